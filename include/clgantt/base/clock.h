@@ -1,0 +1,10 @@
+/* The host's clock: monotonic nanoseconds that time adjustment does not slew. */
+#ifndef CLGANTT_BASE_CLOCK_H
+#define CLGANTT_BASE_CLOCK_H
+
+#include <stdint.h>
+
+int64_t clock_now_ns(void);
+void clock_sleep(int64_t duration_ns);
+
+#endif

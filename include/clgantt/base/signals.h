@@ -1,0 +1,19 @@
+/*
+ * Signals read from a descriptor, since drivers replace the handlers as they start. One that the
+ * process was told to ignore, as by nohup, stays ignored.
+ */
+#ifndef CLGANTT_BASE_SIGNALS_H
+#define CLGANTT_BASE_SIGNALS_H
+
+#include "clgantt/base/common.h"
+
+/* Blocks the signals that end, stop or resize a program, and `more`, a list that ends with 0. */
+int signals_open(const int *more);
+
+/* The next one that has arrived, or 0. */
+int signals_take(int descriptor);
+
+/* Stops the process as Ctrl-Z does, and returns when it is continued. */
+void signals_suspend(void);
+
+#endif

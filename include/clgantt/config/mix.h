@@ -1,0 +1,76 @@
+/*
+ * A mix: the steps that every stream of work repeats, read from an INI file (clgantt(5)).
+ * A step waits only for earlier steps, so there are no circles. A loaded mix never changes, and
+ * threads may share it.
+ */
+#ifndef CLGANTT_CONFIG_MIX_H
+#define CLGANTT_CONFIG_MIX_H
+
+#include "clgantt/config/settings.h"
+
+enum { STEPS_MAX = 16, ARGUMENTS_MAX = 16, NAME_SIZE = 48 };
+
+enum step_type {
+	STEP_ALU,
+	STEP_MEMORY,
+	STEP_LOCAL,
+	STEP_EMPTY,
+	STEP_UPLOAD,
+	STEP_DOWNLOAD,
+	STEP_OWN /* the user's kernel */
+};
+
+enum argument_type { ARGUMENT_BUFFER, ARGUMENT_SHARED, ARGUMENT_LOCAL, ARGUMENT_SCALAR };
+
+struct argument {
+	enum argument_type type;
+	int64_t bytes;
+	char name[NAME_SIZE];   /* of a buffer that several commands use */
+	unsigned char value[8]; /* of a scalar, in the host's byte order */
+};
+
+struct step {
+	char name[NAME_SIZE];
+	char kernel[128];
+	unsigned line;
+	enum step_type type;
+	unsigned after;             /* a bit for each step that it waits for */
+	int64_t time_ns;            /* 0 follows the setting, */
+	double time_factor;         /* times this */
+	int64_t groups, local_size; /* 0 follows the setting */
+	int64_t repeat;
+	int64_t bytes; /* of a transfer */
+	bool pageable;
+	struct document source;
+	char build_options[200];
+	unsigned argument_count;
+	struct argument arguments[ARGUMENTS_MAX];
+};
+
+struct mix {
+	char path[PATH_SIZE];
+	char about[200];
+	struct settings settings;
+	unsigned step_count;
+	struct step steps[STEPS_MAX];
+};
+
+extern const char *const step_type_names[];
+
+/* NULL on error. */
+struct mix *mix_load(const char *name, struct error *error);
+struct mix *mix_parse(const struct document *document, struct error *error);
+void mix_free(struct mix *mix);
+
+/* The commands in one pass over the steps. */
+int64_t mix_cycle(const struct mix *mix);
+
+static inline bool step_is_transfer(const struct step *step)
+{
+	return step->type == STEP_UPLOAD || step->type == STEP_DOWNLOAD;
+}
+
+/* Reads the value of an `arg` key. */
+bool argument_parse(const char *text, struct argument *argument, struct error *error);
+
+#endif

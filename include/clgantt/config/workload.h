@@ -1,0 +1,36 @@
+/*
+ * What the worker is asked to run: a mix, with the settings that result from laying the mix over
+ * the user's defaults, and flags and keys over the mix. A workload is a plain value; its mix
+ * belongs to the catalogue and stays valid until that is freed.
+ */
+#ifndef CLGANTT_CONFIG_WORKLOAD_H
+#define CLGANTT_CONFIG_WORKLOAD_H
+
+#include "clgantt/config/mix.h"
+
+struct workload {
+	struct settings settings; /* `given` marks those chosen by flag or key */
+	const struct mix *mix;
+};
+
+struct catalogue {
+	struct settings defaults; /* with the user's file laid over them */
+	struct shelved_mix *mixes;
+};
+
+bool catalogue_open(struct catalogue *catalogue, struct error *error);
+void catalogue_free(struct catalogue *catalogue);
+
+/* Only the `given` members of `chosen` count. */
+bool catalogue_resolve(struct catalogue *catalogue, const struct settings *chosen,
+		       struct workload *workload, struct error *error);
+
+/* A step's own value holds unless a flag or key chose the setting. */
+int64_t workload_groups(const struct workload *workload, const struct step *step);
+int64_t workload_local_size(const struct workload *workload, const struct step *step);
+int64_t workload_time_ns(const struct workload *workload, const struct step *step);
+
+/* Commands in flight per stream. */
+int64_t workload_depth(const struct workload *workload);
+
+#endif

@@ -1,0 +1,102 @@
+/*
+ * The one record that every source yields and everything downstream reads. A source delivers
+ * commands in the order in which they were enqueued, with all times on one timeline.
+ */
+#ifndef CLGANTT_TRACE_COMMAND_H
+#define CLGANTT_TRACE_COMMAND_H
+
+#include "clgantt/trace/span.h"
+
+enum { LANES_MAX = 1024, UNITS_MAX = 1024 };
+
+enum command_kind { COMMAND_KERNEL, COMMAND_TRANSFER, COMMAND_KINDS };
+enum queue_mode { QUEUE_UNKNOWN, QUEUE_IN_ORDER, QUEUE_OUT_OF_ORDER };
+
+enum command_flag {
+	COMMAND_BAD_STAMPS = 1,    /* the driver's times were impossible, and are left out */
+	COMMAND_AFTER_BARRIER = 2, /* it waits for everything up to `waits_on` */
+	COMMAND_HELD_HOST = 4,     /* the driver ran it inside the call that enqueued it */
+};
+
+/* Any time may be NO_TIME. */
+struct command {
+	int64_t queued_ns; /* the driver's, or the host's where the driver gave none */
+	int64_t submit_ns, start_ns, end_ns; /* the driver's */
+	int64_t ran_start_ns, ran_end_ns;    /* the witness's */
+	int64_t seen_ns;                     /* when the host saw it complete */
+	int64_t solo_ns;                     /* what it takes alone */
+	int64_t unit_busy_ns; /* compute-unit time that it filled and no earlier command had */
+	uint32_t segment;
+	uint32_t groups;   /* 0 if unknown */
+	uint32_t waits_on; /* how many commands back its latest dependency is; 0 for none */
+	uint16_t local_size, name, queue;
+	uint16_t row; /* its sub-lane, chosen when it enters the history */
+	uint8_t kind, queue_mode, flags;
+};
+
+/* One kernel's stay on one compute unit. */
+struct unit_span {
+	struct span span;
+	uint32_t segment;
+	uint16_t unit, name, queue;
+};
+
+/* A kernel of which nothing is known. */
+static inline struct command command_blank(void)
+{
+	return (struct command){.queued_ns = NO_TIME,
+				.submit_ns = NO_TIME,
+				.start_ns = NO_TIME,
+				.end_ns = NO_TIME,
+				.ran_start_ns = NO_TIME,
+				.ran_end_ns = NO_TIME,
+				.seen_ns = NO_TIME,
+				.solo_ns = NO_TIME,
+				.unit_busy_ns = NO_TIME};
+}
+
+static inline bool command_stamped(const struct command *command)
+{
+	return command->start_ns != NO_TIME && command->end_ns >= command->start_ns;
+}
+
+static inline bool command_witnessed(const struct command *command)
+{
+	return command->ran_start_ns != NO_TIME && command->ran_end_ns >= command->ran_start_ns;
+}
+
+static inline bool command_timed(const struct command *command)
+{
+	return command_witnessed(command) || command_stamped(command);
+}
+
+/* Whether it has any place on the timeline, if only the moment at which it was seen. */
+static inline bool command_placed(const struct command *command)
+{
+	return command_timed(command) || command->seen_ns != NO_TIME;
+}
+
+/* When a placed command ran, by the best evidence. */
+static inline struct span command_span(const struct command *command)
+{
+	if (command_witnessed(command))
+		return (struct span){command->ran_start_ns, command->ran_end_ns};
+	if (command_stamped(command))
+		return (struct span){command->start_ns, command->end_ns};
+	return (struct span){command->seen_ns, command->seen_ns};
+}
+
+/* From a placed command's first sign of life to its last. No later command begins earlier. */
+static inline struct span command_life(const struct command *command)
+{
+	struct span life = command_span(command);
+
+	if (command_stamped(command))
+		life = (struct span){MIN(life.start_ns, command->start_ns),
+				     MAX(life.end_ns, command->end_ns)};
+	if (command->queued_ns != NO_TIME)
+		life.start_ns = MIN(life.start_ns, command->queued_ns);
+	return life;
+}
+
+#endif

@@ -1,0 +1,20 @@
+/*
+ * The channel from a source's thread to the thread that reads it: segments, each followed by its
+ * commands, unit spans and reports of health. Within the feed, a command's `name` indexes its
+ * segment's steps.
+ */
+#ifndef CLGANTT_TRACE_FEED_H
+#define CLGANTT_TRACE_FEED_H
+
+#include "clgantt/trace/command.h"
+#include "clgantt/trace/ring.h"
+#include "clgantt/trace/segment.h"
+
+struct feed {
+	struct ring segments, commands, unit_spans, healths;
+};
+
+void feed_init(struct feed *feed);
+void feed_free(struct feed *feed);
+
+#endif

@@ -1,0 +1,88 @@
+/*
+ * The latest commands, grouped into stretches, and the names that they refer to. A command keeps
+ * its index for as long as it is held; the oldest make way for new ones.
+ */
+#ifndef CLGANTT_TRACE_HISTORY_H
+#define CLGANTT_TRACE_HISTORY_H
+
+#include "clgantt/trace/command.h"
+#include "clgantt/trace/segment.h"
+
+enum { HISTORY_COMMANDS = 500000, HISTORY_UNIT_SPANS = 1 << 17, HISTORY_STRETCHES = 256 };
+
+struct stretch {
+	struct segment segment;
+	struct health health;
+	uint64_t first, end; /* the indices of its commands, held or gone */
+	struct span span;    /* first start to last end, once it has commands */
+	int64_t horizon_ns;  /* no command still to come begins before this */
+	int64_t longest_life_ns;
+	unsigned queues;                         /* the highest one, plus 1 */
+	uint16_t rows[LANES_MAX][COMMAND_KINDS]; /* sub-lanes in use */
+	bool out_of_order[LANES_MAX];
+};
+
+struct history {
+	struct command *commands;
+	uint64_t capacity, first, end;
+	struct unit_span *unit_spans;
+	uint64_t unit_span_end;
+	struct stretch *stretches[HISTORY_STRETCHES];
+	unsigned stretch_count;
+	char (*names)[NAME_SIZE];
+	size_t name_count, name_capacity;
+};
+
+struct index_range {
+	uint64_t first, end;
+};
+
+void history_init(struct history *history, uint64_t capacity);
+void history_free(struct history *history);
+
+/*
+ * Makes `copy` a still of the latest `most` commands, under the same indices; nothing may be added
+ * to it. With `whole` it has every stretch and the unit spans, else the current stretch alone.
+ */
+void history_copy(struct history *copy, const struct history *history, uint64_t most, bool whole);
+
+/* Ends the current stretch and begins the next. */
+void history_open(struct history *history, const struct segment *segment);
+
+/* Says that the current stretch has all its commands. */
+void history_close(struct history *history);
+
+/* Adds a placed command to the current stretch. */
+void history_add(struct history *history, const struct command *command);
+void history_add_unit_span(struct history *history, const struct unit_span *span);
+
+/* The same name always gets the same number. */
+uint16_t history_name(struct history *history, const char *name);
+
+static inline const struct command *history_at(const struct history *history, uint64_t index)
+{
+	return &history->commands[index % history->capacity];
+}
+
+static inline bool history_holds(const struct history *history, uint64_t index)
+{
+	return index >= history->first && index < history->end;
+}
+
+/* NULL before the first. */
+static inline struct stretch *history_current(const struct history *history)
+{
+	return history->stretch_count ? history->stretches[history->stretch_count - 1] : NULL;
+}
+
+/* The stretch of a segment's number, or NULL if it is gone. */
+const struct stretch *history_stretch(const struct history *history, uint32_t segment);
+
+/* The time for which every command of the stretch is held. */
+struct span history_complete(const struct history *history, const struct stretch *stretch);
+
+/* A range that includes every held command of the stretch whose life touches the window. */
+struct index_range history_find(const struct history *history, const struct stretch *stretch,
+				struct span window);
+
+#endif

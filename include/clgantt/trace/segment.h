@@ -1,0 +1,59 @@
+/*
+ * What is known about one stretch of commands: one device, under one set of settings. A source
+ * announces a segment before its commands, and figures never mix two of them.
+ */
+#ifndef CLGANTT_TRACE_SEGMENT_H
+#define CLGANTT_TRACE_SEGMENT_H
+
+#include "clgantt/config/mix.h"
+
+enum evidence { EVIDENCE_NONE, EVIDENCE_WALL, EVIDENCE_DRIVER, EVIDENCE_DEVICE };
+
+/* What the self-test of the driver's clock found. */
+enum stamp_fault {
+	STAMPS_SOUND,
+	STAMPS_MISSING,
+	STAMPS_CONSTANT,
+	STAMPS_REVERSED,
+	STAMPS_WRONG_RATE
+};
+
+struct device_facts {
+	char id[16]; /* PLATFORM:DEVICE */
+	char name[128], platform[128], vendor[128], driver[128];
+	unsigned compute_units; /* 0 if unknown */
+	bool cpu, refuses_out_of_order;
+};
+
+/* A step of the mix as it is really launched. */
+struct step_facts {
+	char name[NAME_SIZE];
+	uint32_t groups, local_size; /* 0 for a transfer */
+	int64_t bytes;
+	int64_t solo_ns;
+};
+
+struct segment {
+	uint32_t number; /* rises from 1 */
+	struct device_facts device;
+	bool has_settings;
+	struct settings settings;
+	enum evidence evidence; /* the best that its commands will carry */
+	enum stamp_fault stamp_fault;
+	double stamp_rate; /* the driver's clock over the host's, with STAMPS_WRONG_RATE */
+	char witness[96];  /* which clock it reads, or why there is none */
+	double work_share; /* under 1 where launches were shortened to keep within the limits */
+	unsigned step_count;
+	struct step_facts steps[STEPS_MAX];
+};
+
+/* What the source has counted so far in the current segment. */
+struct health {
+	uint32_t segment;
+	uint64_t checked, mismatches; /* results compared with the host's */
+	uint64_t dropped, dropped_unit_spans;
+	double other_load;  /* cores that other programs took from a CPU device, else 0 */
+	char mismatch[192]; /* the first one */
+};
+
+#endif

@@ -1,0 +1,7 @@
+/* No work but the record that proves it ran: what remains is the cost of a launch. */
+kernel void empty(ARGUMENTS)
+{
+	if (get_local_id(0) == 0)
+		leave_record(records, witness_clock(), seed + (uint)get_group_id(0),
+			     witness_unit(scratch));
+}

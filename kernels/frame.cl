@@ -1,0 +1,70 @@
+/*
+ * What every built-in kernel shares: its arguments, and the record that each work-group leaves.
+ * The host defines one of the WITNESS_ macros, or none to leave the clock unread.
+ */
+
+/* Mirrors struct group_record in the host's witness.h. */
+typedef struct {
+	ulong begin, end;
+	uint unit, sum;
+} group_record;
+
+#if defined(WITNESS_PTX)
+ulong witness_clock(void)
+{
+	ulong ticks;
+
+	__asm__ volatile("mov.u64 %0, %%globaltimer;" : "=l"(ticks)::"memory");
+	return ticks;
+}
+
+uint witness_unit(local const uint *scratch)
+{
+	uint unit;
+
+	__asm__ volatile("mov.u32 %0, %%smid;" : "=r"(unit));
+	return unit;
+}
+#elif defined(WITNESS_CYCLES)
+#define witness_clock() __builtin_readcyclecounter()
+/* Each thread of a CPU driver has local memory of its own; this is its address in KiB. */
+#define witness_unit(scratch) ((uint)((size_t)(scratch) >> 10))
+#elif defined(WITNESS_KHR)
+#define witness_clock() clock_read_device()
+#define witness_unit(scratch) 0
+#else
+#define witness_clock() 0
+#define witness_unit(scratch) 0
+#endif
+
+/* `scratch` holds a word per work-item and one more, for the group's sum. */
+#define ARGUMENTS \
+	global group_record *records, uint seed, uint rounds, uint factor, local uint *scratch, \
+		global const uint4 *table, uint table_mask
+
+/*
+ * A CPU driver runs the code between two barriers for all work-items in turn, so only barriers
+ * make the two readings enclose the whole group's work. They stay when the witness is off,
+ * because they also change how such a driver compiles the work.
+ */
+#define GROUP_BEGIN() \
+	ulong begin = 0; \
+	if (get_local_id(0) == 0) { \
+		begin = witness_clock(); \
+		scratch[get_local_size(0)] = 0; \
+	} \
+	barrier(CLK_LOCAL_MEM_FENCE)
+
+/* Every work-item's value goes into the sum that the host checks, so none can be left out. */
+#define GROUP_END(value) \
+	atomic_add(&scratch[get_local_size(0)], value); \
+	barrier(CLK_LOCAL_MEM_FENCE); \
+	if (get_local_id(0) == 0) \
+		leave_record(records, begin, scratch[get_local_size(0)], witness_unit(scratch))
+
+void leave_record(global group_record *records, ulong begin, uint sum, uint unit)
+{
+	group_record record = {begin, witness_clock(), unit, sum};
+
+	records[get_group_id(0)] = record;
+}

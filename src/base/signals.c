@@ -1,0 +1,46 @@
+#include "clgantt/base/signals.h"
+
+#include <signal.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+static void add_unignored(sigset_t *set, const int *numbers)
+{
+	struct sigaction action;
+
+	for (; numbers && *numbers; numbers++)
+		if (sigaction(*numbers, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+			sigaddset(set, *numbers);
+}
+
+int signals_open(const int *more)
+{
+	sigset_t set;
+
+	sigemptyset(&set);
+	add_unignored(&set, (const int[]){SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP, SIGWINCH, 0});
+	add_unignored(&set, more);
+	pthread_sigmask(SIG_BLOCK, &set, NULL);
+	return signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
+}
+
+int signals_take(int descriptor)
+{
+	struct signalfd_siginfo info;
+
+	return read(descriptor, &info, sizeof(info)) == sizeof(info) ? (int)info.ssi_signo : 0;
+}
+
+void signals_suspend(void)
+{
+	struct sigaction before;
+	sigset_t stop;
+
+	sigemptyset(&stop);
+	sigaddset(&stop, SIGTSTP);
+	sigaction(SIGTSTP, &(struct sigaction){.sa_handler = SIG_DFL}, &before);
+	raise(SIGTSTP);
+	pthread_sigmask(SIG_UNBLOCK, &stop, NULL);
+	pthread_sigmask(SIG_BLOCK, &stop, NULL);
+	sigaction(SIGTSTP, &before, NULL);
+}
