@@ -1,0 +1,20 @@
+/* Gives each command a sub-lane of its queue, so that no bar hides another. Zeroed, it is empty. */
+#ifndef CLGANTT_ANALYSIS_LANES_H
+#define CLGANTT_ANALYSIS_LANES_H
+
+#include "clgantt/trace/command.h"
+
+struct lanes {
+	struct lane {
+		struct span_set *rows;
+		size_t count, capacity;
+	} lanes[LANES_MAX][COMMAND_KINDS];
+};
+
+/* The first row in which a placed command fits. */
+uint16_t lanes_place(struct lanes *lanes, const struct command *command);
+
+/* Frees what it held, and leaves it empty. */
+void lanes_clear(struct lanes *lanes);
+
+#endif

@@ -1,0 +1,37 @@
+/* How many spans run at once. Spans arrive in the order of their starts. Zeroed, it is empty. */
+#ifndef CLGANTT_ANALYSIS_OVERLAP_H
+#define CLGANTT_ANALYSIS_OVERLAP_H
+
+#include "clgantt/analysis/figures.h"
+#include "clgantt/analysis/heap.h"
+
+enum { LEVELS_MAX = 256 };
+
+/* The union of spans. */
+struct cover {
+	uint64_t count;
+	struct span hull;
+	int64_t busy_ns;
+};
+
+/* Returns the length of the gap before the span, or 0. */
+int64_t cover_add(struct cover *cover, struct span span);
+
+struct overlap {
+	unsigned compute_units;
+	struct cover cover;
+	struct heap running; /* by end; the value is the work-groups */
+	int64_t now_ns, groups;
+	int peak;
+	double kernel_ns; /* the sum of the lengths */
+	double unit_ns;   /* over time, the running work-groups, up to the compute units */
+	int64_t level_ns[LEVELS_MAX];
+};
+
+/* Returns the length of the gap before the span, or 0. */
+int64_t overlap_add(struct overlap *overlap, struct span span, uint32_t groups);
+
+/* Completes the sums, and frees what it held. */
+struct concurrency overlap_finish(struct overlap *overlap);
+
+#endif

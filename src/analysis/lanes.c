@@ -1,0 +1,34 @@
+#include "clgantt/analysis/lanes.h"
+
+#include <stdlib.h>
+
+/* Beyond any device's kernels at once; it bounds the cost of times that are nonsense. */
+enum { ROWS_MAX = 1024 };
+
+uint16_t lanes_place(struct lanes *lanes, const struct command *command)
+{
+	struct lane *lane = &lanes->lanes[command->queue][command->kind];
+	struct span span = command_span(command);
+	size_t row = 0;
+
+	if (!command_timed(command))
+		return 0;
+	while (row < MIN(lane->count, ROWS_MAX - 1) && !span_set_is_free(&lane->rows[row], span))
+		row++;
+	if (row == lane->count) {
+		lane->rows = memory_room(lane->rows, lane->count++, &lane->capacity,
+					 sizeof(*lane->rows));
+		lane->rows[row] = (struct span_set){0};
+	}
+	span_set_add(&lane->rows[row], span);
+	return (uint16_t)row;
+}
+
+void lanes_clear(struct lanes *lanes)
+{
+	for (unsigned queue = 0; queue < LANES_MAX; queue++)
+		for (unsigned kind = 0; kind < COMMAND_KINDS; kind++) {
+			free(lanes->lanes[queue][kind].rows);
+			lanes->lanes[queue][kind] = (struct lane){0};
+		}
+}

@@ -1,0 +1,63 @@
+#include "clgantt/analysis/overlap.h"
+
+#include <math.h>
+
+int64_t cover_add(struct cover *cover, struct span span)
+{
+	if (!cover->count++)
+		cover->hull = (struct span){span.start_ns, span.start_ns};
+
+	int64_t reach_ns = cover->hull.end_ns;
+
+	cover->busy_ns += MAX(span.end_ns - MAX(span.start_ns, reach_ns), 0);
+	cover->hull.end_ns = MAX(reach_ns, span.end_ns);
+	return MAX(span.start_ns - reach_ns, 0);
+}
+
+static void pass_time(struct overlap *overlap, int64_t until_ns)
+{
+	int64_t elapsed_ns = until_ns - overlap->now_ns;
+	size_t level = overlap->running.count;
+
+	if (level) {
+		overlap->level_ns[MIN(level, LEVELS_MAX - 1)] += elapsed_ns;
+		overlap->unit_ns +=
+			(double)elapsed_ns * (double)MIN(overlap->groups, overlap->compute_units);
+	}
+	overlap->now_ns = until_ns;
+}
+
+static void retire(struct overlap *overlap, int64_t until_ns)
+{
+	struct heap *running = &overlap->running;
+	struct timed ended;
+
+	while (running->count && running->items[0].time_ns <= until_ns) {
+		pass_time(overlap, running->items[0].time_ns);
+		heap_pop_due(running, until_ns, &ended);
+		overlap->groups -= ended.value;
+	}
+}
+
+int64_t overlap_add(struct overlap *overlap, struct span span, uint32_t groups)
+{
+	retire(overlap, span.start_ns);
+	pass_time(overlap, span.start_ns);
+	if (span_length(span) > 0) {
+		heap_push(&overlap->running, span.end_ns, groups);
+		overlap->groups += groups;
+		overlap->kernel_ns += (double)span_length(span);
+		overlap->peak = MAX(overlap->peak, (int)overlap->running.count);
+	}
+	return cover_add(&overlap->cover, span);
+}
+
+struct concurrency overlap_finish(struct overlap *overlap)
+{
+	retire(overlap, INT64_MAX);
+	heap_free(&overlap->running);
+	if (!overlap->cover.busy_ns)
+		return (struct concurrency){NAN, -1};
+	return (struct concurrency){overlap->kernel_ns / (double)overlap->cover.busy_ns,
+				    overlap->peak};
+}

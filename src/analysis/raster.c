@@ -1,0 +1,216 @@
+#include "clgantt/analysis/raster.h"
+
+#include <stdlib.h>
+
+static void allocate(struct raster *raster, struct scale scale, int row_count)
+{
+	*raster = (struct raster){
+		.scale = scale,
+		.row_count = row_count,
+		.rows = memory_zeroed((size_t)row_count, sizeof(struct raster_row)),
+		.cells = memory_zeroed((size_t)row_count * (size_t)scale.columns,
+				       sizeof(struct cell)),
+		.at_once = memory_zeroed((size_t)scale.columns, sizeof(float)),
+	};
+}
+
+void raster_free(struct raster *raster)
+{
+	free(raster->rows);
+	free(raster->cells);
+	free(raster->at_once);
+	*raster = (struct raster){0};
+}
+
+struct columns {
+	int first, end;
+};
+
+/* A span of no length still has the column that it falls in. */
+static struct columns columns_of(struct scale scale, struct span span)
+{
+	span.end_ns = MAX(span.end_ns, span.start_ns + 1);
+	span = span_clip(span, scale_window(scale));
+	if (span_length(span) <= 0)
+		return (struct columns){0, 0};
+	return (struct columns){(int)((span.start_ns - scale.start_ns) / scale.cell_ns),
+				(int)((span.end_ns - 1 - scale.start_ns) / scale.cell_ns) + 1};
+}
+
+struct mark {
+	struct span span;
+	uint64_t index;
+	uint16_t name;
+	uint8_t kind;
+	bool untimed;
+	float weight; /* under 1 where a row stands for several */
+};
+
+static void add_mark(struct raster *raster, int row, const struct mark *mark)
+{
+	struct scale scale = raster->scale;
+	struct columns columns = columns_of(scale, mark->span);
+	bool is_bar = mark->weight >= 1 && 2 * span_length(mark->span) >= 3 * scale.cell_ns;
+
+	for (int column = columns.first; column < columns.end; column++) {
+		struct cell *cell = raster_cell(raster, row, column);
+		int64_t left_ns = scale.start_ns + column * scale.cell_ns;
+		struct span part =
+			span_clip(mark->span, (struct span){left_ns, left_ns + scale.cell_ns});
+		float share = mark->weight * (float)span_length(part) / (float)scale.cell_ns;
+		bool owns = is_bar ? cell->bars <= 0 || share > cell->owned
+				   : cell->bars <= 0 && share >= cell->owned;
+
+		*(is_bar ? &cell->bars : &cell->dust) += share;
+		cell->specks += !is_bar;
+		if (mark->kind == COMMAND_KERNEL)
+			raster->at_once[column] += share;
+		if (!owns)
+			continue;
+		cell->owner = mark->index + 1;
+		cell->owned = share;
+		cell->lead = (float)(part.start_ns - left_ns) / (float)scale.cell_ns;
+		cell->owner_starts = mark->span.start_ns >= left_ns - scale.cell_ns / 2;
+		cell->name = mark->name;
+		cell->kind = mark->kind;
+		cell->untimed = mark->untimed;
+	}
+}
+
+/* Only the cells whose middle the span covers, so that a launch's own latency draws nothing. */
+static struct columns middles_of(struct scale scale, int64_t start_ns, int64_t end_ns)
+{
+	struct span span = {start_ns + scale.cell_ns / 2, end_ns - scale.cell_ns / 2};
+
+	return span_length(span) > 0 ? columns_of(scale, span) : (struct columns){0, 0};
+}
+
+/* `waiting_steps` holds, for each cell, the change in the number of commands that wait. */
+static void add_command(struct raster *raster, int *waiting_steps, int row,
+			const struct command *command, uint64_t index)
+{
+	struct mark mark = {command_span(command),   index, command->name, command->kind,
+			    !command_timed(command), 1};
+	int64_t began_ns = command_stamped(command) ? command->start_ns : mark.span.start_ns;
+
+	add_mark(raster, row, &mark);
+	if (mark.untimed)
+		return;
+
+	struct columns claimed = middles_of(raster->scale, began_ns, mark.span.start_ns);
+
+	for (int column = claimed.first; column < claimed.end; column++) {
+		raster_cell(raster, row, column)->claimed = true;
+		raster_cell(raster, row, column)->claimed_name = command->name;
+	}
+	if (command->queued_ns != NO_TIME) {
+		struct columns waiting = middles_of(raster->scale, command->queued_ns, began_ns);
+		int *steps = &waiting_steps[(size_t)row * (size_t)(raster->scale.columns + 1)];
+
+		steps[waiting.first]++;
+		steps[waiting.end]--;
+	}
+}
+
+static bool is_shown(const struct stretch *stretch, const struct stretch *only, struct scale scale)
+{
+	struct span span = {stretch->span.start_ns, stretch->span.end_ns + 1};
+
+	if (only)
+		return stretch == only;
+	return stretch->first < stretch->end && span_overlaps(span, scale_window(scale));
+}
+
+/* Makes the rows, and gives the first of each queue and kind. */
+static void lay_out(struct raster *raster, const struct history *history,
+		    const struct stretch *only, struct scale scale,
+		    int first_rows[LANES_MAX][COMMAND_KINDS])
+{
+	uint16_t rows[LANES_MAX][COMMAND_KINDS] = {{0}};
+	bool out_of_order[LANES_MAX] = {0};
+	int count = 0;
+
+	for (unsigned i = 0; i < history->stretch_count; i++) {
+		const struct stretch *stretch = history->stretches[i];
+
+		for (unsigned queue = 0; is_shown(stretch, only, scale) && queue < stretch->queues;
+		     queue++) {
+			out_of_order[queue] = stretch->out_of_order[queue];
+			for (unsigned kind = 0; kind < COMMAND_KINDS; kind++) {
+				int more = MAX(stretch->rows[queue][kind] - rows[queue][kind], 0);
+
+				rows[queue][kind] = (uint16_t)(rows[queue][kind] + more);
+				count += more;
+			}
+		}
+	}
+	allocate(raster, scale, count);
+	for (int queue = 0, row = 0; row < count; queue++)
+		for (int kind = 0; kind < COMMAND_KINDS; kind++) {
+			first_rows[queue][kind] = row;
+			for (uint16_t sub_lane = 0; sub_lane < rows[queue][kind]; sub_lane++, row++)
+				raster->rows[row] = (struct raster_row){
+					(uint16_t)queue, sub_lane, (uint8_t)kind,
+					row == first_rows[queue][0], out_of_order[queue]};
+		}
+}
+
+void raster_of_queues(struct raster *raster, const struct history *history,
+		      const struct stretch *only, struct scale scale)
+{
+	int first_rows[LANES_MAX][COMMAND_KINDS];
+
+	lay_out(raster, history, only, scale, first_rows);
+
+	int *waiting_steps =
+		memory_zeroed((size_t)raster->row_count * (size_t)(scale.columns + 1), sizeof(int));
+
+	for (unsigned i = 0; i < history->stretch_count; i++) {
+		if (!is_shown(history->stretches[i], only, scale))
+			continue;
+
+		struct index_range found =
+			history_find(history, history->stretches[i], scale_window(scale));
+
+		for (uint64_t index = found.first; index < found.end; index++) {
+			const struct command *command = history_at(history, index);
+
+			add_command(raster, waiting_steps,
+				    first_rows[command->queue][command->kind] + command->row,
+				    command, index);
+		}
+	}
+
+	const int *step = waiting_steps;
+
+	for (int row = 0; row < raster->row_count; row++, step++)
+		for (int column = 0, waiting = 0; column < scale.columns; column++) {
+			waiting += *step++;
+			raster_cell(raster, row, column)->waiting = waiting > 0;
+		}
+	free(waiting_steps);
+}
+
+void raster_of_units(struct raster *raster, const struct history *history, unsigned units,
+		     unsigned per_row, struct scale scale)
+{
+	uint64_t end = history->unit_span_end;
+
+	allocate(raster, scale, (int)((units + per_row - 1) / per_row));
+	for (int row = 0; row < raster->row_count; row++)
+		raster->rows[row] = (struct raster_row){
+			.queue = (uint16_t)((unsigned)row * per_row), .first = true};
+	for (uint64_t index = end - MIN(end, HISTORY_UNIT_SPANS); index < end; index++) {
+		const struct unit_span *stay = &history->unit_spans[index % HISTORY_UNIT_SPANS];
+
+		if (stay->unit >= units || !span_overlaps(stay->span, scale_window(scale)))
+			continue;
+
+		unsigned row = stay->unit / per_row;
+		struct mark mark = {stay->span, index,
+				    stay->name, COMMAND_KERNEL,
+				    false,      1.0F / (float)MIN(per_row, units - row * per_row)};
+
+		add_mark(raster, (int)row, &mark);
+	}
+}
