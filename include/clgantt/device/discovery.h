@@ -1,0 +1,52 @@
+/*
+ * The machine's OpenCL devices, numbered as clinfo numbers them, with what each advertises and what
+ * is known about its driver. This header needs none of OpenCL's.
+ */
+#ifndef CLGANTT_DEVICE_DISCOVERY_H
+#define CLGANTT_DEVICE_DISCOVERY_H
+
+#include "clgantt/trace/segment.h"
+
+enum { DEVICES_MAX = 64 };
+
+/* The clock that a kernel can read. */
+enum witness_clock { WITNESS_NONE, WITNESS_PTX, WITNESS_CYCLES, WITNESS_KHR };
+
+/* How the host gets at what a finished kernel wrote. */
+enum readback {
+	READBACK_COPY,         /* by a read on the kernel's own queue */
+	READBACK_HOST_POINTER, /* the device works in the host's memory */
+	READBACK_NVIDIA        /* the same, by cl_nv_create_buffer */
+};
+
+struct device_info {
+	struct device_facts facts;
+	struct _cl_platform_id *platform;
+	struct _cl_device_id *handle;
+	const char *type;
+	char version[128];
+	char pci_address[16]; /* empty if unknown */
+	int64_t memory_bytes, largest_buffer_bytes, local_bytes, largest_local_size;
+	int64_t timer_resolution_ns;
+	bool gpu, advertises_out_of_order;
+	enum witness_clock clock;
+	enum readback readback;
+	bool needs_waiter; /* kernels run only while a thread waits for one */
+};
+
+struct device_list {
+	unsigned count;
+	struct device_info devices[DEVICES_MAX];
+	char empty_platforms[512]; /* the names of those without a device */
+};
+
+extern const char *const witness_clock_names[];
+
+/* Fails, saying what to install, if there is no device at all. */
+bool discovery_list(struct device_list *list, struct error *error);
+
+/* `wanted` is the value of the device setting. NULL on error. */
+const struct device_info *discovery_choose(const struct device_list *list, const char *wanted,
+					   struct error *error);
+
+#endif

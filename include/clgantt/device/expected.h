@@ -1,0 +1,29 @@
+/*
+ * What the built-in kernels must compute, worked out on the host in closed form: the cost does not
+ * grow with a kernel's length.
+ */
+#ifndef CLGANTT_DEVICE_EXPECTED_H
+#define CLGANTT_DEVICE_EXPECTED_H
+
+#include "clgantt/config/mix.h"
+
+/* The multiplier of the kernels' chains, and of the pattern in the table and in transfers. */
+#define CHAIN_FACTOR UINT32_C(1664525)
+
+struct launch {
+	enum step_type type;
+	uint32_t local_size, rounds, seed;
+	uint32_t table_mask; /* in units of four words */
+};
+
+/* The sum that a work-group leaves in its record. */
+uint32_t expected_sum(const struct launch *launch, uint32_t group);
+
+static inline uint32_t expected_word(size_t index)
+{
+	return (uint32_t)index * CHAIN_FACTOR;
+}
+
+void expected_fill(uint32_t *words, size_t count);
+
+#endif

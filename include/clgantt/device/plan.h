@@ -1,0 +1,29 @@
+/*
+ * A workload made ready to run on a rig: queues, calibrated jobs with their memory, and the
+ * segment that describes them. Compiling and warming up happen here, outside every figure.
+ */
+#ifndef CLGANTT_DEVICE_PLAN_H
+#define CLGANTT_DEVICE_PLAN_H
+
+#include "clgantt/device/job.h"
+
+struct plan {
+	struct rig *rig;
+	struct workload workload;
+	struct segment segment;
+	struct health health; /* of the trials */
+	struct pool pool;
+	unsigned queue_count;
+	cl_command_queue queues[QUEUES_MAX];
+	struct job jobs[STEPS_MAX];
+	unsigned follows[STEPS_MAX]; /* a bit for each step whose commands in flight it must wait
+					for */
+};
+
+/* NULL on error. Only the rig's latest plan may be run. */
+struct plan *plan_new(struct rig *rig, const struct workload *workload, struct error *error);
+
+/* None of its commands may be in flight. */
+void plan_free(struct plan *plan);
+
+#endif

@@ -1,0 +1,35 @@
+/* The memory of one set of settings, released all at once. Zeroed but for `rig`, a pool is empty.
+ */
+#ifndef CLGANTT_DEVICE_POOL_H
+#define CLGANTT_DEVICE_POOL_H
+
+#include "clgantt/device/rig.h"
+
+enum block_kind {
+	BLOCK_DEVICE,   /* a buffer of zeros */
+	BLOCK_PATTERN,  /* a read-only buffer with the pattern of expected.h */
+	BLOCK_PAGEABLE, /* host memory alone */
+	BLOCK_PINNED,   /* host memory that the driver can transfer from directly */
+	BLOCK_RECORDS   /* a buffer, with host memory that is the same or else takes its copy */
+};
+
+struct block {
+	cl_mem buffer;
+	void *host;
+	bool mapped;
+};
+
+struct pool {
+	const struct rig *rig;
+	struct block *blocks;
+	size_t count, capacity;
+};
+
+/* The queue is in order, and only used during the call. */
+bool pool_take(struct pool *pool, cl_command_queue queue, enum block_kind kind, int64_t bytes,
+	       struct block *block, struct error *error);
+
+/* No command may be using the blocks. */
+void pool_free(struct pool *pool, cl_command_queue queue);
+
+#endif

@@ -1,0 +1,65 @@
+/*
+ * The commands in flight under one plan: which comes next in each stream of work, what it waits
+ * for, and when its queue is flushed. Commands are numbered in the order of their enqueueing, and
+ * each stream's are retired in that order.
+ */
+#ifndef CLGANTT_DEVICE_STREAMS_H
+#define CLGANTT_DEVICE_STREAMS_H
+
+#include "clgantt/device/plan.h"
+
+/* A command that has been enqueued and not yet passed on. */
+struct pending {
+	struct flight flight;
+	struct command command;
+	int64_t returned_ns; /* when its enqueue and flush returned */
+	bool landed;
+};
+
+struct stream {
+	unsigned step;
+	int64_t repeats; /* of that step, so far */
+	uint64_t launches[STEPS_MAX];
+	uint64_t latest[STEPS_MAX]; /* the number of each step's last command, plus 1 */
+	uint64_t retired, enqueued;
+	uint64_t numbers[DEPTH_MAX]; /* of those in flight */
+};
+
+/* Room for all that can be in flight, and for as many again that finish behind a long command. */
+enum { PENDING_MAX = 2 * QUEUES_MAX * DEPTH_MAX };
+
+struct streams {
+	struct plan *plan;
+	unsigned count, turn;
+	uint64_t depth;
+	uint64_t passed_on, enqueued, in_flight, kernels;
+	struct {
+		int64_t unflushed;
+		uint64_t flushed_to; /* commands with a lower number have been flushed */
+	} queues[QUEUES_MAX];
+	cl_event marker; /* the end of the last round, across queues */
+	int64_t now_ns, fetched_ns[STEPS_MAX];
+	struct stream each[QUEUES_MAX];
+	struct pending pending[PENDING_MAX];
+};
+
+struct streams *streams_new(struct plan *plan);
+
+/* Leaves alone what is still in flight: after a failure, any call might hang. */
+void streams_free(struct streams *streams);
+
+/* Enqueues for as long as there is room, up to a total of `kernel_limit` kernels. */
+bool streams_fill(struct streams *streams, uint64_t kernel_limit, struct error *error);
+
+bool streams_flush(struct streams *streams, struct error *error);
+
+/* A stream's oldest command in flight, if it has been flushed; else NULL. */
+struct pending *streams_oldest(struct streams *streams, unsigned stream);
+
+/* Frees the slot and the events of a stream's oldest command. */
+void streams_retire(struct streams *streams, unsigned stream);
+
+/* The next command in the order of enqueueing if it has been retired, else NULL. */
+const struct command *streams_pass_on(struct streams *streams);
+
+#endif

@@ -1,0 +1,73 @@
+/*
+ * Puts the host's, the driver's and the witness's clocks on one timeline. Within a segment the
+ * best clock keeps a fixed offset, so that its spans keep their exact lengths and order: the
+ * driver's if it is sound, else the witness's. The others drift, and are nudged along with it.
+ */
+#ifndef CLGANTT_DEVICE_TIMELINE_H
+#define CLGANTT_DEVICE_TIMELINE_H
+
+#include "clgantt/trace/command.h"
+#include "clgantt/trace/segment.h"
+
+enum stamp { STAMP_QUEUED, STAMP_SUBMIT, STAMP_START, STAMP_END, STAMP_COUNT };
+
+struct ticks {
+	uint64_t first, last;
+};
+
+/* What the three clocks said about one command. */
+struct raw_times {
+	struct span host; /* from before its enqueue until it was seen complete */
+	bool stamped, witnessed;
+	uint64_t stamps[STAMP_COUNT];
+	struct ticks witness;
+};
+
+/* Two values of a foreign clock, read within a span of another's. */
+struct reading {
+	struct ticks ticks;
+	struct span within;
+};
+
+struct foreign_clock {
+	bool tested, sound;
+	bool used; /* in this segment */
+	double ns_per_tick;
+	uint64_t anchor_ticks;
+	int64_t anchor_ns;
+};
+
+struct timeline {
+	struct foreign_clock driver, witness;
+	enum stamp_fault stamp_fault;
+	double stamp_rate;
+	struct reading witness_origin; /* its first, against the host: the longer ago, the better
+					  the rate */
+	int64_t host_offset_ns;
+	int64_t nudged_ns, allowance_ns; /* when it last nudged, and by how much more it may */
+};
+
+/* What a clock's rate is between two readings, and the share by which that may be off. */
+struct rate {
+	double ns_per_tick, doubt;
+};
+
+struct rate timeline_rate(const struct reading *early, const struct reading *late);
+
+/* Each takes three readings against the host's clock, in order. */
+void timeline_test_driver(struct timeline *timeline, const struct reading readings[3]);
+void timeline_test_witness(struct timeline *timeline, const struct reading readings[3],
+			   bool counts_ns);
+
+struct reading timeline_driver_reading(const struct raw_times *raw);
+
+/* Fixes the offsets of the clocks in use, from a command that came and went quickly. */
+void timeline_anchor(struct timeline *timeline, const struct raw_times *raw);
+
+int64_t timeline_ns(const struct foreign_clock *clock, uint64_t ticks);
+
+/* Fills in a command's times. Those that cannot be true are left out. */
+void timeline_place(struct timeline *timeline, const struct raw_times *raw,
+		    struct command *command);
+
+#endif

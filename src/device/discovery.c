@@ -1,0 +1,215 @@
+#include "clgantt/device/discovery.h"
+
+#include "clgantt/base/text.h"
+#include "clgantt/device/opencl.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { PLATFORMS_MAX = 32 };
+
+/* From cl_khr_kernel_clock, which older headers lack. */
+enum { KERNEL_CLOCK_CAPABILITIES = 0x1076, KERNEL_CLOCK_SCOPE_DEVICE = 1 };
+
+const char *const witness_clock_names[] = {NULL, "PTX global timer", "cycle counter",
+					   "cl_khr_kernel_clock"};
+
+/* The caller frees it. */
+static char *device_text(cl_device_id device, cl_device_info name)
+{
+	size_t size = 0;
+
+	clGetDeviceInfo(device, name, 0, NULL, &size);
+
+	char *text = memory_zeroed(size + 1, 1);
+
+	clGetDeviceInfo(device, name, size, text, NULL);
+	return text;
+}
+
+static void copy_text(cl_device_id device, cl_device_info name, char *buffer, size_t size)
+{
+	char *text = device_text(device, name);
+
+	text_clean(buffer, size, text_trim(text));
+	free(text);
+}
+
+static int64_t device_long(cl_device_id device, cl_device_info name)
+{
+	cl_ulong value = 0;
+
+	clGetDeviceInfo(device, name, sizeof(value), &value, NULL);
+	return (int64_t)MIN(value, INT64_MAX);
+}
+
+static int64_t device_size(cl_device_id device, cl_device_info name)
+{
+	size_t value = 0;
+
+	clGetDeviceInfo(device, name, sizeof(value), &value, NULL);
+	return (int64_t)MIN(value, INT32_MAX);
+}
+
+/* Never found by trying: merely building a read of the cycle counter ends the process on rusticl.
+ */
+static void recognise_driver(struct device_info *info, const char *extensions)
+{
+	const char *platform = info->facts.platform;
+	bool pocl = info->facts.cpu && strstr(platform, "Portable Computing Language");
+	bool intel = info->facts.cpu && strstr(platform, "Intel");
+
+	if (strstr(extensions, "cl_khr_kernel_clock") &&
+	    device_long(info->handle, KERNEL_CLOCK_CAPABILITIES) & KERNEL_CLOCK_SCOPE_DEVICE)
+		info->clock = WITNESS_KHR;
+	if (strstr(platform, "NVIDIA CUDA")) {
+		info->clock = WITNESS_PTX;
+		info->readback =
+			strstr(extensions, "cl_nv_create_buffer") ? READBACK_NVIDIA : READBACK_COPY;
+	}
+	if (pocl || intel)
+		info->readback = READBACK_HOST_POINTER;
+#ifdef __x86_64__ /* elsewhere, reading the counter may need privileges */
+	if (pocl || intel)
+		info->clock = WITNESS_CYCLES;
+#endif
+	info->needs_waiter = intel;
+}
+
+static void find_pci_address(struct device_info *info, const char *extensions)
+{
+	cl_device_pci_bus_info_khr bus;
+
+	if (strstr(extensions, "cl_khr_pci_bus_info") &&
+	    clGetDeviceInfo(info->handle, CL_DEVICE_PCI_BUS_INFO_KHR, sizeof(bus), &bus, NULL) ==
+		    CL_SUCCESS)
+		TEXT_SET(info->pci_address, "%04x:%02x:%02x.%x", bus.pci_domain, bus.pci_bus,
+			 bus.pci_device, bus.pci_function);
+}
+
+static void describe(struct device_info *info)
+{
+	struct device_facts *facts = &info->facts;
+	cl_device_id device = info->handle;
+	int64_t type = device_long(device, CL_DEVICE_TYPE);
+	char *extensions = device_text(device, CL_DEVICE_EXTENSIONS);
+	cl_uint units = 0;
+
+	copy_text(device, CL_DEVICE_NAME, facts->name, sizeof(facts->name));
+	copy_text(device, CL_DEVICE_VENDOR, facts->vendor, sizeof(facts->vendor));
+	copy_text(device, CL_DRIVER_VERSION, facts->driver, sizeof(facts->driver));
+	copy_text(device, CL_DEVICE_VERSION, info->version, sizeof(info->version));
+	clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(units), &units, NULL);
+	facts->compute_units = units;
+	info->gpu = type & CL_DEVICE_TYPE_GPU;
+	facts->cpu = !info->gpu && type & CL_DEVICE_TYPE_CPU;
+	info->type = info->gpu ? "gpu" : facts->cpu ? "cpu" : "accelerator";
+	info->memory_bytes = device_long(device, CL_DEVICE_GLOBAL_MEM_SIZE);
+	info->largest_buffer_bytes = device_long(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+	info->local_bytes = device_long(device, CL_DEVICE_LOCAL_MEM_SIZE);
+	info->largest_local_size = device_size(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+	info->timer_resolution_ns = device_size(device, CL_DEVICE_PROFILING_TIMER_RESOLUTION);
+	info->advertises_out_of_order = device_long(device, CL_DEVICE_QUEUE_PROPERTIES) &
+					CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+	recognise_driver(info, extensions);
+	find_pci_address(info, extensions);
+	free(extensions);
+}
+
+static void add_platform(struct device_list *list, cl_platform_id platform, unsigned number)
+{
+	cl_device_id devices[DEVICES_MAX];
+	cl_uint count = 0;
+	char raw[1024] = "";
+	char name[sizeof(list->devices[0].facts.platform)];
+
+	clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof(raw) - 1, raw, NULL);
+	text_clean(name, sizeof(name), raw);
+
+	cl_int status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, DEVICES_MAX, devices, &count);
+
+	if (status != CL_SUCCESS || !count) {
+		text_list(list->empty_platforms, sizeof(list->empty_platforms), name);
+		if (status != CL_SUCCESS && status != CL_DEVICE_NOT_FOUND)
+			TEXT_APPEND(list->empty_platforms, " (%s)", opencl_strerror(status));
+		return;
+	}
+	for (unsigned i = 0; i < count && list->count < DEVICES_MAX; i++) {
+		struct device_info *info = &list->devices[list->count++];
+
+		*info = (struct device_info){.platform = platform, .handle = devices[i]};
+		TEXT_SET(info->facts.id, "%u:%u", number, i);
+		TEXT_SET(info->facts.platform, "%s", name);
+		describe(info);
+	}
+}
+
+#define DRIVER_ADVICE                                                                              \
+	"install your GPU's OpenCL driver, or PoCL for the CPU (pocl-opencl-icd on Debian and "    \
+	"Ubuntu)"
+
+bool discovery_list(struct device_list *list, struct error *error)
+{
+	cl_platform_id platforms[PLATFORMS_MAX];
+	cl_uint count = 0;
+	cl_int status = clGetPlatformIDs(PLATFORMS_MAX, platforms, &count);
+
+	list->count = 0;
+	*list->empty_platforms = '\0';
+	if (status == CL_PLATFORM_NOT_FOUND_KHR || (status == CL_SUCCESS && !count))
+		return error_set(error, "no OpenCL driver is registered in /etc/OpenCL/vendors "
+					"(CL_PLATFORM_NOT_FOUND_KHR); " DRIVER_ADVICE);
+	if (!opencl_ok(status, error, "list the OpenCL platforms"))
+		return false;
+	for (unsigned i = 0; i < MIN(count, PLATFORMS_MAX); i++)
+		add_platform(list, platforms[i], i);
+	if (list->count)
+		return true;
+	return error_set(error,
+			 "there is no device on the OpenCL platforms here (%s); %s" DRIVER_ADVICE,
+			 list->empty_platforms,
+			 strstr(list->empty_platforms, "rusticl")
+				 ? "name a Mesa driver in RUSTICL_ENABLE, or "
+				 : "");
+}
+
+static bool is_type(const char *wanted)
+{
+	return strcasecmp(wanted, "gpu") == 0 || strcasecmp(wanted, "cpu") == 0;
+}
+
+static bool matches(const struct device_info *info, const char *wanted)
+{
+	if (strcasecmp(wanted, "auto") == 0)
+		return info->gpu;
+	if (is_type(wanted))
+		return strcasecmp(wanted, info->type) == 0;
+	if (strchr(wanted, ':') && wanted[strspn(wanted, "0123456789:")] == '\0')
+		return strcmp(wanted, info->facts.id) == 0;
+	/* PoCL is known by a name that only its version string holds. */
+	return strcasestr(info->facts.name, wanted) || strcasestr(info->facts.platform, wanted) ||
+	       (strcasecmp(wanted, "pocl") == 0 && strcasestr(info->version, wanted));
+}
+
+const struct device_info *discovery_choose(const struct device_list *list, const char *wanted,
+					   struct error *error)
+{
+	for (unsigned i = 0; i < list->count; i++)
+		if (matches(&list->devices[i], wanted))
+			return &list->devices[i];
+	if (strcasecmp(wanted, "auto") == 0)
+		return &list->devices[0];
+
+	if (is_type(wanted))
+		error_set(error, "there is no OpenCL %s device here", wanted);
+	else
+		error_input(error, "no device matches '%s'", wanted);
+	if (*list->empty_platforms && strcasestr(list->empty_platforms, wanted))
+		error_set(error, "the platform '%s' has no device", wanted);
+	TEXT_APPEND(error->text, "; give --device one of these:");
+	for (unsigned i = 0; i < list->count; i++)
+		TEXT_APPEND(error->text, "\n  %s  %s", list->devices[i].facts.id,
+			    list->devices[i].facts.name);
+	return NULL;
+}

@@ -1,0 +1,95 @@
+#include "clgantt/device/expected.h"
+
+/* value * factor + addend, modulo 2^32 */
+struct affine {
+	uint32_t factor, addend;
+};
+
+static uint32_t apply(struct affine map, uint32_t value)
+{
+	return value * map.factor + map.addend;
+}
+
+/* All the rounds of a chain as one step, by repeated squaring. */
+static struct affine whole_chain(const struct launch *launch)
+{
+	struct affine whole = {1, 0};
+	struct affine power = {CHAIN_FACTOR, launch->seed};
+
+	for (uint32_t rounds = launch->rounds; rounds; rounds >>= 1) {
+		if (rounds & 1)
+			whole = (struct affine){whole.factor * power.factor,
+						apply(power, whole.addend)};
+		power = (struct affine){power.factor * power.factor, apply(power, power.addend)};
+	}
+	return whole;
+}
+
+static uint32_t alu_sum(const struct launch *launch, uint32_t first_item)
+{
+	struct affine chain = whole_chain(launch);
+	uint32_t sum = 0;
+
+	for (uint32_t lane = 0; lane < 4 * launch->local_size; lane++)
+		sum += (2 * (lane % 4) + 1) * apply(chain, 4 * first_item + lane + launch->seed);
+	return sum;
+}
+
+static uint32_t local_sum(const struct launch *launch, uint32_t first_item)
+{
+	struct affine chain = whole_chain(launch);
+	uint32_t size = launch->local_size;
+	uint32_t sum = 0;
+
+	for (uint32_t self = 0; self < size; self++) {
+		uint32_t origin = (self + launch->rounds % size) % size;
+
+		sum += (2 * self + 1) * apply(chain, first_item + origin + launch->seed);
+	}
+	return sum;
+}
+
+/* 0 + 1 + ... + (count - 1), for a count that is a multiple of 4 */
+static uint32_t triangle(uint64_t count)
+{
+	return (uint32_t)(count / 2 * (count - 1));
+}
+
+/* The sum of the table's words up to a place, going round it as often as need be. */
+static uint32_t table_sum(uint64_t vectors, uint32_t mask)
+{
+	uint64_t length = (uint64_t)mask + 1;
+
+	return CHAIN_FACTOR * ((uint32_t)(vectors / length) * triangle(4 * length) +
+			       triangle(4 * (vectors % length)));
+}
+
+static uint32_t memory_sum(const struct launch *launch, uint32_t first_item)
+{
+	uint64_t start = (uint32_t)(launch->seed + first_item * launch->rounds);
+	uint64_t end = start + (uint64_t)launch->rounds * launch->local_size;
+
+	return table_sum(end, launch->table_mask) - table_sum(start, launch->table_mask);
+}
+
+uint32_t expected_sum(const struct launch *launch, uint32_t group)
+{
+	uint32_t first_item = group * launch->local_size;
+
+	switch (launch->type) {
+	case STEP_ALU:
+		return alu_sum(launch, first_item);
+	case STEP_MEMORY:
+		return memory_sum(launch, first_item);
+	case STEP_LOCAL:
+		return local_sum(launch, first_item);
+	default:
+		return launch->seed + group;
+	}
+}
+
+void expected_fill(uint32_t *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		words[i] = expected_word(i);
+}

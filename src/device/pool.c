@@ -1,0 +1,146 @@
+#include "clgantt/device/pool.h"
+
+#include "clgantt/base/units.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { PAGE_BYTES = 4096 };
+
+/* From cl_nv_create_buffer: the buffer lives in the host's memory, where kernels write directly. */
+enum { NVIDIA_LOCATION_HOST = 1, NVIDIA_PINNED = 2 };
+typedef cl_mem nvidia_create_buffer(cl_context, cl_mem_flags, cl_bitfield, size_t, void *,
+				    cl_int *);
+
+/* Touched now, so that no command pays for the first use of a page. */
+static cl_int take_pages(struct block *block, size_t bytes)
+{
+	if (posix_memalign(&block->host, PAGE_BYTES, bytes) != 0)
+		return CL_OUT_OF_HOST_MEMORY;
+	memset(block->host, 0, bytes);
+	return CL_SUCCESS;
+}
+
+static cl_int map(struct block *block, cl_command_queue queue, size_t bytes)
+{
+	cl_int status = CL_SUCCESS;
+
+	block->host = clEnqueueMapBuffer(queue, block->buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
+					 0, bytes, 0, NULL, NULL, &status);
+	block->mapped = block->host != NULL;
+	if (block->mapped)
+		memset(block->host, 0, bytes);
+	return status;
+}
+
+static cl_int take_buffer(const struct rig *rig, struct block *block, cl_mem_flags flags,
+			  size_t bytes)
+{
+	cl_int status = CL_SUCCESS;
+
+	block->buffer = clCreateBuffer(rig->context, CL_MEM_READ_WRITE | flags, bytes,
+				       flags & CL_MEM_USE_HOST_PTR ? block->host : NULL, &status);
+	return status;
+}
+
+static cl_int take_zeros(const struct rig *rig, struct block *block, cl_command_queue queue,
+			 size_t bytes)
+{
+	const char zero = 0;
+	cl_int status = take_buffer(rig, block, 0, bytes);
+
+	if (status == CL_SUCCESS)
+		status = clEnqueueFillBuffer(queue, block->buffer, &zero, 1, 0, bytes, 0, NULL,
+					     NULL);
+	return status == CL_SUCCESS ? clFinish(queue) : status;
+}
+
+static cl_int take_nvidia_records(const struct rig *rig, struct block *block,
+				  cl_command_queue queue, size_t bytes)
+{
+	void *address =
+		clGetExtensionFunctionAddressForPlatform(rig->device.platform, "clCreateBufferNV");
+	nvidia_create_buffer *create = NULL;
+	cl_int status = CL_INVALID_OPERATION;
+
+	memcpy(&create, &address, sizeof(create));
+	if (create)
+		block->buffer = create(rig->context, CL_MEM_READ_WRITE,
+				       NVIDIA_LOCATION_HOST | NVIDIA_PINNED, bytes, NULL, &status);
+	return status == CL_SUCCESS ? map(block, queue, bytes) : status;
+}
+
+static cl_int take_records(const struct rig *rig, struct block *block, cl_command_queue queue,
+			   size_t bytes)
+{
+	/* Intel's runtime works in the host's memory only if it is whole cache lines. */
+	size_t rounded = (bytes + 63) / 64 * 64;
+
+	if (rig->device.readback == READBACK_NVIDIA)
+		return take_nvidia_records(rig, block, queue, rounded);
+
+	cl_int status = take_pages(block, rounded);
+	cl_mem_flags flags =
+		rig->device.readback == READBACK_HOST_POINTER ? CL_MEM_USE_HOST_PTR : 0;
+
+	return status == CL_SUCCESS ? take_buffer(rig, block, flags, rounded) : status;
+}
+
+static cl_int take(const struct rig *rig, struct block *block, cl_command_queue queue,
+		   enum block_kind kind, size_t bytes)
+{
+	if (kind == BLOCK_DEVICE)
+		return take_zeros(rig, block, queue, bytes);
+	if (kind == BLOCK_RECORDS)
+		return take_records(rig, block, queue, bytes);
+	if (kind == BLOCK_PAGEABLE)
+		return take_pages(block, bytes);
+
+	cl_int status = take_buffer(rig, block, CL_MEM_ALLOC_HOST_PTR, bytes);
+
+	return status == CL_SUCCESS ? map(block, queue, bytes) : status;
+}
+
+bool pool_take(struct pool *pool, cl_command_queue queue, enum block_kind kind, int64_t bytes,
+	       struct block *block, struct error *error)
+{
+	const struct device_info *device = &pool->rig->device;
+
+	if (bytes > device->largest_buffer_bytes)
+		return error_input(error, "a buffer of %s is larger than the device's limit of %s",
+				   units_bytes(bytes).text,
+				   units_bytes(device->largest_buffer_bytes).text);
+	pool->blocks = memory_room(pool->blocks, pool->count, &pool->capacity, sizeof(*block));
+
+	struct block *kept = &pool->blocks[pool->count++];
+	bool done = false;
+
+	*kept = (struct block){0};
+	if (kind == BLOCK_PATTERN) {
+		kept->buffer = rig_pattern(pool->rig, (size_t)bytes, error);
+		done = kept->buffer;
+	} else {
+		done = opencl_ok(take(pool->rig, kept, queue, kind, (size_t)bytes), error,
+				 "create a buffer of %s", units_bytes(bytes).text);
+	}
+	*block = *kept;
+	return done;
+}
+
+void pool_free(struct pool *pool, cl_command_queue queue)
+{
+	for (size_t i = 0; i < pool->count; i++)
+		if (pool->blocks[i].mapped)
+			clEnqueueUnmapMemObject(queue, pool->blocks[i].buffer, pool->blocks[i].host,
+						0, NULL, NULL);
+	if (queue)
+		clFinish(queue);
+	for (size_t i = 0; i < pool->count; i++) {
+		if (pool->blocks[i].buffer)
+			clReleaseMemObject(pool->blocks[i].buffer);
+		if (!pool->blocks[i].mapped)
+			free(pool->blocks[i].host);
+	}
+	free(pool->blocks);
+	*pool = (struct pool){.rig = pool->rig};
+}

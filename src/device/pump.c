@@ -1,0 +1,177 @@
+#include "clgantt/device/pump.h"
+
+#include "clgantt/base/clock.h"
+#include "clgantt/device/load.h"
+#include "clgantt/device/streams.h"
+
+#define HEALTH_PERIOD_NS (100 * MS)
+
+struct pump {
+	struct plan *plan;
+	struct streams *streams;
+	struct feed *feed;
+	struct health health;
+	struct load_meter load;
+	int64_t reported_ns;
+};
+
+/* Short enough to refill a stream before it runs dry, or to time a completion by the host's clock.
+ */
+static int64_t nap_ns(const struct plan *plan)
+{
+	int64_t spare =
+		plan->workload.settings.sync == SYNC_WAIT ? 0 : workload_depth(&plan->workload) - 1;
+	int64_t shortest_ns = SECOND;
+
+	for (unsigned i = 0; i < plan->segment.step_count; i++)
+		shortest_ns = MIN(shortest_ns, plan->jobs[i].solo_ns);
+	if (!spare || plan->segment.evidence == EVIDENCE_WALL)
+		return CLAMP(shortest_ns / 25, 10 * US, MS);
+	return CLAMP(shortest_ns * spare / 4, 10 * US, 2 * MS);
+}
+
+/* A launch that beat its time alone proves that time too long: the clocks were low, or the machine
+ * busy. */
+static int64_t solo_time(struct job *job, const struct command *command)
+{
+	int64_t length_ns = span_length(command_span(command));
+
+	if (command_timed(command))
+		job->solo_ns = MIN(job->solo_ns, length_ns + length_ns / 20);
+	return job->solo_ns;
+}
+
+static bool land(struct pump *pump, unsigned stream, struct pending *pending, struct error *error)
+{
+	const struct settings *settings = &pump->plan->workload.settings;
+	struct rig *rig = pump->plan->rig;
+	struct command *command = &pending->command;
+	struct flight *flight = &pending->flight;
+
+	if (!flight_land(flight, rig->timeline.driver.used, &pump->health, error))
+		return false;
+	timeline_place(&rig->timeline, &flight->times, command);
+	command->solo_ns = solo_time(&pump->plan->jobs[command->name], command);
+	if (settings->profiling && !command_stamped(command))
+		command->flags |= COMMAND_BAD_STAMPS;
+	if (settings->sync != SYNC_WAIT &&
+	    2 * (pending->returned_ns - flight->times.host.start_ns) >= command->solo_ns)
+		command->flags |= COMMAND_HELD_HOST;
+	if (command_witnessed(command))
+		pump->health.dropped_unit_spans += witness_trace_units(
+			&rig->units, &rig->device, &rig->timeline.witness, flight->slot->block.host,
+			command, &pump->feed->unit_spans);
+	streams_retire(pump->streams, stream);
+	return true;
+}
+
+/* Also if the event, or the asking, has failed: landing it then gives the error. */
+static bool is_over(const struct pending *pending)
+{
+	cl_int state = CL_COMPLETE;
+
+	clGetEventInfo(flight_last_event(&pending->flight), CL_EVENT_COMMAND_EXECUTION_STATUS,
+		       sizeof(state), &state, NULL);
+	return state <= CL_COMPLETE;
+}
+
+static bool poll_streams(struct pump *pump, struct error *error)
+{
+	struct pending *pending = NULL;
+
+	for (unsigned stream = 0; stream < pump->streams->count; stream++)
+		while ((pending = streams_oldest(pump->streams, stream)) && is_over(pending))
+			if (!land(pump, stream, pending, error))
+				return false;
+	return true;
+}
+
+/* Intel's CPU runtime runs kernels on the thread that waits, so sleeping would idle a core. */
+static bool wait_for_oldest(struct pump *pump, struct error *error)
+{
+	struct pending *oldest = NULL;
+	unsigned owner = 0;
+
+	for (unsigned stream = 0; stream < pump->streams->count; stream++) {
+		struct pending *pending = streams_oldest(pump->streams, stream);
+
+		if (pending && (!oldest || pending->returned_ns < oldest->returned_ns)) {
+			oldest = pending;
+			owner = stream;
+		}
+	}
+	return !oldest || land(pump, owner, oldest, error);
+}
+
+static void report_health(struct pump *pump, bool last)
+{
+	int64_t now_ns = clock_now_ns();
+
+	if (!last && now_ns - pump->reported_ns < HEALTH_PERIOD_NS)
+		return;
+	pump->reported_ns = now_ns;
+	if (pump->plan->rig->device.facts.cpu)
+		pump->health.other_load = load_measure(&pump->load, now_ns, last);
+	ring_push(&pump->feed->healths, &pump->health);
+}
+
+static bool collect(struct pump *pump, struct error *error)
+{
+	uint64_t in_flight = pump->streams->in_flight;
+	const struct command *command = NULL;
+
+	if (!poll_streams(pump, error))
+		return false;
+	if (pump->streams->in_flight == in_flight) {
+		if (!pump->plan->rig->device.needs_waiter)
+			clock_sleep(nap_ns(pump->plan));
+		else if (!wait_for_oldest(pump, error))
+			return false;
+	}
+	while ((command = streams_pass_on(pump->streams)))
+		pump->health.dropped += !ring_push(&pump->feed->commands, command);
+	return true;
+}
+
+static bool cycle(struct pump *pump, struct quota quota, struct overseer overseer,
+		  struct error *error)
+{
+	struct streams *streams = pump->streams;
+	int64_t until_ns = quota.time_ns ? clock_now_ns() + quota.time_ns : INT64_MAX;
+	uint64_t kernel_limit = quota.kernels ? (uint64_t)quota.kernels : UINT64_MAX;
+
+	for (;;) {
+		if (!streams_fill(streams, kernel_limit, error))
+			return false;
+
+		uint64_t in_flight = streams->in_flight;
+
+		if (!in_flight)
+			return true;
+		if (!collect(pump, error))
+			return false;
+		report_health(pump, false);
+		if (!overseer.carry_on(overseer.context, streams->in_flight < in_flight) ||
+		    clock_now_ns() >= until_ns)
+			kernel_limit = 0;
+	}
+}
+
+bool pump_run(struct plan *plan, uint32_t number, struct quota quota, struct overseer overseer,
+	      struct feed *feed, struct error *error)
+{
+	struct pump pump = {.plan = plan, .feed = feed, .health = plan->health};
+
+	plan->segment.number = number;
+	pump.health.segment = number;
+	if (!ring_push(&feed->segments, &plan->segment))
+		return error_set(error, "the settings changed faster than they could be shown");
+	pump.streams = streams_new(plan);
+	report_health(&pump, false);
+
+	bool done = cycle(&pump, quota, overseer, error);
+
+	report_health(&pump, true);
+	streams_free(pump.streams);
+	return done;
+}

@@ -1,0 +1,208 @@
+#include "clgantt/device/rig.h"
+
+#include "clgantt/base/text.h"
+#include "clgantt/device/expected.h"
+
+#include <stdlib.h>
+
+static const char *const kernel_names[] = {[STEP_ALU] = "alu",
+					   [STEP_MEMORY] = "memory",
+					   [STEP_LOCAL] = "local_memory",
+					   [STEP_EMPTY] = "empty"};
+
+static const char *const witness_options[] = {[WITNESS_NONE] = "",
+					      [WITNESS_PTX] = "-DWITNESS_PTX",
+					      [WITNESS_CYCLES] = "-DWITNESS_CYCLES",
+					      [WITNESS_KHR] = "-DWITNESS_KHR -cl-std=CL3.0"};
+
+void rig_report(const struct rig *rig, const char *format, ...)
+{
+	char doing[160];
+
+	TEXT_VFORMAT(doing, sizeof(doing), format);
+	if (rig->progress.report)
+		rig->progress.report(rig->progress.context, doing);
+}
+
+static bool refuses_out_of_order(const struct rig *rig)
+{
+	cl_int status = CL_SUCCESS;
+	cl_command_queue queue = clCreateCommandQueue(
+		rig->context, rig->device.handle, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, &status);
+
+	if (queue)
+		clReleaseCommandQueue(queue);
+	return status == CL_INVALID_QUEUE_PROPERTIES || status == CL_INVALID_VALUE;
+}
+
+struct rig *rig_open(const struct device_info *device, struct progress progress,
+		     struct error *error)
+{
+	struct rig *rig = memory_zeroed(1, sizeof(*rig));
+	const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
+						    (cl_context_properties)device->platform, 0};
+	cl_int status = CL_SUCCESS;
+
+	rig->device = *device;
+	rig->progress = progress;
+	rig_report(rig, "opening %s", device->facts.name);
+	rig->context = clCreateContext(properties, 1, &device->handle, NULL, NULL, &status);
+	if (!opencl_ok(status, error, "open %s", device->facts.name)) {
+		free(rig);
+		return NULL;
+	}
+	rig->device.facts.refuses_out_of_order = refuses_out_of_order(rig);
+	return rig;
+}
+
+void rig_close(struct rig *rig)
+{
+	if (!rig)
+		return;
+	for (size_t i = 0; i < COUNT_OF(rig->programs); i++)
+		if (rig->programs[i])
+			clReleaseProgram(rig->programs[i]);
+	if (rig->table)
+		clReleaseMemObject(rig->table);
+	clReleaseContext(rig->context);
+	free(rig);
+}
+
+cl_command_queue rig_queue(const struct rig *rig, bool out_of_order, bool profiling,
+			   struct error *error)
+{
+	cl_command_queue_properties properties =
+		(out_of_order ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0) |
+		(profiling ? CL_QUEUE_PROFILING_ENABLE : 0);
+	cl_int status = CL_SUCCESS;
+	cl_command_queue queue =
+		clCreateCommandQueue(rig->context, rig->device.handle, properties, &status);
+
+	if (out_of_order && rig->device.facts.refuses_out_of_order && !queue)
+		error_set(error,
+			  "the driver refuses out-of-order queues (%s); use multi-queue mode",
+			  opencl_strerror(status));
+	else
+		opencl_ok(status, error, "create a queue");
+	return queue;
+}
+
+static void append_log(const struct rig *rig, cl_program program, struct error *error)
+{
+	size_t size = 0;
+
+	clGetProgramBuildInfo(program, rig->device.handle, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+
+	char *log = memory_zeroed(size + 1, 1);
+
+	clGetProgramBuildInfo(program, rig->device.handle, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+	TEXT_APPEND(error->text, "; the compiler says:\n%s", text_trim(log));
+	free(log);
+}
+
+static cl_program build(const struct rig *rig, const char *what, const char **sources,
+			cl_uint count, const char *options, struct error *error)
+{
+	cl_int status = CL_SUCCESS;
+
+	rig_report(rig, "building %s", what);
+
+	cl_program program = clCreateProgramWithSource(rig->context, count, sources, NULL, &status);
+
+	if (status == CL_SUCCESS)
+		status = clBuildProgram(program, 1, &rig->device.handle, options, NULL, NULL);
+	if (opencl_ok(status, error, "build %s", what))
+		return program;
+	if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_INVALID_BUILD_OPTIONS) {
+		error->status = STATUS_BAD_INPUT;
+		append_log(rig, program, error);
+	}
+	if (program)
+		clReleaseProgram(program);
+	return NULL;
+}
+
+cl_mem rig_pattern(const struct rig *rig, size_t bytes, struct error *error)
+{
+	size_t count = (bytes + 3) / 4;
+	uint32_t *words = memory_resize(NULL, count, sizeof(*words));
+	cl_int status = CL_SUCCESS;
+
+	expected_fill(words, count);
+
+	cl_mem buffer = clCreateBuffer(rig->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, bytes,
+				       words, &status);
+
+	free(words);
+	opencl_ok(status, error, "create a buffer of %zu bytes", bytes);
+	return buffer;
+}
+
+/* Larger than the caches, where the device has room. */
+static bool make_table(struct rig *rig, struct error *error)
+{
+	int64_t bytes = rig->device.facts.cpu ? 64 * MIB : 128 * MIB;
+
+	while (bytes > 4096 &&
+	       bytes > MIN(rig->device.memory_bytes / 8, rig->device.largest_buffer_bytes))
+		bytes /= 2;
+	rig_report(rig, "filling the table");
+	rig->table_mask = (uint32_t)(bytes / 16 - 1);
+	rig->table = rig_pattern(rig, (size_t)bytes, error);
+	return rig->table;
+}
+
+cl_kernel rig_builtin_kernel(struct rig *rig, enum step_type type, bool witness,
+			     struct error *error)
+{
+	const char *sources[] = {
+		library_embedded("kernels/frame.cl"), library_embedded("kernels/alu.cl"),
+		library_embedded("kernels/memory.cl"), library_embedded("kernels/local.cl"),
+		library_embedded("kernels/empty.cl")};
+	cl_program *program = &rig->programs[witness];
+	cl_int status = CL_SUCCESS;
+
+	if (!*program)
+		*program =
+			build(rig, "the built-in kernels", sources, COUNT_OF(sources),
+			      witness_options[witness ? rig->device.clock : WITNESS_NONE], error);
+	if (!*program || (type == STEP_MEMORY && !rig->table && !make_table(rig, error))) {
+		error->status = STATUS_FAILED;
+		return NULL;
+	}
+
+	cl_kernel kernel = clCreateKernel(*program, kernel_names[type], &status);
+
+	opencl_ok(status, error, "create the kernel %s", kernel_names[type]);
+	return kernel;
+}
+
+cl_kernel rig_own_kernel(const struct rig *rig, const struct step *step, struct error *error)
+{
+	const char *source = step->source.text;
+	cl_program program = build(rig, step->source.path, &source, 1, step->build_options, error);
+	cl_int status = CL_SUCCESS;
+	char names[2048] = "";
+
+	if (!program)
+		return NULL;
+
+	cl_kernel kernel = clCreateKernel(program, step->kernel, &status);
+
+	if (!opencl_ok(status, error, "create the kernel %s", step->kernel) &&
+	    status == CL_INVALID_KERNEL_NAME) {
+		clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, sizeof(names) - 1, names, NULL);
+		error_input(error,
+			    "%s has no kernel named '%s' (CL_INVALID_KERNEL_NAME); set 'kernel' to "
+			    "one of: %s",
+			    step->source.path, step->kernel, names);
+	}
+	clReleaseProgram(program);
+	return kernel;
+}
+
+uint32_t rig_seed(struct rig *rig)
+{
+	rig->seed = rig->seed * 747796405U + 2891336453U;
+	return rig->seed;
+}

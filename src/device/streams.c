@@ -1,0 +1,249 @@
+#include "clgantt/device/streams.h"
+
+#include "clgantt/base/clock.h"
+
+#include <stdlib.h>
+
+/* How often a step's results are checked, where fetching them takes a command of its own. */
+#define FETCH_PERIOD_NS (250 * MS)
+
+/* Whether a stream may begin with this step: nothing from here on waits for an earlier one. */
+static bool is_entry(const struct plan *plan, unsigned step)
+{
+	for (unsigned later = step; later < plan->segment.step_count; later++)
+		if (plan->follows[later] & ((1U << step) - 1))
+			return false;
+	return true;
+}
+
+struct streams *streams_new(struct plan *plan)
+{
+	struct streams *streams = memory_zeroed(1, sizeof(*streams));
+
+	streams->plan = plan;
+	streams->now_ns = clock_now_ns();
+	streams->count = (unsigned)plan->workload.settings.queues;
+	streams->depth = (uint64_t)workload_depth(&plan->workload);
+	/* Streams begin at different steps, so that unlike kernels meet. */
+	for (unsigned i = 1, step = 0; i < streams->count; i++) {
+		do
+			step = (step + 1) % plan->segment.step_count;
+		while (!is_entry(plan, step));
+		streams->each[i].step = step;
+	}
+	return streams;
+}
+
+void streams_free(struct streams *streams)
+{
+	if (streams->in_flight)
+		return;
+	opencl_drop_event(&streams->marker);
+	free(streams);
+}
+
+static struct pending *pending_of(struct streams *streams, const struct stream *stream,
+				  uint64_t position)
+{
+	return &streams->pending[stream->numbers[position % DEPTH_MAX] % PENDING_MAX];
+}
+
+static bool flush(struct streams *streams, unsigned queue, struct error *error)
+{
+	streams->queues[queue].unflushed = 0;
+	streams->queues[queue].flushed_to = streams->enqueued;
+	return opencl_ok(clFlush(streams->plan->queues[queue]), error, "flush queue %u", queue);
+}
+
+bool streams_flush(struct streams *streams, struct error *error)
+{
+	for (unsigned queue = 0; queue < streams->plan->queue_count; queue++)
+		if (streams->queues[queue].unflushed && !flush(streams, queue, error))
+			return false;
+	return true;
+}
+
+/* An event can be waited for from another queue only once its own has been flushed. */
+static bool end_round(struct streams *streams, struct error *error)
+{
+	cl_command_queue first = streams->plan->queues[0];
+	struct wait_list waits = {0};
+
+	if (streams->plan->queue_count == 1)
+		return opencl_ok(clEnqueueBarrierWithWaitList(first, 0, NULL, NULL), error,
+				 "enqueue a barrier");
+	for (const struct stream *stream = streams->each; stream < streams->each + streams->count;
+	     stream++)
+		if (stream->retired < stream->enqueued)
+			waits.events[waits.count++] =
+				pending_of(streams, stream, stream->enqueued - 1)->flight.event;
+	opencl_drop_event(&streams->marker);
+	return streams_flush(streams, error) &&
+	       opencl_ok(clEnqueueMarkerWithWaitList(first, waits.count,
+						     waits.count ? waits.events : NULL,
+						     &streams->marker),
+			 error, "enqueue a marker") &&
+	       flush(streams, 0, error);
+}
+
+/* An in-order queue keeps dependent steps in order by itself; a chain is spelt out in any mode. */
+static void list_waits(struct streams *streams, const struct stream *stream,
+		       struct wait_list *waits)
+{
+	const struct settings *settings = &streams->plan->workload.settings;
+	unsigned follows =
+		settings->mode == MODE_OUT_OF_ORDER ? streams->plan->follows[stream->step] : 0;
+
+	waits->count = 0;
+	if (streams->marker)
+		waits->events[waits->count++] = streams->marker;
+	if (!follows && settings->sync != SYNC_CHAIN)
+		return;
+	for (uint64_t position = stream->retired; position < stream->enqueued; position++) {
+		const struct pending *earlier = pending_of(streams, stream, position);
+
+		if (follows & 1U << earlier->command.name ||
+		    (settings->sync == SYNC_CHAIN && position + 1 == stream->enqueued))
+			waits->events[waits->count++] = earlier->flight.event;
+	}
+}
+
+static void note_dependency(const struct streams *streams, const struct stream *stream,
+			    struct command *command)
+{
+	const struct plan *plan = streams->plan;
+	unsigned follows =
+		plan->workload.settings.sync == SYNC_CHAIN ? ~0U : plan->follows[stream->step];
+	uint64_t latest = 0;
+
+	for (unsigned step = 0; step < plan->segment.step_count; step++)
+		if (follows & 1U << step)
+			latest = MAX(latest, stream->latest[step]);
+	if (plan->workload.settings.sync == SYNC_BARRIER && stream->enqueued) {
+		latest = stream->enqueued * streams->count;
+		command->flags |= COMMAND_AFTER_BARRIER;
+	}
+	command->waits_on = latest ? (uint32_t)MIN(streams->enqueued + 1 - latest, UINT32_MAX) : 0;
+}
+
+static struct command describe(const struct streams *streams, unsigned index)
+{
+	const struct plan *plan = streams->plan;
+	const struct stream *stream = &streams->each[index];
+	const struct job *job = &plan->jobs[stream->step];
+	struct command command = command_blank();
+
+	command.segment = plan->segment.number;
+	command.groups = job->groups;
+	command.local_size = (uint16_t)job->local_size;
+	command.name = (uint16_t)stream->step;
+	command.queue = (uint16_t)(index % plan->queue_count);
+	command.kind = job->kernel ? COMMAND_KERNEL : COMMAND_TRANSFER;
+	command.queue_mode = plan->workload.settings.mode == MODE_OUT_OF_ORDER ? QUEUE_OUT_OF_ORDER
+									       : QUEUE_IN_ORDER;
+	note_dependency(streams, stream, &command);
+	return command;
+}
+
+static void advance(struct streams *streams, struct stream *stream)
+{
+	const struct job *job = &streams->plan->jobs[stream->step];
+
+	stream->numbers[stream->enqueued++ % DEPTH_MAX] = streams->enqueued++;
+	stream->latest[stream->step] = streams->enqueued;
+	stream->launches[stream->step]++;
+	streams->in_flight++;
+	streams->kernels += job->kernel != NULL;
+	if (++stream->repeats == job->step->repeat) {
+		stream->repeats = 0;
+		stream->step = (stream->step + 1) % streams->plan->segment.step_count;
+	}
+}
+
+static bool enqueue(struct streams *streams, unsigned index, struct error *error)
+{
+	const struct settings *settings = &streams->plan->workload.settings;
+	struct stream *stream = &streams->each[index];
+	const struct job *job = &streams->plan->jobs[stream->step];
+	struct pending *pending = &streams->pending[streams->enqueued % PENDING_MAX];
+	size_t slot = (size_t)index * job->slots_per_stream +
+		      stream->launches[stream->step] % job->slots_per_stream;
+	int64_t *fetched_ns = &streams->fetched_ns[stream->step];
+	bool fetch = streams->now_ns - *fetched_ns >= FETCH_PERIOD_NS;
+	struct wait_list waits;
+
+	*fetched_ns = fetch ? streams->now_ns : *fetched_ns;
+	*pending = (struct pending){.flight = {.job = job, .slot = &job->slots[slot]},
+				    .command = describe(streams, index)};
+	list_waits(streams, stream, &waits);
+
+	unsigned queue = pending->command.queue;
+
+	if (!flight_enqueue(&pending->flight, streams->plan->queues[queue], &waits, fetch, error))
+		return false;
+	advance(streams, stream);
+	if ((++streams->queues[queue].unflushed >= settings->flush ||
+	     settings->sync == SYNC_WAIT) &&
+	    !flush(streams, queue, error))
+		return false;
+	streams->now_ns = clock_now_ns();
+	pending->returned_ns = streams->now_ns;
+	return true;
+}
+
+bool streams_fill(struct streams *streams, uint64_t kernel_limit, struct error *error)
+{
+	int64_t sync = streams->plan->workload.settings.sync;
+
+	for (unsigned full = 0; full < streams->count;
+	     streams->turn = (streams->turn + 1) % streams->count) {
+		const struct stream *stream = &streams->each[streams->turn];
+		bool is_full = stream->enqueued - stream->retired == streams->depth;
+
+		if (streams->kernels >= kernel_limit ||
+		    streams->enqueued - streams->passed_on == PENDING_MAX)
+			return streams_flush(streams, error);
+		if ((sync == SYNC_WAIT && streams->in_flight) || (sync == SYNC_BARRIER && is_full))
+			break;
+		full = is_full ? full + 1 : 0;
+		if (is_full)
+			continue;
+		if (!enqueue(streams, streams->turn, error) ||
+		    (sync == SYNC_BARRIER && streams->turn + 1 == streams->count &&
+		     !end_round(streams, error)))
+			return false;
+	}
+	return true;
+}
+
+struct pending *streams_oldest(struct streams *streams, unsigned index)
+{
+	const struct stream *stream = &streams->each[index];
+
+	/* Some drivers flush a queue when one of its events is polled. */
+	if (stream->retired == stream->enqueued ||
+	    stream->numbers[stream->retired % DEPTH_MAX] >=
+		    streams->queues[index % streams->plan->queue_count].flushed_to)
+		return NULL;
+	return pending_of(streams, stream, stream->retired);
+}
+
+void streams_retire(struct streams *streams, unsigned index)
+{
+	struct stream *stream = &streams->each[index];
+	struct pending *pending = pending_of(streams, stream, stream->retired++);
+
+	flight_drop(&pending->flight);
+	pending->landed = true;
+	streams->in_flight--;
+}
+
+const struct command *streams_pass_on(struct streams *streams)
+{
+	const struct pending *pending = &streams->pending[streams->passed_on % PENDING_MAX];
+
+	if (streams->passed_on == streams->enqueued || !pending->landed)
+		return NULL;
+	streams->passed_on++;
+	return &pending->command;
+}

@@ -1,0 +1,201 @@
+#include "clgantt/device/timeline.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A time further than this outside the host's view of the command is not drift. */
+#define IMPOSSIBLE_NS (20 * MS)
+#define RATE_TOLERANCE 0.03
+
+/* Clocks drift by less than one part in this many; more is a fault, which must not be followed. */
+enum { DRIFT_PARTS = 100 };
+
+static int64_t ticks_between(uint64_t from, uint64_t to)
+{
+	return (int64_t)(to - from);
+}
+
+static uint64_t middle_tick(struct ticks ticks)
+{
+	return ticks.first + (uint64_t)(ticks_between(ticks.first, ticks.last) / 2);
+}
+
+static int64_t middle_ns(struct span span)
+{
+	return span.start_ns + span_length(span) / 2;
+}
+
+struct rate timeline_rate(const struct reading *early, const struct reading *late)
+{
+	int64_t elapsed_ns = middle_ns(late->within) - middle_ns(early->within);
+
+	return (struct rate){
+		ratio(elapsed_ns,
+		      ticks_between(middle_tick(early->ticks), middle_tick(late->ticks))),
+		ratio(span_length(early->within) + span_length(late->within), 2 * elapsed_ns)};
+}
+
+static bool same_rate(struct rate a, struct rate b)
+{
+	return fabs(a.ns_per_tick / b.ns_per_tick - 1) <= RATE_TOLERANCE + a.doubt + b.doubt;
+}
+
+static bool runs_forward(const struct reading readings[3])
+{
+	for (int i = 0; i < 3; i++)
+		if (readings[i].ticks.last < readings[i].ticks.first ||
+		    (i && readings[i].ticks.last <= readings[i - 1].ticks.last))
+			return false;
+	return true;
+}
+
+void timeline_test_driver(struct timeline *timeline, const struct reading readings[3])
+{
+	struct rate rate = timeline_rate(&readings[0], &readings[2]);
+
+	timeline->stamp_rate = 1 / rate.ns_per_tick;
+	if (readings[0].ticks.last == readings[2].ticks.last)
+		timeline->stamp_fault = STAMPS_CONSTANT;
+	else if (!runs_forward(readings))
+		timeline->stamp_fault = STAMPS_REVERSED;
+	else
+		timeline->stamp_fault =
+			same_rate(rate, (struct rate){1, 0}) ? STAMPS_SOUND : STAMPS_WRONG_RATE;
+	timeline->driver = (struct foreign_clock){
+		.tested = true, .sound = timeline->stamp_fault == STAMPS_SOUND, .ns_per_tick = 1};
+}
+
+void timeline_test_witness(struct timeline *timeline, const struct reading readings[3],
+			   bool counts_ns)
+{
+	struct rate rate = timeline_rate(&readings[0], &readings[2]);
+	bool steady = same_rate(timeline_rate(&readings[0], &readings[1]),
+				timeline_rate(&readings[1], &readings[2]));
+
+	timeline->witness_origin = readings[0];
+	timeline->witness = (struct foreign_clock){
+		.tested = true,
+		.sound = runs_forward(readings) && steady &&
+			 (!counts_ns || same_rate(rate, (struct rate){1, 0})),
+		.ns_per_tick = counts_ns ? 1 : rate.ns_per_tick,
+	};
+}
+
+struct reading timeline_driver_reading(const struct raw_times *raw)
+{
+	return (struct reading){{raw->stamps[STAMP_START], raw->stamps[STAMP_END]}, raw->host};
+}
+
+int64_t timeline_ns(const struct foreign_clock *clock, uint64_t ticks)
+{
+	double elapsed_ns = (double)ticks_between(clock->anchor_ticks, ticks) * clock->ns_per_tick;
+
+	return clock->anchor_ns + (int64_t)CLAMP(elapsed_ns, -1e18, 1e18);
+}
+
+static struct span on_timeline(const struct foreign_clock *clock, struct ticks ticks)
+{
+	return (struct span){timeline_ns(clock, ticks.first), timeline_ns(clock, ticks.last)};
+}
+
+static struct span host_span(const struct timeline *timeline, const struct raw_times *raw)
+{
+	return (struct span){raw->host.start_ns + timeline->host_offset_ns,
+			     raw->host.end_ns + timeline->host_offset_ns};
+}
+
+static void anchor(struct foreign_clock *clock, struct ticks ticks, struct span within)
+{
+	clock->anchor_ticks = middle_tick(ticks);
+	clock->anchor_ns = middle_ns(within);
+}
+
+void timeline_anchor(struct timeline *timeline, const struct raw_times *raw)
+{
+	struct span within = host_span(timeline, raw);
+	struct ticks stamps = timeline_driver_reading(raw).ticks;
+	struct rate rate = timeline_rate(&timeline->witness_origin,
+					 &(struct reading){raw->witness, raw->host});
+
+	if (timeline->driver.used) {
+		anchor(&timeline->driver, stamps, within);
+		within = on_timeline(&timeline->driver, stamps);
+	}
+	if (timeline->witness.used) {
+		if (timeline->witness.ns_per_tick != 1 && rate.doubt < 1e-3 && rate.ns_per_tick > 0)
+			timeline->witness.ns_per_tick = rate.ns_per_tick;
+		anchor(&timeline->witness, raw->witness, within);
+	}
+	timeline->nudged_ns = raw->host.end_ns;
+	timeline->allowance_ns = MS;
+}
+
+static bool is_possible(struct span span, struct span host)
+{
+	return span_length(span) >= 0 && span.start_ns >= host.start_ns - IMPOSSIBLE_NS &&
+	       span.end_ns <= host.end_ns + IMPOSSIBLE_NS;
+}
+
+/* How far to move `inner` towards lying within `outer`, out of what drift can explain. */
+static int64_t nudge(struct timeline *timeline, struct span inner, struct span outer)
+{
+	int64_t shift_ns =
+		MAX(outer.start_ns - inner.start_ns, 0) + MIN(outer.end_ns - inner.end_ns, 0);
+
+	shift_ns = CLAMP(shift_ns, -timeline->allowance_ns, timeline->allowance_ns);
+	timeline->allowance_ns -= llabs(shift_ns);
+	return shift_ns;
+}
+
+static void place_stamps(struct timeline *timeline, const struct raw_times *raw,
+			 struct command *command)
+{
+	const struct foreign_clock *driver = &timeline->driver;
+	struct span host = host_span(timeline, raw);
+	struct span ran = on_timeline(driver, timeline_driver_reading(raw).ticks);
+	int64_t queued_ns = timeline_ns(driver, raw->stamps[STAMP_QUEUED]);
+	int64_t submit_ns = timeline_ns(driver, raw->stamps[STAMP_SUBMIT]);
+
+	if (!is_possible(ran, host))
+		return;
+	command->start_ns = ran.start_ns;
+	command->end_ns = ran.end_ns;
+	if (is_possible((struct span){queued_ns, queued_ns}, host))
+		command->queued_ns = queued_ns;
+	if (is_possible((struct span){submit_ns, submit_ns}, host))
+		command->submit_ns = submit_ns;
+	timeline->host_offset_ns -= nudge(timeline, ran, host);
+}
+
+static void place_witness(struct timeline *timeline, const struct raw_times *raw,
+			  struct command *command)
+{
+	struct span host = host_span(timeline, raw);
+	struct span ran = on_timeline(&timeline->witness, raw->witness);
+	int64_t shift_ns = 0;
+
+	if (!is_possible(ran, host))
+		return;
+	if (command_stamped(command))
+		shift_ns = nudge(timeline, ran, (struct span){command->start_ns, command->end_ns});
+	else if (!timeline->driver.used)
+		timeline->host_offset_ns -= nudge(timeline, ran, host);
+	timeline->witness.anchor_ns += shift_ns;
+	command->ran_start_ns = ran.start_ns + shift_ns;
+	command->ran_end_ns = ran.end_ns + shift_ns;
+}
+
+void timeline_place(struct timeline *timeline, const struct raw_times *raw, struct command *command)
+{
+	int64_t earned_ns = MAX(raw->host.end_ns - timeline->nudged_ns, 0) / DRIFT_PARTS;
+
+	timeline->nudged_ns += earned_ns * DRIFT_PARTS;
+	timeline->allowance_ns = MIN(timeline->allowance_ns + earned_ns, IMPOSSIBLE_NS);
+	if (timeline->driver.used && raw->stamped)
+		place_stamps(timeline, raw, command);
+	if (timeline->witness.used && raw->witnessed)
+		place_witness(timeline, raw, command);
+	if (command->queued_ns == NO_TIME)
+		command->queued_ns = host_span(timeline, raw).start_ns;
+	command->seen_ns = host_span(timeline, raw).end_ns;
+}

@@ -1,0 +1,91 @@
+#include "clgantt/device/witness.h"
+
+#include <stdlib.h>
+
+/* Groups of one kernel that follow each other this closely on a unit make one stay. */
+#define HANDOVER_NS (3 * US)
+
+struct ticks witness_extent(const struct group_record *records, uint32_t groups)
+{
+	struct ticks extent = {records[0].begin, records[0].end};
+
+	for (uint32_t i = 1; i < groups; i++) {
+		extent.first = MIN(extent.first, records[i].begin);
+		extent.last = MAX(extent.last, records[i].end);
+	}
+	return extent;
+}
+
+struct tracer {
+	struct unit_map *map;
+	const struct foreign_clock *clock;
+	struct command *command;
+	struct ring *unit_spans;
+	unsigned dropped;
+};
+
+/* One thread's local memory moves a little from kernel to kernel; another's is far away. */
+static unsigned thread_number(struct unit_map *map, const struct device_info *device,
+			      uint32_t address_kib)
+{
+	unsigned number = 0;
+
+	while (number < map->thread_count &&
+	       2048 * llabs((int64_t)map->threads[number] - address_kib) >= device->local_bytes)
+		number++;
+	if (number == map->thread_count && number < UNITS_MAX)
+		map->threads[map->thread_count++] = address_kib;
+	return number;
+}
+
+static void end_stay(struct tracer *tracer, unsigned unit)
+{
+	struct ticks *stay = &tracer->map->stays[unit];
+	struct command *command = tracer->command;
+	struct unit_span span = {
+		{timeline_ns(tracer->clock, stay->first), timeline_ns(tracer->clock, stay->last)},
+		command->segment,
+		(uint16_t)unit,
+		command->name,
+		command->queue};
+
+	*stay = (struct ticks){0, 0};
+	if (span_length(span.span) < 0)
+		return;
+	command->unit_busy_ns += span_set_add(&tracer->map->busy[unit], span.span);
+	tracer->dropped += !ring_push(tracer->unit_spans, &span);
+}
+
+unsigned witness_trace_units(struct unit_map *map, const struct device_info *device,
+			     const struct foreign_clock *clock, const struct group_record *records,
+			     struct command *command, struct ring *unit_spans)
+{
+	struct tracer tracer = {map, clock, command, unit_spans, 0};
+	unsigned units = MIN(device->facts.compute_units, UNITS_MAX);
+	uint64_t handover = (uint64_t)(HANDOVER_NS / clock->ns_per_tick);
+	unsigned lowest = units;
+	unsigned highest = 0;
+
+	if (device->clock == WITNESS_KHR || !units)
+		return 0;
+	command->unit_busy_ns = 0;
+	for (const struct group_record *record = records; record < records + command->groups;
+	     record++) {
+		unsigned unit = (device->facts.cpu ? thread_number(map, device, record->unit)
+						   : record->unit) %
+				units;
+		struct ticks *stay = &map->stays[unit];
+
+		if (stay->last &&
+		    (record->begin > stay->last + handover || record->end + handover < stay->first))
+			end_stay(&tracer, unit);
+		stay->first = stay->last ? MIN(stay->first, record->begin) : record->begin;
+		stay->last = MAX(stay->last, record->end);
+		lowest = MIN(lowest, unit);
+		highest = MAX(highest, unit);
+	}
+	for (unsigned unit = lowest; unit <= highest; unit++)
+		if (map->stays[unit].last)
+			end_stay(&tracer, unit);
+	return tracer.dropped;
+}

@@ -1,0 +1,241 @@
+#include "clgantt/device/worker.h"
+
+#include "clgantt/base/clock.h"
+#include "clgantt/base/text.h"
+#include "clgantt/device/pump.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+
+struct request {
+	uint64_t ticket;
+	struct workload workload;
+	struct quota quota;
+};
+
+struct worker {
+	pthread_t thread;
+	struct feed *feed;
+
+	/* Shared. The lock is never held during a call into the driver. */
+	pthread_mutex_t lock;
+	pthread_cond_t wake;
+	struct request posted;
+	struct worker_status status;
+	atomic_bool called, stopping, stopped, listed;
+	_Atomic int64_t alive_ns;
+
+	/* The thread's own, but for the devices once they are listed. */
+	struct device_list devices;
+	struct rig *rig;
+	struct request running;
+};
+
+static void report(void *context, const char *doing)
+{
+	struct worker *worker = context;
+
+	pthread_mutex_lock(&worker->lock);
+	worker->status.state = WORKER_PREPARING;
+	TEXT_SET(worker->status.doing, "%s", doing);
+	pthread_mutex_unlock(&worker->lock);
+	worker->alive_ns = clock_now_ns();
+}
+
+static bool carry_on(void *context, bool moved)
+{
+	struct worker *worker = context;
+
+	if (moved)
+		atomic_store_explicit(&worker->alive_ns, clock_now_ns(), memory_order_relaxed);
+	return !worker->called;
+}
+
+/* False when it is time to stop. */
+static bool take_request(struct worker *worker, struct request *request)
+{
+	pthread_mutex_lock(&worker->lock);
+	while (!worker->called) {
+		worker->status.state = WORKER_IDLE;
+		pthread_cond_wait(&worker->wake, &worker->lock);
+	}
+	*request = worker->posted;
+	worker->status.taken = request->ticket;
+	worker->status.state = WORKER_PREPARING;
+	worker->called = worker->stopping;
+	pthread_mutex_unlock(&worker->lock);
+	return !worker->stopping;
+}
+
+static void refuse(struct worker *worker, const struct error *error)
+{
+	pthread_mutex_lock(&worker->lock);
+	worker->status.refused = worker->status.taken;
+	worker->status.answered = worker->status.taken;
+	worker->status.error = *error;
+	pthread_mutex_unlock(&worker->lock);
+}
+
+static uint32_t begin_segment(struct worker *worker)
+{
+	pthread_mutex_lock(&worker->lock);
+	worker->status.state = WORKER_RUNNING;
+	worker->status.answered = worker->status.taken;
+
+	uint32_t number = ++worker->status.segment;
+
+	pthread_mutex_unlock(&worker->lock);
+	worker->alive_ns = clock_now_ns();
+	return number;
+}
+
+static struct plan *prepare(struct worker *worker, const struct workload *workload,
+			    struct error *error)
+{
+	const struct device_info *device =
+		discovery_choose(&worker->devices, workload->settings.device, error);
+
+	if (!device)
+		return NULL;
+	if (!worker->rig || worker->rig->device.handle != device->handle) {
+		struct rig *rig = rig_open(device, (struct progress){report, worker}, error);
+
+		if (!rig)
+			return NULL;
+		if (worker->rig)
+			rig->timeline.host_offset_ns = worker->rig->timeline.host_offset_ns;
+		rig_close(worker->rig);
+		worker->rig = rig;
+	}
+	return plan_new(worker->rig, workload, error);
+}
+
+static bool is_endless(const struct request *request)
+{
+	return request->ticket && !request->quota.time_ns && !request->quota.kernels;
+}
+
+static bool serve(struct worker *worker, const struct request *request, struct error *error)
+{
+	struct plan *plan = prepare(worker, &request->workload, error);
+
+	if (plan) {
+		worker->running = *request;
+		pthread_mutex_lock(&worker->lock);
+		worker->status.running = request->workload;
+		pthread_mutex_unlock(&worker->lock);
+	} else {
+		refuse(worker, error);
+		if (!is_endless(&worker->running))
+			return true;
+		plan = prepare(worker, &worker->running.workload, error);
+	}
+	if (!plan)
+		return false;
+	/* Keys pressed meanwhile have made it stale. */
+	if (!worker->called && !pump_run(plan, begin_segment(worker), worker->running.quota,
+					 (struct overseer){carry_on, worker}, worker->feed, error))
+		return false;
+	plan_free(plan);
+	return true;
+}
+
+static void *work(void *context)
+{
+	struct worker *worker = context;
+	struct request request;
+	struct error error;
+
+	pthread_setname_np(pthread_self(), "worker");
+	report(worker, "looking for devices");
+
+	bool sound = discovery_list(&worker->devices, &error);
+
+	worker->listed = sound;
+	/* Naps between polls may be as short as 10µs; the default slack is 50µs. */
+	prctl(PR_SET_TIMERSLACK, 1000UL);
+	while (sound && take_request(worker, &request))
+		sound = serve(worker, &request, &error);
+	if (sound) {
+		rig_close(worker->rig);
+	} else {
+		pthread_mutex_lock(&worker->lock);
+		worker->status.state = WORKER_FAILED;
+		worker->status.error = error;
+		pthread_mutex_unlock(&worker->lock);
+	}
+	worker->stopped = true;
+	return NULL;
+}
+
+struct worker *worker_start(struct feed *feed)
+{
+	struct worker *worker = memory_zeroed(1, sizeof(*worker));
+	sigset_t all;
+	sigset_t before;
+
+	worker->feed = feed;
+	worker->alive_ns = clock_now_ns();
+	pthread_mutex_init(&worker->lock, NULL);
+	pthread_cond_init(&worker->wake, NULL);
+	/* The driver's threads inherit the mask. A fault must still reach the thread that makes it.
+	 */
+	sigfillset(&all);
+	for (const int *fault = (const int[]){SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, 0}; *fault;
+	     fault++)
+		sigdelset(&all, *fault);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	if (pthread_create(&worker->thread, NULL, work, worker) != 0)
+		abort();
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return worker;
+}
+
+uint64_t worker_post(struct worker *worker, const struct workload *workload, struct quota quota)
+{
+	pthread_mutex_lock(&worker->lock);
+
+	uint64_t ticket = worker->posted.ticket + 1;
+
+	worker->posted = (struct request){ticket, *workload, quota};
+	worker->called = true;
+	pthread_cond_signal(&worker->wake);
+	pthread_mutex_unlock(&worker->lock);
+	return ticket;
+}
+
+void worker_look(struct worker *worker, struct worker_status *status)
+{
+	pthread_mutex_lock(&worker->lock);
+	*status = worker->status;
+	pthread_mutex_unlock(&worker->lock);
+	status->alive_ns = worker->alive_ns;
+}
+
+const struct device_list *worker_devices(struct worker *worker)
+{
+	return worker->listed ? &worker->devices : NULL;
+}
+
+bool worker_stop(struct worker *worker, int64_t patience_ns)
+{
+	int64_t until_ns = clock_now_ns() + patience_ns;
+
+	pthread_mutex_lock(&worker->lock);
+	worker->stopping = true;
+	worker->called = true;
+	pthread_cond_signal(&worker->wake);
+	pthread_mutex_unlock(&worker->lock);
+	while (!worker->stopped && clock_now_ns() < until_ns)
+		clock_sleep(MS);
+	if (!worker->stopped)
+		return false;
+	pthread_join(worker->thread, NULL);
+	pthread_mutex_destroy(&worker->lock);
+	pthread_cond_destroy(&worker->wake);
+	free(worker);
+	return true;
+}
