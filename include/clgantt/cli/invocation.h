@@ -1,0 +1,75 @@
+/* The command line: the table of subcommands, the flags that are not settings, and the help. */
+#ifndef CLGANTT_CLI_INVOCATION_H
+#define CLGANTT_CLI_INVOCATION_H
+
+#include "clgantt/config/workload.h"
+#include "clgantt/report/text.h"
+
+enum flag_id {
+	FLAG_SECONDS,
+	FLAG_LAUNCHES,
+	FLAG_TIMEOUT,
+	FLAG_JSON,
+	FLAG_MANUAL,
+	FLAG_HELP,
+	FLAG_VERSION,
+	FLAG_COUNT
+};
+
+#define FLAG_BIT(id) (1U << (id))
+
+struct flag_spec {
+	const char *name;
+	char letter;
+	const char *argument; /* NULL for one that takes none */
+	const char *help;
+};
+
+struct invocation;
+
+struct subcommand {
+	const char *name, *synopsis, *help;
+	unsigned options, flags; /* the bits of those that it takes */
+	bool (*run)(struct invocation *call, struct error *error);
+	bool uses_driver, uses_screen;
+};
+
+struct invocation {
+	const struct subcommand *subcommand;
+	struct settings chosen;
+	const char *flags[FLAG_COUNT]; /* NULL if not given */
+	bool utf8;                     /* the terminal shows it */
+	FILE *out;
+};
+
+extern const struct flag_spec flag_specs[FLAG_COUNT];
+
+/* The first is the bare command; the last one's name is NULL. */
+extern const struct subcommand subcommands[];
+
+/* Settings and flags in one numbering: an option_id, or OPTION_COUNT plus a flag_id. */
+struct flag_spec flag_spec_at(int index);
+bool subcommand_takes(const struct subcommand *subcommand, int index);
+
+/* Even after an error, `--json` is noted if it was given. */
+bool invocation_parse(int count, char **words, struct invocation *call, struct error *error);
+
+/* A flag's value as seconds, which may also have a unit; left as it is if the flag is not given. */
+bool invocation_seconds(const struct invocation *call, enum flag_id id, int64_t *time_ns,
+			struct error *error);
+
+/* How a report is to look on `out`. `theme` must outlast the page. */
+bool invocation_page(const struct invocation *call, const struct settings *settings,
+		     struct theme *theme, struct page *page, struct error *error);
+
+/* Fails if any of the output could not be written. */
+bool invocation_flush(const struct invocation *call, struct error *error);
+
+void help_print(const struct subcommand *subcommand, FILE *stream);
+
+bool live_command(struct invocation *call, struct error *error);
+bool demo_command(struct invocation *call, struct error *error);
+bool devices_command(struct invocation *call, struct error *error);
+bool run_command(struct invocation *call, struct error *error);
+
+#endif

@@ -1,0 +1,51 @@
+/* The headline figures and the description of a segment in words, for the screen and the report. */
+#ifndef CLGANTT_REPORT_READOUTS_H
+#define CLGANTT_REPORT_READOUTS_H
+
+#include "clgantt/analysis/session.h"
+#include "clgantt/base/units.h"
+#include "clgantt/config/theme.h"
+
+enum readout_id {
+	READOUT_AT_ONCE,
+	READOUT_SPEEDUP,
+	READOUT_OCCUPANCY,
+	READOUT_GAPS,
+	READOUT_LATENCY,
+	READOUT_BATCH,
+	READOUT_RATE,
+	READOUT_COUNT
+};
+
+struct reading_out {
+	struct label value, detail;
+	char more[160]; /* the detail in full */
+};
+
+struct readout {
+	const char *name;
+	int width; /* that its name, value and detail need */
+	void (*read)(const struct figures *figures, struct reading_out *out);
+	const char *meaning;
+};
+
+extern const struct readout readouts[READOUT_COUNT];
+
+struct reading_out readout_read(enum readout_id id, const struct figures *figures);
+
+/* The speed-up over busy time, or by the wall clock where only that is known. */
+double readout_speedup(const struct figures *figures);
+
+const char *readout_evidence(enum evidence evidence);
+const char *readout_evidence_meaning(enum evidence evidence);
+enum role readout_verdict_role(const struct diagnosis *diagnosis);
+enum role readout_finding_role(enum finding_id id);
+
+/* The groups and local size of a segment's kernels, such as "4×64". */
+struct label readout_shape(const struct segment *segment);
+
+/* What was shortened, dropped or left out; empty if nothing was. */
+void readout_caveats(const struct segment *segment, uint64_t dropped, uint64_t invalid, char *text,
+		     size_t size);
+
+#endif

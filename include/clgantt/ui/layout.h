@@ -1,0 +1,37 @@
+/* Where each part of the screen goes, at any size. A part that does not fit has no height. */
+#ifndef CLGANTT_UI_LAYOUT_H
+#define CLGANTT_UI_LAYOUT_H
+
+#include "clgantt/report/canvas.h"
+
+struct layout {
+	struct box title, settings;
+	struct box frame; /* around the body, the tiles and the strip */
+	struct box body;
+	struct box tiles, strip; /* each with the rule above it, across the frame */
+	struct box sentence, keys;
+};
+
+/* A tour has a longer caption in place of the strip. */
+struct layout layout_screen(int width, int height, bool tour);
+
+/* The bands of the chart, one above the other; each is as wide as the body. */
+struct chart_layout {
+	int left, columns; /* of the bars, within the body */
+	struct box ruler, lanes, units, at_once;
+	int pitch; /* screen rows from one lane to the next */
+	int rows_shown;
+};
+
+/* `units` is the number of compute units to show below the lanes if there is room. */
+struct chart_layout layout_chart(struct box body, int rows, int units);
+
+/* A blank row parts the lanes, where there is room for one. */
+static inline int layout_bar_height(int pitch)
+{
+	return MAX(pitch - 1, 1);
+}
+
+int layout_pitch(int height, int rows);
+
+#endif

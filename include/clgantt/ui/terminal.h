@@ -1,0 +1,31 @@
+/* The terminal, through curses: it shows a canvas and yields input. There is one per process. */
+#ifndef CLGANTT_UI_TERMINAL_H
+#define CLGANTT_UI_TERMINAL_H
+
+#include "clgantt/report/canvas.h"
+#include "clgantt/ui/input.h"
+
+struct termios;
+
+/* Reads standard input, and draws on `out`. */
+bool terminal_open(FILE *out, struct error *error);
+void terminal_close(void);
+
+/* From another process, after the one that had the screen has died. */
+void terminal_rescue(const struct termios *modes);
+
+/* Gives the terminal back until the process is continued. */
+void terminal_suspend(void);
+
+/* Asks for the size anew. */
+void terminal_measure(int *width, int *height);
+
+/* Whether its own character set lacks the blocks that charts are drawn with. */
+bool terminal_needs_ascii(void);
+
+void terminal_show(const struct canvas *canvas, const struct theme *theme, bool afresh);
+
+/* False if there is none waiting. */
+bool terminal_read(struct input *input);
+
+#endif

@@ -1,0 +1,48 @@
+/*
+ * Which stretch of time the chart shows. While it follows, a short window is a held picture that is
+ * renewed from time to time, and a long one scrolls. Once still, it shows its own copy of the
+ * history, so that capture can go on. Zeroed, it follows.
+ */
+#ifndef CLGANTT_UI_VIEWPORT_H
+#define CLGANTT_UI_VIEWPORT_H
+
+#include "clgantt/analysis/raster.h"
+
+struct viewport {
+	struct scale scale;
+	uint32_t segment; /* of the picture */
+	bool zoomed;      /* by the user, so the zoom no longer fits itself */
+	bool still;
+	struct history copy;
+	bool has_lane; /* the user has chosen one */
+	int lane, first_row;
+	uint64_t selected; /* a command's index, plus 1 */
+};
+
+const struct history *viewport_history(const struct viewport *viewport, const struct history *live);
+
+static inline bool viewport_scrolls(const struct viewport *viewport)
+{
+	return span_length(scale_window(viewport->scale)) >= 2 * SECOND;
+}
+
+/* Moves on to the latest commands of a stretch, unless it is still. */
+void viewport_renew(struct viewport *viewport, const struct history *live,
+		    const struct stretch *stretch);
+
+void viewport_freeze(struct viewport *viewport, const struct history *live);
+void viewport_follow(struct viewport *viewport);
+
+/* Keeps the time at `column` in its place. */
+void viewport_zoom(struct viewport *viewport, int direction, int column);
+void viewport_pan(struct viewport *viewport, const struct history *live, int columns);
+
+/* The queues' rows in the window. */
+void viewport_raster(const struct viewport *viewport, const struct history *live,
+		     struct raster *raster);
+
+/* Selects the command before or after the selected one in a row, or with 0 the nearest. */
+void viewport_select(struct viewport *viewport, const struct history *live,
+		     const struct raster_row *row, int direction);
+
+#endif

@@ -1,0 +1,152 @@
+#include "clgantt/cli/invocation.h"
+
+#include "clgantt/base/clock.h"
+#include "clgantt/base/signals.h"
+#include "clgantt/base/text.h"
+#include "clgantt/base/units.h"
+#include "clgantt/device/worker.h"
+#include "clgantt/report/json.h"
+
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+
+#define CONTROL_NS (400 * MS)
+
+enum { POLL_MS = 20, CHART_COMMANDS = 1 << 16 };
+
+struct runner {
+	struct feed feed;
+	struct worker *worker;
+	int signals;
+	int64_t timeout_ns;
+	bool interrupted;
+};
+
+static bool read_quota(const struct invocation *call, const struct mix *mix, struct quota *quota,
+		       struct error *error)
+{
+	const char *launches = call->flags[FLAG_LAUNCHES];
+	bool has_kernels = false;
+
+	*quota = (struct quota){.time_ns = launches ? 0 : 2 * SECOND};
+	if (!launches)
+		return invocation_seconds(call, FLAG_SECONDS, &quota->time_ns, error);
+	if (call->flags[FLAG_SECONDS])
+		return error_input(error, "give --seconds or --launches, not both");
+	for (unsigned i = 0; i < mix->step_count; i++)
+		has_kernels |= !step_is_transfer(&mix->steps[i]);
+	if (!has_kernels)
+		return error_input(
+			error, "--launches counts kernels, and this mix has none; use --seconds");
+	return units_parse_count(launches, 1, INT64_C(1) << 50, &quota->kernels, error) ||
+	       error_within(error, "--launches");
+}
+
+static void heed_signals(struct runner *runner)
+{
+	for (int number = 0; (number = signals_take(runner->signals));)
+		if (number == SIGTSTP)
+			signals_suspend();
+		else
+			runner->interrupted |= number != SIGWINCH;
+}
+
+/* Time is counted in polls, so that being suspended is no timeout. */
+static bool gather(struct runner *runner, const struct workload *workload, struct quota quota,
+		   struct session *session, struct error *error)
+{
+	uint64_t ticket = worker_post(runner->worker, workload, quota);
+	struct worker_status status = {0};
+
+	for (int64_t silent_ns = 0, alive_ns = 0; !runner->interrupted;
+	     alive_ns = status.alive_ns) {
+		poll(&(struct pollfd){runner->signals, POLLIN, 0}, 1, POLL_MS);
+		heed_signals(runner);
+		worker_look(runner->worker, &status);
+		session_drain(session, &runner->feed);
+		if (status.state == WORKER_FAILED || status.refused == ticket) {
+			*error = status.error;
+			return false;
+		}
+		if (status.state == WORKER_IDLE && status.answered == ticket)
+			break;
+		silent_ns = status.alive_ns == alive_ns ? silent_ns + POLL_MS * MS : 0;
+		if (silent_ns > runner->timeout_ns)
+			return error_set(error,
+					 "the driver has hung: nothing finished in %s while %s; if "
+					 "it is only slow, raise --timeout",
+					 units_time(runner->timeout_ns).text,
+					 status.state == WORKER_PREPARING ? status.doing
+									  : "running");
+	}
+	session_close(session);
+	return session->result_count || error_set(error, "interrupted before any kernel ran");
+}
+
+/* Only a second run, without profiling, can tell whether measuring is what costs the gain. */
+static void run_control(struct runner *runner, struct workload workload, struct result *result)
+{
+	const struct finding *findings = result->diagnosis.findings;
+	bool suspect = findings[FINDING_OUT_OF_ORDER_IGNORED].raised ||
+		       findings[FINDING_DRIVER_SERIALISES].raised;
+	struct error unused;
+
+	if (!suspect || !workload.settings.profiling || runner->interrupted)
+		return;
+
+	struct session *control = session_new(1, true);
+
+	workload.settings.profiling = false;
+	if (gather(runner, &workload, (struct quota){.time_ns = CONTROL_NS}, control, &unused))
+		result_diagnose(result, control->results[0].figures.wall_speedup);
+	session_free(control);
+}
+
+static bool measure(struct invocation *call, const struct workload *workload,
+		    struct session *session, struct error *error)
+{
+	/* Static, since a stuck worker outlives this call. */
+	static struct runner runner = {.timeout_ns = 30 * SECOND};
+	struct quota quota;
+
+	if (!read_quota(call, workload->mix, &quota, error) ||
+	    !invocation_seconds(call, FLAG_TIMEOUT, &runner.timeout_ns, error))
+		return false;
+	runner.signals = signals_open(NULL);
+	feed_init(&runner.feed);
+	runner.worker = worker_start(&runner.feed);
+	if (!gather(&runner, workload, quota, session, error))
+		return false;
+	run_control(&runner, *workload, &session->results[0]);
+	worker_stop(runner.worker, SECOND / 2);
+	return true;
+}
+
+bool run_command(struct invocation *call, struct error *error)
+{
+	struct catalogue catalogue;
+	struct workload workload;
+	struct theme theme;
+	struct page page;
+
+	if (!catalogue_open(&catalogue, error) ||
+	    !catalogue_resolve(&catalogue, &call->chosen, &workload, error) ||
+	    !invocation_page(call, &workload.settings, &theme, &page, error))
+		return false;
+
+	struct session *session = session_new(CHART_COMMANDS, true);
+	bool done = measure(call, &workload, session, error);
+
+	if (done) {
+		if (call->flags[FLAG_JSON])
+			report_json_print(report_json(session), call->out);
+		else
+			report_text(session, &page);
+		if (session->results[0].health.mismatches)
+			done = error_reported(error, "the device gave wrong results: %s",
+					      session->results[0].health.mismatch);
+	}
+	session_free(session);
+	return done;
+}

@@ -1,0 +1,29 @@
+#include "clgantt/base/text.h"
+#include "clgantt/cli/supervisor.h"
+#include "clgantt/report/json.h"
+
+static bool dispatch(struct invocation *call, struct error *error)
+{
+	if (call->flags[FLAG_HELP])
+		help_print(call->subcommand, call->out);
+	else if (call->flags[FLAG_VERSION])
+		fputs("clgantt " CLGANTT_VERSION "\n", call->out);
+	else if (call->subcommand->uses_driver)
+		return supervise(call, error);
+	else if (!call->subcommand->run(call, error))
+		return false;
+	return invocation_flush(call, error);
+}
+
+int main(int argc, char **argv)
+{
+	struct invocation call = {.utf8 = text_start(), .out = stdout};
+	struct error error;
+
+	if (invocation_parse(argc, argv, &call, &error) && dispatch(&call, &error))
+		return STATUS_DONE;
+	error_print(&error, stderr);
+	if (call.flags[FLAG_JSON] && !error.reported)
+		report_json_print(report_json_error(&error), stdout);
+	return (int)error.status;
+}

@@ -1,0 +1,204 @@
+#include "clgantt/report/readouts.h"
+
+#include "clgantt/base/text.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+static struct label count_label(int count)
+{
+	return count < 0 ? units_label("-") : units_label("%d", count);
+}
+
+static void read_at_once(const struct figures *figures, struct reading_out *out)
+{
+	out->value = units_real(figures->concurrency.mean);
+	out->detail = units_label("peak %s", count_label(figures->concurrency.peak).text);
+	TEXT_SET(out->more, "%s", out->detail.text);
+	if (figures->evidence != EVIDENCE_DRIVER && figures->driver_concurrency.peak > 0)
+		TEXT_APPEND(out->more, "; the driver's times say %s, peak %d",
+			    units_real(figures->driver_concurrency.mean).text,
+			    figures->driver_concurrency.peak);
+}
+
+double readout_speedup(const struct figures *figures)
+{
+	return isnan(figures->speedup.value) ? figures->wall_speedup : figures->speedup.value;
+}
+
+static void read_speedup(const struct figures *figures, struct reading_out *out)
+{
+	const char *bound = figures->speedup.basis == BASIS_UPPER_BOUND ? "≤" : "";
+
+	out->value = units_label("%s%s", bound, units_factor(readout_speedup(figures)).text);
+	if (figures->evidence == EVIDENCE_WALL) {
+		out->detail = units_label("wall clock");
+		TEXT_SET(out->more, "by the wall clock, against each kernel's time alone");
+		return;
+	}
+	out->detail = units_label("wall %s", units_factor(figures->wall_speedup).text);
+	TEXT_SET(out->more, "%s%s with the gaps counted", bound,
+		 units_factor(figures->wall_speedup).text);
+	if (*bound)
+		TEXT_APPEND(out->more, "; an upper bound, from the quickest launch");
+}
+
+static void read_occupancy(const struct figures *figures, struct reading_out *out)
+{
+	const char *basis = basis_names[figures->occupancy.basis];
+
+	out->value = units_percent(figures->occupancy.value);
+	out->detail = units_label("%s", basis ? basis : "");
+	TEXT_SET(out->more, "%s", out->detail.text);
+}
+
+static void read_gaps(const struct figures *figures, struct reading_out *out)
+{
+	const struct percentiles *gaps = &figures->gaps;
+
+	out->value = gaps->count || isnan(figures->busy) ? units_time(gaps->p50_ns)
+							 : units_label("none");
+	out->detail = units_label("busy %s", units_percent(figures->busy).text);
+	if (gaps->count)
+		TEXT_SET(out->more, "median of %" PRIu64 "; p99 %s, longest %s; ", gaps->count,
+			 units_time(gaps->p99_ns).text, units_time(gaps->max_ns).text);
+	TEXT_APPEND(out->more, "%s", out->detail.text);
+}
+
+static void read_latency(const struct figures *figures, struct reading_out *out)
+{
+	out->value = units_time(figures->to_start.p50_ns);
+	out->detail = units_label("queue %s", units_time(figures->to_submit.p50_ns).text);
+	if (figures->to_start.count)
+		TEXT_SET(out->more, "submit to start (p99 %s); queued to submit %s (p99 %s)",
+			 units_time(figures->to_start.p99_ns).text,
+			 units_time(figures->to_submit.p50_ns).text,
+			 units_time(figures->to_submit.p99_ns).text);
+}
+
+static void read_batch(const struct figures *figures, struct reading_out *out)
+{
+	static const char *const signs[][2] = {
+		[BATCH_NO_SIGN] = {"no sign", "no sign of batching"},
+		[BATCH_SHARED_END] = {"by END", "commands share an END"},
+		[BATCH_CLUSTERED_SUBMIT] = {"by SUBMIT", "commands share a SUBMIT"},
+	};
+
+	out->value = count_label(figures->batch.size);
+	if (figures->batch.size < 0)
+		return;
+	out->detail = units_label("%s", signs[figures->batch.method][0]);
+	TEXT_SET(out->more, "%s", signs[figures->batch.method][1]);
+}
+
+static void read_rate(const struct figures *figures, struct reading_out *out)
+{
+	out->value = units_rate(figures->launches_per_second);
+	out->detail = units_label("of %s", units_time(figures->signs.mean_ns).text);
+	TEXT_SET(out->more, "%" PRIu64 " kernels of %s on average, in %s", figures->kernels,
+		 units_time(figures->signs.mean_ns).text, units_time(figures->span_ns).text);
+}
+
+const struct readout readouts[READOUT_COUNT] = {
+	[READOUT_AT_ONCE] =
+		{"at once", 7, read_at_once,
+		 "Concurrency: kernels running at once, on average while any is, and at the peak."},
+	[READOUT_SPEEDUP] =
+		{"speed-up", 10, read_speedup,
+		 "The time that the kernels take one by one, over the time that the device "
+		 "was busy with them. \"wall\" counts the gaps too."},
+	[READOUT_OCCUPANCY] =
+		{"occupancy", 9, read_occupancy,
+		 "The share of compute-unit time that had a work-group: measured by the "
+		 "kernels themselves, or estimated from their sizes. Not a vendor's warp "
+		 "occupancy."},
+	[READOUT_GAPS] = {"gaps", 9, read_gaps,
+			  "The median stretch with no kernel running, and the share of time with "
+			  "one. Each lane has its own."},
+	[READOUT_LATENCY] =
+		{"latency", 12, read_latency,
+		 "The median time from SUBMIT to START. \"queue\" is from QUEUED to SUBMIT."},
+	[READOUT_BATCH] =
+		{"batch", 7, read_batch,
+		 "The commands that the driver handles as one, and the sign that shows it."},
+	[READOUT_RATE] = {"launches", 9, read_rate,
+			  "Kernels finished per second, and their mean length."},
+};
+
+struct reading_out readout_read(enum readout_id id, const struct figures *figures)
+{
+	struct reading_out out = {0};
+
+	readouts[id].read(figures, &out);
+	return out;
+}
+
+static const struct {
+	const char *name, *meaning;
+} kinds_of_evidence[] = {
+	[EVIDENCE_NONE] = {"no usable times", ""},
+	[EVIDENCE_WALL] = {"wall clock", "Only when the host saw each command complete."},
+	[EVIDENCE_DRIVER] =
+		{"driver's times",
+		 "START and END of each event, which can show overlap that is not there."},
+	[EVIDENCE_DEVICE] =
+		{"device clock",
+		 "The witness: each work-group reads the device's clock as it begins and ends."},
+};
+
+const char *readout_evidence(enum evidence evidence)
+{
+	return kinds_of_evidence[evidence].name;
+}
+
+const char *readout_evidence_meaning(enum evidence evidence)
+{
+	return kinds_of_evidence[evidence].meaning;
+}
+
+enum role readout_verdict_role(const struct diagnosis *diagnosis)
+{
+	if (diagnosis->findings[FINDING_WRONG_RESULTS].raised)
+		return ROLE_BAD;
+	return diagnosis->verdict == VERDICT_CONCURRENT ? ROLE_GOOD : ROLE_WARN;
+}
+
+enum role readout_finding_role(enum finding_id id)
+{
+	static const enum role roles[] = {
+		[WEIGHT_NOTE] = ROLE_METER, [WEIGHT_CAUSE] = ROLE_WARN, [WEIGHT_ALARM] = ROLE_BAD};
+
+	return roles[finding_kinds[id].weight];
+}
+
+struct label readout_shape(const struct segment *segment)
+{
+	const struct step_facts *shape = NULL;
+
+	for (const struct step_facts *step = segment->steps;
+	     step < segment->steps + segment->step_count; step++) {
+		if (!step->groups)
+			continue;
+		if (shape &&
+		    (shape->groups != step->groups || shape->local_size != step->local_size))
+			return units_label("per step");
+		shape = step;
+	}
+	return shape ? units_label("%" PRIu32 "×%" PRIu32, shape->groups, shape->local_size)
+		     : units_label("-");
+}
+
+void readout_caveats(const struct segment *segment, uint64_t dropped, uint64_t invalid, char *text,
+		     size_t size)
+{
+	*text = '\0';
+	if (segment->work_share > 0 && segment->work_share < 0.995)
+		text_list(text, size,
+			  units_label("groups shortened to %s",
+				      units_percent(segment->work_share).text)
+				  .text);
+	if (dropped)
+		text_list(text, size, units_label("%" PRIu64 " dropped", dropped).text);
+	if (invalid)
+		text_list(text, size, units_label("%" PRIu64 " with bad times", invalid).text);
+}

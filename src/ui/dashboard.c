@@ -1,0 +1,121 @@
+#include "clgantt/report/gantt.h"
+#include "clgantt/ui/parts.h"
+
+#include <math.h>
+
+enum { STRIP_AXIS_WIDTH = 5 };
+
+static void draw_tile(struct area area, const struct monitor *monitor, enum readout_id id,
+		      int padding)
+{
+	struct reading_out out = {.value = units_label("-")};
+	unsigned look = ROLE_ACCENT;
+
+	if (monitor->has_result)
+		out = readout_read(id, &monitor->result.figures);
+	if (monitor->has_result && id == READOUT_SPEEDUP)
+		look = readout_verdict_role(&monitor->result.diagnosis) | LOOK_BOLD;
+	area_text(area, 0, 0, ROLE_DIM, padding ? " %s " : "%s", readouts[id].name);
+	area_text(area, padding, 1, monitor_is_changing(monitor) ? ROLE_DIM : look, "%s",
+		  out.value.text);
+	area_text(area, padding, 2, ROLE_DIM, "%s", out.detail.text);
+}
+
+void dashboard_draw_tiles(struct area area, const struct monitor *monitor)
+{
+	int spare = area.box.width - 1;
+	int count = 0;
+
+	while (count < READOUT_COUNT && spare > readouts[count].width)
+		spare -= readouts[count++].width + 1;
+	area_rule(area, 0, L'├', L'┤');
+	for (int i = 0, x = 0; i < count; i++) {
+		int width = readouts[i].width + (spare + count - 1 - i) / count;
+
+		for (int y = 0; i && y < area.box.height; y++)
+			area_put(area, x, y, ROLE_FRAME, y ? L'│' : L'┬');
+		draw_tile(area_part(area, x + 1, 0, width, area.box.height), monitor,
+			  (enum readout_id)i, spare >= count);
+		x += width + 1;
+	}
+}
+
+/* The newest first: a label that has no room before the next one is left out. */
+static void draw_marks(struct area graph, struct area border, const struct strip *strip,
+		       struct scale scale)
+{
+	int limit = border.box.width;
+
+	for (unsigned i = strip->mark_count; i--;) {
+		const struct strip_mark *mark = &strip->marks[i];
+		int64_t column =
+			MIN((mark->time_ns - scale.start_ns) / scale.cell_ns, scale.columns - 1);
+		int width = text_width(mark->label) + 1;
+
+		if (mark->time_ns < scale.start_ns)
+			return;
+		area_fill(area_part(graph, (int)column, 0, 1, graph.box.height), ROLE_KEY, L'│');
+
+		int x = MIN((int)column, limit - width);
+
+		area_put(border, (int)column, 0, ROLE_KEY, L'┴');
+		if (x < 0 || (x < column && i + 1 < strip->mark_count))
+			continue;
+		if (x < column)
+			x = (int)column - width + 1;
+		area_text(border, x + (x == column), 0, ROLE_TEXT, "%s", mark->label);
+		limit = x - 1;
+	}
+}
+
+/* Joins the lines between the tiles to the rule below them. */
+static void join_tiles(struct area area)
+{
+	const struct canvas *canvas = area.canvas;
+	const struct glyph *above =
+		&canvas->glyphs[(size_t)(area.box.y - 1) * (size_t)canvas->width];
+
+	for (int x = 1; x < area.box.width - 1; x++)
+		if (above[x].look == ROLE_FRAME)
+			area_put(area, x, 0, ROLE_FRAME, L'┴');
+}
+
+void dashboard_draw_strip(struct area area, const struct monitor *monitor)
+{
+	const struct session *session = monitor->session;
+	const struct strip *strip = &session->strip;
+	struct area graph = area_part(area, 1 + STRIP_AXIS_WIDTH, 1,
+				      area.box.width - 2 - STRIP_AXIS_WIDTH, area.box.height - 2);
+	struct scale scale = {.columns = graph.box.width,
+			      .cell_ns = STRIP_SPAN_NS / MAX(graph.box.width, 1)};
+	double top = 2;
+
+	if (!graph.box.height)
+		return;
+	area_rule(area, 0, L'├', L'┤');
+	join_tiles(area);
+	area_text(area, 1, 0, ROLE_DIM, " speed-up, last 60 s ");
+	if (session->history.first == session->history.end)
+		return;
+
+	int64_t end_ns =
+		command_life(history_at(&session->history, session->history.end - 1)).start_ns;
+
+	scale.start_ns = (end_ns / scale.cell_ns - scale.columns) * scale.cell_ns;
+	for (int pass = 0; pass < 2; pass++)
+		for (int x = 0; x < scale.columns; x++) {
+			int64_t left_ns = scale.start_ns + x * scale.cell_ns;
+			double value = strip_value(
+				strip,
+				(struct span){left_ns, left_ns + MAX(scale.cell_ns, STRIP_BIN_NS)});
+
+			top = fmax(top, ceil(value - 0.15));
+			if (pass)
+				gantt_column(graph, x, value / top,
+					     value >= GAIN_LEAST ? ROLE_GOOD : ROLE_METER);
+		}
+	area_text_before(area, STRIP_AXIS_WIDTH, 1, ROLE_DIM, units_label("%.0f×", top).text);
+	draw_marks(graph,
+		   area_part(area, 1 + STRIP_AXIS_WIDTH, area.box.height - 1, graph.box.width, 1),
+		   strip, scale);
+}

@@ -1,0 +1,79 @@
+#include "clgantt/ui/layout.h"
+
+#include "clgantt/report/gantt.h"
+
+enum { PITCH_MAX = 4, FIGURES_NEED_WIDTH = 70, LABELS_NEED_WIDTH = 24 };
+
+/* Cuts rows off the top of a box. */
+static struct box take(struct box *rest, int height)
+{
+	struct box part = {rest->x, rest->y, rest->width, CLAMP(height, 0, rest->height)};
+
+	rest->y += part.height;
+	rest->height -= part.height;
+	return part;
+}
+
+struct layout layout_screen(int width, int height, bool tour)
+{
+	struct box rest = {0, 0, width, height};
+	struct layout layout;
+	int border = height >= 9 && width >= LABELS_NEED_WIDTH;
+	int keys = height >= 4;
+	int sentence = (height >= 6) + (height >= 16) + (tour && height >= 20 ? 2 : 0) +
+		       (width < 72 && height >= 24);
+	int tiles = border && height >= 14 ? 3 : 0;
+	int strip = border && height >= 20 && !tour
+			    ? 2 + (height >= 24) + (height >= 32) + (height >= 40)
+			    : 0;
+
+	layout.title = take(&rest, height >= 2);
+	layout.settings = take(&rest, height >= 11);
+	layout.frame = take(&rest, rest.height - sentence - keys);
+	layout.sentence = take(&rest, sentence);
+	layout.keys = take(&rest, keys);
+
+	rest = layout.frame;
+	take(&rest, border);
+	layout.body = take(&rest, rest.height - tiles - strip - border);
+	layout.body.x += border;
+	layout.body.width -= 2 * border;
+	layout.tiles = take(&rest, tiles);
+	layout.strip = take(&rest, strip);
+	layout.frame.height *= border;
+	return layout;
+}
+
+int layout_pitch(int height, int rows)
+{
+	return CLAMP((height + 1) / MAX(rows, 1), 1, PITCH_MAX);
+}
+
+struct chart_layout layout_chart(struct box body, int rows, int units)
+{
+	struct chart_layout layout = {
+		.left = body.width >= LABELS_NEED_WIDTH - 2 ? GANTT_LABEL_WIDTH : 0};
+	int least_at_once = body.height >= 4;
+
+	layout.columns = MAX(body.width - layout.left -
+				     (body.width >= FIGURES_NEED_WIDTH ? GANTT_FIGURES_WIDTH : 0),
+			     1);
+	layout.ruler = take(&body, body.height >= 3);
+
+	/* On a tall screen, the lanes leave a third to the other bands if they can. */
+	int room = body.height - least_at_once;
+
+	layout.pitch = layout_pitch(room >= 18 && 3 * rows <= room ? 2 * room / 3 : room, rows);
+	layout.rows_shown = MIN(rows, (room + (layout.pitch > 1)) / layout.pitch);
+
+	int spare = MAX(room - layout.rows_shown * layout.pitch, 0);
+	int unit_rows = spare >= 4 ? MIN(units, spare - 3) : 0;
+	int at_once =
+		least_at_once + MIN(spare - (unit_rows ? unit_rows + 1 : 0), 3 * least_at_once);
+
+	layout.lanes = take(&body, body.height - at_once - (unit_rows ? unit_rows + 1 : 0));
+	layout.units = take(&body, unit_rows);
+	take(&body, unit_rows > 0);
+	layout.at_once = take(&body, at_once);
+	return layout;
+}
