@@ -1,0 +1,58 @@
+# `make test`, `make lint` and `make format`. Each tests/*/test_*.c is a program of its own.
+
+TEST_SOURCES = $(wildcard tests/*/test_*.c)
+SUPPORT = $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
+TESTS = $(patsubst %.c,$(BUILD)/%,$(filter-out tests/threads/%,$(TEST_SOURCES)))
+THREAD_TESTS = $(patsubst %.c,$(BUILD)/%,$(filter tests/threads/%,$(TEST_SOURCES)))
+ALL_C = $(shell find src include tests -name '*.[ch]')
+SCRIPTS = .ci/run .ci/packages src/base/embed.sh
+ADDRESS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# The drivers' LLVM replaces the signal stack, which the address sanitizer would try to free.
+TEST_ENVIRONMENT = TEST_BUILD=$(abspath $(BUILD)) POCL_CACHE_DIR=$(abspath $(BUILD)/../cache) \
+	ASAN_OPTIONS=use_sigaltstack=0:verify_asan_link_order=0:print_suppressions=0
+
+.PHONY: test test-programs run-tests run-thread-tests lint format tidy
+
+test:
+	@.ci/packages build test
+	@$(AGAIN) -s BUILD=$(BUILD)/address CFLAGS='-O1 -g' SANITIZE='$(ADDRESS)' run-tests
+	@$(AGAIN) -s BUILD=$(BUILD)/thread CFLAGS='-O1 -g' SANITIZE=-fsanitize=thread run-thread-tests
+
+test-programs: all $(TESTS) $(BUILD)/faults.so
+
+# ONLY=word runs the programs whose path has that word in it.
+run-tests: test-programs
+	@status=0; for test in $(TESTS); do \
+		case $$test in *$(ONLY)*) $(TEST_ENVIRONMENT) $$test || status=1 ;; esac; \
+	done; exit $$status
+
+# The thread sanitizer of older compilers cannot start where addresses are widely randomised.
+run-thread-tests: $(THREAD_TESTS)
+	@for test in $^; do \
+		$(TEST_ENVIRONMENT) $$(setarch -R true 2>/dev/null && echo setarch -R) $$test || exit 1; \
+	done
+
+$(TESTS) $(THREAD_TESTS): %: %.o $(SUPPORT) $(BUILD)/libclgantt.a
+	$(LINK) -o $@ $^ $(LIBS) $(shell pkg-config --libs cmocka)
+
+$(BUILD)/faults.so: $(wildcard tests/layer/*.[ch])
+	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -shared -fPIC -fvisibility=hidden -o $@ $(filter %.c,$^)
+
+lint:
+	@.ci/packages build test lint
+	clang-format --dry-run --Werror $(ALL_C)
+	shellcheck $(SCRIPTS)
+	mandoc -Tlint -Wwarning man/*
+	cppcheck --quiet --error-exitcode=1 --enable=warning,style,performance,portability \
+		--inline-suppr --std=c11 -Iinclude -D__GNUC__ -j$(shell nproc) $(filter %.c,$(ALL_C))
+	@$(AGAIN) -s BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all tidy
+
+tidy: $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(ALL_C)))
+
+$(BUILD)/%.tidy: %.c $(filter %.h,$(ALL_C)) .clang-tidy
+	@mkdir -p $(@D)
+	clang-tidy --quiet $< -- $(LANGUAGE) $(LIBRARY_FLAGS) $(WARNINGS) 2>$@.log || { cat $@.log; exit 1; }
+	@touch $@
+
+format:
+	clang-format -i $(ALL_C)

@@ -19,7 +19,7 @@ static enum verdict verdict_by_wall(const struct figures *figures)
 	return figures->signs.mean_ns < TINY_KERNEL_NS ? VERDICT_UNVERIFIED : VERDICT_CONCURRENT;
 }
 
-enum verdict verdict_of(const struct figures *figures)
+static enum verdict verdict_of(const struct figures *figures)
 {
 	if (figures->evidence == EVIDENCE_WALL)
 		return verdict_by_wall(figures);
@@ -63,8 +63,19 @@ static void describe(const struct figures *figures, struct diagnosis *diagnosis)
 
 void diagnose(const struct observation *seen, struct diagnosis *diagnosis)
 {
-	diagnosis->verdict = verdict_of(seen->figures);
-	describe(seen->figures, diagnosis);
+	const struct figures *figures = seen->figures;
+
+	diagnosis->verdict = verdict_of(figures);
+	/* A core runs one group at a time, so such a gain can only be an error in the time alone.
+	 */
+	if (diagnosis->verdict == VERDICT_CONCURRENT && seen->segment->device.cpu &&
+	    figures->signs.overfull == figures->kernels)
+		diagnosis->verdict = VERDICT_UNVERIFIED;
+	describe(figures, diagnosis);
+	*diagnosis->aside = '\0';
+	if (!isnan(figures->transfers.overlapped) && figures->kernels)
+		TEXT_SET(diagnosis->aside, " Transfers run beside a kernel for %s of their time.",
+			 units_percent(figures->transfers.overlapped).text);
 	for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
 		struct finding *finding = &diagnosis->findings[id];
 
@@ -96,7 +107,7 @@ void diagnosis_sentence(const struct diagnosis *diagnosis, char *text, size_t si
 		text_append(text, size, "%s %s", explains ? ":" : "; but",
 			    diagnosis->findings[lead].cause);
 	}
-	text_append(text, size, ".");
+	text_append(text, size, ".%s", diagnosis->aside);
 }
 
 enum { DISSENT_NEEDED = 3, ROUNDS_PER_REWORDING = 4 };
@@ -122,6 +133,7 @@ void steady_update(struct steady *steady, const struct diagnosis *latest)
 	if (has_lasted(&steady->verdict_dissent, differs) || (reword && !differs)) {
 		shown->verdict = latest->verdict;
 		TEXT_SET(shown->outcome, "%s", latest->outcome);
+		TEXT_SET(shown->aside, "%s", latest->aside);
 	}
 	for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
 		const struct finding *finding = &latest->findings[id];

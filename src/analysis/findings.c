@@ -447,7 +447,7 @@ const struct finding_kind finding_kinds[FINDING_COUNT] = {
 	[FINDING_IDLE_GAPS] = {"idle-gaps", WEIGHT_CAUSE, REMEDY_NONE, idle_gaps,
 			       "Look at what the host does in the gaps. Enqueue on all queues and "
 			       "flush each before waiting for any."},
-	[FINDING_OTHER_LOAD] = {"other-load", WEIGHT_CAUSE, REMEDY_NONE, other_load,
+	[FINDING_OTHER_LOAD] = {"other-load", WEIGHT_CAUSE, REMEDY_MORE_GROUPS, other_load,
 				"Measure again on an idle machine, or on cores of its own."},
 	[FINDING_OUT_OF_ORDER_UNSUPPORTED] =
 		{"out-of-order-unsupported", WEIGHT_NOTE, REMEDY_MULTI_QUEUE,

@@ -19,7 +19,8 @@ struct sweep {
 	} queues[LANES_MAX];
 	struct solo solo;
 	struct signs signs;
-	double unit_busy_ns;
+	double unit_busy_ns,
+		whole_ns; /* the latter sums the kernels' lengths, in the range or not */
 	bool units_unmeasured, groups_unknown;
 
 	/* The command that ends last of those so far. */
@@ -79,6 +80,7 @@ static void add_kernel(struct sweep *sweep, const struct command *command, struc
 	if (queue_gap_ns)
 		histogram_add(&sweep->queues[command->queue].gaps, queue_gap_ns);
 	sweep->signs.longest_ns = MAX(sweep->signs.longest_ns, length_ns);
+	sweep->whole_ns += (double)length_ns;
 	sweep->groups_unknown |= !command->groups;
 	if (command->unit_busy_ns == NO_TIME)
 		sweep->units_unmeasured = true;
@@ -158,7 +160,7 @@ static void finish_signs(const struct sweep *sweep, struct signs *signs)
 	signs->long_idles_at_queue_change =
 		histogram_count_from(&sweep->idles_at_queue_change, long_ns);
 	signs->mean_ns = kernels->cover.count
-				 ? (int64_t)(kernels->kernel_ns / (double)kernels->cover.count)
+				 ? (int64_t)(sweep->whole_ns / (double)kernels->cover.count)
 				 : NO_TIME;
 	for (int level = 1; level < LEVELS_MAX; level++)
 		if (kernels->level_ns[level] > kernels->level_ns[signs->plateau])

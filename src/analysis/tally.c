@@ -16,6 +16,8 @@ const char *const batch_method_names[] = {"none", "shared-end", "clustered-submi
 /* Some drivers stamp START a little before QUEUED; commands are held this much longer for it. */
 #define ORDER_SLACK_NS MS
 
+enum { OVERFULL_FACTOR = 16 };
+
 struct tally {
 	unsigned compute_units;
 	struct span range;
@@ -95,6 +97,7 @@ static void count_kernel(struct tally *tally, const struct command *command)
 	signs->on_out_of_order += command->queue_mode == QUEUE_OUT_OF_ORDER;
 	signs->small += sized && command->groups <= tally->compute_units / 2;
 	signs->large += sized && command->groups >= tally->compute_units;
+	signs->overfull += sized && command->groups / OVERFULL_FACTOR >= tally->compute_units;
 	signs->most_groups = MAX(signs->most_groups, command->groups);
 	signs->dependent += command->waits_on > 0;
 	signs->after_barrier += (command->flags & COMMAND_AFTER_BARRIER) != 0;

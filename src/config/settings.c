@@ -144,6 +144,25 @@ bool settings_parse_key(struct settings *settings, const char *key, const char *
 	return error_input(error, "unknown setting '%s'; the settings are: %s", key, known);
 }
 
+bool settings_parse_words(struct settings *settings, const char *words, struct error *error)
+{
+	struct settings own = {0};
+	char copy[4 * PATH_SIZE];
+	char *rest = NULL;
+
+	TEXT_SET(copy, "%s", words);
+	for (char *key = strtok_r(copy, " ", &rest); key; key = strtok_r(NULL, " ", &rest)) {
+		char *value = key + strcspn(key, "=");
+
+		if (*value)
+			*value++ = '\0';
+		if (!settings_parse_key(&own, key, value, false, error))
+			return false;
+	}
+	settings_overlay(settings, &own);
+	return true;
+}
+
 void settings_defaults(struct settings *settings)
 {
 	struct error unused;

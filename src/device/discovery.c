@@ -75,6 +75,8 @@ static void recognise_driver(struct device_info *info, const char *extensions)
 		info->clock = WITNESS_CYCLES;
 #endif
 	info->needs_waiter = intel;
+	/* llvmpipe breaks off a kernel's loops after 65,535 turns in all. */
+	info->most_rounds = strstr(info->facts.name, "llvmpipe") ? 60000 : INT32_MAX;
 }
 
 static void find_pci_address(struct device_info *info, const char *extensions)

@@ -56,7 +56,7 @@ double load_measure(struct load_meter *meter, int64_t now_ns, bool last)
 	double others =
 		ratio(next.busy_ns - meter->busy_ns - (next.own_ns - meter->own_ns), elapsed_ns);
 
-	if (meter->sampled_ns && others >= 0.25 &&
+	if (meter->sampled_ns && others >= 0.3 &&
 	    ratio(next.idle_ns - meter->idle_ns, elapsed_ns) < 0.5)
 		next.other_cores = others;
 	*meter = next;

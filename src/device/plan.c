@@ -212,8 +212,8 @@ static bool set_rounds(struct builder *builder, struct error *error)
 	}
 	plan->segment.work_share = queued_ns > 0 ? MIN(share, QUEUED_LIMIT_NS / queued_ns) : share;
 	for (unsigned i = 0; i < builder->mix->step_count; i++)
-		plan->jobs[i].rounds =
-			(uint32_t)CLAMP(rounds[i] * plan->segment.work_share + 0.5, 1, INT32_MAX);
+		plan->jobs[i].rounds = (uint32_t)CLAMP(rounds[i] * plan->segment.work_share + 0.5,
+						       1, plan->rig->device.most_rounds);
 	return true;
 }
 

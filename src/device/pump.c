@@ -13,6 +13,7 @@ struct pump {
 	struct health health;
 	struct load_meter load;
 	int64_t reported_ns;
+	int64_t recent_ns[STEPS_MAX]; /* a moving mean of each step's length */
 };
 
 /* Short enough to refill a stream before it runs dry, or to time a completion by the host's clock.
@@ -30,15 +31,20 @@ static int64_t nap_ns(const struct plan *plan)
 	return CLAMP(shortest_ns * spare / 4, 10 * US, 2 * MS);
 }
 
-/* A launch that beat its time alone proves that time too long: the clocks were low, or the machine
- * busy. */
-static int64_t solo_time(struct job *job, const struct command *command)
+/*
+ * If a step's launches keep beating their time alone, that was measured while the device's clocks
+ * were low or the machine was busy.
+ */
+static int64_t solo_time(struct pump *pump, const struct command *command)
 {
+	int64_t measured_ns = pump->plan->jobs[command->name].solo_ns;
 	int64_t length_ns = span_length(command_span(command));
+	int64_t *recent_ns = &pump->recent_ns[command->name];
 
-	if (command_timed(command))
-		job->solo_ns = MIN(job->solo_ns, length_ns + length_ns / 20);
-	return job->solo_ns;
+	if (!command_timed(command))
+		return measured_ns;
+	*recent_ns = *recent_ns ? (7 * *recent_ns + length_ns) / 8 : length_ns;
+	return MIN(measured_ns, *recent_ns + *recent_ns / 50);
 }
 
 static bool land(struct pump *pump, unsigned stream, struct pending *pending, struct error *error)
@@ -51,7 +57,7 @@ static bool land(struct pump *pump, unsigned stream, struct pending *pending, st
 	if (!flight_land(flight, rig->timeline.driver.used, &pump->health, error))
 		return false;
 	timeline_place(&rig->timeline, &flight->times, command);
-	command->solo_ns = solo_time(&pump->plan->jobs[command->name], command);
+	command->solo_ns = solo_time(pump, command);
 	if (settings->profiling && !command_stamped(command))
 		command->flags |= COMMAND_BAD_STAMPS;
 	if (settings->sync != SYNC_WAIT &&

@@ -6,12 +6,13 @@
 
 #define PACE_SAMPLE_NS (2 * MS)
 #define SOLO_SAMPLE_NS (8 * MS)
-#define SOLO_BUDGET_NS (22 * MS)
+#define SOLO_LEAST_NS (12 * MS)
+#define SOLO_BUDGET_NS (60 * MS)
 #define TEST_STEP_NS (10 * MS)
 #define TEST_LIMIT_NS (400 * MS)
 #define RATE_DOUBT_WANTED 0.002
 
-enum { TRIES = 8, SOLO_SAMPLES = 9, BURST_MAX = 64, ROUNDS_MAX = 1 << 30 };
+enum { TRIES = 8, PACE_TRIES = 5, SOLO_SAMPLES = 15, BURST_MAX = 64 };
 
 bool trial_launch(struct trial *trial, const struct job *job, unsigned count,
 		  struct raw_times *times, struct error *error)
@@ -146,17 +147,21 @@ static bool measure_pace(struct trial *trial, struct job job, double *round_ns, 
 {
 	int64_t fixed_ns = 0;
 
-	/* Two tries, since the first launch of a shape may compile it. */
+	/* The first launch of a shape may compile it. */
 	job.rounds = 1;
-	if (!least_time(trial, &job, 2, &fixed_ns, error))
+	if (!least_time(trial, &job, 3, &fixed_ns, error))
 		return false;
 
 	int64_t time_ns = fixed_ns;
 	int64_t enough_ns = MIN(MAX(PACE_SAMPLE_NS, 3 * fixed_ns), 4 * SOLO_SAMPLE_NS);
 
-	while (time_ns < enough_ns && job.rounds < ROUNDS_MAX / 16) {
-		job.rounds *= (uint32_t)CLAMP(enough_ns / time_ns + 1, 2, 16);
-		if (!least_time(trial, &job, 2, &time_ns, error))
+	while (time_ns < enough_ns && job.rounds < job.rig->device.most_rounds) {
+		job.rounds = (uint32_t)MIN(job.rounds * CLAMP(enough_ns / time_ns + 1, 2, 16),
+					   job.rig->device.most_rounds);
+		/* A launch that was held up looks long enough when it is not, so the last step is
+		 * repeated. */
+		if (!least_time(trial, &job, 1, &time_ns, error) ||
+		    (time_ns >= enough_ns && !least_time(trial, &job, PACE_TRIES, &time_ns, error)))
 			return false;
 	}
 	*round_ns = (double)MAX(time_ns - fixed_ns, time_ns / 2) / job.rounds;
@@ -193,21 +198,37 @@ static int compare_times(const void *a, const void *b)
 	return (first > second) - (first < second);
 }
 
-/* The host's clock can only run over, so there the least is the truest. */
+/* How many of the sorted samples are within a share of the least. */
+static size_t near_least(const int64_t *samples, size_t count, double share)
+{
+	size_t near = 1;
+
+	while (near < count && (double)samples[near] <= (1 + share) * (double)samples[0])
+		near++;
+	return near;
+}
+
+/*
+ * Samples until the three quickest agree, which takes longer on a busy machine. The result is the
+ * median of those that nothing held up; by the host's clock, which can only run over, the least.
+ */
 static bool typical_time(struct trial *trial, const struct job *job, unsigned burst,
 			 int64_t *time_ns, struct error *error)
 {
 	int64_t samples[SOLO_SAMPLES];
-	int64_t until_ns = clock_now_ns() + SOLO_BUDGET_NS;
+	int64_t start_ns = clock_now_ns();
 	size_t count = 0;
 
-	do {
+	for (int64_t spent_ns = 0; count < SOLO_SAMPLES && spent_ns < SOLO_BUDGET_NS;
+	     spent_ns = clock_now_ns() - start_ns) {
+		if (spent_ns >= SOLO_LEAST_NS && near_least(samples, count, 0.03) >= 3)
+			break;
 		if (!time_launch(trial, job, burst, &samples[count++], error))
 			return false;
-	} while (count < SOLO_SAMPLES &&
-		 (clock_now_ns() < until_ns || (count < 3 && samples[0] < LAUNCH_LIMIT_NS)));
-	qsort(samples, count, sizeof(samples[0]), compare_times);
-	*time_ns = samples[has_own_times(trial, job) ? (count - 1) / 2 : 0];
+		qsort(samples, count, sizeof(samples[0]), compare_times);
+	}
+	*time_ns =
+		samples[has_own_times(trial, job) ? (near_least(samples, count, 0.25) - 1) / 2 : 0];
 	return true;
 }
 

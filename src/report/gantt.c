@@ -40,8 +40,14 @@ static bool has_bar(const struct cell *cell)
 static bool begins_bar(const struct cell *cell, int column)
 {
 	if (!column)
-		return cell->lead > 0.0625F;
+		return cell->owner_starts;
 	return !has_bar(cell - 1) || cell[-1].owner != cell->owner;
+}
+
+/* The look of a letter within a bar. Reversed, an underline parts it from the row below. */
+static unsigned filled(const struct gantt *gantt)
+{
+	return gantt->packed ? LOOK_REVERSE | LOOK_UNDERLINE : LOOK_REVERSE;
 }
 
 static struct glyph bar_glyph(struct area area, const struct gantt *gantt, const struct cell *cell,
@@ -55,13 +61,14 @@ static struct glyph bar_glyph(struct area area, const struct gantt *gantt, const
 	if (begins_bar(cell, column)) {
 		int lead = exact && alone ? CLAMP(eighths(cell->lead), 1, 7) : 1;
 
-		return (struct glyph){from_left[lead], exact ? role | LOOK_REVERSE : role};
+		return (struct glyph){from_left[lead], exact ? role | filled(gantt) : role};
 	}
 	if (selected || cell->kind == COMMAND_TRANSFER)
 		return (struct glyph){selected ? L'▓' : L'▒', role};
 	if (alone && eighths(cell->owned) < 8)
 		return (struct glyph){from_left[MAX(eighths(cell->owned), 1)], role};
-	return (struct glyph){gantt->packed ? L'▇' : L'█', role};
+	return gantt->packed && exact ? (struct glyph){L'▁', role | LOOK_REVERSE}
+				      : (struct glyph){L'█', role};
 }
 
 /* Dust is heaped from the bottom of the row, a dot at least. */
@@ -113,10 +120,27 @@ static void label_bars(struct area area, const struct gantt *gantt, const struct
 		for (int x = 0; end > start + 1 && *name;) {
 			wchar_t letter = text_next(&name);
 
-			area_put(room, x, 0, area.canvas->ascii ? role : role | LOOK_REVERSE,
+			area_put(room, x, 0, area.canvas->ascii ? role : role | filled(gantt),
 				 letter);
 			x += wcwidth(letter);
 		}
+	}
+}
+
+/* A long run of dense dust of one name is named too. */
+static void label_dust(struct area area, const struct gantt *gantt, const struct cell *cells,
+		       int columns)
+{
+	for (int start = 0, end = 0; start < columns; start = MAX(end, start + 1)) {
+		for (end = start; end < columns && !has_bar(&cells[end]) &&
+				  cells[end].dust > 0.9F && cells[end].name == cells[start].name;)
+			end++;
+
+		const char *name = gantt->history->names[cells[start].name];
+
+		if (end - start >= text_width(name) + 4)
+			area_text(area, start + 1, (area.box.height - 1) / 2,
+				  gantt_kernel_role(cells[start].name), "%s", name);
 	}
 }
 
@@ -132,6 +156,7 @@ void gantt_row(struct area area, const struct gantt *gantt, int row)
 			area_put(area, x, y, glyph.look, glyph.letter);
 		}
 	label_bars(area, gantt, cells, columns);
+	label_dust(area, gantt, cells, columns);
 }
 
 struct label gantt_row_label(const struct raster_row *row)

@@ -49,7 +49,7 @@ static int draw_lanes(struct area area, int y, const struct gantt *gantt,
 			  raster->row_count - CHART_ROWS_MAX);
 	if (figures->concurrency.peak < 0)
 		return y;
-	area_text(area, 0, y, ROLE_DIM, "at once");
+	area_text(area, 0, y, ROLE_DIM, "running");
 
 	int top = gantt_at_once(area_part(area, GANTT_LABEL_WIDTH, y, columns, 1), raster);
 
@@ -73,8 +73,7 @@ static int draw_chart(struct area area, int y, const struct history *history,
 	gantt_queue_figures(
 		area_part(area, GANTT_LABEL_WIDTH + scale.columns, y, GANTT_FIGURES_WIDTH, 1),
 		NULL);
-	y = draw_lanes(area, y + 1, &(struct gantt){history, &raster, 0, !area.canvas->plain},
-		       &result->figures);
+	y = draw_lanes(area, y + 1, &(struct gantt){history, &raster, 0, true}, &result->figures);
 	raster_free(&raster);
 	return y + 1;
 }

@@ -32,7 +32,7 @@ static int traced_units(const struct monitor *monitor)
 }
 
 static void draw_units(struct area area, const struct chart_layout *layout,
-		       const struct monitor *monitor, bool spaced)
+		       const struct monitor *monitor)
 {
 	int units = traced_units(monitor);
 	int per_row = (units + area.box.height - 1) / MAX(area.box.height, 1);
@@ -43,7 +43,7 @@ static void draw_units(struct area area, const struct chart_layout *layout,
 	raster_of_units(&raster, monitor_history(monitor), (unsigned)units, (unsigned)per_row,
 			monitor->viewport.scale);
 
-	int pitch = spaced ? layout_pitch(area.box.height, raster.row_count) : 1;
+	int pitch = layout_pitch(area.box.height, raster.row_count);
 	struct gantt gantt = {monitor_history(monitor), &raster, 0, pitch == 1};
 
 	for (int row = 0; row < raster.row_count; row++) {
@@ -92,7 +92,7 @@ static void draw_at_once(struct area area, const struct chart_layout *layout,
 {
 	int bottom = area.box.height - 1;
 
-	area_text(labels_of(area, layout), 0, bottom, ROLE_DIM, "now");
+	area_text(labels_of(area, layout), 0, bottom, ROLE_DIM, "running");
 	if (monitor->result.figures.concurrency.peak < 0) {
 		area_text(bars_of(area, layout, MAX(bottom, 0), 1), 0, 0, ROLE_DIM,
 			  "the number running at once is not known");
@@ -101,7 +101,7 @@ static void draw_at_once(struct area area, const struct chart_layout *layout,
 
 	int top = gantt_at_once(bars_of(area, layout, 0, area.box.height), &monitor->raster);
 
-	area_text(margin_of(area, layout, 0), 1, 0, ROLE_DIM, "%d at once", top);
+	area_text(margin_of(area, layout, MAX(bottom, 0)), 2, 0, ROLE_DIM, "0 to %d", top);
 }
 
 /* Keeps the chosen lane in sight, and says how many are not. */
@@ -138,7 +138,7 @@ void chart_draw(struct area area, struct monitor *monitor)
 	gantt_ruler(bars_of(ruler, layout, 0, 1), monitor->viewport.scale);
 	gantt_queue_figures(margin_of(ruler, layout, 0), NULL);
 	draw_lanes(band(area, layout->lanes), layout, monitor);
-	draw_units(band(area, layout->units), layout, monitor, false);
+	draw_units(band(area, layout->units), layout, monitor);
 	draw_at_once(band(area, layout->at_once), layout, monitor);
 }
 
@@ -160,6 +160,5 @@ void chart_draw_units(struct area area, const struct monitor *monitor)
 	gantt_ruler(bars_of(area, &layout, 0, 1), monitor->viewport.scale);
 	if (monitor->result.health.dropped_unit_spans)
 		area_text(margin_of(area, &layout, 0), 1, 0, ROLE_WARN, "incomplete");
-	draw_units(area_part(area, 0, 1, area.box.width, area.box.height - 1), &layout, monitor,
-		   true);
+	draw_units(area_part(area, 0, 1, area.box.width, area.box.height - 1), &layout, monitor);
 }

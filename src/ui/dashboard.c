@@ -2,6 +2,7 @@
 #include "clgantt/ui/parts.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { STRIP_AXIS_WIDTH = 5 };
 
@@ -15,7 +16,8 @@ static void draw_tile(struct area area, const struct monitor *monitor, enum read
 		out = readout_read(id, &monitor->result.figures);
 	if (monitor->has_result && id == READOUT_SPEEDUP)
 		look = readout_verdict_role(&monitor->result.diagnosis) | LOOK_BOLD;
-	area_text(area, 0, 0, ROLE_DIM, padding ? " %s " : "%s", readouts[id].name);
+	area_put(area, area_text(area, 0, 0, ROLE_DIM, "%*s%s", padding, "", readouts[id].name), 0,
+		 ROLE_DIM, L' ');
 	area_text(area, padding, 1, monitor_is_changing(monitor) ? ROLE_DIM : look, "%s",
 		  out.value.text);
 	area_text(area, padding, 2, ROLE_DIM, "%s", out.detail.text);
@@ -40,31 +42,37 @@ void dashboard_draw_tiles(struct area area, const struct monitor *monitor)
 	}
 }
 
-/* The newest first: a label that has no room before the next one is left out. */
+/* A label follows its mark, cut to the room before the next; the first may stand before its own. */
 static void draw_marks(struct area graph, struct area border, const struct strip *strip,
 		       struct scale scale)
 {
-	int limit = border.box.width;
+	int columns[STRIP_MARKS + 1];
+	bool first = true;
 
-	for (unsigned i = strip->mark_count; i--;) {
-		const struct strip_mark *mark = &strip->marks[i];
-		int64_t column =
-			MIN((mark->time_ns - scale.start_ns) / scale.cell_ns, scale.columns - 1);
-		int width = text_width(mark->label) + 1;
+	for (unsigned i = 0; i < strip->mark_count; i++)
+		columns[i] = strip->marks[i].time_ns < scale.start_ns
+				     ? -1
+				     : (int)MIN((strip->marks[i].time_ns - scale.start_ns) /
+							scale.cell_ns,
+						scale.columns - 1);
+	columns[strip->mark_count] = scale.columns;
+	for (unsigned i = 0; i < strip->mark_count; i++) {
+		const char *label = strip->marks[i].label;
+		const char *value = strchr(label, ' ');
+		int column = columns[i];
+		int room = columns[i + 1] - column - 1;
 
-		if (mark->time_ns < scale.start_ns)
-			return;
-		area_fill(area_part(graph, (int)column, 0, 1, graph.box.height), ROLE_KEY, L'│');
-
-		int x = MIN((int)column, limit - width);
-
-		area_put(border, (int)column, 0, ROLE_KEY, L'┴');
-		if (x < 0 || (x < column && i + 1 < strip->mark_count))
+		if (column < 0)
 			continue;
-		if (x < column)
-			x = (int)column - width + 1;
-		area_text(border, x + (x == column), 0, ROLE_TEXT, "%s", mark->label);
-		limit = x - 1;
+		area_fill(area_part(graph, column, 0, 1, graph.box.height), ROLE_DIM, L'│');
+		area_put(border, column, 0, ROLE_DIM, L'┴');
+		if (room < text_width(label) && first && column > text_width(label))
+			area_text_before(border, column, 0, ROLE_TEXT,
+					 units_label("%s→", label).text);
+		else if (room >= 2)
+			area_text(area_part(border, column + 1, 0, room, 1), 0, 0, ROLE_TEXT, "%s",
+				  room < text_width(label) && value ? value + 1 : label);
+		first = false;
 	}
 }
 

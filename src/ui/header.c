@@ -1,3 +1,4 @@
+#include "clgantt/report/gantt.h"
 #include "clgantt/ui/actions.h"
 #include "clgantt/ui/parts.h"
 #include "clgantt/ui/tour.h"
@@ -126,6 +127,21 @@ static int draw_tabs(struct area area, struct monitor *monitor)
 	return x;
 }
 
+/* All of the steps, or if they do not fit none. */
+static void draw_key_to_colours(struct area area, const struct monitor *monitor)
+{
+	const struct segment *segment = &monitor->result.segment;
+	int x = area.box.width - 1;
+
+	for (unsigned i = 0; i < segment->step_count; i++)
+		x -= text_width(segment->steps[i].name) + 3;
+	for (unsigned i = 0; i < segment->step_count && x >= 0 && !monitor_is_changing(monitor);
+	     i++) {
+		x = area_text(area, x, 0, gantt_kernel_role(monitor->session->step_names[i]), " ■");
+		x = area_text(area, x, 0, ROLE_DIM, " %s ", segment->steps[i].name) - 1;
+	}
+}
+
 void header_draw_tabs(struct area area, struct monitor *monitor)
 {
 	struct area border = area_part(area, 1, 0, area.box.width - 2, MIN(area.box.height, 1));
@@ -144,4 +160,7 @@ void header_draw_tabs(struct area area, struct monitor *monitor)
 	if (*caveats)
 		area_text(border, MAX(border.box.width - 1 - text_width(padded), x + 1), 0,
 			  ROLE_WARN, "%s", padded);
+	else
+		draw_key_to_colours(area_part(border, x + 1, 0, border.box.width - x - 2, 1),
+				    monitor);
 }

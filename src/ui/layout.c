@@ -14,16 +14,17 @@ static struct box take(struct box *rest, int height)
 	return part;
 }
 
-struct layout layout_screen(int width, int height, bool tour)
+struct layout layout_screen(int width, int height, unsigned parts)
 {
 	struct box rest = {0, 0, width, height};
 	struct layout layout;
 	int border = height >= 9 && width >= LABELS_NEED_WIDTH;
 	int keys = height >= 4;
-	int sentence = (height >= 6) + (height >= 16) + (tour && height >= 20 ? 2 : 0) +
+	int sentence = (height >= 6) + (height >= 16) +
+		       (parts & PART_CAPTION && height >= 20 ? 2 : 0) +
 		       (width < 72 && height >= 24);
-	int tiles = border && height >= 14 ? 3 : 0;
-	int strip = border && height >= 20 && !tour
+	int tiles = border && parts & PART_TILES && height >= 14 ? 3 : 0;
+	int strip = tiles && parts & PART_STRIP && height >= 20
 			    ? 2 + (height >= 24) + (height >= 32) + (height >= 40)
 			    : 0;
 
@@ -67,13 +68,13 @@ struct chart_layout layout_chart(struct box body, int rows, int units)
 	layout.rows_shown = MIN(rows, (room + (layout.pitch > 1)) / layout.pitch);
 
 	int spare = MAX(room - layout.rows_shown * layout.pitch, 0);
-	int unit_rows = spare >= 4 ? MIN(units, spare - 3) : 0;
-	int at_once =
-		least_at_once + MIN(spare - (unit_rows ? unit_rows + 1 : 0), 3 * least_at_once);
+	int at_once = least_at_once + (spare > 0 && least_at_once);
+	int unit_rows = spare >= 3 ? MIN(2 * units - 1, spare - 2) : 0;
 
+	unit_rows = MAX(unit_rows, 0);
 	layout.lanes = take(&body, body.height - at_once - (unit_rows ? unit_rows + 1 : 0));
-	layout.units = take(&body, unit_rows);
-	take(&body, unit_rows > 0);
 	layout.at_once = take(&body, at_once);
+	take(&body, 1);
+	layout.units = take(&body, unit_rows);
 	return layout;
 }

@@ -73,7 +73,7 @@ void monitor_resize(struct monitor *monitor, int width, int height)
 	monitor->width = width;
 	monitor->height = height;
 	monitor->viewport.scale.columns =
-		layout_chart(layout_screen(width, height, false).body, 0, 0).columns;
+		layout_chart(layout_screen(width, height, 0).body, 0, 0).columns;
 	monitor->garbled = true;
 	monitor_hurry(monitor);
 }

@@ -1,7 +1,7 @@
 #include "clgantt/ui/parts.h"
 #include "clgantt/ui/tour.h"
 
-enum { POPUP_WIDTH = 100, DETAILS_WIDTH = 62 };
+enum { POPUP_WIDTH = 100, DETAILS_WIDTH = 62, TALL = 44 };
 
 struct spot *spot_add(struct monitor *monitor, struct area area, int start, int end, int key)
 {
@@ -92,14 +92,18 @@ static void draw_body(struct area area, struct monitor *monitor)
 		draw_page(area, monitor, page_findings);
 }
 
+/* A view that is a table or a text of its own needs the room more than the figures do. */
+static unsigned parts_of(const struct monitor *monitor)
+{
+	if (monitor->tour)
+		return tour_is_summary(monitor->tour) ? 0 : PART_TILES | PART_CAPTION;
+	return monitor->view >= VIEW_MODES && monitor->height < TALL ? 0 : PART_TILES | PART_STRIP;
+}
+
 void monitor_draw(struct monitor *monitor, struct canvas *canvas)
 {
 	struct area screen = canvas_reset(canvas, monitor->width, monitor->height);
-	struct layout layout = layout_screen(monitor->width, monitor->height, monitor->tour);
-	bool summary = monitor->tour && tour_is_summary(monitor->tour);
-
-	if (summary)
-		layout.body.height += layout.tiles.height;
+	struct layout layout = layout_screen(monitor->width, monitor->height, parts_of(monitor));
 	layout.strip.height += layout.strip.height > 0;
 	if (monitor->overlay == OVERLAY_DETAILS && !monitor->viewport.selected)
 		monitor->overlay = OVERLAY_NONE;
@@ -108,10 +112,9 @@ void monitor_draw(struct monitor *monitor, struct canvas *canvas)
 	area_frame((struct area){canvas, layout.frame});
 	header_draw_tabs((struct area){canvas, layout.frame}, monitor);
 	draw_body((struct area){canvas, layout.body}, monitor);
-	if (!summary) {
+	if (!monitor->tour || !tour_is_summary(monitor->tour))
 		header_draw_settings((struct area){canvas, layout.settings}, monitor);
-		dashboard_draw_tiles((struct area){canvas, layout.tiles}, monitor);
-	}
+	dashboard_draw_tiles((struct area){canvas, layout.tiles}, monitor);
 	dashboard_draw_strip((struct area){canvas, layout.strip}, monitor);
 	footer_draw_sentence((struct area){canvas, layout.sentence}, monitor);
 	if (monitor->overlay) {

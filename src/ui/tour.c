@@ -48,10 +48,7 @@ static void begin_take(struct monitor *monitor)
 {
 	const struct tour *tour = monitor->tour;
 	struct settings all;
-	struct settings own = {0};
 	struct error unused;
-	char words[128];
-	char *rest = NULL;
 
 	settings_defaults(&all);
 	for (enum option_id id = 0; id < OPTION_COUNT; id++)
@@ -59,10 +56,7 @@ static void begin_take(struct monitor *monitor)
 	settings_parse(&all, OPTION_DEVICE, tour->device, &unused);
 	settings_parse(&all, OPTION_MIX, "alu", &unused);
 	all.groups = tour->groups;
-	TEXT_SET(words, "%s", scenes[tour->scene].takes[tour->take].settings);
-	for (const char *key = strtok_r(words, "=", &rest); key; key = strtok_r(NULL, "=", &rest))
-		settings_parse_key(&own, key, strtok_r(NULL, " ", &rest), false, &unused);
-	settings_overlay(&all, &own);
+	settings_parse_words(&all, scenes[tour->scene].takes[tour->take].settings, &unused);
 	monitor_steer(monitor, &all);
 }
 

@@ -86,13 +86,13 @@ struct finding_kind {
 struct diagnosis {
 	enum verdict verdict;
 	char outcome[128]; /* the verdict in words, with its numbers */
+	char aside[64];    /* a sentence on transfers, if there are any */
 	struct finding findings[FINDING_COUNT];
 };
 
 extern const char *const verdict_names[];
 extern const struct finding_kind finding_kinds[FINDING_COUNT];
 
-enum verdict verdict_of(const struct figures *figures);
 void diagnose(const struct observation *seen, struct diagnosis *diagnosis);
 
 /* The finding that best explains the verdict, or FINDING_COUNT. */

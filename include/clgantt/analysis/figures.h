@@ -36,6 +36,7 @@ struct queue_figures {
 /* Counts are of kernels unless they say otherwise. */
 struct signs {
 	uint64_t on_in_order, on_out_of_order, small, large, dependent, after_barrier;
+	uint64_t overfull; /* with many times as many work-groups as there are compute units */
 	uint32_t most_groups;
 	uint64_t with_queued, with_submit, out_of_sequence, held_host; /* commands */
 	uint64_t untimed_transfers;

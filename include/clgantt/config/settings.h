@@ -70,6 +70,9 @@ bool settings_parse(struct settings *settings, enum option_id id, const char *te
 bool settings_parse_key(struct settings *settings, const char *key, const char *text, bool in_mix,
 			struct error *error);
 
+/* Sets from "key=value" words with spaces between, over what is there. */
+bool settings_parse_words(struct settings *settings, const char *words, struct error *error);
+
 /* For every option but those of TYPE_TEXT. */
 int64_t settings_number(const struct settings *settings, enum option_id id);
 void settings_set_number(struct settings *settings, enum option_id id, int64_t value);

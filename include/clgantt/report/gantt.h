@@ -8,7 +8,7 @@
 #include "clgantt/report/canvas.h"
 
 /* Beside the bars: a lane's label on the left, and on the right its figures where there is room. */
-enum { GANTT_LABEL_WIDTH = 8, GANTT_FIGURES_WIDTH = 13 };
+enum { GANTT_LABEL_WIDTH = 9, GANTT_FIGURES_WIDTH = 13 };
 
 struct gantt {
 	const struct history *history;

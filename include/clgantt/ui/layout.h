@@ -12,13 +12,15 @@ struct layout {
 	struct box sentence, keys;
 };
 
-/* A tour has a longer caption in place of the strip. */
-struct layout layout_screen(int width, int height, bool tour);
+enum part { PART_TILES = 1, PART_STRIP = 2, PART_CAPTION = 4 /* a longer sentence */ };
+
+/* `parts` are those wanted, if there is room. */
+struct layout layout_screen(int width, int height, unsigned parts);
 
 /* The bands of the chart, one above the other; each is as wide as the body. */
 struct chart_layout {
 	int left, columns; /* of the bars, within the body */
-	struct box ruler, lanes, units, at_once;
+	struct box ruler, lanes, at_once, units;
 	int pitch; /* screen rows from one lane to the next */
 	int rows_shown;
 };

@@ -1,0 +1,119 @@
+/* The worker's engine on real PoCL, with every command's times at hand. */
+#include "../support/test.h"
+
+#include "clgantt/analysis/session.h"
+#include "clgantt/device/pump.h"
+#include "clgantt/device/trial.h"
+
+static struct rig *rig;
+static struct session *session;
+
+static bool always(void *context, bool moved)
+{
+	return true;
+}
+
+static const struct segment *run(const char *settings, int64_t kernels)
+{
+	static struct device_list list;
+	struct settings chosen = {0};
+	struct catalogue catalogue;
+	struct workload workload;
+	struct error error = {0};
+	struct feed feed;
+
+	if (!rig && discovery_list(&list, &error))
+		rig = rig_open(&list.devices[0], (struct progress){0}, &error);
+	if (session)
+		session_free(session);
+	session = session_new(4096, true);
+	feed_init(&feed);
+	assert_true(rig && catalogue_open(&catalogue, &error) &&
+		    settings_parse_words(&chosen, settings, &error));
+	assert_true(catalogue_resolve(&catalogue, &chosen, &workload, &error));
+
+	struct plan *plan = plan_new(rig, &workload, &error);
+
+	assert_true(plan && pump_run(plan, 1, (struct quota){.kernels = kernels},
+				     (struct overseer){always}, &feed, &error));
+	session_drain(session, &feed);
+	session_close(session);
+	assert_int_equal(session->results[0].figures.kernels, kernels);
+	assert_int_equal(session->results[0].health.mismatches, 0);
+	plan_free(plan);
+	feed_free(&feed);
+	catalogue_free(&catalogue);
+	return &session->results[0].segment;
+}
+
+/* Returns the number of commands that had one to wait for. */
+static int assert_waits_were_kept(void)
+{
+	const struct history *history = &session->history;
+	int waiters = 0;
+
+	for (uint64_t index = 0; index < history->end; index++) {
+		const struct command *command = history_at(history, index);
+		uint64_t awaited = index - command->waits_on;
+
+		waiters += command->waits_on > 0;
+		for (uint64_t other = command->flags & COMMAND_AFTER_BARRIER ? 0 : awaited;
+		     command->waits_on && other <= awaited; other++)
+			assert_true(history_at(history, other)->end_ns <= command->start_ns);
+	}
+	return waiters;
+}
+
+static void dependent_steps_stay_in_order_in_every_mode(void **state)
+{
+	static const struct {
+		const char *settings;
+		int least_waiters;
+	} cases[] = {{"mix=pipeline", 60},
+		     {"mix=long-short sync=barrier", 93},
+		     {"mix=trio sync=chain", 93}};
+	char settings[128];
+
+	for (int mode = 0; mode < MODE_COUNT; mode++)
+		for (size_t i = 0; i < COUNT_OF(cases); i++) {
+			TEXT_SET(settings, "%s mode=%s queues=3 depth=8 kernel-time=300us",
+				 cases[i].settings, mode_names[mode]);
+			run(settings, 96);
+			assert_true(assert_waits_were_kept() >= cases[i].least_waiters);
+		}
+}
+
+static void a_named_buffer_keeps_its_users_in_order(void **state)
+{
+	file_write("k.cl", "kernel void bump(global int *a) { for (int i = 0; i < 99999; i++) "
+			   "atomic_inc(a); }");
+	file_write("k.ini", "[one]\nfile = k.cl\nkernel = bump\narg = buffer 4 sum\n[two]\nfile = "
+			    "k.cl\nkernel = bump\narg = buffer 4 sum\n");
+	run("mix=k.ini mode=out-of-order queues=1 depth=8 local-size=1", 20);
+	assert_int_equal(assert_waits_were_kept(), 19);
+	assert_int_equal(session->results[0].figures.concurrency.peak, 1);
+}
+
+static void the_witness_lies_within_the_drivers_times(void **state)
+{
+	run("mix=alu kernel-time=1ms groups=3", 40);
+	for (uint64_t index = 0; index < session->history.end; index++) {
+		const struct command *command = history_at(&session->history, index);
+
+		assert_true(command_witnessed(command) && command_stamped(command));
+		assert_in_range(command->ran_start_ns, command->start_ns - MS, command->ran_end_ns);
+		assert_true(command->ran_end_ns <= command->end_ns + MS);
+	}
+	assert_int_equal(rig->units.thread_count, 2);
+}
+
+static void too_much_work_is_shortened(void **state)
+{
+	assert_near(run("mix=alu kernel-time=100us queues=1", 2)->work_share, 1);
+	assert_near(run("mix=alu kernel-time=1s queues=1", 1)->work_share, 0.1);
+	assert_near(run("mix=alu kernel-time=50ms queues=5 depth=4", 1)->work_share, 0.25);
+}
+
+TEST_MAIN(TEST(dependent_steps_stay_in_order_in_every_mode),
+	  TEST(a_named_buffer_keeps_its_users_in_order),
+	  TEST(the_witness_lies_within_the_drivers_times), TEST(too_much_work_is_shortened))

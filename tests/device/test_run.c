@@ -1,0 +1,247 @@
+/* `run` and `devices` on real PoCL, and on PoCL made to misbehave. Nothing here rests on speed. */
+#include "../support/shell.h"
+
+#include "clgantt/config/library.h"
+#include "clgantt/config/settings.h"
+
+#define RUN "clgantt run --json --launches 80 --kernel-time 2ms -x alu "
+
+static bool found(const char *id)
+{
+	return finding_at("findings", id);
+}
+
+static void devices_are_listed(void **state)
+{
+	assert_has(shell("clgantt devices")->out, "Portable Computing Language");
+	assert_status(shell("clgantt devices --json"), 0);
+	assert_string_equal(text_at("devices.0.id"), "0:0");
+	assert_near(number_at("devices.0.compute_units"), 2);
+}
+
+static void only_the_in_order_queue_is_serial(void **state)
+{
+	assert_status(shell(RUN "-m in-order"), 0);
+	assert_string_equal(text_at("verdict"), "serial");
+	assert_near(number_at("concurrency.peak"), 1);
+	assert_true(found("in-order-queue"));
+	for (int mode = MODE_OUT_OF_ORDER; mode < MODE_COUNT; mode++) {
+		assert_status(shell(RUN "-m %s", mode_names[mode]), 0);
+		assert_near(number_at("kernels"), 80);
+		assert_near(number_at("segments.0.queues"), mode == MODE_MULTI_QUEUE ? 4 : 1);
+		assert_string_equal(text_at("evidence"), "device");
+		assert_string_equal(text_at("occupancy.basis"), "measured");
+		assert_near(number_at("concurrency.peak"), 2);
+		assert_near(number_at("batch.size"), 1);
+		assert_false(found("in-order-queue") || found("out-of-order-ignored") ||
+			     found("bad-timestamps"));
+	}
+}
+
+static void the_basic_device_never_overlaps(void **state)
+{
+	for (int mode = 0; mode < MODE_COUNT; mode++) {
+		assert_status(shell("POCL_DEVICES=basic " RUN "-m %s", mode_names[mode]), 0);
+		assert_near(number_at("concurrency.peak"), 1);
+		assert_false(found("host-wait"));
+	}
+}
+
+static void every_mix_gives_right_results_and_releases_all(void **state)
+{
+	struct name_list mixes;
+
+	library_list(SHELF_MIXES, &mixes);
+	for (unsigned i = 0; i < mixes.count; i++) {
+		const struct ran *ran =
+			shell(FAULTS("census") RUN "-x %s -q 2 -g 3 --kernel-time 100us --sync %s",
+			      mixes.names[i], sync_names[i % SYNC_COUNT]);
+
+		assert_status(ran, 0);
+		assert_true(number_at("results.checked") >= 80);
+		assert_near(number_at("results.mismatches"), 0);
+		assert_has(ran->err, "ALIVE 0\n");
+	}
+}
+
+static void less_evidence_still_gives_figures(void **state)
+{
+	assert_status(shell(RUN "--profiling off"), 0);
+	assert_string_equal(text_at("evidence"), "device");
+	assert_true(json_is_null(at("driver_concurrency")));
+	assert_near(number_at("concurrency.peak"), 2);
+	assert_status(shell(RUN "--witness off"), 0);
+	assert_string_equal(text_at("evidence"), "driver");
+	assert_string_equal(text_at("occupancy.basis"), "estimated");
+	assert_status(shell(RUN "--profiling off --witness off -m in-order"), 0);
+	assert_string_equal(text_at("evidence"), "wall");
+	assert_string_equal(text_at("verdict"), "serial");
+	assert_true(json_is_null(at("concurrency")) && number_at("speedup.wall") > 0);
+	assert_status(shell(FAULTS("unknown") RUN), 0);
+	assert_string_equal(text_at("evidence"), "driver");
+	assert_true(number_at("results.checked") > 0);
+}
+
+static void a_full_device_is_never_concurrent(void **state)
+{
+	for (int witness = 0; witness < 2; witness++) {
+		assert_status(
+			shell(RUN "-g 64 --kernel-time 100us --witness %s", switch_names[witness]),
+			0);
+		assert_string_not_equal(text_at("verdict"), "concurrent");
+	}
+}
+
+static void each_fault_of_a_driver_is_named(void **state)
+{
+	static const char *const cases[][2] = {
+		{FAULTS("drop-ooo") RUN "-m out-of-order", "out-of-order-ignored"},
+		{FAULTS("refuse-ooo") RUN "-m in-order", "out-of-order-unsupported"},
+		{FAULTS("lanes=1") RUN, "driver-serialises"},
+		{"POCL_MAX_PTHREAD_COUNT=8 " FAULTS("lanes=2") RUN "-q 6 --witness off",
+		 "queue-limit"},
+		{FAULTS("early-start") RUN, "early-start-stamps"},
+		{FAULTS("rate=42") RUN, "bad-timestamps"},
+		{FAULTS("constant") RUN "--witness off", "bad-timestamps"},
+		{FAULTS("reversed") RUN, "bad-timestamps"},
+		{FAULTS("zero-stamps=10") RUN "--launches 400 --kernel-time 100us",
+		 "bad-timestamps"},
+		{RUN "--sync wait", "host-wait"},
+		{RUN "--sync barrier", "dependency"},
+		{RUN "-x storm --launches 5000", "launch-bound"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		const struct ran *ran = shell("%s", cases[i][0]);
+
+		assert_status(ran, 0);
+		/* A machine that is short of cores can make profiling look like the cause. */
+		if (!found(cases[i][1]) && !found("profiling-serialises"))
+			fail_msg("%s gave: %s", cases[i][0], text_at("summary"));
+	}
+}
+
+static void the_size_of_a_batch_is_found(void **state)
+{
+	static const int sizes[] = {2, 7, 64};
+
+	for (size_t i = 0; i < COUNT_OF(sizes); i++) {
+		assert_status(
+			shell(FAULTS("batch=%d") RUN
+			      "-q 1 --depth 128 --launches 448 --kernel-time 100us --witness off",
+			      sizes[i]),
+			0);
+		assert_near(number_at("batch.size"), sizes[i]);
+		assert_true(found("batched-timestamps") && json_is_null(at("concurrency")));
+	}
+}
+
+static void a_driver_that_serialises_when_profiled_shows_both_worlds(void **state)
+{
+	assert_status(shell(FAULTS("serial-profiled") RUN), 0);
+	assert_near(number_at("concurrency.peak"), 1);
+	assert_true(found("profiling-serialises") != found("driver-serialises"));
+	assert_status(shell(FAULTS("serial-profiled") RUN "--profiling off"), 0);
+	assert_near(number_at("concurrency.peak"), 2);
+}
+
+static void a_failure_has_one_message_and_one_json_value(void **state)
+{
+	static const struct {
+		const char *command, *message;
+		int status;
+	} cases[] = {
+		{FAULTS("wrong-results") RUN, "wrong results", 1},
+		{FAULTS("refuse-ooo") RUN "-m out-of-order",
+		 "refuses out-of-order queues (CL_INVALID_QUEUE_PROPERTIES)", 1},
+		{FAULTS("error=100") RUN, "CL_OUT_OF_RESOURCES", 1},
+		{FAULTS("error=0") RUN, "there is no device on the OpenCL platforms", 1},
+		{FAULTS("crash=100") RUN, "crashed (Aborted)", 1},
+		{FAULTS("exit=100") RUN, "the OpenCL driver ended the program", 1},
+		{FAULTS("hang=0") RUN "--timeout 0.2", "the driver has hung", 1},
+		{"OCL_ICD_VENDORS=$PWD " RUN, "no OpenCL driver is registered", 1},
+		{RUN "-d gpu", "there is no OpenCL gpu device", 1},
+		{RUN "-d 9:9", "no device matches '9:9'", 2},
+		{RUN "-l 60000", "(CL_INVALID_WORK_GROUP_SIZE); use at most", 2},
+		{RUN "-m inorder", "--mode: 'inorder' is not one of", 2},
+		{RUN "--queus 2", "flag '--queus'", 2},
+		{RUN "-q 65", "--queues", 2},
+		{RUN "-x tri", "no mix is named 'tri'", 2},
+		{RUN "--theme drak", "no theme is named 'drak'", 2},
+		{RUN "--seconds 1", "not both", 2},
+		{"clgantt --json", "it is for: devices", 2},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		const struct ran *ran = shell("%s", cases[i].command);
+
+		assert_status(ran, cases[i].status);
+		assert_has(ran->err, cases[i].message);
+		assert_near(number_at("schema"), 1);
+	}
+	assert_has(shell("clgantt")->err, "clgantt run");
+	assert_status(shell(FAULTS("chatter") RUN), 0);
+	assert_near(number_at("schema"), 1);
+}
+
+static void a_users_kernel_runs_as_written_or_says_why_not(void **state)
+{
+	static const char *const faults[][2] = {
+		{"s/(float)/(flaot)/", "flaot"},
+		{"s/void scale/void other/", "set 'kernel' to one of: other"},
+		{"s/, float by//;s/ . by//", "takes 2 arguments and the step gives 3"},
+		{"s/float by/float2 by/;s/ . by//", "refuses argument 3"},
+	};
+
+	file_write("own/good.cl",
+		   "kernel void scale(global float *out, local float *work, float by)\n"
+		   "{ work[get_local_id(0)] = (float)get_global_id(0); out[get_global_id(0)] = "
+		   "work[get_local_id(0)] * by; }\n");
+	file_write("own/mix.ini", "[scale]\nfile = k.cl\nlocal-size = 16\narg = buffer 64\narg = "
+				  "local 64\narg = float 1.5\n");
+	assert_status(shell("cp own/good.cl own/k.cl; " RUN "-x own/mix.ini -g 4096"), 0);
+	assert_string_equal(text_at("evidence"), "driver");
+	assert_string_equal(text_at("steps.0.name"), "scale");
+	for (size_t i = 0; i < COUNT_OF(faults); i++) {
+		const struct ran *ran = shell(
+			"sed '%s' own/good.cl >own/k.cl; " RUN "-x own/mix.ini", faults[i][0]);
+
+		assert_status(ran, 2);
+		assert_has(ran->err, "own/mix.ini:1: [scale]");
+		assert_has(text_at("error"), faults[i][1]);
+	}
+}
+
+static void the_text_report_has_a_chart_figures_and_advice(void **state)
+{
+	const char *report = shell("clgantt run -m in-order --launches 30")->out;
+
+	assert_has(report, "▏alu");
+	assert_has(report, "serial: Kernels run one at a time");
+	assert_has(report, "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE");
+	assert_status(shell("LC_ALL=C clgantt run --launches 30 | LC_ALL=C grep -c '[^ -~]'"), 1);
+}
+
+static void the_kernels_have_no_race(void **state)
+{
+	file_write("all.ini", "[alu]\n[memory]\n[local]\n[empty]\n");
+
+	const struct ran *ran = shell("oclgrind --data-races --uniform-writes "
+				      "--global-mem-size 4194304 --log races.txt clgantt run "
+				      "--json -x all.ini -g 2 -l 6 --kernel-time 2ms --launches 8");
+
+	assert_status(ran, 0);
+	assert_has(text_at("device.name"), "Oclgrind");
+	assert_true(number_at("results.checked") >= 4);
+	assert_string_equal(shell("cat races.txt")->out, "");
+}
+
+TEST_MAIN(TEST(devices_are_listed), TEST(only_the_in_order_queue_is_serial),
+	  TEST(the_basic_device_never_overlaps),
+	  TEST(every_mix_gives_right_results_and_releases_all),
+	  TEST(less_evidence_still_gives_figures), TEST(a_full_device_is_never_concurrent),
+	  TEST(each_fault_of_a_driver_is_named), TEST(the_size_of_a_batch_is_found),
+	  TEST(a_driver_that_serialises_when_profiled_shows_both_worlds),
+	  TEST(a_failure_has_one_message_and_one_json_value),
+	  TEST(a_users_kernel_runs_as_written_or_says_why_not),
+	  TEST(the_text_report_has_a_chart_figures_and_advice), TEST(the_kernels_have_no_race))

@@ -1,0 +1,74 @@
+/*
+ * An OpenCL layer that makes a real driver misbehave. FAULTS holds names, with commas between and
+ * a number after '=' where one is needed:
+ *
+ *   batch=N          N commands of a queue complete together, with one END
+ *   early-start      START is stamped at the enqueue
+ *   rate=N           the clock runs N times too slowly
+ *   constant         every event reads 0, 1, 2, 3
+ *   reversed         START and END change places
+ *   zero-stamps=N    every Nth command's stamps are 0
+ *   drop-ooo         the out-of-order flag is accepted and dropped
+ *   refuse-ooo       it is refused
+ *   lanes=N          only N queues run at once
+ *   serial-profiled  kernels run one by one where profiling is on
+ *   wrong-results    kernels compute with a wrong factor
+ *   disorder=N       order is not kept by 1: in-order queues, 2: barriers, 3: wait lists
+ *   unknown          the platform has another name
+ *   chatter          building prints to both output streams
+ *   error=N, hang=N, crash=N, exit=N    at the Nth kernel; with 0, when devices are listed
+ *   fail-call=N      the Nth call that can fail does, and is named on standard error
+ *   census           releasing the context prints the objects that are still alive
+ */
+#ifndef TESTS_LAYER_FAULTS_H
+#define TESTS_LAYER_FAULTS_H
+
+#undef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 300
+
+#include <CL/cl_layer.h>
+
+#include <stdbool.h>
+
+enum fault {
+	FAULT_BATCH,
+	FAULT_EARLY_START,
+	FAULT_RATE,
+	FAULT_CONSTANT,
+	FAULT_REVERSED,
+	FAULT_ZERO_STAMPS,
+	FAULT_DROP_OOO,
+	FAULT_REFUSE_OOO,
+	FAULT_LANES,
+	FAULT_SERIAL_PROFILED,
+	FAULT_WRONG_RESULTS,
+	FAULT_DISORDER,
+	FAULT_UNKNOWN,
+	FAULT_CHATTER,
+	FAULT_ERROR,
+	FAULT_HANG,
+	FAULT_CRASH,
+	FAULT_EXIT,
+	FAULT_FAIL_CALL,
+	FAULT_CENSUS,
+	FAULT_COUNT
+};
+
+/* The number after each name; 1 if there is none, and -1 if the fault is not asked for. */
+extern long faults[FAULT_COUNT];
+
+/* The driver below. The layer serves one thread. */
+extern cl_icd_dispatch driver;
+
+static inline bool has(enum fault fault)
+{
+	return faults[fault] >= 0;
+}
+
+void stamps_install(cl_icd_dispatch *layer);
+void stamps_note_kernel(cl_command_queue queue, cl_event event);
+
+/* Wraps what is in the table already. */
+void calls_install(cl_icd_dispatch *layer);
+
+#endif

@@ -1,0 +1,204 @@
+#include "faults.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define EXPORTED __attribute__((visibility("default")))
+
+enum { QUEUES_MAX = 256, FACTOR_ARGUMENT = 3 };
+enum { DISORDER_QUEUE = 1, DISORDER_BARRIER, DISORDER_WAIT_LIST };
+
+long faults[FAULT_COUNT];
+cl_icd_dispatch driver;
+
+static struct {
+	cl_command_queue queue;
+	bool profiled;
+} queues[QUEUES_MAX];
+static unsigned queue_count;
+static cl_event lanes[QUEUES_MAX];
+
+static void read_faults(void)
+{
+	static const char *const names[FAULT_COUNT] = {
+		"batch",         "early-start", "rate",       "constant",  "reversed",
+		"zero-stamps",   "drop-ooo",    "refuse-ooo", "lanes",     "serial-profiled",
+		"wrong-results", "disorder",    "unknown",    "chatter",   "error",
+		"hang",          "crash",       "exit",       "fail-call", "census"};
+	const char *wanted = getenv("FAULTS");
+
+	for (int i = 0; i < FAULT_COUNT; i++)
+		faults[i] = -1;
+	while (wanted && *wanted) {
+		size_t length = strcspn(wanted, "=,");
+		int i = 0;
+
+		while (i < FAULT_COUNT &&
+		       (strlen(names[i]) != length || strncmp(names[i], wanted, length) != 0))
+			i++;
+		if (i == FAULT_COUNT)
+			abort();
+		faults[i] = wanted[length] == '=' ? strtol(wanted + length + 1, NULL, 10) : 1;
+		wanted += strcspn(wanted, ",");
+		wanted += *wanted == ',';
+	}
+}
+
+static cl_int meet_fate(long moment)
+{
+	if (faults[FAULT_CRASH] == moment)
+		abort();
+	if (faults[FAULT_EXIT] == moment)
+		_exit(3);
+	while (faults[FAULT_HANG] == moment)
+		pause();
+	return faults[FAULT_ERROR] == moment ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+}
+
+static cl_int list_devices(cl_platform_id platform, cl_device_type type, cl_uint room,
+			   cl_device_id *devices, cl_uint *count)
+{
+	cl_int status = meet_fate(0);
+
+	return status ? status : driver.clGetDeviceIDs(platform, type, room, devices, count);
+}
+
+static cl_int platform_info(cl_platform_id platform, cl_platform_info name, size_t room,
+			    void *value, size_t *size)
+{
+	cl_int status = driver.clGetPlatformInfo(platform, name, room, value, size);
+
+	if (has(FAULT_UNKNOWN) && name == CL_PLATFORM_NAME && value)
+		snprintf(value, room, "Unknown");
+	return status;
+}
+
+static cl_command_queue create_queue(cl_context context, cl_device_id device,
+				     cl_command_queue_properties properties, cl_int *status)
+{
+	if (has(FAULT_REFUSE_OOO) && properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
+		*status = CL_INVALID_QUEUE_PROPERTIES;
+		return NULL;
+	}
+	if (has(FAULT_DROP_OOO))
+		properties &= ~(cl_command_queue_properties)CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+	if (faults[FAULT_DISORDER] == DISORDER_QUEUE)
+		properties |= CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+
+	unsigned index = queue_count++ % QUEUES_MAX;
+
+	queues[index].queue = driver.clCreateCommandQueue(context, device, properties, status);
+	queues[index].profiled = properties & CL_QUEUE_PROFILING_ENABLE;
+	return queues[index].queue;
+}
+
+/* The kernel that a queue's next one has to wait for is kept here; NULL if it runs freely. */
+static cl_event *lane_of(cl_command_queue queue)
+{
+	unsigned index = queue_count - 1;
+
+	while (index && queues[index % QUEUES_MAX].queue != queue)
+		index--;
+	if (has(FAULT_SERIAL_PROFILED) && queues[index % QUEUES_MAX].profiled)
+		return &lanes[0];
+	return has(FAULT_LANES) ? &lanes[index % (unsigned)faults[FAULT_LANES]] : NULL;
+}
+
+static cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+		     const size_t *offset, const size_t *global, const size_t *local, cl_uint count,
+		     const cl_event *waits, cl_event *event)
+{
+	static long launches;
+	cl_event all[1024];
+	cl_event own = NULL;
+	cl_event *lane = lane_of(queue);
+	cl_int status = meet_fate(++launches);
+
+	count = faults[FAULT_DISORDER] == DISORDER_WAIT_LIST ? 0 : count;
+	for (cl_uint i = 0; i < count; i++)
+		all[i] = waits[i];
+	if (lane && *lane)
+		all[count++] = *lane;
+	if (status == CL_SUCCESS)
+		status = driver.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global,
+						       local, count, count ? all : NULL, &own);
+	if (status != CL_SUCCESS)
+		return status;
+	if (lane && *lane)
+		driver.clReleaseEvent(*lane);
+	if (lane)
+		driver.clRetainEvent(*lane = own);
+	stamps_note_kernel(queue, own);
+	if (event)
+		*event = own;
+	return event ? CL_SUCCESS : driver.clReleaseEvent(own);
+}
+
+static cl_int barrier(cl_command_queue queue, cl_uint count, const cl_event *waits, cl_event *event)
+{
+	return faults[FAULT_DISORDER] == DISORDER_BARRIER
+		       ? CL_SUCCESS
+		       : driver.clEnqueueBarrierWithWaitList(queue, count, waits, event);
+}
+
+static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+	static const cl_uint wrong = 12345;
+
+	return driver.clSetKernelArg(kernel, index, size,
+				     has(FAULT_WRONG_RESULTS) && index == FACTOR_ARGUMENT &&
+						     size == sizeof(wrong)
+					     ? &wrong
+					     : value);
+}
+
+static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices,
+		    const char *options, void (*notify)(cl_program, void *), void *context)
+{
+	if (has(FAULT_CHATTER)) {
+		dprintf(STDOUT_FILENO, "CHATTER on standard output\n");
+		dprintf(STDERR_FILENO, "CHATTER on standard error\n");
+	}
+	return driver.clBuildProgram(program, count, devices, options, notify, context);
+}
+
+EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
+			       size_t *param_value_size_ret)
+{
+	const cl_layer_api_version version = CL_LAYER_API_VERSION_100;
+
+	if (param_name != CL_LAYER_API_VERSION ||
+	    (param_value && param_value_size < sizeof(version)))
+		return CL_INVALID_VALUE;
+	if (param_value)
+		memcpy(param_value, &version, sizeof(version));
+	if (param_value_size_ret)
+		*param_value_size_ret = sizeof(version);
+	return CL_SUCCESS;
+}
+
+EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+			    cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
+{
+	static cl_icd_dispatch layer;
+	size_t bytes = num_entries * sizeof(void *) < sizeof(driver) ? num_entries * sizeof(void *)
+								     : sizeof(driver);
+
+	read_faults();
+	memcpy(&driver, target_dispatch, bytes);
+	layer = driver;
+	layer.clGetDeviceIDs = list_devices;
+	layer.clGetPlatformInfo = platform_info;
+	layer.clCreateCommandQueue = create_queue;
+	layer.clEnqueueNDRangeKernel = launch;
+	layer.clEnqueueBarrierWithWaitList = barrier;
+	layer.clSetKernelArg = set_argument;
+	layer.clBuildProgram = build;
+	stamps_install(&layer);
+	calls_install(&layer);
+	*layer_dispatch_ret = &layer;
+	*num_entries_ret = (cl_uint)(bytes / sizeof(void *));
+	return CL_SUCCESS;
+}

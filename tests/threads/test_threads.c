@@ -1,0 +1,113 @@
+/* Built with the thread sanitizer. */
+#include "../support/test.h"
+
+#include "clgantt/analysis/session.h"
+#include "clgantt/base/clock.h"
+#include "clgantt/device/worker.h"
+
+#include <pthread.h>
+#include <sched.h>
+
+enum { ITEMS = 200000, REQUESTS = 40 };
+
+/* The driver is not built for the sanitizer, which cannot see all of its locking. */
+const char *__tsan_default_options(void); // NOLINT(bugprone-reserved-identifier)
+const char *__tsan_default_options(void)  // NOLINT(bugprone-reserved-identifier)
+{
+	return "ignore_noninstrumented_modules=1 detect_deadlocks=0 report_thread_leaks=0";
+}
+
+const char *__tsan_default_suppressions(void); // NOLINT(bugprone-reserved-identifier)
+const char *__tsan_default_suppressions(void)  // NOLINT(bugprone-reserved-identifier)
+{
+	return "called_from_lib:libpocl.so\ncalled_from_lib:libpocl-devices\n";
+}
+
+static void *produce(void *ring)
+{
+	for (uint64_t item[2] = {0}; item[0] < ITEMS; item[1] = 3 * ++item[0])
+		while (!ring_push(ring, item))
+			sched_yield();
+	return NULL;
+}
+
+static void the_ring_passes_every_item_whole_and_in_order(void **state)
+{
+	struct ring ring;
+	pthread_t producer;
+
+	ring_init(&ring, 2 * sizeof(uint64_t), 1024);
+	assert_int_equal(pthread_create(&producer, NULL, produce, &ring), 0);
+	for (uint64_t expected = 0; expected < ITEMS; expected++) {
+		const uint64_t *item = NULL;
+
+		while (!(item = ring_peek(&ring)))
+			sched_yield();
+		assert_true(item[0] == expected && item[1] == 3 * expected);
+		ring_pop(&ring);
+	}
+	pthread_join(producer, NULL);
+	ring_free(&ring);
+}
+
+static void await_commands(struct worker *worker, uint64_t ticket, struct session *session,
+			   struct feed *feed)
+{
+	struct worker_status status;
+	const struct stretch *stretch = NULL;
+
+	do {
+		clock_sleep(MS);
+		worker_look(worker, &status);
+		assert_int_not_equal(status.state, WORKER_FAILED);
+		session_drain(session, feed);
+		stretch = history_stretch(&session->history, status.segment);
+	} while (status.answered != ticket || status.state != WORKER_RUNNING || !stretch ||
+		 stretch->first == stretch->end);
+}
+
+static void every_command_carries_the_settings_that_it_ran_under(void **state)
+{
+	struct session *session = session_new(1 << 16, false);
+	const struct history *history = &session->history;
+	struct settings chosen = {0};
+	struct catalogue catalogue;
+	struct workload workload;
+	struct error error;
+	struct feed feed;
+
+	feed_init(&feed);
+	assert_true(catalogue_open(&catalogue, &error) &&
+		    settings_parse_words(&chosen, "mix=alu kernel-time=200us", &error));
+	assert_true(catalogue_resolve(&catalogue, &chosen, &workload, &error));
+
+	struct worker *worker = worker_start(&feed);
+
+	for (int i = 1; i <= REQUESTS; i++) {
+		workload.settings.groups = 1 + i % 3;
+		workload.settings.mode = i % MODE_COUNT;
+		workload.settings.sync = i % SYNC_COUNT;
+		workload.settings.local_size = i == REQUESTS / 2 ? LOCAL_SIZE_MAX : 0;
+
+		uint64_t ticket = worker_post(worker, &workload, (struct quota){0});
+
+		if (i % 5 == 0)
+			await_commands(worker, ticket, session, &feed);
+	}
+	assert_true(worker_stop(worker, 60 * SECOND));
+	assert_int_equal(history_current(history)->segment.settings.groups,
+			 workload.settings.groups);
+	for (uint64_t index = history->first; index < history->end; index++) {
+		const struct command *command = history_at(history, index);
+
+		assert_int_equal(
+			command->groups,
+			history_stretch(history, command->segment)->segment.settings.groups);
+	}
+	session_free(session);
+	feed_free(&feed);
+	catalogue_free(&catalogue);
+}
+
+TEST_MAIN(TEST(the_ring_passes_every_item_whole_and_in_order),
+	  TEST(every_command_carries_the_settings_that_it_ran_under))

@@ -1,0 +1,186 @@
+/* Each case lists every finding that it must raise, so each also shows that no other is raised. */
+#include "../support/test.h"
+
+#include "clgantt/analysis/session.h"
+
+enum { COMMANDS = 48, UNITS = 16 };
+
+/* Kernels run in rounds. A member that is 0 has the value of a healthy run. */
+struct story {
+	const char *verdict, *findings;
+	int queues, at_once, groups;
+	int64_t length_ns, solo_ns, gap_ns;
+	bool out_of_order, refuses, cpu, no_witness, no_times, no_queued;
+	bool host_waits, late_submit, chained, barriers, early_start, shared_end, bad_stamps,
+		disordered;
+	double twin, other_load;
+	uint64_t mismatches;
+};
+
+static const struct story stories[] = {
+	{"concurrent", ""},
+	{"concurrent", "", .queues = 1, .out_of_order = true},
+	{"concurrent", "", .no_witness = true},
+	{"concurrent", "", .no_times = true},
+	{"concurrent", "", .refuses = true, .twin = 4},
+	{"concurrent", "", .queues = 32, .at_once = 16},
+	{"concurrent", "", .groups = UNITS, .solo_ns = MS / 2},
+	{"serial", "in-order-queue", .queues = 1, .at_once = 1},
+	{"serial", "in-order-queue", .queues = 1, .at_once = 1, .no_times = true,
+	 .solo_ns = 2 * MS},
+	{"serial", "in-order-queue out-of-order-unsupported", .queues = 1, .at_once = 1,
+	 .refuses = true},
+	{"serial", "out-of-order-ignored", .queues = 1, .at_once = 1, .out_of_order = true},
+	{"serial", "driver-serialises", .at_once = 1},
+	{"serial", "driver-serialises", .at_once = 1, .no_times = true},
+	{"serial", "driver-serialises", .at_once = 1, .twin = 1.02},
+	{"serial", "", .at_once = 1, .no_queued = true},
+	{"serial", "", .at_once = 1, .groups = UNITS - 1},
+	{"serial", "profiling-serialises", .at_once = 1, .twin = 3},
+	{"serial", "saturated", .at_once = 1, .groups = UNITS},
+	{"no-gain", "saturated", .groups = UNITS, .solo_ns = MS / 4},
+	{"no-gain", "other-load", .solo_ns = MS / 4, .other_load = 1},
+	{"unverified", "", .groups = 32 * UNITS, .cpu = true, .solo_ns = MS / 3},
+	{"concurrent", "queue-limit", .queues = 12},
+	{"serial", "dependency", .queues = 1, .at_once = 1, .out_of_order = true, .chained = true},
+	{"concurrent", "dependency", .barriers = true},
+	{"serial", "host-wait", .at_once = 1, .host_waits = true},
+	{"concurrent", "host-wait", .host_waits = true, .gap_ns = MS},
+	{"concurrent", "late-flush", .late_submit = true, .gap_ns = MS},
+	{"concurrent", "idle-gaps", .gap_ns = MS},
+	{"serial", "launch-bound", .at_once = 1, .length_ns = 2 * US, .gap_ns = 20 * US},
+	{"serial", "saturated early-start-stamps", .at_once = 1, .groups = 100,
+	 .early_start = true},
+	{"unknown", "batched-timestamps in-order-queue", .queues = 1, .at_once = 1,
+	 .shared_end = true, .no_witness = true},
+	{"serial", "batched-timestamps in-order-queue", .queues = 1, .at_once = 1,
+	 .shared_end = true},
+	{"concurrent", "bad-timestamps", .bad_stamps = true},
+	{"concurrent", "bad-timestamps", .disordered = true},
+	{"concurrent", "wrong-results", .mismatches = 1},
+};
+
+static void spoil(const struct story *story, int index, int64_t period_ns, struct command *command)
+{
+	if (story->host_waits)
+		command->queued_ns = command->submit_ns = command->start_ns - US;
+	if (story->late_submit)
+		command->submit_ns = command->start_ns;
+	if (story->early_start)
+		command->start_ns = command->submit_ns;
+	if (story->shared_end)
+		command->end_ns += (3 - index % 4) * period_ns;
+	if (story->disordered)
+		command->submit_ns = command->queued_ns - US;
+	if (story->no_queued)
+		command->queued_ns = command->submit_ns = NO_TIME;
+	if (story->no_witness || story->no_times)
+		command->ran_start_ns = command->ran_end_ns = NO_TIME;
+	if (story->no_times)
+		command->seen_ns = command->end_ns;
+	if (story->bad_stamps || story->no_times)
+		command->submit_ns = command->start_ns = command->end_ns = NO_TIME;
+}
+
+static struct command command_of(const struct story *story, int index)
+{
+	int at_once = story->at_once ? story->at_once : 4;
+	int64_t length_ns = story->length_ns ? story->length_ns : MS;
+	int64_t period_ns = length_ns + (story->gap_ns ? story->gap_ns : 10 * US);
+	int64_t start_ns = SECOND + index / at_once * period_ns + index % at_once * 100;
+	struct command command = command_blank();
+
+	command.queued_ns = MAX(start_ns - 3 * period_ns, SECOND - 10 * US);
+	command.submit_ns = command.queued_ns + US;
+	command.start_ns = command.ran_start_ns = start_ns;
+	command.end_ns = command.ran_end_ns = start_ns + length_ns;
+	command.solo_ns = story->solo_ns ? story->solo_ns : length_ns;
+	command.groups = story->groups ? (uint32_t)story->groups : 1;
+	command.queue = (uint16_t)(index % (story->queues ? story->queues : 4));
+	command.queue_mode = story->out_of_order ? QUEUE_OUT_OF_ORDER : QUEUE_IN_ORDER;
+	command.waits_on = (uint32_t)(story->barriers ? index % at_once + 1 : story->chained);
+	command.flags = (story->barriers ? COMMAND_AFTER_BARRIER : 0) |
+			(story->bad_stamps ? COMMAND_BAD_STAMPS : 0);
+	spoil(story, index, period_ns, &command);
+	return command;
+}
+
+static void diagnose_story(const struct story *story, struct diagnosis *diagnosis)
+{
+	static struct result result;
+	struct tally *tally = tally_new(UNITS, ALL_TIME);
+
+	result.segment = (struct segment){.has_settings = true,
+					  .device = {.compute_units = UNITS,
+						     .cpu = story->cpu,
+						     .refuses_out_of_order = story->refuses}};
+	result.health =
+		(struct health){.mismatches = story->mismatches, .other_load = story->other_load};
+	settings_defaults(&result.segment.settings);
+	for (int i = 0; i < COMMANDS; i++) {
+		struct command command = command_of(story, i);
+
+		tally_add(tally, &command);
+	}
+	tally_finish(tally, &result.figures);
+	result_diagnose(&result, story->twin > 0 ? story->twin : (double)NAN);
+	*diagnosis = result.diagnosis;
+}
+
+static void each_story_gets_exactly_its_findings(void **state)
+{
+	bool ever[FINDING_COUNT] = {0};
+	struct diagnosis diagnosis;
+
+	for (size_t i = 0; i < COUNT_OF(stories); i++) {
+		char got[256];
+		char expected[256];
+
+		diagnose_story(&stories[i], &diagnosis);
+		TEXT_SET(expected, "%zu %s:%s%s", i, stories[i].verdict,
+			 *stories[i].findings ? " " : "", stories[i].findings);
+		TEXT_SET(got, "%zu %s:", i, verdict_names[diagnosis.verdict]);
+		for (enum finding_id id = 0; id < FINDING_COUNT; id++)
+			if (diagnosis.findings[id].raised) {
+				TEXT_APPEND(got, " %s", finding_kinds[id].id);
+				assert_lacks(diagnosis.findings[id].text, "nan");
+				ever[id] = true;
+			}
+		assert_string_equal(got, expected);
+	}
+	for (enum finding_id id = 0; id < FINDING_COUNT; id++)
+		assert_true(ever[id]);
+}
+
+static void the_sentence_gives_outcome_and_cause(void **state)
+{
+	struct diagnosis diagnosis;
+	char text[512];
+
+	diagnose_story(&(struct story){.groups = UNITS, .solo_ns = MS / 4}, &diagnosis);
+	diagnosis_sentence(&diagnosis, text, sizeof(text));
+	assert_string_equal(text, "Kernels overlap, 4.0 at once, for no gain: one kernel already "
+				  "fills all 16 compute units.");
+}
+
+static void a_passing_change_does_not_show(void **state)
+{
+	static struct steady steady;
+	struct diagnosis healthy;
+	struct diagnosis serial;
+
+	diagnose_story(&(struct story){0}, &healthy);
+	diagnose_story(&(struct story){.at_once = 1}, &serial);
+	for (int i = 0; i < 21; i++) {
+		steady_update(&steady, i % 2 ? &serial : &healthy);
+		assert_int_equal(steady.shown.verdict, VERDICT_CONCURRENT);
+		assert_false(steady.shown.findings[FINDING_DRIVER_SERIALISES].raised);
+	}
+	for (int i = 0; i < 3; i++)
+		steady_update(&steady, &serial);
+	assert_int_equal(steady.shown.verdict, VERDICT_SERIAL);
+	assert_true(steady.shown.findings[FINDING_DRIVER_SERIALISES].raised);
+}
+
+TEST_MAIN(TEST(each_story_gets_exactly_its_findings), TEST(the_sentence_gives_outcome_and_cause),
+	  TEST(a_passing_change_does_not_show))
