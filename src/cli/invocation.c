@@ -16,8 +16,14 @@
 const struct flag_spec flag_specs[FLAG_COUNT] = {
 	[FLAG_SECONDS] = {"seconds", 0, "S", "how long to run (default 2)"},
 	[FLAG_LAUNCHES] = {"launches", 0, "N", "run this many kernels instead"},
+	[FLAG_ALL] = {"all", 0, NULL, "check every device"},
+	[FLAG_REQUIRE] = {"require", 0, "ID", "fail unless this probe says yes; may be repeated"},
+	[FLAG_BASELINE] =
+		{"baseline", 0, "FILE",
+		 "list what has changed since this JSON report, and fail on a lost capability"},
 	[FLAG_TIMEOUT] = {"timeout", 0, "S",
-			  "fail if the driver gets nothing done for this long (default 30)"},
+			  "how long the driver may be silent in a run, or take over a device in a "
+			  "check (default 30)"},
 	[FLAG_JSON] = {"json", 0, NULL, "print one JSON value in place of text"},
 	[FLAG_MANUAL] = {"manual", 0, NULL, "advance only by key"},
 	[FLAG_HELP] = {"help", 'h', NULL, "show this help"},
@@ -35,6 +41,11 @@ const struct subcommand subcommands[] = {
 	 FLAG_BIT(FLAG_SECONDS) | FLAG_BIT(FLAG_LAUNCHES) | FLAG_BIT(FLAG_TIMEOUT) |
 		 FLAG_BIT(FLAG_JSON),
 	 run_command, true, false},
+	{"check", "[-d DEVICE | --all] [--json] [--require ID] [--baseline FILE]",
+	 "what this device and driver really do, in seconds", OPTION_BIT(OPTION_DEVICE) | LOOK,
+	 FLAG_BIT(FLAG_ALL) | FLAG_BIT(FLAG_REQUIRE) | FLAG_BIT(FLAG_BASELINE) |
+		 FLAG_BIT(FLAG_TIMEOUT) | FLAG_BIT(FLAG_JSON),
+	 check_command},
 	{NULL},
 };
 
@@ -125,6 +136,8 @@ static bool take_option(struct invocation *call, const struct grammar *grammar, 
 		return error_input(error, "--%s needs a value: %s", spec.name, spec.help);
 	if (code == '?')
 		return error_input(error, "--%s takes no value", spec.name);
+	if (index == OPTION_COUNT + FLAG_REQUIRE)
+		text_list(call->required, sizeof(call->required), optarg);
 	if (index >= OPTION_COUNT) {
 		call->flags[index - OPTION_COUNT] = optarg ? optarg : "";
 		return true;
@@ -185,6 +198,16 @@ bool invocation_seconds(const struct invocation *call, enum flag_id id, int64_t 
 	TEXT_SET(with_unit, "%s%s", text, *text && !text[strspn(text, "0123456789.")] ? "s" : "");
 	return units_parse_time(with_unit, MS, 1000000 * SECOND, time_ns, error) ||
 	       error_within(error, "--%s", flag_specs[id].name);
+}
+
+bool invocation_settings(const struct invocation *call, struct settings *settings,
+			 struct error *error)
+{
+	settings_defaults(settings);
+	if (!settings_load_user(settings, error))
+		return false;
+	settings_overlay(settings, &call->chosen);
+	return true;
 }
 
 bool invocation_flush(const struct invocation *call, struct error *error)

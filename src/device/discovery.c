@@ -103,6 +103,8 @@ static void describe(struct device_info *info)
 	copy_text(device, CL_DRIVER_VERSION, facts->driver, sizeof(facts->driver));
 	copy_text(device, CL_DEVICE_VERSION, info->version, sizeof(info->version));
 	clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(units), &units, NULL);
+	clGetDeviceInfo(device, CL_DEVICE_VENDOR_ID, sizeof(info->vendor_id), &info->vendor_id,
+			NULL);
 	facts->compute_units = units;
 	info->gpu = type & CL_DEVICE_TYPE_GPU;
 	facts->cpu = !info->gpu && type & CL_DEVICE_TYPE_CPU;

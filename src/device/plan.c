@@ -18,6 +18,7 @@ struct builder {
 	const struct mix *mix;
 	struct trial trial;
 	struct job probe;
+	enum solo_source solo;
 	unsigned streams;
 	int64_t depth, cycle; /* commands in flight per stream, and in one pass over the mix */
 	double round_ns[STEPS_MAX];
@@ -225,7 +226,9 @@ static bool time_jobs(struct builder *builder, struct error *error)
 		struct job *job = &plan->jobs[i];
 		struct step_facts *facts = &plan->segment.steps[i];
 
-		if (!trial_solo(&builder->trial, job, builder->round_ns[i], error))
+		if (builder->solo == SOLO_FROM_PACE
+			    ? !trial_guess(&builder->trial, job, builder->round_ns[i], error)
+			    : !trial_solo(&builder->trial, job, builder->round_ns[i], error))
 			return within_step(builder, job->step, error);
 		*facts = (struct step_facts){.groups = job->groups,
 					     .local_size = job->local_size,
@@ -290,12 +293,14 @@ static bool build(struct builder *builder, struct error *error)
 	       open_queues(builder, error);
 }
 
-struct plan *plan_new(struct rig *rig, const struct workload *workload, struct error *error)
+struct plan *plan_new(struct rig *rig, const struct workload *workload, enum solo_source solo,
+		      struct error *error)
 {
 	struct plan *plan = memory_zeroed(1, sizeof(*plan));
 	struct builder builder = {
 		.plan = plan,
 		.mix = workload->mix,
+		.solo = solo,
 		.trial = {.rig = rig, .profiling = workload->settings.profiling},
 		.streams = (unsigned)workload->settings.queues,
 		.depth = workload_depth(workload),

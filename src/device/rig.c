@@ -100,8 +100,8 @@ static void append_log(const struct rig *rig, cl_program program, struct error *
 	free(log);
 }
 
-static cl_program build(const struct rig *rig, const char *what, const char **sources,
-			cl_uint count, const char *options, struct error *error)
+cl_program rig_build(const struct rig *rig, const char *what, const char **sources, cl_uint count,
+		     const char *options, struct error *error)
 {
 	cl_int status = CL_SUCCESS;
 
@@ -163,9 +163,9 @@ cl_kernel rig_builtin_kernel(struct rig *rig, enum step_type type, bool witness,
 	cl_int status = CL_SUCCESS;
 
 	if (!*program)
-		*program =
-			build(rig, "the built-in kernels", sources, COUNT_OF(sources),
-			      witness_options[witness ? rig->device.clock : WITNESS_NONE], error);
+		*program = rig_build(rig, "the built-in kernels", sources, COUNT_OF(sources),
+				     witness_options[witness ? rig->device.clock : WITNESS_NONE],
+				     error);
 	if (!*program || (type == STEP_MEMORY && !rig->table && !make_table(rig, error))) {
 		error->status = STATUS_FAILED;
 		return NULL;
@@ -180,7 +180,8 @@ cl_kernel rig_builtin_kernel(struct rig *rig, enum step_type type, bool witness,
 cl_kernel rig_own_kernel(const struct rig *rig, const struct step *step, struct error *error)
 {
 	const char *source = step->source.text;
-	cl_program program = build(rig, step->source.path, &source, 1, step->build_options, error);
+	cl_program program =
+		rig_build(rig, step->source.path, &source, 1, step->build_options, error);
 	cl_int status = CL_SUCCESS;
 	char names[2048] = "";
 

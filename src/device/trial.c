@@ -232,27 +232,32 @@ static bool typical_time(struct trial *trial, const struct job *job, unsigned bu
 	return true;
 }
 
+bool trial_guess(struct trial *trial, struct job *job, double round_ns, struct error *error)
+{
+	job->solo_ns = (int64_t)(round_ns * job->rounds);
+	return round_ns > 0 ||
+	       least_time(trial, job, job->step->type == STEP_EMPTY ? 2 : 1, &job->solo_ns, error);
+}
+
 bool trial_solo(struct trial *trial, struct job *job, double round_ns, struct error *error)
 {
 	struct job sample = *job;
-	int64_t first_ns = (int64_t)(round_ns * job->rounds);
 	int64_t fixed_ns = 0;
 	int64_t time_ns = 0;
 
 	rig_report(trial->rig, "timing %s alone", job->step->name);
-	if (first_ns > SOLO_SAMPLE_NS) {
+	if (!trial_guess(trial, job, round_ns, error))
+		return false;
+	if (round_ns > 0 && job->solo_ns > SOLO_SAMPLE_NS) {
 		sample.rounds = 0;
 		if (!least_time(trial, &sample, 1, &fixed_ns, error))
 			return false;
 		sample.rounds = (uint32_t)MAX(SOLO_SAMPLE_NS / round_ns, 1);
 	}
-	if (round_ns <= 0 &&
-	    !least_time(trial, job, job->step->type == STEP_EMPTY ? 2 : 1, &first_ns, error))
-		return false;
 
 	int64_t burst = has_own_times(trial, job)
 				? 1
-				: CLAMP(PACE_SAMPLE_NS / MAX(first_ns, 1), 1, BURST_MAX);
+				: CLAMP(PACE_SAMPLE_NS / MAX(job->solo_ns, 1), 1, BURST_MAX);
 
 	if (!typical_time(trial, &sample, (unsigned)burst, &time_ns, error))
 		return false;

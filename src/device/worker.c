@@ -110,7 +110,7 @@ static struct plan *prepare(struct worker *worker, const struct workload *worklo
 		rig_close(worker->rig);
 		worker->rig = rig;
 	}
-	return plan_new(worker->rig, workload, error);
+	return plan_new(worker->rig, workload, SOLO_MEASURED, error);
 }
 
 static bool is_endless(const struct request *request)

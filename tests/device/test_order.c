@@ -32,7 +32,7 @@ static const struct segment *run(const char *settings, int64_t kernels)
 		    settings_parse_words(&chosen, settings, &error));
 	assert_true(catalogue_resolve(&catalogue, &chosen, &workload, &error));
 
-	struct plan *plan = plan_new(rig, &workload, &error);
+	struct plan *plan = plan_new(rig, &workload, SOLO_MEASURED, &error);
 
 	assert_true(plan && pump_run(plan, 1, (struct quota){.kernels = kernels},
 				     (struct overseer){always}, &feed, &error));

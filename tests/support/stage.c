@@ -134,7 +134,8 @@ void stage_pass(struct stage *stage, int64_t time_ns)
 		assert_true(monitor_hear(stage->monitor, &stage->status, &error));
 		monitor_tick(stage->monitor, stage->now_ns);
 	}
-	monitor_draw(stage->monitor, &stage->canvas);
+	if (stage->monitor->stale)
+		monitor_draw(stage->monitor, &stage->canvas);
 }
 
 void stage_press(struct stage *stage, struct input input)

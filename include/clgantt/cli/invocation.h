@@ -8,6 +8,9 @@
 enum flag_id {
 	FLAG_SECONDS,
 	FLAG_LAUNCHES,
+	FLAG_ALL,
+	FLAG_REQUIRE,
+	FLAG_BASELINE,
 	FLAG_TIMEOUT,
 	FLAG_JSON,
 	FLAG_MANUAL,
@@ -38,6 +41,7 @@ struct invocation {
 	const struct subcommand *subcommand;
 	struct settings chosen;
 	const char *flags[FLAG_COUNT]; /* NULL if not given */
+	char required[256];            /* every value of --require, with commas between */
 	bool utf8;                     /* the terminal shows it */
 	FILE *out;
 };
@@ -58,6 +62,10 @@ bool invocation_parse(int count, char **words, struct invocation *call, struct e
 bool invocation_seconds(const struct invocation *call, enum flag_id id, int64_t *time_ns,
 			struct error *error);
 
+/* The defaults, the user's file and the flags, for a subcommand that runs no mix. */
+bool invocation_settings(const struct invocation *call, struct settings *settings,
+			 struct error *error);
+
 /* How a report is to look on `out`. `theme` must outlast the page. */
 bool invocation_page(const struct invocation *call, const struct settings *settings,
 		     struct theme *theme, struct page *page, struct error *error);
@@ -69,6 +77,7 @@ void help_print(const struct subcommand *subcommand, FILE *stream);
 
 bool live_command(struct invocation *call, struct error *error);
 bool demo_command(struct invocation *call, struct error *error);
+bool check_command(struct invocation *call, struct error *error);
 bool devices_command(struct invocation *call, struct error *error);
 bool run_command(struct invocation *call, struct error *error);
 

@@ -24,6 +24,7 @@ struct device_info {
 	struct _cl_platform_id *platform;
 	struct _cl_device_id *handle;
 	const char *type;
+	unsigned vendor_id; /* as on the PCI bus */
 	char version[128];
 	char pci_address[16]; /* empty if unknown */
 	int64_t memory_bytes, largest_buffer_bytes, local_bytes, largest_local_size;

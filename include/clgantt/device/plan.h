@@ -20,8 +20,12 @@ struct plan {
 					for */
 };
 
+/* Timing each step alone takes some tens of milliseconds, which a very short run may do without. */
+enum solo_source { SOLO_MEASURED, SOLO_FROM_PACE };
+
 /* NULL on error. Only the rig's latest plan may be run. */
-struct plan *plan_new(struct rig *rig, const struct workload *workload, struct error *error);
+struct plan *plan_new(struct rig *rig, const struct workload *workload, enum solo_source solo,
+		      struct error *error);
 
 /* None of its commands may be in flight. */
 void plan_free(struct plan *plan);

@@ -45,9 +45,11 @@ void rig_close(struct rig *rig);
 
 void rig_report(const struct rig *rig, const char *format, ...) PRINTF_LIKE(2);
 
-/* Each returns NULL on error. The caller releases a queue or a kernel. */
+/* Each returns NULL on error. The caller releases it. */
 cl_command_queue rig_queue(const struct rig *rig, bool out_of_order, bool profiling,
 			   struct error *error);
+cl_program rig_build(const struct rig *rig, const char *what, const char **sources, cl_uint count,
+		     const char *options, struct error *error);
 cl_kernel rig_builtin_kernel(struct rig *rig, enum step_type type, bool witness,
 			     struct error *error);
 cl_kernel rig_own_kernel(const struct rig *rig, const struct step *step, struct error *error);

@@ -36,4 +36,7 @@ bool trial_pace(struct trial *trial, const struct job *job, uint32_t groups, dou
 /* Sets a job's `solo_ns`. `round_ns` is its pace, or 0 if its length is not ours to choose. */
 bool trial_solo(struct trial *trial, struct job *job, double round_ns, struct error *error);
 
+/* The same from the pace, or without one from a launch or two. */
+bool trial_guess(struct trial *trial, struct job *job, double round_ns, struct error *error);
+
 #endif

@@ -1,0 +1,38 @@
+#include "clgantt/check/probe.h"
+
+#include <string.h>
+
+const char *const standing_names[] = {"ok", "warn", "fail"};
+
+const struct probe probes[PROBE_COUNT] = {
+	[PROBE_RESULTS] = {"results", probe_results, true, STANDING_FAIL},
+	[PROBE_THROUGHPUT] = {"throughput", probe_throughput},
+	[PROBE_TIMESTAMPS] = {"timestamps", probe_timestamps, true, STANDING_WARN},
+	[PROBE_ORDERING] = {"ordering", probe_ordering, true, STANDING_FAIL},
+	[PROBE_OUT_OF_ORDER] = {"out-of-order", probe_out_of_order, true},
+	[PROBE_MULTI_QUEUE] = {"multi-queue", probe_multi_queue, true},
+	[PROBE_SATURATION] = {"saturation", probe_saturation},
+	[PROBE_PROFILING] = {"profiling", probe_profiling, true},
+	[PROBE_MIXING] = {"mixing", probe_mixing},
+	[PROBE_COPY_OVERLAP] = {"copy-overlap", probe_copy_overlap, true},
+	[PROBE_BATCHING] = {"batching", probe_batching},
+	[PROBE_FUSION] = {"fusion", probe_fusion},
+	[PROBE_QUEUE_DEPTH] = {"queue-depth", probe_queue_depth},
+};
+
+enum probe_id probe_find(const char *id)
+{
+	enum probe_id found = 0;
+
+	while (found < PROBE_COUNT && strcmp(probes[found].id, id) != 0)
+		found++;
+	return found;
+}
+
+const char *probe_status(const json_t *device, enum probe_id id)
+{
+	const char *status = json_string_value(json_object_get(
+		json_object_get(json_object_get(device, "probes"), probes[id].id), "status"));
+
+	return status ? status : "unknown";
+}

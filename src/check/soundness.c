@@ -1,0 +1,98 @@
+/* The probes that ask whether the device and its driver can be trusted. */
+#include "clgantt/check/direct.h"
+#include "clgantt/check/probe.h"
+
+#include "clgantt/base/text.h"
+
+#include <inttypes.h>
+
+void probe_sum_up_results(const struct bench *bench, json_t *answer)
+{
+	const struct health *health = &bench->health;
+
+	json_object_set_new(answer, "checked", json_integer((json_int_t)health->checked));
+	json_object_set_new(answer, "mismatches", json_integer((json_int_t)health->mismatches));
+	if (health->mismatches)
+		answer_say(answer, "no", "%" PRIu64 " of %" PRIu64 " WRONG: %s", health->mismatches,
+			   health->checked, health->mismatch);
+	else
+		answer_say(answer, "yes", "%" PRIu64 " samples match the host's", health->checked);
+}
+
+/* On one in-order queue each kernel runs alone; in the other modes they meet. */
+bool probe_results(struct bench *bench, json_t *answer, struct error *error)
+{
+	static const char mix[] =
+		"[alu]\n[memory]\n[local]\n[empty]\n[upload]\nsize=64KiB\n[download]\nsize=64KiB";
+
+	for (int mode = 0; mode < MODE_COUNT; mode++) {
+		struct entrant entrant =
+			bench_entrant(16, mix, "mode=%s queues=3 groups=%u kernel-time=200us",
+				      mode_names[mode], bench->units);
+
+		if (mode == MODE_OUT_OF_ORDER && bench->rig->device.facts.refuses_out_of_order)
+			continue;
+		if (!bench_rounds(bench, &entrant, 1, 1, error))
+			return false;
+		bench_adopt(bench, &entrant, FINDING_WRONG_RESULTS);
+	}
+	probe_sum_up_results(bench, answer);
+	return true;
+}
+
+bool probe_timestamps(struct bench *bench, json_t *answer, struct error *error)
+{
+	static const char *const faults[] = {"some are impossible or out of order", "missing",
+					     "the same for every command", "END is before START"};
+	const struct timeline *timeline = &bench->rig->timeline;
+	struct entrant serial =
+		bench_entrant(64, NULL, "mode=in-order queues=1 depth=64 kernel-time=200us");
+
+	if (!bench_rounds(bench, &serial, 1, 3, error))
+		return false;
+
+	bool bad = bench_adopt(bench, &serial, FINDING_BAD_TIMESTAMPS);
+	bool batched = bench_adopt(bench, &serial, FINDING_BATCHED_TIMESTAMPS);
+	bool has_rate =
+		timeline->stamp_fault == STAMPS_SOUND || timeline->stamp_fault == STAMPS_WRONG_RATE;
+
+	answer_advertised(
+		answer,
+		units_label("%s steps", units_time(bench->rig->device.timer_resolution_ns).text)
+			.text);
+	json_object_set_new(answer, "rate",
+			    has_rate ? json_real(timeline->stamp_rate) : json_null());
+	if (timeline->stamp_fault == STAMPS_WRONG_RATE)
+		answer_say(answer, "no", "run at %.3g times the host's rate", timeline->stamp_rate);
+	else if (bad)
+		answer_say(answer, "no", "%s", faults[timeline->stamp_fault]);
+	else if (batched)
+		answer_say(answer, "no", "%.0f commands share one END",
+			   series_median(&serial.batch));
+	else
+		answer_say(answer, "yes", "ordered, distinct, at the host's rate");
+	return true;
+}
+
+bool probe_ordering(struct bench *bench, json_t *answer, struct error *error)
+{
+	static const char *const names[ORDER_COUNT][2] = {{"in_order_queue", "an in-order queue"},
+							  {"barrier", "a barrier"},
+							  {"wait_list", "a wait list"}};
+	char broken[128] = "";
+
+	for (enum order order = 0; order < ORDER_COUNT; order++) {
+		bool kept = false;
+
+		if (!direct_keeps_order(bench, order, &kept, error))
+			return false;
+		json_object_set_new(answer, names[order][0], json_boolean(kept));
+		if (!kept)
+			text_list(broken, sizeof(broken), names[order][1]);
+	}
+	if (*broken)
+		answer_say(answer, "no", "ORDER BROKEN by %s", broken);
+	else
+		answer_say(answer, "yes", "kept by queue, barrier and wait list");
+	return true;
+}

@@ -1,0 +1,102 @@
+#include "clgantt/cli/invocation.h"
+
+#include "clgantt/base/text.h"
+#include "clgantt/check/baseline.h"
+#include "clgantt/check/checkup.h"
+#include "clgantt/check/probe.h"
+#include "clgantt/check/sheet.h"
+#include "clgantt/report/json.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static bool read_required(const struct invocation *call, unsigned *required, struct error *error)
+{
+	char list[sizeof(call->required)];
+	char known[256] = "";
+	char *rest = NULL;
+
+	TEXT_SET(list, "%s", call->required);
+	for (enum probe_id id = 0; id < PROBE_COUNT; id++)
+		if (probes[id].yes_or_no)
+			text_list(known, sizeof(known), probes[id].id);
+	for (const char *name = strtok_r(list, ", ", &rest); name;
+	     name = strtok_r(NULL, ", ", &rest)) {
+		enum probe_id id = probe_find(name);
+
+		if (id == PROBE_COUNT || !probes[id].yes_or_no)
+			return error_input(
+				error,
+				"--require: '%s' is not a probe that says yes or no; those are: %s",
+				name, known);
+		*required |= 1U << id;
+	}
+	return *required || !call->flags[FLAG_REQUIRE] ||
+	       error_input(error, "--require needs one of: %s", known);
+}
+
+/* The report stands as its worst device does. Fails with the first reason, if that is a failure. */
+static bool settle(json_t *report, unsigned required, struct error *error)
+{
+	const json_t *devices = json_object_get(report, "devices");
+	const json_t *worst = report;
+
+	for (size_t i = 0; i < json_array_size(devices); i++) {
+		json_t *device = json_array_get(devices, i);
+
+		for (enum probe_id id = 0; id < PROBE_COUNT; id++)
+			if (required & 1U << id && strcmp(probe_status(device, id), "yes") != 0)
+				checkup_mark(device, STANDING_FAIL,
+					     "%s: required, but the answer is %s", probes[id].id,
+					     probe_status(device, id));
+		if (checkup_standing(device) > checkup_standing(worst))
+			worst = device;
+	}
+	json_object_set(report, "status", json_object_get(worst, "status"));
+
+	const json_t *reasons = json_object_get(worst, "reasons");
+	const char *reason =
+		json_string_value(json_array_get(reasons, json_array_size(reasons) - 1));
+
+	return checkup_standing(report) != STANDING_FAIL ||
+	       error_reported(error, "check failed: %.*s", (int)strcspn(reason, ";\n"), reason);
+}
+
+bool check_command(struct invocation *call, struct error *error)
+{
+	struct checkup checkup = {.timeout_ns = 30 * SECOND,
+				  .progress = isatty(STDERR_FILENO) ? stderr : NULL};
+	struct settings settings;
+	struct theme theme;
+	struct page page;
+	unsigned required = 0;
+	json_t *baseline = NULL;
+
+	if (call->flags[FLAG_ALL] && call->chosen.given & OPTION_BIT(OPTION_DEVICE))
+		return error_input(error, "give --device or --all, not both");
+	if (!invocation_settings(call, &settings, error) ||
+	    !invocation_page(call, &settings, &theme, &page, error) ||
+	    !invocation_seconds(call, FLAG_TIMEOUT, &checkup.timeout_ns, error) ||
+	    !read_required(call, &required, error) ||
+	    (call->flags[FLAG_BASELINE] &&
+	     !(baseline = baseline_load(call->flags[FLAG_BASELINE], error))))
+		return false;
+	checkup.device = call->flags[FLAG_ALL] ? NULL : settings.device;
+
+	json_t *report = checkup_run(&checkup, error);
+
+	if (report && baseline)
+		baseline_compare(report, baseline, call->flags[FLAG_ALL]);
+	json_decref(baseline);
+	if (!report)
+		return false;
+
+	bool passed = settle(report, required, error);
+
+	if (call->flags[FLAG_JSON])
+		report_json_print(json_incref(report), call->out);
+	else
+		sheet_print(report, &page);
+	json_decref(report);
+	return invocation_flush(call, error) && passed;
+}
