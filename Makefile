@@ -11,7 +11,7 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -Wv
 LANGUAGE = -std=c11 -Iinclude -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 -DNCURSES_WIDECHAR=1
 # Expanded late: `make run` and `make test` install these libraries first.
 LIBRARY_FLAGS = $(filter -I%,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
-LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lm -pthread
+LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lcsv -lm -pthread
 COMPILE = $(CC) $(LANGUAGE) $(LIBRARY_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -pthread
 LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
 AGAIN = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))

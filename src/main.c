@@ -21,9 +21,9 @@ int main(int argc, char **argv)
 	struct error error;
 
 	if (invocation_parse(argc, argv, &call, &error) && dispatch(&call, &error))
-		return STATUS_DONE;
+		return call.exit_status;
 	error_print(&error, stderr);
-	if (call.flags[FLAG_JSON] && !error.reported)
+	if (call.flags[FLAG_JSON] && !error.reported && call.subcommand->operands != A_PROGRAM)
 		report_json_print(report_json_error(&error), stdout);
 	return (int)error.status;
 }

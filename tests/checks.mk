@@ -11,7 +11,7 @@ ADDRESS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame
 TEST_ENVIRONMENT = TEST_BUILD=$(abspath $(BUILD)) POCL_CACHE_DIR=$(abspath $(BUILD)/../cache) \
 	ASAN_OPTIONS=use_sigaltstack=0:verify_asan_link_order=0:print_suppressions=0
 
-.PHONY: test test-programs run-tests run-thread-tests lint format tidy
+.PHONY: fuzz test test-programs run-tests run-thread-tests lint format tidy
 
 test:
 	@.ci/packages build test
@@ -56,3 +56,21 @@ $(BUILD)/%.tidy: %.c $(filter %.h,$(ALL_C)) .clang-tidy
 
 format:
 	clang-format -i $(ALL_C)
+
+# Each target in turn for FUZZ_SECONDS, starting from the shipped files. It needs clang's libFuzzer.
+FUZZ_SECONDS ?= 600
+FUZZERS ?= table mix theme
+SEEDS_table = tests/data/traces
+SEEDS_mix = kernels/mixes
+SEEDS_theme = themes
+
+fuzz:
+	@.ci/packages build fuzz
+	@$(AGAIN) -s BUILD=$(BUILD)/fuzz CC=clang CFLAGS='-O1 -g' \
+		SANITIZE='$(ADDRESS) -fsanitize=fuzzer-no-link' $(FUZZERS:%=fuzz-%)
+
+fuzz-%: $(BUILD)/tests/fuzz/%.o $(BUILD)/libclgantt.a
+	$(LINK) -fsanitize=fuzzer -o $(BUILD)/$* $^ $(LIBS)
+	mkdir -p $(BUILD)/$*.corpus
+	$(BUILD)/$* -max_total_time=$(FUZZ_SECONDS) -max_len=2048 -timeout=20 -verbosity=0 -print_final_stats=1 \
+		-artifact_prefix=$(BUILD)/ $(BUILD)/$*.corpus $(SEEDS_$*)

@@ -36,7 +36,7 @@ static bool set_to(const struct observation *seen, enum option_id id, int64_t va
 static bool waits_after_each(const struct figures *figures)
 {
 	return figures->signs.after_idle &&
-	       10 * figures->signs.after_idle >= 9 * (figures->commands - 1);
+	       10 * figures->signs.after_idle >= 9 * (figures->kernels - 1);
 }
 
 static bool host_waits(const struct observation *seen)
@@ -44,7 +44,8 @@ static bool host_waits(const struct observation *seen)
 	const struct figures *figures = seen->figures;
 
 	/* Tiny kernels end before the host gets to the next one, whether or not it waits. */
-	if (tiny(figures) && !set_to(seen, OPTION_SYNC, SYNC_WAIT))
+	if (tiny(figures) && !set_to(seen, OPTION_SYNC, SYNC_WAIT) &&
+	    !most(figures->signs.after_call, figures->kernels))
 		return false;
 	return waits_after_each(figures) ||
 	       ratio(figures->signs.host_wait_ns, figures->span_ns) >= 0.1;
@@ -184,16 +185,33 @@ static bool host_wait(const struct observation *seen, enum verdict verdict, stru
 
 	if (!host_waits(seen))
 		return false;
+
+	struct label idle = units_percent(ratio(signs->host_wait_ns, figures->span_ns));
+
+	if (most(signs->after_call, signs->after_idle)) {
+		/* The call after the last launch kept no other waiting. */
+		bool each = signs->after_call + 1 == figures->kernels &&
+			    figures->waits >= figures->kernels;
+
+		TEXT_SET(finding->cause, "%s follows %s", signs->call_text,
+			 waits_after_each(figures) ? "each launch"
+						   : "them, and the device runs dry");
+		TEXT_SET(finding->text,
+			 "%s followed %s of %" PRIu64
+			 " launches, and left the device idle for %s of the span.",
+			 signs->call_text,
+			 each ? "each" : units_label("%" PRIu64, signs->after_call).text,
+			 figures->kernels, idle.text);
+		return true;
+	}
 	TEXT_SET(finding->cause, waits_after_each(figures)
 					 ? "the host waits for each before it enqueues the next"
 					 : "the device runs dry while the host waits");
 	TEXT_SET(finding->text,
-		 "%" PRIu64 " of %" PRIu64
-		 " commands were enqueued only after all earlier work had "
+		 "%" PRIu64 " of %" PRIu64 " kernels were enqueued only after all earlier work had "
 		 "ended, %s later on average. The device had nothing to do for %s of the span.",
-		 signs->after_idle, figures->commands,
-		 units_time(signs->host_wait_ns / (int64_t)signs->after_idle).text,
-		 units_percent(ratio(signs->host_wait_ns, figures->span_ns)).text);
+		 signs->after_idle, figures->kernels,
+		 units_time(signs->host_wait_ns / (int64_t)signs->after_idle).text, idle.text);
 	return true;
 }
 
@@ -253,7 +271,7 @@ static bool dependency(const struct observation *seen, enum verdict verdict,
 	TEXT_SET(finding->text, "%" PRIu64 " of %" PRIu64 " kernels wait %s.",
 		 barriers ? signs->after_barrier : signs->dependent, figures->kernels,
 		 barriers ? "behind a barrier for all earlier work"
-			  : "for the event of an earlier command");
+			  : "for an earlier command's event, in their wait list");
 	return !one_in_order_queue(figures) && (barriers || (chained && verdict == VERDICT_SERIAL));
 }
 

@@ -2,18 +2,16 @@
 
 #include <stdlib.h>
 
-/* Beyond any device's kernels at once; it bounds the cost of times that are nonsense. */
-enum { ROWS_MAX = 1024 };
-
 uint16_t lanes_place(struct lanes *lanes, const struct command *command)
 {
-	struct lane *lane = &lanes->lanes[command->queue][command->kind];
+	struct lane *lane = &lanes->lanes[command->queue][command_track(command)];
 	struct span span = command_span(command);
 	size_t row = 0;
 
 	if (!command_timed(command))
 		return 0;
-	while (row < MIN(lane->count, ROWS_MAX - 1) && !span_set_is_free(&lane->rows[row], span))
+	while (row < MIN(lane->count, SUB_LANES_MAX - 1) &&
+	       !span_set_is_free(&lane->rows[row], span))
 		row++;
 	if (row == lane->count) {
 		lane->rows = memory_room(lane->rows, lane->count++, &lane->capacity,
@@ -27,7 +25,7 @@ uint16_t lanes_place(struct lanes *lanes, const struct command *command)
 void lanes_clear(struct lanes *lanes)
 {
 	for (unsigned queue = 0; queue < LANES_MAX; queue++)
-		for (unsigned kind = 0; kind < COMMAND_KINDS; kind++) {
+		for (unsigned kind = 0; kind < TRACKS; kind++) {
 			free(lanes->lanes[queue][kind].rows);
 			lanes->lanes[queue][kind] = (struct lane){0};
 		}

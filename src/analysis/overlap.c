@@ -16,9 +16,10 @@ int64_t cover_add(struct cover *cover, struct span span)
 
 static void pass_time(struct overlap *overlap, int64_t until_ns)
 {
-	int64_t elapsed_ns = until_ns - overlap->now_ns;
 	size_t level = overlap->running.count;
+	int64_t elapsed_ns = level ? until_ns - overlap->now_ns : 0;
 
+	overlap->shared_ns += level > 1 ? elapsed_ns : 0;
 	if (level) {
 		overlap->level_ns[MIN(level, LEVELS_MAX - 1)] += elapsed_ns;
 		overlap->unit_ns +=
@@ -35,16 +36,21 @@ static void retire(struct overlap *overlap, int64_t until_ns)
 	while (running->count && running->items[0].time_ns <= until_ns) {
 		pass_time(overlap, running->items[0].time_ns);
 		heap_pop_due(running, until_ns, &ended);
-		overlap->groups -= ended.value;
+		overlap->groups -= ended.value & UINT32_MAX;
+		if (overlap->roster)
+			roster_credit(overlap->roster, (uint16_t)(ended.value >> 32),
+				      overlap->shared_ns);
 	}
 }
 
-int64_t overlap_add(struct overlap *overlap, struct span span, uint32_t groups)
+int64_t overlap_add(struct overlap *overlap, struct span span, uint32_t groups, uint16_t name)
 {
 	retire(overlap, span.start_ns);
 	pass_time(overlap, span.start_ns);
 	if (span_length(span) > 0) {
-		heap_push(&overlap->running, span.end_ns, groups);
+		heap_push(&overlap->running, span.end_ns, (int64_t)name << 32 | groups);
+		if (overlap->roster)
+			roster_credit(overlap->roster, name, -overlap->shared_ns);
 		overlap->groups += groups;
 		overlap->kernel_ns += (double)span_length(span);
 		overlap->peak = MAX(overlap->peak, (int)overlap->running.count);

@@ -2,6 +2,9 @@
 
 #include <stdlib.h>
 
+/* More rows come only from times that are nonsense, and would take all memory. */
+enum { ROWS_MAX = 4096, DIGESTS_WORTH = 20000 };
+
 static void allocate(struct raster *raster, struct scale scale, int row_count)
 {
 	*raster = (struct raster){
@@ -43,7 +46,9 @@ struct mark {
 	uint16_t name;
 	uint8_t kind;
 	bool untimed;
-	float weight; /* under 1 where a row stands for several */
+	float weight; /* under 1 where a row stands for several, or the span for commands with gaps
+			 between */
+	uint32_t count; /* of those commands */
 };
 
 static void add_mark(struct raster *raster, int row, const struct mark *mark)
@@ -62,7 +67,7 @@ static void add_mark(struct raster *raster, int row, const struct mark *mark)
 				   : cell->bars <= 0 && share >= cell->owned;
 
 		*(is_bar ? &cell->bars : &cell->dust) += share;
-		cell->specks += !is_bar;
+		cell->specks += is_bar ? 0 : MAX(mark->count, 1);
 		if (mark->kind == COMMAND_KERNEL)
 			raster->at_once[column] += share;
 		if (!owns)
@@ -85,14 +90,42 @@ static struct columns middles_of(struct scale scale, int64_t start_ns, int64_t e
 	return span_length(span) > 0 ? columns_of(scale, span) : (struct columns){0, 0};
 }
 
-/* `waiting_steps` holds, for each cell, the change in the number of commands that wait. */
-static void add_command(struct raster *raster, int *waiting_steps, int row,
-			const struct command *command, uint64_t index)
+struct filler {
+	struct raster *raster;
+	const struct history *history;
+	int first_rows[LANES_MAX][TRACKS];
+	int *waiting_steps; /* for each cell, the change in the number of commands that wait */
+};
+
+/* Past the last row shown, there is none. */
+static int row_of(const struct filler *filler, const struct command *command)
 {
+	int row = filler->first_rows[command->queue][command_track(command)] + command->row;
+
+	return row < filler->raster->row_count ? row : -1;
+}
+
+static void add_waiting(const struct filler *filler, int row, int64_t start_ns, int64_t end_ns)
+{
+	struct scale scale = filler->raster->scale;
+	struct columns waiting = middles_of(scale, start_ns, end_ns);
+	int *steps = &filler->waiting_steps[(size_t)row * (size_t)(scale.columns + 1)];
+
+	steps[waiting.first]++;
+	steps[waiting.end]--;
+}
+
+static void add_command(const struct filler *filler, uint64_t index)
+{
+	const struct command *command = history_at(filler->history, index);
+	struct raster *raster = filler->raster;
 	struct mark mark = {command_span(command),   index, command->name, command->kind,
 			    !command_timed(command), 1};
 	int64_t began_ns = command_stamped(command) ? command->start_ns : mark.span.start_ns;
+	int row = row_of(filler, command);
 
+	if (row < 0)
+		return;
 	add_mark(raster, row, &mark);
 	if (mark.untimed)
 		return;
@@ -103,13 +136,53 @@ static void add_command(struct raster *raster, int *waiting_steps, int row,
 		raster_cell(raster, row, column)->claimed = true;
 		raster_cell(raster, row, column)->claimed_name = command->name;
 	}
-	if (command->queued_ns != NO_TIME) {
-		struct columns waiting = middles_of(raster->scale, command->queued_ns, began_ns);
-		int *steps = &waiting_steps[(size_t)row * (size_t)(raster->scale.columns + 1)];
+	if (command->queued_ns != NO_TIME)
+		add_waiting(filler, row, command->queued_ns, began_ns);
+}
 
-		steps[waiting.first]++;
-		steps[waiting.end]--;
+/* False, having added nothing, unless each of the block's rows lies within one cell or out of
+ * sight. */
+static bool add_digest(const struct filler *filler, const struct digest *digest, uint64_t first)
+{
+	const struct digest_entry *end = digest->entries + digest->count;
+	struct scale scale = filler->raster->scale;
+
+	for (const struct digest_entry *entry = digest->entries; entry < end; entry++) {
+		struct columns columns = columns_of(scale, entry->hull);
+
+		if (columns.end - columns.first > 1 ||
+		    (columns.end && span_length(entry->hull) > scale.cell_ns))
+			return false;
 	}
+	for (const struct digest_entry *entry = digest->entries; entry < end; entry++) {
+		const struct command *longest = history_at(filler->history, first + entry->longest);
+		float weight = (float)entry->busy_ns / (float)MAX(span_length(entry->hull), 1);
+		int row = row_of(filler, longest);
+
+		if (row < 0)
+			continue;
+		add_mark(filler->raster, row,
+			 &(struct mark){entry->hull, first + entry->longest, longest->name,
+					longest->kind, !command_timed(longest), weight,
+					entry->count});
+		add_waiting(filler, row, entry->queued_ns, entry->hull.start_ns);
+	}
+	return true;
+}
+
+static void add_range(const struct filler *filler, struct index_range range,
+		      struct digests *digests)
+{
+	bool many = digests && range.end - range.first > DIGESTS_WORTH;
+
+	for (uint64_t index = range.first; index < range.end;)
+		if (many && index % DIGEST_COMMANDS == 0 && index + DIGEST_COMMANDS <= range.end &&
+		    add_digest(filler,
+			       digests_get(digests, filler->history, index / DIGEST_COMMANDS),
+			       index))
+			index += DIGEST_COMMANDS;
+		else
+			add_command(filler, index++);
 }
 
 static bool is_shown(const struct stretch *stretch, const struct stretch *only, struct scale scale)
@@ -124,9 +197,9 @@ static bool is_shown(const struct stretch *stretch, const struct stretch *only, 
 /* Makes the rows, and gives the first of each queue and kind. */
 static void lay_out(struct raster *raster, const struct history *history,
 		    const struct stretch *only, struct scale scale,
-		    int first_rows[LANES_MAX][COMMAND_KINDS])
+		    int first_rows[LANES_MAX][TRACKS])
 {
-	uint16_t rows[LANES_MAX][COMMAND_KINDS] = {{0}};
+	uint16_t rows[LANES_MAX][TRACKS] = {{0}};
 	bool out_of_order[LANES_MAX] = {0};
 	int count = 0;
 
@@ -136,7 +209,7 @@ static void lay_out(struct raster *raster, const struct history *history,
 		for (unsigned queue = 0; is_shown(stretch, only, scale) && queue < stretch->queues;
 		     queue++) {
 			out_of_order[queue] = stretch->out_of_order[queue];
-			for (unsigned kind = 0; kind < COMMAND_KINDS; kind++) {
+			for (unsigned kind = 0; kind < TRACKS; kind++) {
 				int more = MAX(stretch->rows[queue][kind] - rows[queue][kind], 0);
 
 				rows[queue][kind] = (uint16_t)(rows[queue][kind] + more);
@@ -144,51 +217,42 @@ static void lay_out(struct raster *raster, const struct history *history,
 			}
 		}
 	}
-	allocate(raster, scale, count);
+	allocate(raster, scale, MIN(count, ROWS_MAX));
 	for (int queue = 0, row = 0; row < count; queue++)
-		for (int kind = 0; kind < COMMAND_KINDS; kind++) {
+		for (int kind = 0; kind < TRACKS; kind++) {
 			first_rows[queue][kind] = row;
-			for (uint16_t sub_lane = 0; sub_lane < rows[queue][kind]; sub_lane++, row++)
-				raster->rows[row] = (struct raster_row){
+			for (uint16_t sub_lane = 0;
+			     sub_lane < rows[queue][kind] && row + sub_lane < ROWS_MAX; sub_lane++)
+				raster->rows[row + sub_lane] = (struct raster_row){
 					(uint16_t)queue, sub_lane, (uint8_t)kind,
-					row == first_rows[queue][0], out_of_order[queue]};
+					row + sub_lane == first_rows[queue][0],
+					out_of_order[queue]};
+			row += rows[queue][kind];
 		}
 }
 
 void raster_of_queues(struct raster *raster, const struct history *history,
-		      const struct stretch *only, struct scale scale)
+		      const struct stretch *only, struct scale scale, struct digests *digests)
 {
-	int first_rows[LANES_MAX][COMMAND_KINDS];
+	struct filler filler = {raster, history};
 
-	lay_out(raster, history, only, scale, first_rows);
-
-	int *waiting_steps =
+	lay_out(raster, history, only, scale, filler.first_rows);
+	filler.waiting_steps =
 		memory_zeroed((size_t)raster->row_count * (size_t)(scale.columns + 1), sizeof(int));
+	for (unsigned i = 0; i < history->stretch_count; i++)
+		if (is_shown(history->stretches[i], only, scale))
+			add_range(&filler,
+				  history_find(history, history->stretches[i], scale_window(scale)),
+				  digests);
 
-	for (unsigned i = 0; i < history->stretch_count; i++) {
-		if (!is_shown(history->stretches[i], only, scale))
-			continue;
-
-		struct index_range found =
-			history_find(history, history->stretches[i], scale_window(scale));
-
-		for (uint64_t index = found.first; index < found.end; index++) {
-			const struct command *command = history_at(history, index);
-
-			add_command(raster, waiting_steps,
-				    first_rows[command->queue][command->kind] + command->row,
-				    command, index);
-		}
-	}
-
-	const int *step = waiting_steps;
+	const int *step = filler.waiting_steps;
 
 	for (int row = 0; row < raster->row_count; row++, step++)
 		for (int column = 0, waiting = 0; column < scale.columns; column++) {
 			waiting += *step++;
 			raster_cell(raster, row, column)->waiting = waiting > 0;
 		}
-	free(waiting_steps);
+	free(filler.waiting_steps);
 }
 
 void raster_of_units(struct raster *raster, const struct history *history, unsigned units,

@@ -21,6 +21,15 @@ int64_t scale_step(int64_t cell_ns, int direction)
 	return below;
 }
 
+int64_t scale_round(int64_t cell_ns)
+{
+	int64_t unit = 1;
+
+	while (cell_ns > 30 * unit)
+		unit *= 10;
+	return (cell_ns + unit - 1) / unit * unit;
+}
+
 /* Wide enough to label a kernel, to hold the longest, and to show a good many if they are sparse.
  */
 static double ideal_cell_ns(const struct history *history, const struct stretch *stretch,
@@ -28,14 +37,21 @@ static double ideal_cell_ns(const struct history *history, const struct stretch 
 {
 	uint64_t first =
 		MAX(MAX(history->first, stretch->first), stretch->end - MIN(stretch->end, SAMPLE));
-	double count = (double)(stretch->end - first);
+	double count = 0;
+	bool kernels = false;
 	double work_ns = 0;
 	int64_t longest_ns = 0;
 	int64_t start_ns = stretch->span.end_ns;
 
+	for (uint64_t index = first; index < stretch->end; index++)
+		kernels |= history_at(history, index)->kind == COMMAND_KERNEL;
 	for (uint64_t index = first; index < stretch->end; index++) {
 		const struct command *command = history_at(history, index);
 		int64_t length_ns = span_length(command_span(command));
+
+		if (kernels && !command_is_work(command))
+			continue;
+		count++;
 
 		work_ns += (double)MAX(length_ns, command->solo_ns);
 		longest_ns =
@@ -68,7 +84,8 @@ int64_t scale_fit(const struct history *history, const struct stretch *stretch, 
 static int64_t align(const struct history *history, const struct stretch *stretch,
 		     int64_t latest_ns, int64_t window_ns)
 {
-	struct span before = {latest_ns - window_ns - stretch->longest_life_ns, latest_ns};
+	struct span before = {latest_ns - window_ns - MIN(stretch->longest_life_ns, 8 * window_ns),
+			      latest_ns};
 	struct index_range found = history_find(history, stretch, before);
 	int64_t start_ns = NO_TIME;
 	uint32_t best_rank = UINT32_MAX;
@@ -79,7 +96,7 @@ static int64_t align(const struct history *history, const struct stretch *stretc
 		uint32_t rank = (uint32_t)command->queue << 16 | command->name;
 		int64_t begins_ns = command_span(command).start_ns;
 
-		if (span_holds(before, begins_ns) &&
+		if (span_holds(before, begins_ns) && command_is_work(command) &&
 		    (rank < best_rank || (rank == best_rank && begins_ns > start_ns))) {
 			best_rank = rank;
 			start_ns = begins_ns;
@@ -100,5 +117,5 @@ int64_t scale_sample(const struct history *history, const struct stretch *stretc
 int64_t scale_trigger(const struct history *history, const struct stretch *stretch,
 		      int64_t window_ns)
 {
-	return align(history, stretch, stretch->horizon_ns - window_ns, window_ns);
+	return align(history, stretch, history_present(history, stretch) - window_ns, window_ns);
 }

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define RECENT_NS (2 * SECOND)
 
@@ -15,6 +16,18 @@ struct session *session_new(uint64_t history_capacity, bool keeps_totals)
 
 	history_init(&session->history, history_capacity);
 	session->keeps_totals = keeps_totals;
+	return session;
+}
+
+struct session *session_over(struct command *commands, uint64_t count, const struct names *names)
+{
+	struct session *session = memory_zeroed(1, sizeof(*session));
+
+	session->history =
+		(struct history){.commands = commands, .capacity = count, .borrowed = true};
+	for (size_t i = 0; i < names->count; i++)
+		names_add(&session->history.names, names->texts[i]);
+	session->keeps_totals = true;
 	return session;
 }
 
@@ -34,6 +47,15 @@ void result_diagnose(struct result *result, double twin_wall_speedup)
 	diagnose(&seen, &result->diagnosis);
 }
 
+static void finish_tally(const struct session *session, struct tally *tally,
+			 struct figures *figures)
+{
+	tally_finish(tally, figures);
+	if (figures->signs.after_call)
+		text_clean(figures->signs.call_text, sizeof(figures->signs.call_text),
+			   history_name_of(&session->history, figures->signs.call));
+}
+
 void session_close(struct session *session)
 {
 	const struct stretch *stretch = history_current(&session->history);
@@ -49,8 +71,9 @@ void session_close(struct session *session)
 
 	result->segment = stretch->segment;
 	result->health = stretch->health;
-	tally_finish(session->total, &result->figures);
-	result_diagnose(result, NAN);
+	finish_tally(session, session->total, &result->figures);
+	result_diagnose(result, result->health.control_speedup > 0 ? result->health.control_speedup
+								   : (double)NAN);
 	session->total = NULL;
 }
 
@@ -59,6 +82,9 @@ void session_open(struct session *session, const struct segment *segment)
 	session->dropped_before = session_dropped(session);
 	session_close(session);
 	history_open(&session->history, segment);
+	memset(session->barriers, 0, sizeof(session->barriers));
+	if (session->listener)
+		session->listener->segment(session->listener->context, segment);
 	for (unsigned i = 0; i < segment->step_count; i++)
 		session->step_names[i] = history_name(&session->history, segment->steps[i].name);
 	if (session->keeps_totals)
@@ -101,26 +127,52 @@ static void mark_change(struct session *session, int64_t time_ns)
 		strip_mark(&session->strip, time_ns, label);
 }
 
+/* On an in-order queue a barrier changes nothing. */
+static void heed_barriers(struct session *session, struct command *command)
+{
+	uint64_t *barrier = &session->barriers[command->queue];
+
+	session->added++;
+	if (command->kind == COMMAND_BARRIER && command->queue_mode != QUEUE_IN_ORDER)
+		*barrier = session->added;
+	if (command->kind != COMMAND_KERNEL || !*barrier)
+		return;
+	command->flags |= COMMAND_AFTER_BARRIER;
+	command->waits_on = (uint32_t)MIN(session->added - *barrier, UINT32_MAX);
+	*barrier = 0;
+}
+
 void session_add(struct session *session, const struct command *command)
 {
 	const struct stretch *stretch = history_current(&session->history);
-	struct command placed = *command;
+	struct command own = *command;
 
-	session->invalid += !command_placed(command) || command->flags & COMMAND_BAD_STAMPS;
+	if (session->listener)
+		session->listener->command(session->listener->context, command,
+					   history_name_of(&session->history, command->name));
+	heed_barriers(session, &own);
 	if (session->total)
-		tally_add(session->total, command);
-	if (!command_placed(command))
+		tally_add(session->total, &own);
+	if (!command_placed(&own))
 		return;
 	if (stretch->first == stretch->end && stretch->segment.has_settings)
-		mark_change(session, command_life(command).start_ns);
-	placed.row = lanes_place(&session->lanes, command);
-	history_add(&session->history, &placed);
-	strip_add(&session->strip, command);
+		mark_change(session, command_life(&own).start_ns);
+	own.row = lanes_place(&session->lanes, &own);
+	history_add(&session->history, &own);
+	if (!session->history.borrowed)
+		strip_add(&session->strip, &own);
+}
+
+void session_note_health(struct session *session, const struct health *health)
+{
+	history_current(&session->history)->health = *health;
+	if (session->listener)
+		session->listener->health(session->listener->context, health);
 }
 
 static void drain_current(struct session *session, struct feed *feed)
 {
-	struct stretch *stretch = history_current(&session->history);
+	const struct stretch *stretch = history_current(&session->history);
 	uint32_t number = stretch ? stretch->segment.number : 0;
 	const struct command *command = NULL;
 	const struct unit_span *span = NULL;
@@ -141,7 +193,7 @@ static void drain_current(struct session *session, struct feed *feed)
 		history_add_unit_span(&session->history, &named);
 	}
 	while (stretch && (health = ring_peek(&feed->healths)) && health->segment == number) {
-		stretch->health = *health;
+		session_note_health(session, health);
 		ring_pop(&feed->healths);
 	}
 }
@@ -175,7 +227,7 @@ void session_figures(const struct session *session, const struct stretch *stretc
 
 	for (uint64_t index = found.first; index < found.end; index++)
 		tally_add(tally, history_at(&session->history, index));
-	tally_finish(tally, figures);
+	finish_tally(session, tally, figures);
 }
 
 struct span session_recent(const struct session *session, const struct stretch *stretch)
@@ -184,10 +236,11 @@ struct span session_recent(const struct session *session, const struct stretch *
 	struct span range = history_complete(history, stretch);
 
 	range.start_ns =
-		MAX(range.start_ns, range.end_ns - MAX(RECENT_NS, stretch->longest_life_ns));
+		MAX(range.start_ns,
+		    range.end_ns - MAX(RECENT_NS, history->eager ? 0 : stretch->longest_life_ns));
 	if (stretch->end > MAX(stretch->first, history->first) + RECENT_COMMANDS)
 		range.start_ns = MAX(
 			range.start_ns,
-			command_life(history_at(history, stretch->end - RECENT_COMMANDS)).start_ns);
+			command_span(history_at(history, stretch->end - RECENT_COMMANDS)).start_ns);
 	return range;
 }

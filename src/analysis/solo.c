@@ -4,7 +4,8 @@
 
 struct shape {
 	uint64_t key; /* 0 in a free place */
-	int64_t quickest_ns, quickest_alone_ns;
+	int64_t quickest_ns;
+	bool ran_alone;
 	double in_company; /* launches, or parts of them */
 };
 
@@ -40,7 +41,7 @@ static struct shape *shape_of(struct solo *solo, const struct command *command)
 	struct shape *shape = place_of(solo, key);
 
 	if (!shape->key) {
-		*shape = (struct shape){key, INT64_MAX, INT64_MAX, 0};
+		*shape = (struct shape){key, INT64_MAX, false, 0};
 		solo->shape_count++;
 	}
 	return shape;
@@ -57,8 +58,7 @@ void solo_add(struct solo *solo, const struct command *command, int64_t counted_
 	double part = ratio(counted_ns, length_ns);
 
 	shape->quickest_ns = MIN(shape->quickest_ns, length_ns);
-	if (alone && counted_ns == length_ns)
-		shape->quickest_alone_ns = MIN(shape->quickest_alone_ns, length_ns);
+	shape->ran_alone |= alone && counted_ns == length_ns;
 	if (alone)
 		solo->known_ns += (double)counted_ns;
 	else if (command->solo_ns != NO_TIME)
@@ -73,13 +73,11 @@ struct estimate solo_finish(struct solo *solo)
 
 	for (size_t i = 0; i < solo->capacity; i++) {
 		const struct shape *shape = &solo->shapes[i];
-		bool ran_alone = shape->quickest_alone_ns != INT64_MAX;
 
 		if (shape->in_company <= 0)
 			continue;
-		sum.value += shape->in_company *
-			     (double)(ran_alone ? shape->quickest_alone_ns : shape->quickest_ns);
-		if (!ran_alone)
+		sum.value += shape->in_company * (double)shape->quickest_ns;
+		if (!shape->ran_alone)
 			sum.basis = BASIS_UPPER_BOUND;
 	}
 	free(solo->shapes);

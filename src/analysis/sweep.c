@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A shorter wait for SUBMIT is the driver's own work, not a missing flush. */
 #define FLUSH_DELAY_NS (50 * US)
@@ -18,6 +19,9 @@ struct sweep {
 		struct histogram gaps;
 	} queues[LANES_MAX];
 	struct solo solo;
+	struct roster roster;
+	struct span longest_gaps[GAPS_LISTED]; /* in order of time */
+	unsigned gap_count, shortest_gap;
 	struct signs signs;
 	double unit_busy_ns,
 		whole_ns; /* the latter sums the kernels' lengths, in the range or not */
@@ -38,6 +42,7 @@ struct sweep *sweep_new(unsigned compute_units)
 	struct sweep *sweep = memory_zeroed(1, sizeof(*sweep));
 
 	sweep->kernels.compute_units = compute_units;
+	sweep->kernels.roster = &sweep->roster;
 	return sweep;
 }
 
@@ -60,6 +65,24 @@ static void note_hindrance(struct sweep *sweep, const struct command *command, u
 		sweep->signs.ready++;
 }
 
+static void add_gap(struct sweep *sweep, struct span gap)
+{
+	struct span *gaps = sweep->longest_gaps;
+
+	histogram_add(&sweep->gaps, span_length(gap));
+	if (sweep->gap_count == GAPS_LISTED) {
+		if (span_length(gap) <= span_length(gaps[sweep->shortest_gap]))
+			return;
+		memmove(gaps + sweep->shortest_gap, gaps + sweep->shortest_gap + 1,
+			(--sweep->gap_count - sweep->shortest_gap) * sizeof(gap));
+	}
+	gaps[sweep->gap_count++] = gap;
+	sweep->shortest_gap = 0;
+	for (unsigned i = 1; i < sweep->gap_count; i++)
+		if (span_length(gaps[i]) < span_length(gaps[sweep->shortest_gap]))
+			sweep->shortest_gap = i;
+}
+
 static void add_kernel(struct sweep *sweep, const struct command *command, struct span span)
 {
 	const struct cover *cover = &sweep->kernels.cover;
@@ -72,11 +95,12 @@ static void add_kernel(struct sweep *sweep, const struct command *command, struc
 		sweep->held_began_alone = !cover->count || cover->hull.end_ns <= span.start_ns;
 	}
 
-	int64_t gap_ns = overlap_add(&sweep->kernels, span, command->groups);
+	int64_t gap_ns = overlap_add(&sweep->kernels, span, command->groups, command->name);
 	int64_t queue_gap_ns = cover_add(&sweep->queues[command->queue].cover, span);
 
+	roster_add(&sweep->roster, command->name, span_length(span));
 	if (gap_ns)
-		histogram_add(&sweep->gaps, gap_ns);
+		add_gap(sweep, (struct span){span.start_ns - gap_ns, span.start_ns});
 	if (queue_gap_ns)
 		histogram_add(&sweep->queues[command->queue].gaps, queue_gap_ns);
 	sweep->signs.longest_ns = MAX(sweep->signs.longest_ns, length_ns);
@@ -194,6 +218,11 @@ void sweep_finish(struct sweep *sweep, struct figures *figures)
 					     cover->busy_ns ? one_by_one.basis : BASIS_NONE};
 	figures->wall_speedup = figures->speedup.value * figures->busy;
 	figures->gaps = histogram_percentiles(&sweep->gaps);
+	for (const struct span *gap = sweep->longest_gaps;
+	     gap < sweep->longest_gaps + sweep->gap_count; gap++)
+		if (span_length(*gap) >= figures->gaps.max_ns / 10)
+			figures->long_gaps[figures->long_gap_count++] = *gap;
+	roster_finish(&sweep->roster, figures);
 	finish_transfers(sweep, figures);
 	finish_signs(sweep, &figures->signs);
 

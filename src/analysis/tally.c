@@ -2,6 +2,7 @@
 #include "clgantt/analysis/figures.h"
 #include "clgantt/analysis/overlap.h"
 #include "clgantt/analysis/sweep.h"
+#include "clgantt/analysis/waits.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -25,8 +26,7 @@ struct tally {
 	uint64_t timed_kernels, witnessed_kernels;
 	struct histogram to_submit, to_start;
 	struct batcher batcher;
-	int64_t ended_ns; /* the last end of all commands so far */
-	bool host_was_held;
+	struct waits waits;
 
 	/* The host's view of the kernels. */
 	struct span wall;
@@ -52,7 +52,7 @@ struct tally *tally_new(unsigned compute_units, struct span range)
 
 	tally->compute_units = compute_units;
 	tally->range = range;
-	tally->ended_ns = NO_TIME;
+
 	tally->wall = (struct span){INT64_MAX, INT64_MIN};
 	tally->swept_ns = range.start_ns;
 	tally->driver_swept_ns = range.start_ns;
@@ -109,30 +109,22 @@ static void count_kernel(struct tally *tally, const struct command *command)
 	tally->wall.end_ns = MAX(tally->wall.end_ns, command->seen_ns);
 }
 
-static void count_host_wait(struct tally *tally, const struct command *command)
-{
-	struct signs *signs = &tally->figures.signs;
-
-	if (command->queued_ns == NO_TIME)
-		return;
-	signs->with_queued++;
-	if (tally->ended_ns == NO_TIME || command->queued_ns < tally->ended_ns ||
-	    tally->host_was_held)
-		return;
-	signs->after_idle++;
-	signs->host_wait_ns +=
-		MAX(command->queued_ns - MAX(tally->ended_ns, tally->range.start_ns), 0);
-}
-
 /* A command counts in the range in which it ends. */
 static void count(struct tally *tally, const struct command *command)
 {
 	struct figures *figures = &tally->figures;
 
+	figures->flushes += command->kind == COMMAND_FLUSH;
+	figures->waits += command->kind == COMMAND_WAIT;
+	if (command_on_host(command))
+		return;
 	figures->commands++;
-	figures->invalid += !command_placed(command) || command->flags & COMMAND_BAD_STAMPS;
 	if (!figures->by_queue[command->queue].commands++)
 		figures->queues++;
+	if (!command_is_work(command))
+		return;
+	figures->invalid += !command_placed(command) || command->flags & COMMAND_BAD_STAMPS;
+	figures->signs.with_queued += command->queued_ns != NO_TIME;
 	figures->signs.held_host += (command->flags & COMMAND_HELD_HOST) != 0;
 	if (command->kind == COMMAND_KERNEL) {
 		count_kernel(tally, command);
@@ -144,8 +136,6 @@ static void count(struct tally *tally, const struct command *command)
 		count_stamps(tally, command);
 		batcher_add(&tally->batcher, command);
 	}
-	if (command_placed(command))
-		count_host_wait(tally, command);
 }
 
 static struct waiting *waiting_at(const struct tally *tally, uint64_t number)
@@ -192,7 +182,7 @@ static void sweep_until(struct tally *tally, int64_t until_ns)
 		overlap_add(&tally->driver,
 			    unswept(tally, (struct span){due.time_ns, due.value},
 				    &tally->driver_swept_ns),
-			    0);
+			    0, 0);
 }
 
 static bool in_range(const struct tally *tally, struct span span)
@@ -203,7 +193,8 @@ static bool in_range(const struct tally *tally, struct span span)
 static void hold(struct tally *tally, const struct command *command)
 {
 	struct span driver_span = {command->start_ns, command->end_ns};
-	bool wanted = command_timed(command) && in_range(tally, command_span(command));
+	bool wanted = command_is_work(command) && command_timed(command) &&
+		      in_range(tally, command_span(command));
 
 	make_room(tally);
 	*waiting_at(tally, tally->added) = (struct waiting){*command, !wanted};
@@ -219,13 +210,14 @@ void tally_add(struct tally *tally, const struct command *command)
 {
 	bool placed = command_placed(command);
 
-	if (!placed || span_holds(tally->range, command_span(command).end_ns - 1))
+	bool counts = !placed || span_holds(tally->range, command_span(command).end_ns - 1);
+
+	if (counts)
 		count(tally, command);
 	hold(tally, command);
 	if (!placed)
 		return;
-	tally->ended_ns = MAX(tally->ended_ns, command_life(command).end_ns);
-	tally->host_was_held = command->flags & COMMAND_HELD_HOST;
+	waits_add(&tally->waits, command, counts, tally->range.start_ns, &tally->figures.signs);
 	sweep_until(tally, command_life(command).start_ns - ORDER_SLACK_NS);
 }
 
@@ -241,6 +233,8 @@ static void fall_back_on_wall(const struct tally *tally, struct figures *figures
 	figures->wall_speedup = tally->seen_solo_ns * ratio(1, wall_ns);
 	figures->gaps = none;
 	figures->signs.mean_ns = NO_TIME;
+	figures->kernel_names = 0;
+	figures->long_gap_count = 0;
 	for (unsigned i = 0; i < LANES_MAX; i++) {
 		figures->by_queue[i].busy = NAN;
 		figures->by_queue[i].gaps = none;

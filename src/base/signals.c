@@ -1,6 +1,7 @@
 #include "clgantt/base/signals.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/signalfd.h>
 #include <unistd.h>
 
@@ -29,6 +30,21 @@ int signals_take(int descriptor)
 	struct signalfd_siginfo info;
 
 	return read(descriptor, &info, sizeof(info)) == sizeof(info) ? (int)info.ssi_signo : 0;
+}
+
+void signals_start_thread(pthread_t *thread, void *(*body)(void *), void *context)
+{
+	static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+	sigset_t all;
+	sigset_t before;
+
+	sigfillset(&all);
+	for (size_t i = 0; i < COUNT_OF(faults); i++)
+		sigdelset(&all, faults[i]);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
+	if (pthread_create(thread, NULL, body, context) != 0)
+		abort();
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
 void signals_suspend(void)

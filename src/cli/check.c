@@ -67,15 +67,14 @@ bool check_command(struct invocation *call, struct error *error)
 	struct checkup checkup = {.timeout_ns = 30 * SECOND,
 				  .progress = isatty(STDERR_FILENO) ? stderr : NULL};
 	struct settings settings;
-	struct theme theme;
-	struct page page;
+	struct look look;
 	unsigned required = 0;
 	json_t *baseline = NULL;
 
 	if (call->flags[FLAG_ALL] && call->chosen.given & OPTION_BIT(OPTION_DEVICE))
 		return error_input(error, "give --device or --all, not both");
 	if (!invocation_settings(call, &settings, error) ||
-	    !invocation_page(call, &settings, &theme, &page, error) ||
+	    !invocation_look(call, call->out, &look, error) ||
 	    !invocation_seconds(call, FLAG_TIMEOUT, &checkup.timeout_ns, error) ||
 	    !read_required(call, &required, error) ||
 	    (call->flags[FLAG_BASELINE] &&
@@ -96,7 +95,7 @@ bool check_command(struct invocation *call, struct error *error)
 	if (call->flags[FLAG_JSON])
 		report_json_print(json_incref(report), call->out);
 	else
-		sheet_print(report, &page);
+		sheet_print(report, &look.page);
 	json_decref(report);
 	return invocation_flush(call, error) && passed;
 }

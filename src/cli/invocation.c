@@ -1,14 +1,10 @@
 #include "clgantt/cli/invocation.h"
 
+#include "clgantt/base/text.h"
 #include "clgantt/base/units.h"
-#include "clgantt/report/canvas.h"
 
-#include <errno.h>
 #include <getopt.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 #define ALL_OPTIONS (OPTION_BIT(OPTION_COUNT) - 1)
 #define LOOK (OPTION_BIT(OPTION_THEME) | OPTION_BIT(OPTION_ASCII))
@@ -24,6 +20,13 @@ const struct flag_spec flag_specs[FLAG_COUNT] = {
 	[FLAG_TIMEOUT] = {"timeout", 0, "S",
 			  "how long the driver may be silent in a run, or take over a device in a "
 			  "check (default 30)"},
+	[FLAG_RECORD] = {"record", 0, "FILE",
+			 "write every command to a trace, which view and report open"},
+	[FLAG_NO_UI] = {"no-ui", 0, NULL, "only run the program, and report when it ends"},
+	[FLAG_REPORT] = {"report", 0, "FILE", "write the report here, not to standard error"},
+	[FLAG_COMPUTE_UNITS] = {"compute-units", 0, "N",
+				"the device's compute units, where the trace does not give them"},
+	[FLAG_OUTPUT] = {"output", 'o', "OUT", "the file to write: .json for Perfetto, or .svg"},
 	[FLAG_JSON] = {"json", 0, NULL, "print one JSON value in place of text"},
 	[FLAG_MANUAL] = {"manual", 0, NULL, "advance only by key"},
 	[FLAG_HELP] = {"help", 'h', NULL, "show this help"},
@@ -31,21 +34,30 @@ const struct flag_spec flag_specs[FLAG_COUNT] = {
 };
 
 const struct subcommand subcommands[] = {
-	{"", "[SETTINGS]", "the live monitor", ALL_OPTIONS, 0, live_command, true, true},
+	{"", "[SETTINGS]", "the live monitor", ALL_OPTIONS, FLAG_BIT(FLAG_RECORD), live_command,
+	 true, true},
 	{"demo", "[-d DEVICE] [--manual]", "a guided tour of the queue modes",
 	 OPTION_BIT(OPTION_DEVICE) | LOOK, FLAG_BIT(FLAG_MANUAL), demo_command, true, true},
 	{"devices", "[--json]", "list the OpenCL devices", 0, FLAG_BIT(FLAG_JSON), devices_command,
 	 true, false},
 	{"run", "[SETTINGS] [--seconds S | --launches N] [--json]",
 	 "run without a screen, and report", ALL_OPTIONS,
-	 FLAG_BIT(FLAG_SECONDS) | FLAG_BIT(FLAG_LAUNCHES) | FLAG_BIT(FLAG_TIMEOUT) |
-		 FLAG_BIT(FLAG_JSON),
+	 FLAG_BIT(FLAG_SECONDS) | FLAG_BIT(FLAG_RECORD) | FLAG_BIT(FLAG_LAUNCHES) |
+		 FLAG_BIT(FLAG_TIMEOUT) | FLAG_BIT(FLAG_JSON),
 	 run_command, true, false},
 	{"check", "[-d DEVICE | --all] [--json] [--require ID] [--baseline FILE]",
 	 "what this device and driver really do, in seconds", OPTION_BIT(OPTION_DEVICE) | LOOK,
 	 FLAG_BIT(FLAG_ALL) | FLAG_BIT(FLAG_REQUIRE) | FLAG_BIT(FLAG_BASELINE) |
 		 FLAG_BIT(FLAG_TIMEOUT) | FLAG_BIT(FLAG_JSON),
 	 check_command},
+	{"view", "FILE", "explore a trace", OPTION_BIT(OPTION_GROUPS) | LOOK,
+	 FLAG_BIT(FLAG_COMPUTE_UNITS), view_command, .operands = ONE_FILE},
+	{"report", "FILE [--json] [--groups N] [--compute-units N]",
+	 "explain a trace; FILE may be -", OPTION_BIT(OPTION_GROUPS) | LOOK,
+	 FLAG_BIT(FLAG_COMPUTE_UNITS) | FLAG_BIT(FLAG_JSON), report_command, .operands = ONE_FILE},
+	{"export", "FILE -o OUT.json|OUT.svg", "convert a trace for Perfetto, or to a picture",
+	 OPTION_BIT(OPTION_GROUPS), FLAG_BIT(FLAG_COMPUTE_UNITS) | FLAG_BIT(FLAG_OUTPUT),
+	 export_command, .operands = ONE_FILE},
 	{NULL},
 };
 
@@ -90,13 +102,18 @@ bool subcommand_takes(const struct subcommand *subcommand, int index)
 				    : flags & FLAG_BIT(index - OPTION_COUNT);
 }
 
-static bool take_word(struct invocation *call, const char *word, struct error *error)
+static bool take_word(struct invocation *call, char **words, struct error *error)
 {
+	const char *word = *words;
 	char known[128] = "";
 
+	if (call->subcommand->operands && !call->operands) {
+		call->operands = words;
+		return true;
+	}
 	if (call->subcommand != subcommands)
-		return error_input(error, "'%s' takes no argument such as '%s'",
-				   call->subcommand->name, word);
+		return error_input(error, "'%s' is one word too many for: clgantt %s %s", word,
+				   call->subcommand->name, call->subcommand->synopsis);
 	if (strcmp(word, "help") == 0) {
 		call->flags[FLAG_HELP] = "";
 		return true;
@@ -166,6 +183,12 @@ static bool check_belonging(const struct invocation *call, struct error *error)
 	return true;
 }
 
+/* From a program's name on, the words are its own. */
+static bool has_program(const struct invocation *call)
+{
+	return call->subcommand->operands == A_PROGRAM && call->operands;
+}
+
 bool invocation_parse(int count, char **words, struct invocation *call, struct error *error)
 {
 	struct grammar grammar;
@@ -176,14 +199,21 @@ bool invocation_parse(int count, char **words, struct invocation *call, struct e
 	build_grammar(&grammar);
 	call->subcommand = subcommands;
 	optind = 0;
-	while ((code = getopt_long(count, words, grammar.letters, grammar.options, NULL)) != -1) {
+	while (!has_program(call) &&
+	       (code = getopt_long(count, words, grammar.letters, grammar.options, NULL)) != -1) {
 		struct error *first = sound ? error : &later;
 
-		sound &= code == 1 ? take_word(call, optarg, first)
+		sound &= code == 1 ? take_word(call, &words[optind - 1], first)
 				   : take_option(call, &grammar, code, words[optind - 1], first);
 	}
-	while (sound && optind < count)
-		sound = take_word(call, words[optind++], error);
+	while (sound && !has_program(call) && optind < count)
+		sound = take_word(call, &words[optind++], error);
+	if (sound && call->subcommand->operands && !call->operands && !call->flags[FLAG_HELP] &&
+	    !call->flags[FLAG_VERSION])
+		return error_input(error, "%s is missing: clgantt %s %s",
+				   call->subcommand->operands == ONE_FILE ? "the file"
+									  : "the program",
+				   call->subcommand->name, call->subcommand->synopsis);
 	return sound && check_belonging(call, error);
 }
 
@@ -198,35 +228,4 @@ bool invocation_seconds(const struct invocation *call, enum flag_id id, int64_t 
 	TEXT_SET(with_unit, "%s%s", text, *text && !text[strspn(text, "0123456789.")] ? "s" : "");
 	return units_parse_time(with_unit, MS, 1000000 * SECOND, time_ns, error) ||
 	       error_within(error, "--%s", flag_specs[id].name);
-}
-
-bool invocation_settings(const struct invocation *call, struct settings *settings,
-			 struct error *error)
-{
-	settings_defaults(settings);
-	if (!settings_load_user(settings, error))
-		return false;
-	settings_overlay(settings, &call->chosen);
-	return true;
-}
-
-bool invocation_flush(const struct invocation *call, struct error *error)
-{
-	if (fflush(call->out) == 0 && !ferror(call->out))
-		return true;
-	return error_reported(error, "cannot write the output: %s", strerror(errno));
-}
-
-bool invocation_page(const struct invocation *call, const struct settings *settings,
-		     struct theme *theme, struct page *page, struct error *error)
-{
-
-	const char *terminal = getenv("TERM");
-	struct winsize size = {0};
-	bool colour = ioctl(fileno(call->out), TIOCGWINSZ, &size) == 0 && look_has_colour() &&
-		      terminal && (strstr(terminal, "256color") || getenv("COLORTERM"));
-
-	*page = (struct page){call->out, size.ws_col ? CLAMP(size.ws_col - 1, 60, 140) : 100,
-			      settings->ascii || !call->utf8, colour ? theme : NULL};
-	return theme_load(settings->theme, theme, error);
 }

@@ -5,9 +5,8 @@
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"
 #include "clgantt/device/worker.h"
-#include "clgantt/report/json.h"
+#include "clgantt/trace/recorder.h"
 
-#include <math.h>
 #include <poll.h>
 #include <signal.h>
 
@@ -85,8 +84,9 @@ static bool gather(struct runner *runner, const struct workload *workload, struc
 }
 
 /* Only a second run, without profiling, can tell whether measuring is what costs the gain. */
-static void run_control(struct runner *runner, struct workload workload, struct result *result)
+static void run_control(struct runner *runner, struct workload workload, struct session *session)
 {
+	struct result *result = &session->results[0];
 	const struct finding *findings = result->diagnosis.findings;
 	bool suspect = findings[FINDING_OUT_OF_ORDER_IGNORED].raised ||
 		       findings[FINDING_DRIVER_SERIALISES].raised;
@@ -98,8 +98,11 @@ static void run_control(struct runner *runner, struct workload workload, struct 
 	struct session *control = session_new(1, true);
 
 	workload.settings.profiling = false;
-	if (gather(runner, &workload, (struct quota){.time_ns = CONTROL_NS}, control, &unused))
-		result_diagnose(result, control->results[0].figures.wall_speedup);
+	if (gather(runner, &workload, (struct quota){.time_ns = CONTROL_NS}, control, &unused)) {
+		result->health.control_speedup = control->results[0].figures.wall_speedup;
+		session_note_health(session, &result->health);
+		result_diagnose(result, result->health.control_speedup);
+	}
 	session_free(control);
 }
 
@@ -118,7 +121,7 @@ static bool measure(struct invocation *call, const struct workload *workload,
 	runner.worker = worker_start(&runner.feed);
 	if (!gather(&runner, workload, quota, session, error))
 		return false;
-	run_control(&runner, *workload, &session->results[0]);
+	run_control(&runner, *workload, session);
 	worker_stop(runner.worker, SECOND / 2);
 	return true;
 }
@@ -127,26 +130,33 @@ bool run_command(struct invocation *call, struct error *error)
 {
 	struct catalogue catalogue;
 	struct workload workload;
-	struct theme theme;
-	struct page page;
+	struct look look;
+	struct archive archive = {0};
+	struct recorder *recorder = NULL;
+	struct error recording;
 
 	if (!catalogue_open(&catalogue, error) ||
 	    !catalogue_resolve(&catalogue, &call->chosen, &workload, error) ||
-	    !invocation_page(call, &workload.settings, &theme, &page, error))
+	    !invocation_look(call, call->out, &look, error) ||
+	    (call->flags[FLAG_RECORD] &&
+	     !(recorder = recorder_open(call->flags[FLAG_RECORD], true, error))))
 		return false;
 
-	struct session *session = session_new(CHART_COMMANDS, true);
+	struct session *session = archive_add(&archive, session_new(CHART_COMMANDS, true));
+
+	archive_listen(&archive, recorder ? recorder_listener(recorder) : NULL);
+
 	bool done = measure(call, &workload, session, error);
+	bool recorded = !recorder || recorder_close(recorder, &recording);
 
 	if (done) {
-		if (call->flags[FLAG_JSON])
-			report_json_print(report_json(session), call->out);
-		else
-			report_text(session, &page);
+		invocation_report(call, &archive, &look.page);
 		if (session->results[0].health.mismatches)
 			done = error_reported(error, "the device gave wrong results: %s",
 					      session->results[0].health.mismatch);
+		else if (!recorded)
+			done = error_reported(error, "%s", recording.text);
 	}
-	session_free(session);
+	archive_free(&archive);
 	return done;
 }

@@ -1,11 +1,11 @@
 #include "clgantt/device/worker.h"
 
 #include "clgantt/base/clock.h"
+#include "clgantt/base/signals.h"
 #include "clgantt/base/text.h"
 #include "clgantt/device/pump.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
@@ -174,23 +174,12 @@ static void *work(void *context)
 struct worker *worker_start(struct feed *feed)
 {
 	struct worker *worker = memory_zeroed(1, sizeof(*worker));
-	sigset_t all;
-	sigset_t before;
 
 	worker->feed = feed;
 	worker->alive_ns = clock_now_ns();
 	pthread_mutex_init(&worker->lock, NULL);
 	pthread_cond_init(&worker->wake, NULL);
-	/* The driver's threads inherit the mask. A fault must still reach the thread that makes it.
-	 */
-	sigfillset(&all);
-	for (const int *fault = (const int[]){SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, 0}; *fault;
-	     fault++)
-		sigdelset(&all, *fault);
-	pthread_sigmask(SIG_BLOCK, &all, &before);
-	if (pthread_create(&worker->thread, NULL, work, worker) != 0)
-		abort();
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	signals_start_thread(&worker->thread, work, worker);
 	return worker;
 }
 

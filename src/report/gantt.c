@@ -14,7 +14,7 @@ const struct legend_entry gantt_legend[] = {
 	{"░░░░░░░", ROLE_KERNEL,
 	 "the driver says started, but the kernel's own clock says not yet"},
 	{"·······", ROLE_WAITING, "enqueued, and waiting to start"},
-	{"▏up▒▒▒▒", ROLE_KERNEL + 1, "a transfer between host and device"},
+	{"▏up▒▒▒▒", ROLE_KERNEL + 1, "a transfer; on the host's lane, a blocking call"},
 	{"⡀⣀⣄⣤⣦⣶⣿", ROLE_KERNEL, "commands too short to draw; the more dots, the busier"},
 	{"│ │ ││ ", ROLE_KERNEL, "completions seen by the host, where no other times are known"},
 	{"▓▓▓▓▓▓▓", ROLE_SELECTED, "the selected command"},
@@ -24,6 +24,13 @@ const size_t gantt_legend_count = COUNT_OF(gantt_legend);
 unsigned gantt_kernel_role(uint16_t name)
 {
 	return ROLE_KERNEL + (unsigned)name % KERNEL_ROLES;
+}
+
+static unsigned role_of(const struct gantt *gantt, const struct cell *cell)
+{
+	if (cell->owner && cell->owner == gantt->selected)
+		return ROLE_SELECTED;
+	return cell->kind >= COMMAND_BARRIER ? ROLE_METER : gantt_kernel_role(cell->name);
 }
 
 static int eighths(double share)
@@ -56,14 +63,14 @@ static struct glyph bar_glyph(struct area area, const struct gantt *gantt, const
 	bool selected = cell->owner == gantt->selected;
 	bool alone = cell->bars - cell->owned < 0.0625F;
 	bool exact = !area.canvas->plain && !area.canvas->ascii;
-	unsigned role = selected ? ROLE_SELECTED : gantt_kernel_role(cell->name);
+	unsigned role = role_of(gantt, cell);
 
 	if (begins_bar(cell, column)) {
 		int lead = exact && alone ? CLAMP(eighths(cell->lead), 1, 7) : 1;
 
 		return (struct glyph){from_left[lead], exact ? role | filled(gantt) : role};
 	}
-	if (selected || cell->kind == COMMAND_TRANSFER)
+	if (selected || cell->kind != COMMAND_KERNEL)
 		return (struct glyph){selected ? L'▓' : L'▒', role};
 	if (alone && eighths(cell->owned) < 8)
 		return (struct glyph){from_left[MAX(eighths(cell->owned), 1)], role};
@@ -84,9 +91,8 @@ static struct glyph cell_glyph(struct area area, const struct gantt *gantt, cons
 			       int x, int y)
 {
 	int height = area.box.height;
-	unsigned role = cell->owner && cell->owner == gantt->selected
-				? ROLE_SELECTED | LOOK_REVERSE
-				: gantt_kernel_role(cell->name);
+	unsigned role = role_of(gantt, cell) |
+			(cell->owner && cell->owner == gantt->selected ? LOOK_REVERSE : 0);
 
 	if (has_bar(cell))
 		return bar_glyph(area, gantt, cell, x);
@@ -111,13 +117,13 @@ static void label_bars(struct area area, const struct gantt *gantt, const struct
 		       cells[end].bars > 0.9F)
 			end++;
 
-		const char *name = gantt->history->names[first->name];
-		unsigned role = first->owner == gantt->selected ? ROLE_SELECTED
-								: gantt_kernel_role(first->name);
+		const char *name =
+			end > start + 1 ? history_name_of(gantt->history, first->name) : "";
+		unsigned role = role_of(gantt, first);
 		struct area room =
 			area_part(area, start + 1, (area.box.height - 1) / 2, end - start - 1, 1);
 
-		for (int x = 0; end > start + 1 && *name;) {
+		for (int x = 0; *name;) {
 			wchar_t letter = text_next(&name);
 
 			area_put(room, x, 0, area.canvas->ascii ? role : role | filled(gantt),
@@ -136,7 +142,8 @@ static void label_dust(struct area area, const struct gantt *gantt, const struct
 				  cells[end].dust > 0.9F && cells[end].name == cells[start].name;)
 			end++;
 
-		const char *name = gantt->history->names[cells[start].name];
+		const char *name =
+			end > start ? history_name_of(gantt->history, cells[start].name) : "";
 
 		if (end - start >= text_width(name) + 4)
 			area_text(area, start + 1, (area.box.height - 1) / 2,
@@ -159,11 +166,17 @@ void gantt_row(struct area area, const struct gantt *gantt, int row)
 	label_dust(area, gantt, cells, columns);
 }
 
+struct label gantt_queue_name(unsigned queue)
+{
+	return queue == HOST_LANE ? units_label("host") : units_label("q%u", queue);
+}
+
 struct label gantt_row_label(const struct raster_row *row)
 {
 	if (row->first)
-		return units_label("q%u%s", row->queue, row->out_of_order ? " ooo" : "");
-	return units_label(row->kind == COMMAND_TRANSFER ? " ↳copy" : " ↳");
+		return units_label("%s%s", gantt_queue_name(row->queue).text,
+				   row->out_of_order ? " ooo" : "");
+	return units_label(row->kind && row->queue != HOST_LANE ? " ↳copy" : " ↳");
 }
 
 void gantt_ruler(struct area area, struct scale scale)

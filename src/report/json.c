@@ -3,6 +3,7 @@
 #include "clgantt/base/text.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 json_t *report_json_real(double value)
 {
@@ -181,7 +182,24 @@ static void add_figures(json_t *object, const struct figures *figures)
 	json_object_set_new(object, "per_queue", queues(figures));
 }
 
-static json_t *segment_json(const struct result *result)
+static json_t *kernels(const struct history *history, const struct figures *figures)
+{
+	json_t *list = json_array();
+
+	for (unsigned i = 0; i < MIN(figures->kernel_names, KERNELS_LISTED); i++) {
+		const struct kernel_figures *kernel = &figures->by_kernel[i];
+		json_t *object = json_pack("{s:o, s:I, s:I}", "name",
+					   report_json_text(history_name_of(history, kernel->name)),
+					   "total_ns", (json_int_t)kernel->total_ns,
+					   "overlapped_ns", (json_int_t)kernel->overlapped_ns);
+
+		json_object_update_new(object, percentiles(&kernel->lengths, true));
+		json_array_append_new(list, object);
+	}
+	return list;
+}
+
+static json_t *segment_json(const struct history *history, const struct result *result)
 {
 	const struct segment *segment = &result->segment;
 	const struct figures *figures = &result->figures;
@@ -199,6 +217,10 @@ static json_t *segment_json(const struct result *result)
 						 (json_int_t)figures->invalid, "dropped",
 						 (json_int_t)health->dropped));
 	add_figures(object, figures);
+	json_object_set_new(object, "per_kernel", kernels(history, figures));
+	json_object_set_new(object, "host_calls",
+			    json_pack("{s:I, s:I}", "flushes", (json_int_t)figures->flushes,
+				      "waits", (json_int_t)figures->waits));
 	diagnosis_sentence(&result->diagnosis, sentence, sizeof(sentence));
 	json_object_update_new(object,
 			       json_pack("{s:{s:I, s:I}, s:s, s:o, s:o}", "results", "checked",
@@ -210,20 +232,29 @@ static json_t *segment_json(const struct result *result)
 	return object;
 }
 
-json_t *report_json(const struct session *session)
+json_t *report_json(const struct archive *archive)
 {
-	json_t *report = json_pack("{s:i}", "schema", JSON_SCHEMA);
+	json_t *report =
+		json_pack("{s:i, s:i, s:i, s:s, s:[]}", "schema", JSON_SCHEMA, "commands", 0,
+			  "kernels", 0, "verdict", verdict_names[VERDICT_UNKNOWN], "findings");
 	json_t *segments = json_array();
+	json_t *notes = json_array();
+	struct listed_result *list = NULL;
+	size_t total = archive_results(archive, &list);
 	size_t largest = 0;
 
-	for (size_t i = 0; i < session->result_count; i++) {
-		json_array_append_new(segments, segment_json(&session->results[i]));
-		if (session->results[i].figures.commands >
-		    session->results[largest].figures.commands)
+	for (size_t i = 0; i < total; i++) {
+		json_array_append_new(segments,
+				      segment_json(&list[i].session->history, list[i].result));
+		if (list[i].result->figures.commands > list[largest].result->figures.commands)
 			largest = i;
 	}
+	for (unsigned i = 0; i < archive->note_count; i++)
+		json_array_append_new(notes, report_json_text(archive->notes[i]));
 	json_object_update(report, json_array_get(segments, largest));
+	json_object_set_new(report, "notes", notes);
 	json_object_set_new(report, "segments", segments);
+	free(list);
 	return report;
 }
 

@@ -188,6 +188,13 @@ struct label readout_shape(const struct segment *segment)
 		     : units_label("-");
 }
 
+void readout_census(const struct figures *figures, char *text, size_t size)
+{
+	text_format(text, size, "commands %" PRIu64 "  kernels %" PRIu64 "  queues %u  span %s",
+		    figures->commands, figures->kernels, figures->queues,
+		    units_time(figures->span_ns).text);
+}
+
 void readout_caveats(const struct segment *segment, uint64_t dropped, uint64_t invalid, char *text,
 		     size_t size)
 {

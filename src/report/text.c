@@ -2,11 +2,20 @@
 
 #include "clgantt/report/findings.h"
 #include "clgantt/report/gantt.h"
+#include "clgantt/report/kernels.h"
 #include "clgantt/report/readouts.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
-enum { PAGE_ROWS = 256, CHART_ROWS_MAX = 64, VALUE_COLUMN = 11, DETAIL_COLUMN = 20 };
+enum {
+	PAGE_ROWS = 256,
+	CHART_ROWS_MAX = 64,
+	KERNEL_ROWS_MAX = 12,
+	SAMPLED_QUEUES_MAX = 8,
+	VALUE_COLUMN = 11,
+	DETAIL_COLUMN = 20
+};
 
 static int draw_heading(struct area area, const struct result *result)
 {
@@ -14,7 +23,8 @@ static int draw_heading(struct area area, const struct result *result)
 	const struct device_facts *device = &segment->device;
 	char line[2 * PATH_SIZE] = "";
 	char value[PATH_SIZE];
-	int x = area_text(area, 0, 0, ROLE_TITLE, "%s", device->name);
+	int x = area_text(area, 0, 0, ROLE_TITLE, "%s",
+			  *device->name ? device->name : "Unnamed device");
 
 	if (device->compute_units)
 		x = area_text(area, x, 0, ROLE_DIM, " · %u CU", device->compute_units);
@@ -25,6 +35,8 @@ static int draw_heading(struct area area, const struct result *result)
 		settings_format(&segment->settings, id, value, sizeof(value));
 		TEXT_APPEND(line, "%s%s=%s", *line ? " " : "", option_specs[id].name, value);
 	}
+	if (!segment->has_settings)
+		readout_census(&result->figures, line, sizeof(line));
 	return area_paragraph(area, 0, 1, ROLE_DIM, line);
 }
 
@@ -39,7 +51,7 @@ static int draw_lanes(struct area area, int y, const struct gantt *gantt,
 
 		area_text(area, 0, y, ROLE_TEXT, "%s", gantt_row_label(lane).text);
 		gantt_row(area_part(area, GANTT_LABEL_WIDTH, y, columns, 1), gantt, row);
-		if (lane->first)
+		if (lane->first && lane->queue != HOST_LANE)
 			gantt_queue_figures(area_part(area, GANTT_LABEL_WIDTH + columns, y,
 						      GANTT_FIGURES_WIDTH, 1),
 					    &figures->by_queue[lane->queue]);
@@ -57,18 +69,18 @@ static int draw_lanes(struct area area, int y, const struct gantt *gantt,
 	return y + 1;
 }
 
-static int draw_chart(struct area area, int y, const struct history *history,
-		      const struct result *result)
+static int draw_window(struct area area, int y, const struct history *history,
+		       const struct result *result, struct scale scale)
 {
 	const struct stretch *stretch = history_stretch(history, result->segment.number);
-	struct scale scale = {.columns = area.box.width - GANTT_LABEL_WIDTH - GANTT_FIGURES_WIDTH};
 	struct raster raster;
 
-	if (!stretch || stretch->end <= MAX(stretch->first, history->first))
-		return y;
-	scale.cell_ns = scale_fit(history, stretch, scale.columns, 0);
-	scale.start_ns = scale_sample(history, stretch, scale.cell_ns * scale.columns);
-	raster_of_queues(&raster, history, stretch, scale);
+	if (span_length(scale_window(scale)) < span_length(stretch->span))
+		area_text(area, 0, y++, ROLE_DIM, "%s of %s, from %s on:",
+			  units_time(span_length(scale_window(scale))).text,
+			  units_time(span_length(stretch->span)).text,
+			  units_time(scale.start_ns - stretch->span.start_ns).text);
+	raster_of_queues(&raster, history, stretch, scale, NULL);
 	gantt_ruler(area_part(area, GANTT_LABEL_WIDTH, y, scale.columns, 1), scale);
 	gantt_queue_figures(
 		area_part(area, GANTT_LABEL_WIDTH + scale.columns, y, GANTT_FIGURES_WIDTH, 1),
@@ -76,6 +88,31 @@ static int draw_chart(struct area area, int y, const struct history *history,
 	y = draw_lanes(area, y + 1, &(struct gantt){history, &raster, 0, true}, &result->figures);
 	raster_free(&raster);
 	return y + 1;
+}
+
+/* A trace from elsewhere is not steady, so all of it is shown, and a sample too if that is a blur.
+ */
+static int draw_chart(struct area area, int y, const struct history *history,
+		      const struct result *result)
+{
+	const struct stretch *stretch = history_stretch(history, result->segment.number);
+	int columns = area.box.width - GANTT_LABEL_WIDTH - GANTT_FIGURES_WIDTH;
+
+	if (!stretch || stretch->end <= MAX(stretch->first, history->first))
+		return y;
+
+	int64_t whole_ns = scale_round(span_length(stretch->span) / columns + 1);
+	int64_t cell_ns = scale_fit(history, stretch, columns, 0);
+
+	if (!result->segment.has_settings && history->first <= stretch->first) {
+		y = draw_window(area, y, history, result,
+				(struct scale){stretch->span.start_ns, whole_ns, columns});
+		if (whole_ns <= 10 * cell_ns || result->figures.queues > SAMPLED_QUEUES_MAX)
+			return y;
+	}
+	return draw_window(area, y, history, result,
+			   (struct scale){scale_sample(history, stretch, cell_ns * columns),
+					  cell_ns, columns});
 }
 
 static int draw_figure(struct area area, int y, const char *name, const char *value,
@@ -111,20 +148,28 @@ static int draw_figures(struct area area, int y, const struct result *result)
 	return *text ? draw_figure(area, y, "note", "", text) : y;
 }
 
-void report_text(const struct session *session, const struct page *page)
+void report_text(const struct archive *archive, const struct page *page)
 {
 	struct canvas canvas = {.ascii = page->ascii, .plain = !page->theme};
+	struct listed_result *list = NULL;
+	size_t count = archive_results(archive, &list);
 
-	for (size_t i = 0; i < session->result_count; i++) {
-		const struct result *result = &session->results[i];
+	for (size_t i = 0; i < count; i++) {
+		const struct result *result = list[i].result;
+		const struct history *history = &list[i].session->history;
 		struct area area = canvas_reset(&canvas, page->width, PAGE_ROWS);
-		int y = draw_chart(area, draw_heading(area, result) + 1, &session->history, result);
+		int y = draw_figures(
+				area,
+				draw_chart(area, draw_heading(area, result) + 1, history, result),
+				result) +
+			1;
 
-		y = findings_draw_verdict(area, draw_figures(area, y, result) + 1,
-					  &result->diagnosis);
-		y = findings_draw(area, y, &result->diagnosis);
-		canvas_print(&canvas, y + (i + 1 < session->result_count), page->theme,
-			     page->stream);
+		if (result->figures.kernel_names > 1)
+			y = kernels_draw(area, y, history, &result->figures, KERNEL_ROWS_MAX) + 1;
+		y = findings_draw(area, findings_draw_verdict(area, y, &result->diagnosis),
+				  &result->diagnosis);
+		canvas_print(&canvas, y + (i + 1 < count), page->theme, page->stream);
 	}
+	free(list);
 	canvas_free(&canvas);
 }

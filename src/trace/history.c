@@ -18,9 +18,11 @@ void history_free(struct history *history)
 {
 	for (unsigned i = 0; i < history->stretch_count; i++)
 		free(history->stretches[i]);
-	free(history->commands);
+	if (!history->borrowed)
+		free(history->commands);
+	free(history->stretches);
 	free(history->unit_spans);
-	free(history->names);
+	names_free(&history->names);
 	*history = (struct history){0};
 }
 
@@ -44,9 +46,10 @@ void history_copy(struct history *copy, const struct history *history, uint64_t 
 					whole ? MIN(history->unit_span_end, HISTORY_UNIT_SPANS) : 0,
 					sizeof(struct unit_span)),
 		.unit_span_end = whole ? history->unit_span_end : 0,
-		.names = duplicate(history->names, history->name_count, NAME_SIZE),
-		.name_count = history->name_count,
+		.stretches = memory_zeroed(history->stretch_count + 1, sizeof(struct stretch *)),
+		.eager = history->eager,
 	};
+	names_copy(&copy->names, &history->names);
 	for (uint64_t index = copy->first; index < copy->end; index++)
 		copy->commands[index % copy->capacity] = *history_at(history, index);
 	for (unsigned i = 0; i < history->stretch_count; i++)
@@ -68,7 +71,9 @@ void history_open(struct history *history, const struct segment *segment)
 	struct stretch *stretch = memory_zeroed(1, sizeof(*stretch));
 
 	history_close(history);
-	if (history->stretch_count == HISTORY_STRETCHES) {
+	history->stretches = memory_room(history->stretches, history->stretch_count,
+					 &history->stretch_capacity, sizeof(struct stretch *));
+	if (history->stretch_count == HISTORY_STRETCHES && !history->borrowed) {
 		history->first = MAX(history->first, history->stretches[0]->end);
 		free(history->stretches[0]);
 		history->stretch_count--;
@@ -86,7 +91,7 @@ void history_add(struct history *history, const struct command *command)
 	struct stretch *stretch = history_current(history);
 	struct span span = command_span(command);
 	struct span life = command_life(command);
-	uint16_t *rows = &stretch->rows[command->queue][command->kind];
+	uint16_t *rows = &stretch->rows[command->queue][command_track(command)];
 
 	if (stretch->first == stretch->end) {
 		stretch->span = span;
@@ -116,13 +121,24 @@ void history_add_unit_span(struct history *history, const struct unit_span *span
 
 uint16_t history_name(struct history *history, const char *name)
 {
-	for (size_t i = 0; i < history->name_count; i++)
-		if (strcmp(history->names[i], name) == 0)
-			return (uint16_t)i;
-	history->names = memory_room(history->names, history->name_count, &history->name_capacity,
-				     NAME_SIZE);
-	TEXT_SET(history->names[history->name_count], "%s", name);
-	return (uint16_t)history->name_count++;
+	int number =
+		names_add(&history->names, history->names.count + 1 < NAMES_MAX ? name : "others");
+
+	return (uint16_t)(number < 0 ? NAMES_MAX - 1 : number);
+}
+
+struct span history_span(const struct history *history)
+{
+	struct span whole = {INT64_MAX, INT64_MIN};
+
+	for (unsigned i = 0; i < history->stretch_count; i++) {
+		const struct stretch *stretch = history->stretches[i];
+
+		if (stretch->first < stretch->end)
+			whole = (struct span){MIN(whole.start_ns, stretch->span.start_ns),
+					      MAX(whole.end_ns, stretch->span.end_ns)};
+	}
+	return whole.start_ns <= whole.end_ns ? whole : (struct span){0, 0};
 }
 
 const struct stretch *history_stretch(const struct history *history, uint32_t segment)
@@ -135,10 +151,12 @@ const struct stretch *history_stretch(const struct history *history, uint32_t se
 
 struct span history_complete(const struct history *history, const struct stretch *stretch)
 {
-	struct span complete = {stretch->span.start_ns, stretch->horizon_ns};
+	struct span complete = {stretch->span.start_ns, history_present(history, stretch)};
 
 	if (history->first >= stretch->end)
 		complete.start_ns = complete.end_ns;
+	else if (history->first > stretch->first && history->eager)
+		complete.start_ns = command_span(history_at(history, history->first)).end_ns;
 	else if (history->first > stretch->first)
 		complete.start_ns = command_life(history_at(history, history->first)).start_ns +
 				    stretch->longest_life_ns;

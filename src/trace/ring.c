@@ -33,6 +33,11 @@ bool ring_push(struct ring *ring, const void *item)
 	return true;
 }
 
+size_t ring_room(struct ring *ring)
+{
+	return ring->capacity - (ring->pushed - ring->popped);
+}
+
 const void *ring_peek(struct ring *ring)
 {
 	size_t popped = atomic_load_explicit(&ring->popped, memory_order_relaxed);

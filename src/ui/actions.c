@@ -6,7 +6,9 @@ enum { PAGE_STEP = 10 };
 
 static void next_view(struct monitor *monitor, int step)
 {
-	monitor->view = (enum view)(((int)monitor->view + VIEW_COUNT + step) % VIEW_COUNT);
+	do
+		monitor->view = (enum view)(((int)monitor->view + VIEW_COUNT + step) % VIEW_COUNT);
+	while (!monitor_has_view(monitor, monitor->view));
 	monitor->overlay = OVERLAY_NONE;
 	monitor->scroll = 0;
 }
@@ -50,7 +52,19 @@ static void toggle_help(struct monitor *monitor, int unused)
 
 static void quit(struct monitor *monitor, int unused)
 {
-	monitor->quit = true;
+	if (monitor->watched && monitor->watched->running)
+		monitor->overlay = OVERLAY_QUIT;
+	else
+		monitor->quit = true;
+}
+
+/* A second Ctrl-C, which arrives as F10, stops the program as it would without clgantt. */
+static void answer_quit(struct monitor *monitor, int key)
+{
+	monitor->watched->stop = key == 's' || key == INPUT_F10;
+	monitor->quit = monitor->watched->stop || key == 'l';
+	if (key == INPUT_ESCAPE)
+		monitor->overlay = OVERLAY_NONE;
 }
 
 const struct action actions[ACTION_COUNT] = {
@@ -116,6 +130,48 @@ const struct action actions[ACTION_COUNT] = {
 	[ACTION_PROFILING] =
 		{"p", "profiling on or off", IN_LIVE, steer_profiling, {{'p'}}, "Profiling", 7},
 	[ACTION_DEVICE] = {"D", "next device", IN_LIVE, steer_device, {{'D'}}, "Device", 9},
+	[ACTION_SEARCH] = {"/",
+			   "search for a kernel by name",
+			   IN_FILE,
+			   review_ask_name,
+			   {{'/'}},
+			   "Search",
+			   2},
+	[ACTION_MATCH] = {"n/N",
+			  "next or previous match",
+			  IN_FILE,
+			  review_find,
+			  {{'n', 1}, {'N', -1}},
+			  "Match",
+			  7},
+	[ACTION_GAP] = {"g/G",
+			"next or previous long gap",
+			IN_FILE,
+			review_next_gap,
+			{{'g', 1}, {'G', -1}},
+			"Gap",
+			2},
+	[ACTION_WHOLE] = {"Home",
+			  "show the whole stretch of settings",
+			  IN_FILE,
+			  review_whole,
+			  {{INPUT_HOME}},
+			  "All",
+			  4},
+	[ACTION_SEGMENT] = {"]/[",
+			    "next or previous stretch of settings",
+			    IN_FILE,
+			    review_next_segment,
+			    {{']', 1}, {'[', -1}}},
+	[ACTION_TRACED_DEVICE] =
+		{"D", "next device in the trace", IN_FILE | IN_WATCH, review_next_device, {{'D'}}},
+	[ACTION_RECORD] = {"r",
+			   "start or stop recording, to a new file",
+			   RUNNING,
+			   recording_toggle,
+			   {{'r'}},
+			   "Record",
+			   8},
 	[ACTION_ZOOM] = {"w/s, wheel",
 			 "zoom in or out",
 			 ANYWHERE,
@@ -126,14 +182,14 @@ const struct action actions[ACTION_COUNT] = {
 	[ACTION_FIT] = {"0", "let the zoom fit the kernels again", ANYWHERE, browse_fit, {{'0'}}},
 	[ACTION_PAN] = {"a/d, Left/Right",
 			"pan",
-			IN_LIVE,
+			BROWSING,
 			browse_pan,
 			{{'a', -1}, {'d', 1}, {INPUT_LEFT, -1}, {INPUT_RIGHT, 1}},
 			"Pan",
 			9},
 	[ACTION_FREEZE] =
-		{"Space", "freeze, or go on", IN_LIVE, browse_freeze, {{' '}}, "Freeze", 4},
-	[ACTION_LIVE] = {"End", "back to live", IN_LIVE, browse_live, {{INPUT_END}}},
+		{"Space", "freeze, or go on", RUNNING, browse_freeze, {{' '}}, "Freeze", 4},
+	[ACTION_LIVE] = {"End", "back to live", RUNNING, browse_live, {{INPUT_END}}},
 	[ACTION_LANE] = {"Up/Down, PgUp/PgDn",
 			 "choose a lane, or scroll",
 			 ANYWHERE,
@@ -144,19 +200,19 @@ const struct action actions[ACTION_COUNT] = {
 			  {INPUT_PAGE_DOWN, PAGE_STEP}}},
 	[ACTION_COMMAND] = {",/.",
 			    "select the previous or next command; so does a click",
-			    IN_LIVE,
+			    BROWSING,
 			    browse_command,
 			    {{',', -1}, {'.', 1}}},
 	[ACTION_DETAILS] = {"Enter",
 			    "details of the selected command",
-			    IN_LIVE,
+			    BROWSING,
 			    browse_details,
 			    {{INPUT_ENTER}},
 			    "Details",
 			    8},
 	[ACTION_VIEW] = {"Tab",
 			 "next view",
-			 IN_LIVE,
+			 BROWSING,
 			 next_view,
 			 {{INPUT_TAB, 1}, {INPUT_BACK_TAB, -1}},
 			 "View",
@@ -180,7 +236,7 @@ const struct action actions[ACTION_COUNT] = {
 
 bool action_applies(const struct action *action, const struct monitor *monitor)
 {
-	return action->places & (monitor->tour ? IN_TOUR : IN_LIVE);
+	return action->places & monitor->place;
 }
 
 static void press(struct monitor *monitor, int key)
@@ -217,7 +273,11 @@ void monitor_input(struct monitor *monitor, struct input input)
 		return;
 	monitor->notice_until_ns = monitor->now_ns;
 	monitor->stale = true;
-	if (input.key == INPUT_CLICK)
+	if (monitor->review.asking)
+		review_type(monitor, input.key);
+	else if (monitor->overlay == OVERLAY_QUIT)
+		answer_quit(monitor, input.key);
+	else if (input.key == INPUT_CLICK)
 		click(monitor, input.x, input.y);
 	else if (input.key == INPUT_WHEEL_UP || input.key == INPUT_WHEEL_DOWN)
 		browse_wheel(monitor, input.key == INPUT_WHEEL_UP ? -1 : 1, input.x);
@@ -268,9 +328,12 @@ void actions_hint(const struct monitor *monitor, char *text, size_t size)
 		[REMEDY_PROFILING] = {ACTION_PROFILING, 0, "to try without profiling"},
 		[REMEDY_DEVICE] = {ACTION_DEVICE, 0, "for another device"},
 	};
-	enum remedy remedy = remedy_for(monitor);
+	enum remedy remedy = monitor->catalogue ? remedy_for(monitor) : REMEDY_NONE;
 
 	*text = '\0';
+	if (!monitor->catalogue && monitor->view != VIEW_FINDINGS &&
+	    diagnosis_lead(&monitor->result.diagnosis) < FINDING_COUNT)
+		text_format(text, size, "Press Tab until Findings for the cure.");
 	if (remedy != REMEDY_NONE)
 		text_format(text, size, "Press %c %s.",
 			    actions[hints[remedy].action].bindings[hints[remedy].binding].key,

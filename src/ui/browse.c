@@ -3,7 +3,7 @@
 static bool shows_text(const struct monitor *monitor)
 {
 	return monitor->overlay == OVERLAY_HELP || monitor->overlay == OVERLAY_REFUSAL ||
-	       monitor->view == VIEW_FINDINGS;
+	       monitor->view >= VIEW_KERNELS;
 }
 
 static void zoom_at(struct monitor *monitor, int direction, int column)
@@ -41,7 +41,8 @@ void browse_fit(struct monitor *monitor, int unused)
 	struct viewport *viewport = &monitor->viewport;
 	struct scale *scale = &viewport->scale;
 	const struct stretch *stretch =
-		history_stretch(monitor_history(monitor), viewport->segment);
+		monitor->has_result ? history_stretch(monitor_history(monitor), viewport->segment)
+				    : NULL;
 
 	if (stretch) {
 		int64_t cell_ns = scale_fit(monitor_history(monitor), stretch, scale->columns, 0);
@@ -56,8 +57,9 @@ void browse_fit(struct monitor *monitor, int unused)
 
 void browse_pan(struct monitor *monitor, int direction)
 {
-	viewport_pan(&monitor->viewport, &monitor->session->history,
-		     direction * MAX(monitor->viewport.scale.columns / 5, 1));
+	if (monitor->has_result)
+		viewport_pan(&monitor->viewport, &monitor->session->history,
+			     direction * MAX(monitor->viewport.scale.columns / 5, 1));
 }
 
 void browse_live(struct monitor *monitor, int unused)
@@ -70,7 +72,7 @@ void browse_freeze(struct monitor *monitor, int unused)
 {
 	if (monitor->viewport.still)
 		browse_live(monitor, 0);
-	else
+	else if (monitor->has_result)
 		viewport_freeze(&monitor->viewport, &monitor->session->history);
 }
 
@@ -78,7 +80,8 @@ void browse_command(struct monitor *monitor, int direction)
 {
 	struct viewport *viewport = &monitor->viewport;
 
-	if (monitor->view != VIEW_CHART || viewport->lane >= monitor->raster.row_count)
+	if (!monitor->has_result || monitor->view != VIEW_CHART ||
+	    viewport->lane >= monitor->raster.row_count)
 		return;
 	viewport->has_lane = true;
 	viewport_select(viewport, &monitor->session->history, &monitor->raster.rows[viewport->lane],
@@ -90,7 +93,11 @@ void browse_lane(struct monitor *monitor, int step)
 	struct viewport *viewport = &monitor->viewport;
 
 	if (shows_text(monitor)) {
-		monitor->scroll = MAX(monitor->scroll + step, 0);
+		/* A program's output is scrolled back from its end. */
+		monitor->scroll = MAX(
+			monitor->scroll +
+				(monitor->view == VIEW_OUTPUT && !monitor->overlay ? -step : step),
+			0);
 		return;
 	}
 	viewport->lane = CLAMP(viewport->lane + step, 0, monitor->raster.row_count - 1);
@@ -117,7 +124,7 @@ void browse_click(struct monitor *monitor, int x, int y)
 	const struct chart_layout *chart = &monitor->chart;
 	struct viewport *viewport = &monitor->viewport;
 
-	if (monitor->view != VIEW_CHART || !box_holds(chart->lanes, x, y))
+	if (!monitor->has_result || monitor->view != VIEW_CHART || !box_holds(chart->lanes, x, y))
 		return;
 
 	int row = viewport->first_row + (y - chart->lanes.y) / chart->pitch;

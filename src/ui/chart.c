@@ -26,7 +26,7 @@ static int traced_units(const struct monitor *monitor)
 {
 	const struct result *result = &monitor->result;
 
-	return result->figures.occupancy.basis == BASIS_MEASURED
+	return monitor->catalogue && result->figures.occupancy.basis == BASIS_MEASURED
 		       ? (int)MIN(result->segment.device.compute_units, UNITS_MAX)
 		       : 0;
 }
@@ -72,6 +72,8 @@ static void draw_lanes(struct area area, const struct chart_layout *layout,
 
 	for (int row = viewport->first_row; row <= last; row++) {
 		const struct raster_row *lane = &raster->rows[row];
+		const struct queue_figures *queue =
+			&monitor_figures(monitor)->by_queue[lane->queue];
 		int y = (row - viewport->first_row) * layout->pitch;
 		int middle = y + (height - 1) / 2;
 		bool chosen = viewport->has_lane && row == viewport->lane;
@@ -79,9 +81,8 @@ static void draw_lanes(struct area area, const struct chart_layout *layout,
 		area_text(labels_of(area, layout), 0, middle, lane->first ? ROLE_ACCENT : ROLE_DIM,
 			  "%s", gantt_row_label(lane).text);
 		gantt_row(bars_of(area, layout, y, height), &gantt, row);
-		if (lane->first && monitor->result.figures.by_queue[lane->queue].commands)
-			gantt_queue_figures(margin_of(area, layout, middle),
-					    &monitor->result.figures.by_queue[lane->queue]);
+		if (lane->first && queue->commands)
+			gantt_queue_figures(margin_of(area, layout, middle), queue);
 		if (chosen && layout->left)
 			area_put(area, 0, middle, ROLE_KEY, L'▶');
 	}
@@ -111,6 +112,13 @@ static void scroll_lanes(struct area ruler, struct monitor *monitor)
 	int rows = monitor->raster.row_count;
 	int shown = monitor->chart.rows_shown;
 
+	for (int row = 0; viewport->seeks_selected && viewport->selected && row < rows; row++)
+		if (raster_row_holds(&monitor->raster.rows[row],
+				     history_at(&viewport->copy, viewport->selected - 1))) {
+			viewport->lane = row;
+			viewport->has_lane = true;
+		}
+	viewport->seeks_selected = false;
 	viewport->lane = CLAMP(viewport->lane, 0, rows - 1);
 	viewport->first_row =
 		CLAMP(viewport->first_row, viewport->lane - shown + 1, viewport->lane);

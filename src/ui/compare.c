@@ -62,7 +62,7 @@ static void draw_chart(struct area area, const struct history *history, struct s
 	struct raster raster;
 
 	scale.start_ns = scale_trigger(history, stretch, scale.cell_ns * scale.columns);
-	raster_of_queues(&raster, history, stretch, scale);
+	raster_of_queues(&raster, history, stretch, scale, NULL);
 
 	int pitch = layout_pitch(area.box.height, raster.row_count);
 
@@ -141,6 +141,12 @@ void compare_draw(struct area area, const struct contender *contenders, int coun
 
 	area_text(area, x, 0, ROLE_DIM, area.box.width - x > 16 ? "wall speed-up" : "wall");
 	bool charted = false;
+	int spare = area.box.height - count - 2;
+
+	for (int i = 0; i < count; i++)
+		spare -= heights[i];
+
+	bool spaced = spare >= count - 1;
 
 	for (int i = 0; i < count; i++) {
 		int pitch = heights[i] / MAX(rows_of(contenders[i].snapshot), 1);
@@ -151,7 +157,7 @@ void compare_draw(struct area area, const struct contender *contenders, int coun
 				area_part(area, 0, y + 1, area.box.width, heights[i] - (pitch > 1)),
 				&contenders[i].snapshot->history, scale);
 		charted |= heights[i] > 0;
-		y += 1 + heights[i];
+		y += 1 + heights[i] + (spaced && pitch <= 1 && i + 1 < count);
 	}
 	if (charted)
 		gantt_ruler(area_part(area, CHART_LEFT, y, scale.columns, 1), scale);

@@ -13,12 +13,13 @@ static void draw_tile(struct area area, const struct monitor *monitor, enum read
 	unsigned look = ROLE_ACCENT;
 
 	if (monitor->has_result)
-		out = readout_read(id, &monitor->result.figures);
+		out = readout_read(id, monitor_figures(monitor));
 	if (monitor->has_result && id == READOUT_SPEEDUP)
 		look = readout_verdict_role(&monitor->result.diagnosis) | LOOK_BOLD;
 	area_put(area, area_text(area, 0, 0, ROLE_DIM, "%*s%s", padding, "", readouts[id].name), 0,
 		 ROLE_DIM, L' ');
-	area_text(area, padding, 1, monitor_is_changing(monitor) ? ROLE_DIM : look, "%s",
+	area_text(area, padding, 1,
+		  monitor_is_changing(monitor) || monitor->review.tally ? ROLE_DIM : look, "%s",
 		  out.value.text);
 	area_text(area, padding, 2, ROLE_DIM, "%s", out.detail.text);
 }
@@ -88,23 +89,57 @@ static void join_tiles(struct area area)
 			area_put(area, x, 0, ROLE_FRAME, L'┴');
 }
 
-void dashboard_draw_strip(struct area area, const struct monitor *monitor)
+/* The kernels running over the whole trace, with the part that the chart shows picked out. */
+static void draw_overview(struct area area, struct area graph, struct monitor *monitor)
 {
-	const struct session *session = monitor->session;
-	const struct strip *strip = &session->strip;
-	struct area graph = area_part(area, 1 + STRIP_AXIS_WIDTH, 1,
-				      area.box.width - 2 - STRIP_AXIS_WIDTH, area.box.height - 2);
+	const struct history *history = &monitor->session->history;
+	struct raster *overview = &monitor->review.overview;
+	struct span whole = history_span(history);
+	struct span window = scale_window(monitor->viewport.scale);
+	struct scale scale = {whole.start_ns, span_length(whole) / graph.box.width + 1,
+			      graph.box.width};
+
+	if (overview->scale.columns != scale.columns) {
+		raster_free(overview);
+		raster_of_queues(overview, history, NULL, scale, &monitor->viewport.digests);
+	}
+	area_text(area, 1, 0, ROLE_DIM, " running, over all %s; figures above are of %s ",
+		  units_time(span_length(whole)).text,
+		  monitor->review.has_figures || monitor->review.tally ? "the visible range"
+								       : "the whole stretch");
+	if (monitor->result.figures.concurrency.peak > 0)
+		area_text_before(area, STRIP_AXIS_WIDTH, 1, ROLE_DIM,
+				 units_label("%d", gantt_at_once(graph, overview)).text);
+
+	struct area border =
+		area_part(area, 1 + STRIP_AXIS_WIDTH, area.box.height - 1, graph.box.width, 1);
+	int first = (int)CLAMP((window.start_ns - scale.start_ns) / scale.cell_ns, 0,
+			       scale.columns - 1);
+	int end = (int)CLAMP((window.end_ns - scale.start_ns) / scale.cell_ns + 1, first + 1,
+			     scale.columns);
+	struct label from =
+		units_label(" from %s ", units_time(MAX(window.start_ns - whole.start_ns, 0)).text);
+
+	area_fill(area_part(border, first, 0, end - first, 1), ROLE_KEY, L'■');
+	if (end + text_width(from.text) <= scale.columns)
+		area_text(border, end, 0, ROLE_DIM, "%s", from.text);
+	else if (first >= text_width(from.text))
+		area_text_before(border, first, 0, ROLE_DIM, from.text);
+}
+
+static void draw_last_minute(struct area area, struct area graph, const struct session *session)
+{
 	struct scale scale = {.columns = graph.box.width,
-			      .cell_ns = STRIP_SPAN_NS / MAX(graph.box.width, 1)};
+			      .cell_ns = STRIP_SPAN_NS / graph.box.width};
 	double top = 2;
 
-	if (!graph.box.height)
+	/* Without a time alone for each kernel, a launch counts as it ran. */
+	area_text(area, 1, 0, ROLE_DIM, " %s, last 60 s ",
+		  session && session->history.eager ? "running" : "speed-up");
+	if (!session || session->history.first == session->history.end)
 		return;
-	area_rule(area, 0, L'├', L'┤');
-	join_tiles(area);
-	area_text(area, 1, 0, ROLE_DIM, " speed-up, last 60 s ");
-	if (session->history.first == session->history.end)
-		return;
+
+	const struct strip *strip = &session->strip;
 
 	int64_t end_ns =
 		command_life(history_at(&session->history, session->history.end - 1)).start_ns;
@@ -120,10 +155,27 @@ void dashboard_draw_strip(struct area area, const struct monitor *monitor)
 			top = fmax(top, ceil(value - 0.15));
 			if (pass)
 				gantt_column(graph, x, value / top,
-					     value >= GAIN_LEAST ? ROLE_GOOD : ROLE_METER);
+					     value >= GAIN_LEAST && !session->history.eager
+						     ? ROLE_GOOD
+						     : ROLE_METER);
 		}
 	area_text_before(area, STRIP_AXIS_WIDTH, 1, ROLE_DIM, units_label("%.0f×", top).text);
 	draw_marks(graph,
 		   area_part(area, 1 + STRIP_AXIS_WIDTH, area.box.height - 1, graph.box.width, 1),
 		   strip, scale);
+}
+
+void dashboard_draw_strip(struct area area, struct monitor *monitor)
+{
+	struct area graph = area_part(area, 1 + STRIP_AXIS_WIDTH, 1,
+				      area.box.width - 2 - STRIP_AXIS_WIDTH, area.box.height - 2);
+
+	if (!graph.box.height)
+		return;
+	area_rule(area, 0, L'├', L'┤');
+	join_tiles(area);
+	if (monitor->place == IN_FILE)
+		draw_overview(area, graph, monitor);
+	else
+		draw_last_minute(area, graph, monitor->session);
 }

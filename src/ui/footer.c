@@ -1,3 +1,4 @@
+#include "clgantt/report/gantt.h"
 #include "clgantt/ui/actions.h"
 #include "clgantt/ui/parts.h"
 #include "clgantt/ui/tour.h"
@@ -30,7 +31,8 @@ static void describe_selection(const struct monitor *monitor, char *text, size_t
 	const struct history *history = monitor_history(monitor);
 	const struct command *command = history_at(history, monitor->viewport.selected - 1);
 
-	text_format(text, size, "%s on q%u", history->names[command->name], command->queue);
+	text_format(text, size, "%s on %s", history_name_of(history, command->name),
+		    gantt_queue_name(command->queue).text);
 	if (command_timed(command))
 		text_append(text, size, " ran for %s",
 			    units_time(span_length(command_span(command))).text);
@@ -46,18 +48,31 @@ void footer_draw_sentence(struct area area, const struct monitor *monitor)
 	char text[1024];
 	char hint[256] = "";
 
-	if (monitor->now_ns < monitor->notice_until_ns) {
-		draw_message(area, ROLE_TITLE, monitor->notice, "");
+	if (monitor->review.asking) {
+		TEXT_SET(text, "Search for: %s_", monitor->review.wanted_name);
+		draw_message(area, ROLE_KEY, text, "Enter finds it, Esc cancels.");
+	} else if (monitor->now_ns < monitor->notice_until_ns) {
+		draw_message(area, monitor->notice_role, monitor->notice, "");
+	} else if (monitor->watched && !monitor->has_result) {
+		draw_message(area, ROLE_DIM,
+			     monitor->watched->running
+				     ? "Waiting for the program's first OpenCL command."
+				     : monitor->archive.notes[0],
+			     "");
 	} else if (monitor->tour) {
 		tour_caption(monitor, text, sizeof(text), hint, sizeof(hint));
 		draw_message(area, ROLE_TITLE, text, hint);
 	} else if (monitor->viewport.selected) {
 		describe_selection(monitor, text, sizeof(text));
-		draw_message(area, ROLE_TITLE, text, "Press Enter for details, End for live.");
-	} else if (monitor->has_result && monitor->status.state == WORKER_PREPARING) {
+		draw_message(area, ROLE_TITLE, text,
+			     monitor->place == IN_FILE ? "Press Enter for details."
+						       : "Press Enter for details, End for live.");
+	} else if (monitor->has_result && monitor->catalogue &&
+		   monitor->status.state == WORKER_PREPARING) {
 		TEXT_SET(text, "Changing: %s.", monitor->status.doing);
 		draw_message(area, ROLE_DIM, text, "");
-	} else if (monitor->has_result && !monitor->settled && role != ROLE_BAD) {
+	} else if (monitor->has_result && !monitor->settled && role != ROLE_BAD &&
+		   monitor->catalogue) {
 		draw_message(area, ROLE_DIM, "Measuring.", "");
 	} else if (monitor->has_result) {
 		diagnosis_sentence(diagnosis, text, sizeof(text));
@@ -94,7 +109,7 @@ void footer_draw_keys(struct area area, struct monitor *monitor)
 			continue;
 
 		int end = area_text(area, x, 0, ROLE_KEY, "%.*s", key_length(action), action->keys);
-		bool paired = memchr(action->keys, '/', (size_t)key_length(action));
+		bool paired = key_length(action) == 3 && action->keys[1] == '/';
 
 		if (paired)
 			spot_add(monitor, area, end - 1, end, action->bindings[1].key);

@@ -20,12 +20,18 @@ static int draw_state(struct area area, const struct monitor *monitor)
 				     readout_evidence(monitor->result.figures.evidence));
 		x = area_text_before(area, x, 0, ROLE_DIM, " · ");
 	}
+	if (monitor->recorder)
+		x = area_text_before(area, x, 0, ROLE_BAD, " ● REC");
 	if (monitor->wrong_results)
 		return area_text_before(area, x, 0, ROLE_BAD | LOOK_REVERSE, " WRONG RESULTS ");
 	if (status->alive_ns && silent_ns >= SILENCE_NS)
 		return area_text_before(
 			area, x, 0, ROLE_BAD,
 			units_label("driver silent for %" PRId64 "s", silent_ns / SECOND).text);
+	if (monitor->watched && !monitor->watched->running)
+		return area_text_before(area, x, 0, ROLE_ACCENT, monitor->watched->state);
+	if (monitor->place == IN_FILE)
+		return area_text_before(area, x, 0, ROLE_ACCENT, "FILE");
 	if (monitor->viewport.still)
 		return area_text_before(area, x, 0, ROLE_WARN | LOOK_REVERSE, " FROZEN ");
 	if (!monitor_is_changing(monitor))
@@ -41,7 +47,17 @@ void header_draw_title(struct area area, const struct monitor *monitor)
 	struct area left = area_part(area, 0, 0, draw_state(area, monitor) - 1, 1);
 	int x = area_text(left, 0, 0, ROLE_TITLE | LOOK_REVERSE, " clgantt ");
 
-	if (!segment)
+	if (*monitor->subject) {
+		struct area room =
+			area_part(left, 0, 0,
+				  x + (segment && *segment->device.name ? (left.box.width - x) / 2
+									: left.box.width),
+				  1);
+
+		x = MIN(area_text(room, x + 1, 0, ROLE_TEXT, "%s ", basename(monitor->subject)),
+			room.box.width);
+	}
+	if (!segment || !*segment->device.name)
 		return;
 
 	struct label units = units_label(" · %u CU", segment->device.compute_units);
@@ -67,6 +83,21 @@ static void format_setting(const struct monitor *monitor, enum option_id id, cha
 		text_format(text, size, "%" PRId64, workload_depth(&monitor->wanted));
 }
 
+static void draw_census(struct area area, const struct monitor *monitor)
+{
+	char text[160];
+
+	if (!monitor->has_result)
+		return;
+	readout_census(&monitor->result.figures, text, sizeof(text));
+
+	int x = area_text(area, 1, 0, ROLE_TEXT, "%s%s",
+			  monitor->place == IN_WATCH ? "lately: " : "", text);
+
+	if (monitor->archive.count > 1)
+		area_text(area, x + 2, 0, ROLE_KEY, "D: %u devices", monitor->archive.count);
+}
+
 /* Those that a narrow screen cuts off are the ones least often changed. */
 void header_draw_settings(struct area area, struct monitor *monitor)
 {
@@ -83,6 +114,11 @@ void header_draw_settings(struct area area, struct monitor *monitor)
 	char value[PATH_SIZE];
 	int x = 1;
 
+	if (!monitor->catalogue && !monitor->result.segment.has_settings) {
+		draw_census(area, monitor);
+		return;
+	}
+
 	for (size_t i = 0; i < COUNT_OF(chips); i++) {
 		enum option_id id = chips[i].id;
 		bool streams =
@@ -98,7 +134,7 @@ void header_draw_settings(struct area area, struct monitor *monitor)
 		x = area_text(area, x, 0, ROLE_DIM, "%s%s", name, *name ? " " : "");
 		x = area_text(area, x, 0, id == OPTION_MODE ? ROLE_TITLE : ROLE_ACCENT, "%s",
 			      value);
-		if (chips[i].action != ACTION_COUNT && !monitor->tour)
+		if (chips[i].action != ACTION_COUNT && monitor->place == IN_LIVE)
 			spot_add(monitor, area, start, x, actions[chips[i].action].bindings[0].key);
 		x += area.box.width < 110 ? 2 : 3;
 	}
@@ -106,13 +142,17 @@ void header_draw_settings(struct area area, struct monitor *monitor)
 
 static int draw_tabs(struct area area, struct monitor *monitor)
 {
-	static const char *const names[VIEW_COUNT] = {"Chart", "Units", "Modes", "Findings"};
+	static const char *const names[VIEW_COUNT] = {"Chart",   "Units",    "Modes",
+						      "Kernels", "Findings", "Output"};
 	int findings = 0;
 	int x = 1;
 
 	for (enum finding_id id = 0; id < FINDING_COUNT; id++)
 		findings += monitor->result.diagnosis.findings[id].raised;
 	for (enum view view = 0; view < VIEW_COUNT; view++) {
+		if (!monitor_has_view(monitor, view))
+			continue;
+
 		bool current = view == monitor->view;
 		bool marked = current && area.canvas->ascii;
 		struct label count = view == VIEW_FINDINGS && findings
@@ -127,19 +167,27 @@ static int draw_tabs(struct area area, struct monitor *monitor)
 	return x;
 }
 
-/* All of the steps, or if they do not fit none. */
+/* The kernels that take the most time, as many as fit. */
 static void draw_key_to_colours(struct area area, const struct monitor *monitor)
 {
-	const struct segment *segment = &monitor->result.segment;
+	const struct figures *figures = &monitor->result.figures;
+	const struct history *history = &monitor->session->history;
+	bool listed[NAMES_MAX] = {0};
 	int x = area.box.width - 1;
 
-	for (unsigned i = 0; i < segment->step_count; i++)
-		x -= text_width(segment->steps[i].name) + 3;
-	for (unsigned i = 0; i < segment->step_count && x >= 0 && !monitor_is_changing(monitor);
-	     i++) {
-		x = area_text(area, x, 0, gantt_kernel_role(monitor->session->step_names[i]), " ■");
-		x = area_text(area, x, 0, ROLE_DIM, " %s ", segment->steps[i].name) - 1;
+	for (unsigned i = 0; i < MIN(figures->kernel_names, KERNEL_ROLES); i++) {
+		int width = text_width(history_name_of(history, figures->by_kernel[i].name)) + 3;
+
+		listed[figures->by_kernel[i].name] = width <= x;
+		x -= width <= x ? width : 0;
 	}
+	for (uint16_t name = 0; name < history->names.count; name++)
+		if (listed[name]) {
+			x = area_text(area, x, 0, gantt_kernel_role(name), " ■");
+			x = area_text(area, x, 0, ROLE_DIM, " %s ",
+				      history_name_of(history, name)) -
+			    1;
+		}
 }
 
 void header_draw_tabs(struct area area, struct monitor *monitor)
@@ -154,7 +202,7 @@ void header_draw_tabs(struct area area, struct monitor *monitor)
 		return;
 	readout_caveats(&result->segment, session_dropped(monitor->session),
 			result->figures.invalid, caveats, sizeof(caveats));
-	if (!result->segment.settings.profiling)
+	if (result->segment.has_settings && !result->segment.settings.profiling)
 		text_list(caveats, sizeof(caveats), "profiling off");
 	TEXT_SET(padded, " %s ", caveats);
 	if (*caveats)

@@ -2,6 +2,7 @@
 
 #include "clgantt/ui/tour.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,35 +17,44 @@
 
 enum { SNAPSHOT_COMMANDS = 4096 };
 
-struct monitor *monitor_new(struct catalogue *catalogue, const struct settings *chosen,
-			    struct error *error)
+struct monitor *monitor_new(enum place place, const struct settings *settings, struct error *error)
 {
 	struct monitor *monitor = memory_zeroed(1, sizeof(*monitor));
 
-	if (!catalogue_resolve(catalogue, chosen, &monitor->wanted, error) ||
-	    !theme_load(monitor->wanted.settings.theme, &monitor->theme, error)) {
+	if (!theme_load(settings->theme, &monitor->theme, error)) {
 		free(monitor);
 		return NULL;
 	}
-	TEXT_SET(monitor->theme_name, "%s", monitor->wanted.settings.theme);
-	TEXT_SET(monitor->mix_name, "%s", monitor->wanted.settings.mix);
-	TEXT_SET(monitor->first_mix, "%s", monitor->mix_name);
-	monitor->session = session_new(HISTORY_COMMANDS, false);
-	monitor->catalogue = catalogue;
-	monitor->unposted = true;
+	TEXT_SET(monitor->theme_name, "%s", settings->theme);
+	monitor->place = place;
 	monitor->twins[0].wall_speedup = NAN;
 	monitor->twins[1].wall_speedup = NAN;
 	return monitor;
 }
 
+void monitor_ask(struct monitor *monitor, struct catalogue *catalogue,
+		 const struct workload *workload)
+{
+	monitor->session = archive_add(&monitor->archive, session_new(HISTORY_COMMANDS, false));
+	monitor->catalogue = catalogue;
+	monitor->wanted = *workload;
+	monitor->unposted = true;
+	TEXT_SET(monitor->mix_name, "%s", workload->settings.mix);
+	TEXT_SET(monitor->first_mix, "%s", monitor->mix_name);
+}
+
 void monitor_free(struct monitor *monitor)
 {
+	struct error unused;
+
+	recording_stop(monitor, &unused);
 	for (int mode = 0; mode < MODE_COUNT; mode++)
 		snapshot_clear(&monitor->modes[mode]);
 	tour_free(monitor->tour);
-	viewport_follow(&monitor->viewport);
+	review_end(monitor);
+	viewport_free(&monitor->viewport);
 	raster_free(&monitor->raster);
-	session_free(monitor->session);
+	archive_free(&monitor->archive);
 	free(monitor);
 }
 
@@ -81,8 +91,30 @@ void monitor_resize(struct monitor *monitor, int width, int height)
 void monitor_notify(struct monitor *monitor, const char *format, ...)
 {
 	TEXT_VFORMAT(monitor->notice, sizeof(monitor->notice), format);
-	monitor->notice_until_ns = monitor->now_ns + NOTICE_NS;
+	monitor->notice_role = ROLE_TITLE;
+	monitor->notice_until_ns = monitor->now_ns ? monitor->now_ns + NOTICE_NS : INT64_MAX;
 	monitor->stale = true;
+}
+
+void monitor_alarm(struct monitor *monitor, const struct error *error)
+{
+	monitor_notify(monitor, "%c%s.", toupper((unsigned char)*error->text), error->text + 1);
+	monitor->notice_role = ROLE_BAD;
+	monitor->notice_until_ns = INT64_MAX;
+}
+
+bool monitor_has_view(const struct monitor *monitor, enum view view)
+{
+	if (view == VIEW_OUTPUT)
+		return monitor->watched;
+	if (view == VIEW_UNITS || view == VIEW_MODES || view == VIEW_KERNELS)
+		return (monitor->place == IN_LIVE) != (view == VIEW_KERNELS);
+	return true;
+}
+
+const struct figures *monitor_figures(const struct monitor *monitor)
+{
+	return monitor->review.has_figures ? &monitor->review.figures : &monitor->result.figures;
 }
 
 /* A compiler's log needs a page of its own. */
@@ -134,14 +166,21 @@ bool monitor_hear(struct monitor *monitor, const struct worker_status *status, s
 
 bool monitor_is_changing(const struct monitor *monitor)
 {
+	if (!monitor->catalogue)
+		return !monitor->has_result && monitor->watched && monitor->watched->running;
 	return monitor->unposted || monitor->status.answered != monitor->ticket ||
 	       !monitor->has_result || monitor->status.state == WORKER_PREPARING ||
 	       monitor->result.segment.number < monitor->status.segment;
 }
 
+static const struct stretch *latest_stretch(const struct monitor *monitor)
+{
+	return monitor->session ? history_current(&monitor->session->history) : NULL;
+}
+
 const struct segment *monitor_segment(const struct monitor *monitor)
 {
-	const struct stretch *stretch = history_current(&monitor->session->history);
+	const struct stretch *stretch = latest_stretch(monitor);
 
 	if (monitor->has_result)
 		return &monitor->result.segment;
@@ -175,14 +214,15 @@ static void measure(struct monitor *monitor, const struct stretch *stretch, stru
 	if (!monitor->settled || result->segment.number != stretch->segment.number)
 		monitor->steady = (struct steady){0};
 	monitor->has_result = true;
-	monitor->settled = stretch->horizon_ns - stretch->span.start_ns >= SETTLED_NS;
+	monitor->settled = range.end_ns - stretch->span.start_ns >= SETTLED_NS;
 	result->segment = stretch->segment;
 	result->health = stretch->health;
 	session_figures(monitor->session, stretch, range, &result->figures);
 	result_diagnose(result, twin_speedup(monitor));
 	steady_update(&monitor->steady, &result->diagnosis);
 	result->diagnosis = monitor->steady.shown;
-	snapshot_take(&monitor->modes[stretch->segment.settings.mode], monitor);
+	if (monitor->place == IN_LIVE)
+		snapshot_take(&monitor->modes[stretch->segment.settings.mode], monitor);
 	if (monitor->tour && monitor->settled && !monitor_is_changing(monitor))
 		tour_measured(monitor);
 }
@@ -203,14 +243,21 @@ static void renew(struct monitor *monitor, const struct stretch *stretch)
 
 void monitor_tick(struct monitor *monitor, int64_t now_ns)
 {
-	const struct stretch *stretch = history_current(&monitor->session->history);
+	const struct stretch *stretch = latest_stretch(monitor);
 	struct viewport *viewport = &monitor->viewport;
 	bool following = stretch && !viewport->still;
 	bool scrolling = following && viewport_scrolls(viewport) &&
 			 stretch->segment.number == viewport->segment;
 
+	struct error error;
+
 	monitor->now_ns = now_ns;
-	monitor->wrong_results |= stretch && stretch->health.mismatches;
+	if (monitor->recorder && recorder_has_failed(monitor->recorder) &&
+	    !recording_stop(monitor, &error))
+		monitor_alarm(monitor, &error);
+	if (monitor->place == IN_FILE)
+		review_tick(monitor);
+	monitor->wrong_results |= monitor->catalogue && stretch && stretch->health.mismatches;
 	if (following)
 		renew(monitor, stretch);
 	if (monitor->tour)

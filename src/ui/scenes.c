@@ -124,8 +124,7 @@ static void caption_flush(const struct footage *footage, char *text, size_t size
 		moral = found(take(footage, 1), FINDING_LATE_FLUSH)
 				? "The device idles while a batch fills."
 				: "Batches are slower here.";
-	text_format(text, size,
-		    "Empty kernels finish at %s when each is flushed, and at %s in batches. %s",
+	text_format(text, size, "They finish at %s and at %s. %s",
 		    units_rate(each->launches_per_second).text,
 		    units_rate(batched->launches_per_second).text, moral);
 	if (batched->batch.size > 0)
@@ -155,7 +154,7 @@ const struct scene scenes[SCENE_COUNT] = {
 	 GROUPS_ONE,
 	 caption_barriers},
 	{"A host wait after each kernel",
-	 "Four queues again, but the host waits for each kernel before it enqueues the next.",
+	 "Four queues again, as if with clFinish after every launch.",
 	 {{"host wait", "sync=wait"}},
 	 GROUPS_ONE,
 	 caption_wait},

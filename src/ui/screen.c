@@ -30,10 +30,13 @@ static void draw_page(struct area area, struct monitor *monitor, page_painter *p
 	int hidden = MAX(page_height(text, monitor, paint) - area.box.height, 0);
 
 	monitor->scroll = MIN(monitor->scroll, hidden);
-	paint(text, -monitor->scroll, monitor);
-	if (monitor->scroll)
+
+	int above = paint == page_output ? hidden - monitor->scroll : monitor->scroll;
+
+	paint(text, -above, monitor);
+	if (above)
 		area_put(area, area.box.width - 1, 0, ROLE_KEY, L'▲');
-	if (monitor->scroll < hidden)
+	if (above < hidden)
 		area_put(area, area.box.width - 1, area.box.height - 1, ROLE_KEY, L'▼');
 }
 
@@ -46,6 +49,7 @@ static void draw_popup(struct area screen, struct monitor *monitor)
 	} popups[] = {
 		[OVERLAY_HELP] = {"Help", page_help, POPUP_WIDTH},
 		[OVERLAY_DETAILS] = {"Command", page_details, DETAILS_WIDTH},
+		[OVERLAY_QUIT] = {"Quit", page_quit, DETAILS_WIDTH},
 		[OVERLAY_REFUSAL] = {"Unchanged", page_refusal, POPUP_WIDTH},
 	};
 	page_painter *paint = popups[monitor->overlay].paint;
@@ -80,16 +84,21 @@ static void draw_body(struct area area, struct monitor *monitor)
 {
 	if (monitor->tour && tour_draw(area, monitor))
 		return;
-	if (!monitor->has_result)
+	if (monitor->view == VIEW_OUTPUT || (!monitor->has_result && monitor->watched)) {
+		if (!monitor->overlay)
+			draw_page(area, monitor, page_output);
+	} else if (!monitor->has_result) {
 		draw_progress(area, monitor);
-	else if (monitor->view == VIEW_CHART)
+	} else if (monitor->view == VIEW_CHART) {
 		chart_draw(area, monitor);
-	else if (monitor->view == VIEW_UNITS)
+	} else if (monitor->view == VIEW_UNITS) {
 		chart_draw_units(area, monitor);
-	else if (monitor->view == VIEW_MODES)
+	} else if (monitor->view == VIEW_MODES) {
 		compare_draw_modes(area, monitor);
-	else if (!monitor->overlay)
-		draw_page(area, monitor, page_findings);
+	} else if (!monitor->overlay) {
+		draw_page(area, monitor,
+			  monitor->view == VIEW_KERNELS ? page_kernels : page_findings);
+	}
 }
 
 /* A view that is a table or a text of its own needs the room more than the figures do. */

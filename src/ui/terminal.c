@@ -1,6 +1,6 @@
 #include "clgantt/ui/terminal.h"
 
-#include <signal.h>
+#include "clgantt/base/signals.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -83,8 +83,7 @@ void terminal_rescue(const struct termios *modes)
 void terminal_suspend(void)
 {
 	endwin();
-	/* A stop that cannot be ignored, so that the supervisor sees it and stops too. */
-	raise(SIGSTOP);
+	signals_suspend();
 	refresh();
 }
 

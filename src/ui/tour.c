@@ -83,6 +83,7 @@ void tour_start(struct monitor *monitor, bool manual)
 {
 	struct tour *tour = memory_zeroed(1, sizeof(*tour));
 
+	monitor->place = IN_TOUR;
 	monitor->tour = tour;
 	tour->manual = manual;
 	TEXT_SET(tour->home, "%s", monitor->wanted.settings.device);

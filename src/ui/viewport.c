@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#define CELL_NS_LIMIT (1000 * SECOND)
+#define CELL_NS_LIMIT (5000 * SECOND)
 
 const struct history *viewport_history(const struct viewport *viewport, const struct history *live)
 {
@@ -25,7 +25,8 @@ void viewport_renew(struct viewport *viewport, const struct history *live,
 	/* Scrolling by whole cells keeps the bars from shimmering. */
 	scale->start_ns =
 		viewport_scrolls(viewport)
-			? stretch->horizon_ns / scale->cell_ns * scale->cell_ns - window_ns
+			? history_present(live, stretch) / scale->cell_ns * scale->cell_ns -
+				  window_ns
 			: scale_trigger(live, stretch, window_ns);
 }
 
@@ -39,9 +40,25 @@ void viewport_freeze(struct viewport *viewport, const struct history *live)
 
 void viewport_follow(struct viewport *viewport)
 {
+	viewport->selected = 0;
+	if (viewport->settled)
+		return;
 	history_free(&viewport->copy);
 	viewport->still = false;
-	viewport->selected = 0;
+}
+
+void viewport_settle(struct viewport *viewport, const struct history *history)
+{
+	viewport_follow(viewport);
+	viewport->copy = *history;
+	viewport->still = viewport->settled = true;
+}
+
+void viewport_free(struct viewport *viewport)
+{
+	viewport_follow(viewport);
+	digests_free(&viewport->digests);
+	*viewport = (struct viewport){.scale.columns = viewport->scale.columns};
 }
 
 void viewport_zoom(struct viewport *viewport, int direction, int column)
@@ -67,25 +84,28 @@ void viewport_pan(struct viewport *viewport, const struct history *live, int col
 
 	int64_t half_ns = scale->cell_ns * (scale->columns / 2);
 	int64_t first_ns = command_span(history_at(history, history->first)).start_ns;
-	int64_t last_ns = command_span(history_at(history, history->end - 1)).end_ns;
+	int64_t last_ns = history_span(history).end_ns;
+
+	if (viewport->settled)
+		first_ns = history_span(history).start_ns;
 
 	scale->start_ns = CLAMP(scale->start_ns + columns * scale->cell_ns, first_ns - half_ns,
 				last_ns - half_ns);
 }
 
-void viewport_raster(const struct viewport *viewport, const struct history *live,
-		     struct raster *raster)
+void viewport_raster(struct viewport *viewport, const struct history *live, struct raster *raster)
 {
 	const struct history *history = viewport_history(viewport, live);
 	const struct stretch *stretch = history_stretch(history, viewport->segment);
 	bool held = !viewport->still && !viewport_scrolls(viewport);
 
-	raster_of_queues(raster, history, held ? stretch : NULL, viewport->scale);
+	raster_of_queues(raster, history, held ? stretch : NULL, viewport->scale,
+			 &viewport->digests);
 	if (raster->row_count || !stretch)
 		return;
 	/* Between two stretches, empty lanes say more than none. */
 	raster_free(raster);
-	raster_of_queues(raster, history, stretch, viewport->scale);
+	raster_of_queues(raster, history, stretch, viewport->scale, &viewport->digests);
 }
 
 static int64_t middle_of(struct span span)
@@ -110,8 +130,7 @@ void viewport_select(struct viewport *viewport, const struct history *live,
 		const struct command *command = history_at(history, index);
 		int64_t apart_ns = middle_of(command_span(command)) - from_ns;
 
-		if (command->queue == row->queue && command->kind == row->kind &&
-		    command->row == row->sub_lane && (!direction || apart_ns * direction > 0) &&
+		if (raster_row_holds(row, command) && (!direction || apart_ns * direction > 0) &&
 		    llabs(apart_ns) < best_ns) {
 			best_ns = llabs(apart_ns);
 			viewport->selected = index + 1;

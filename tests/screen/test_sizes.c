@@ -1,3 +1,4 @@
+#include "../support/shell.h"
 #include "../support/stage.h"
 
 #include "clgantt/ui/actions.h"
@@ -75,11 +76,19 @@ static void random_keys_clicks_and_sizes_leave_a_working_screen(void **state)
 	const char *steps = getenv("STEPS");
 
 	file_write("wide.ini", "[日本語のカーネル]\nkernel = alu\n[e\xcc\x81]\nkernel = alu\n");
-	for (uint64_t start = 0; start < 4; start++) {
-		struct stage *stage = stage_new(80, 24, start % 2 ? "mix=wide.ini queues=12" : "");
+	assert_status(shell("cd tree/tests/data/traces; (echo '# device=Model'; cat "
+			    "amd-a10-8-queues.csv; echo '# device=Model 2'; tail -9 "
+			    "amd-a10-8-queues.csv) >$OLDPWD/two.csv"),
+		      0);
+	for (uint64_t start = 0; start < 5; start++) {
+		struct stage *stage =
+			start == 4 ? stage_view(80, 24, "two.csv")
+				   : stage_new(80, 24, start % 2 ? "mix=wide.ini queues=12" : "");
 		uint64_t seed = start;
 
 		stage->refuses_out_of_order = start == 2;
+		if (start == 2)
+			stage_pass(stage, SECOND);
 		if (start == 3)
 			tour_start(stage->monitor, false);
 		for (long step = steps ? strtol(steps, NULL, 10) : 800; step > 0; step--) {

@@ -8,15 +8,39 @@ struct stage *stage_new(int width, int height, const char *settings)
 {
 	struct stage *stage = memory_zeroed(1, sizeof(*stage));
 	struct settings chosen = {0};
+	struct workload workload;
 	struct error error;
 
 	assert_true(catalogue_open(&stage->catalogue, &error));
 	assert_true(settings_parse_words(&chosen, settings, &error));
-	stage->monitor = monitor_new(&stage->catalogue, &chosen, &error);
+	assert_true(catalogue_resolve(&stage->catalogue, &chosen, &workload, &error));
+	stage->monitor = monitor_new(IN_LIVE, &workload.settings, &error);
 	assert_non_null(stage->monitor);
+	monitor_ask(stage->monitor, &stage->catalogue, &workload);
 	stage->now_ns = 100 * SECOND;
 	stage->canvas.ascii = chosen.ascii;
 	monitor_resize(stage->monitor, width, height);
+	return stage;
+}
+
+struct stage *stage_view(int width, int height, const char *path)
+{
+	struct stage *stage = memory_zeroed(1, sizeof(*stage));
+	struct draft draft = {.path = path};
+	FILE *file = fopen(path, "r");
+	struct settings settings;
+	struct error error;
+
+	settings_defaults(&settings);
+	stage->monitor = monitor_new(IN_FILE, &settings, &error);
+	assert_true(file && draft_read(&draft, file, (struct supplement){0}, &error));
+	fclose(file);
+	archive_adopt(&stage->monitor->archive, &draft);
+	draft_free(&draft);
+	TEXT_SET(stage->monitor->subject, "%s", path);
+	review_begin(stage->monitor);
+	monitor_resize(stage->monitor, width, height);
+	stage_pass(stage, SECOND);
 	return stage;
 }
 
@@ -126,11 +150,11 @@ void stage_pass(struct stage *stage, int64_t time_ns)
 		if (stage->monitor->unposted)
 			answer(stage);
 		stage->now_ns += TICK_NS;
-		for (; stage->next_ns + KERNEL_NS < stage->now_ns;
+		for (; stage->status.segment && stage->next_ns + KERNEL_NS < stage->now_ns;
 		     stage->next_ns += KERNEL_NS + GAP_NS)
 			for (int64_t place = 0; place < at_once(stage); place++)
 				add_kernel(stage, place);
-		stage->status.alive_ns = stage->now_ns;
+		stage->status.alive_ns = stage->status.segment ? stage->now_ns : 0;
 		assert_true(monitor_hear(stage->monitor, &stage->status, &error));
 		monitor_tick(stage->monitor, stage->now_ns);
 	}
@@ -141,6 +165,8 @@ void stage_pass(struct stage *stage, int64_t time_ns)
 void stage_press(struct stage *stage, struct input input)
 {
 	monitor_input(stage->monitor, input);
+	if (stage->monitor->place == IN_FILE)
+		monitor_tick(stage->monitor, stage->now_ns);
 	monitor_draw(stage->monitor, &stage->canvas);
 }
 

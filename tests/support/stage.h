@@ -25,6 +25,8 @@ struct stage {
 
 /* `settings` is key=value with spaces between. */
 struct stage *stage_new(int width, int height, const char *settings);
+/* The screen of a trace file, with no model behind it. */
+struct stage *stage_view(int width, int height, const char *path);
 void stage_free(struct stage *stage);
 
 void stage_pass(struct stage *stage, int64_t time_ns);

@@ -33,6 +33,14 @@ struct queue_figures {
 	struct percentiles gaps;
 };
 
+enum { KERNELS_LISTED = 256, GAPS_LISTED = 64 };
+
+struct kernel_figures {
+	uint16_t name;
+	struct percentiles lengths;
+	int64_t total_ns, overlapped_ns;
+};
+
 /* Counts are of kernels unless they say otherwise. */
 struct signs {
 	uint64_t on_in_order, on_out_of_order, small, large, dependent, after_barrier;
@@ -40,8 +48,11 @@ struct signs {
 	uint32_t most_groups;
 	uint64_t with_queued, with_submit, out_of_sequence, held_host; /* commands */
 	uint64_t untimed_transfers;
-	uint64_t after_idle;  /* commands enqueued when all earlier ones had ended */
+	uint64_t after_idle;  /* enqueued after the device had run out of work */
 	int64_t host_wait_ns; /* the idle time before those */
+	uint64_t after_call;  /* of those, the most that followed one kind of blocking call: */
+	uint16_t call;        /* its name, */
+	char call_text[64];   /* which a session spells out */
 	uint64_t early_starts;
 	int64_t longest_lead_ns;
 	uint64_t forced; /* a dependency kept them behind the command that ended last */
@@ -57,6 +68,7 @@ struct signs {
 
 struct figures {
 	uint64_t commands, kernels, invalid;
+	uint64_t flushes, waits; /* the host's calls, which are not commands */
 	unsigned queues;
 	enum evidence evidence;
 	int64_t span_ns;
@@ -73,6 +85,10 @@ struct figures {
 	} transfers;
 	struct signs signs;
 	struct queue_figures by_queue[LANES_MAX];
+	unsigned kernel_names;
+	struct kernel_figures by_kernel[KERNELS_LISTED]; /* the longest in total first */
+	unsigned long_gap_count;
+	struct span long_gaps[GAPS_LISTED]; /* at least a tenth of the longest, in order of time */
 };
 
 extern const char *const evidence_names[];

@@ -8,7 +8,7 @@ struct lanes {
 	struct lane {
 		struct span_set *rows;
 		size_t count, capacity;
-	} lanes[LANES_MAX][COMMAND_KINDS];
+	} lanes[LANES_MAX][TRACKS];
 };
 
 /* The first row in which a placed command fits. */

@@ -4,6 +4,7 @@
 
 #include "clgantt/analysis/figures.h"
 #include "clgantt/analysis/heap.h"
+#include "clgantt/analysis/roster.h"
 
 enum { LEVELS_MAX = 256 };
 
@@ -20,7 +21,9 @@ int64_t cover_add(struct cover *cover, struct span span);
 struct overlap {
 	unsigned compute_units;
 	struct cover cover;
-	struct heap running; /* by end; the value is the work-groups */
+	struct heap running;   /* by end; the value is the work-groups, and above them the name */
+	struct roster *roster; /* if not NULL, each name is credited with its time in company */
+	int64_t shared_ns;     /* with more than one running */
 	int64_t now_ns, groups;
 	int peak;
 	double kernel_ns; /* the sum of the lengths */
@@ -29,7 +32,7 @@ struct overlap {
 };
 
 /* Returns the length of the gap before the span, or 0. */
-int64_t overlap_add(struct overlap *overlap, struct span span, uint32_t groups);
+int64_t overlap_add(struct overlap *overlap, struct span span, uint32_t groups, uint16_t name);
 
 /* Completes the sums, and frees what it held. */
 struct concurrency overlap_finish(struct overlap *overlap);

@@ -2,7 +2,7 @@
 #ifndef CLGANTT_ANALYSIS_RASTER_H
 #define CLGANTT_ANALYSIS_RASTER_H
 
-#include "clgantt/trace/history.h"
+#include "clgantt/analysis/digest.h"
 
 struct scale {
 	int64_t start_ns, cell_ns;
@@ -31,9 +31,15 @@ struct cell {
 
 struct raster_row {
 	uint16_t queue, sub_lane;
-	uint8_t kind;
+	uint8_t kind;             /* its track */
 	bool first, out_of_order; /* of its queue */
 };
+
+static inline bool raster_row_holds(const struct raster_row *row, const struct command *command)
+{
+	return command->queue == row->queue && command_track(command) == row->kind &&
+	       command->row == row->sub_lane;
+}
 
 struct raster {
 	struct scale scale;
@@ -43,9 +49,12 @@ struct raster {
 	float *at_once; /* kernels running, by column */
 };
 
-/* A row for each sub-lane of the stretch, or if that is NULL of each one that the window shows. */
+/*
+ * A row for each sub-lane of the stretch, or if that is NULL of each one that the window shows.
+ * With `digests`, which may be NULL, a wide window is quick to draw again.
+ */
 void raster_of_queues(struct raster *raster, const struct history *history,
-		      const struct stretch *only, struct scale scale);
+		      const struct stretch *only, struct scale scale, struct digests *digests);
 
 /* A row for each `per_row` compute units, with shares taken over them all; `queue` is the first. */
 void raster_of_units(struct raster *raster, const struct history *history, unsigned units,
@@ -60,6 +69,9 @@ static inline struct cell *raster_cell(const struct raster *raster, int row, int
 
 /* The next time per cell up or down the ladder 1, 2, 5, 10, ... */
 int64_t scale_step(int64_t cell_ns, int direction);
+
+/* The least time per cell from `cell_ns` up that has only two digits which count. */
+int64_t scale_round(int64_t cell_ns);
 
 /* The rung at which the stretch's latest kernels are easiest to read; `current_ns` if near it. */
 int64_t scale_fit(const struct history *history, const struct stretch *stretch, int columns,

@@ -10,6 +10,7 @@
 #include "clgantt/analysis/strip.h"
 #include "clgantt/trace/feed.h"
 #include "clgantt/trace/history.h"
+#include "clgantt/trace/listener.h"
 
 /* A segment with its figures and what they mean. */
 struct result {
@@ -25,7 +26,10 @@ struct session {
 	struct lanes lanes;
 	uint16_t step_names[STEPS_MAX];
 	uint64_t dropped_before; /* in the earlier segments */
-	uint64_t invalid;
+	uint64_t added;          /* commands, placed or not */
+	uint64_t
+		barriers[LANES_MAX]; /* the number of one that no kernel has followed yet, plus 1 */
+	const struct listener *listener;
 	bool keeps_totals;
 	struct tally *total;
 	struct result *results; /* of the segments that have ended, with `keeps_totals` */
@@ -33,10 +37,15 @@ struct session {
 };
 
 struct session *session_new(uint64_t history_capacity, bool keeps_totals);
+/* A session with totals, whose history is kept in the array of commands that will be added to it.
+ */
+struct session *session_over(struct command *commands, uint64_t count, const struct names *names);
 void session_free(struct session *session);
 
 void session_open(struct session *session, const struct segment *segment);
 void session_add(struct session *session, const struct command *command);
+
+void session_note_health(struct session *session, const struct health *health);
 
 /* Ends the current segment. */
 void session_close(struct session *session);

@@ -1,8 +1,7 @@
 /*
  * The time that kernels would take one by one. A launch that ran alone counts as it ran. One that
  * had company counts its measured time alone; failing that, the quickest launch of its name and
- * shape that ran alone; failing that, the quickest of all, which gives only an upper bound.
- * Zeroed, it is empty.
+ * shape, which gives only an upper bound unless one of them ran alone. Zeroed, it is empty.
  */
 #ifndef CLGANTT_ANALYSIS_SOLO_H
 #define CLGANTT_ANALYSIS_SOLO_H

@@ -12,6 +12,11 @@ enum flag_id {
 	FLAG_REQUIRE,
 	FLAG_BASELINE,
 	FLAG_TIMEOUT,
+	FLAG_RECORD,
+	FLAG_NO_UI,
+	FLAG_REPORT,
+	FLAG_COMPUTE_UNITS,
+	FLAG_OUTPUT,
 	FLAG_JSON,
 	FLAG_MANUAL,
 	FLAG_HELP,
@@ -35,6 +40,7 @@ struct subcommand {
 	unsigned options, flags; /* the bits of those that it takes */
 	bool (*run)(struct invocation *call, struct error *error);
 	bool uses_driver, uses_screen;
+	enum operands { NO_OPERAND, ONE_FILE, A_PROGRAM } operands;
 };
 
 struct invocation {
@@ -42,6 +48,8 @@ struct invocation {
 	struct settings chosen;
 	const char *flags[FLAG_COUNT]; /* NULL if not given */
 	char required[256];            /* every value of --require, with commas between */
+	char **operands;               /* a file, or a program's words up to a NULL */
+	int exit_status;               /* of a program, to be passed on */
 	bool utf8;                     /* the terminal shows it */
 	FILE *out;
 };
@@ -66,9 +74,19 @@ bool invocation_seconds(const struct invocation *call, enum flag_id id, int64_t 
 bool invocation_settings(const struct invocation *call, struct settings *settings,
 			 struct error *error);
 
-/* How a report is to look on `out`. `theme` must outlast the page. */
-bool invocation_page(const struct invocation *call, const struct settings *settings,
-		     struct theme *theme, struct page *page, struct error *error);
+/* How a report is to look on a stream. It must stay where it is. */
+struct look {
+	struct theme theme;
+	struct page page;
+};
+
+bool invocation_look(const struct invocation *call, FILE *stream, struct look *look,
+		     struct error *error);
+
+/* Prints a closed archive as text or JSON, and its notes on standard error. */
+void invocation_report(const struct invocation *call, const struct archive *archive,
+		       const struct page *page);
+void invocation_print_notes(const struct archive *archive);
 
 /* Fails if any of the output could not be written. */
 bool invocation_flush(const struct invocation *call, struct error *error);
@@ -77,6 +95,10 @@ void help_print(const struct subcommand *subcommand, FILE *stream);
 
 bool live_command(struct invocation *call, struct error *error);
 bool demo_command(struct invocation *call, struct error *error);
+bool view_command(struct invocation *call, struct error *error);
+bool report_command(struct invocation *call, struct error *error);
+bool export_command(struct invocation *call, struct error *error);
+bool watch_command(struct invocation *call, struct error *error);
 bool check_command(struct invocation *call, struct error *error);
 bool devices_command(struct invocation *call, struct error *error);
 bool run_command(struct invocation *call, struct error *error);

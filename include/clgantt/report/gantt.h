@@ -32,6 +32,7 @@ unsigned gantt_kernel_role(uint16_t name);
 /* Fills the area's height with one row of the raster. */
 void gantt_row(struct area area, const struct gantt *gantt, int row);
 
+struct label gantt_queue_name(unsigned queue);
 struct label gantt_row_label(const struct raster_row *row);
 
 /* Times from the window's left edge. */

@@ -3,14 +3,14 @@
 #ifndef CLGANTT_REPORT_JSON_H
 #define CLGANTT_REPORT_JSON_H
 
-#include "clgantt/analysis/session.h"
+#include "clgantt/analysis/archive.h"
 
 #include <jansson.h>
 
 enum { JSON_SCHEMA = 1 };
 
-/* The session keeps totals, and is closed. */
-json_t *report_json(const struct session *session);
+/* The sessions keep totals, and are closed. */
+json_t *report_json(const struct archive *archive);
 
 json_t *report_json_device(const struct device_facts *device);
 json_t *report_json_findings(const struct diagnosis *diagnosis);

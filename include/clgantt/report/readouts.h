@@ -44,6 +44,9 @@ enum role readout_finding_role(enum finding_id id);
 /* The groups and local size of a segment's kernels, such as "4×64". */
 struct label readout_shape(const struct segment *segment);
 
+/* How many commands, kernels and queues there are, and over how long. */
+void readout_census(const struct figures *figures, char *text, size_t size);
+
 /* What was shortened, dropped or left out; empty if nothing was. */
 void readout_caveats(const struct segment *segment, uint64_t dropped, uint64_t invalid, char *text,
 		     size_t size);

@@ -3,7 +3,7 @@
 #ifndef CLGANTT_REPORT_TEXT_H
 #define CLGANTT_REPORT_TEXT_H
 
-#include "clgantt/analysis/session.h"
+#include "clgantt/analysis/archive.h"
 #include "clgantt/config/theme.h"
 
 struct page {
@@ -13,7 +13,7 @@ struct page {
 	const struct theme *theme; /* NULL for no colour */
 };
 
-/* The session keeps totals, and is closed. */
-void report_text(const struct session *session, const struct page *page);
+/* The sessions keep totals, and are closed. */
+void report_text(const struct archive *archive, const struct page *page);
 
 #endif

@@ -7,9 +7,20 @@
 
 #include "clgantt/trace/span.h"
 
-enum { LANES_MAX = 1024, UNITS_MAX = 1024 };
+/* The host's calls have the last lane. A lane has a track for kernels and one for all else. */
+enum { LANES_MAX = 1024, HOST_LANE = LANES_MAX - 1, TRACKS = 2, UNITS_MAX = 1024 };
 
-enum command_kind { COMMAND_KERNEL, COMMAND_TRANSFER, COMMAND_KINDS };
+/* Beyond any device's kernels at once; it bounds the cost of times that are nonsense. */
+enum { SUB_LANES_MAX = 1024 };
+
+/* A flush or a wait is a call on the host, from its start to its return. */
+enum command_kind {
+	COMMAND_KERNEL,
+	COMMAND_TRANSFER,
+	COMMAND_BARRIER,
+	COMMAND_FLUSH,
+	COMMAND_WAIT
+};
 enum queue_mode { QUEUE_UNKNOWN, QUEUE_IN_ORDER, QUEUE_OUT_OF_ORDER };
 
 enum command_flag {
@@ -53,6 +64,21 @@ static inline struct command command_blank(void)
 				.seen_ns = NO_TIME,
 				.solo_ns = NO_TIME,
 				.unit_busy_ns = NO_TIME};
+}
+
+static inline bool command_is_work(const struct command *command)
+{
+	return command->kind <= COMMAND_TRANSFER;
+}
+
+static inline bool command_on_host(const struct command *command)
+{
+	return command->kind >= COMMAND_FLUSH;
+}
+
+static inline unsigned command_track(const struct command *command)
+{
+	return command->kind != COMMAND_KERNEL;
 }
 
 static inline bool command_stamped(const struct command *command)

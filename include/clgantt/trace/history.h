@@ -5,6 +5,7 @@
 #ifndef CLGANTT_TRACE_HISTORY_H
 #define CLGANTT_TRACE_HISTORY_H
 
+#include "clgantt/base/names.h"
 #include "clgantt/trace/command.h"
 #include "clgantt/trace/segment.h"
 
@@ -17,8 +18,8 @@ struct stretch {
 	struct span span;    /* first start to last end, once it has commands */
 	int64_t horizon_ns;  /* no command still to come begins before this */
 	int64_t longest_life_ns;
-	unsigned queues;                         /* the highest one, plus 1 */
-	uint16_t rows[LANES_MAX][COMMAND_KINDS]; /* sub-lanes in use */
+	unsigned queues;                  /* the highest one, plus 1 */
+	uint16_t rows[LANES_MAX][TRACKS]; /* sub-lanes in use */
 	bool out_of_order[LANES_MAX];
 };
 
@@ -27,10 +28,13 @@ struct history {
 	uint64_t capacity, first, end;
 	struct unit_span *unit_spans;
 	uint64_t unit_span_end;
-	struct stretch *stretches[HISTORY_STRETCHES];
+	struct stretch **stretches; /* the latest HISTORY_STRETCHES, or of a file all */
 	unsigned stretch_count;
-	char (*names)[NAME_SIZE];
-	size_t name_count, name_capacity;
+	size_t stretch_capacity;
+	struct names names;
+	bool borrowed; /* the commands are a file's, and not its own to free */
+	bool eager;    /* its source may enqueue far ahead, so the present is where the last command
+			  ended */
 };
 
 struct index_range {
@@ -56,7 +60,21 @@ void history_close(struct history *history);
 void history_add(struct history *history, const struct command *command);
 void history_add_unit_span(struct history *history, const struct unit_span *span);
 
-/* The same name always gets the same number. */
+/* Up to where the stretch can be shown and measured. */
+static inline int64_t history_present(const struct history *history, const struct stretch *stretch)
+{
+	return history->eager ? stretch->span.end_ns : stretch->horizon_ns;
+}
+
+/* Of all the stretches. */
+struct span history_span(const struct history *history);
+
+static inline const char *history_name_of(const struct history *history, uint16_t name)
+{
+	return history->names.texts[name];
+}
+
+/* The same name always gets the same number; past the limit, they share the last. */
 uint16_t history_name(struct history *history, const char *name);
 
 static inline const struct command *history_at(const struct history *history, uint64_t index)

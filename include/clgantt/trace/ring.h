@@ -22,6 +22,9 @@ void ring_free(struct ring *ring);
 /* False if the ring is full; the caller counts the loss. */
 bool ring_push(struct ring *ring, const void *item);
 
+/* For the producer: at least this many more will fit. */
+size_t ring_room(struct ring *ring);
+
 /* The oldest item, valid until ring_pop; NULL if there is none. */
 const void *ring_peek(struct ring *ring);
 void ring_pop(struct ring *ring);

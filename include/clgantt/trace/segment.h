@@ -7,6 +7,8 @@
 
 #include "clgantt/config/mix.h"
 
+enum { COMPUTE_UNITS_MAX = 1 << 20 };
+
 enum evidence { EVIDENCE_NONE, EVIDENCE_WALL, EVIDENCE_DRIVER, EVIDENCE_DEVICE };
 
 /* What the self-test of the driver's clock found. */
@@ -52,8 +54,10 @@ struct health {
 	uint32_t segment;
 	uint64_t checked, mismatches; /* results compared with the host's */
 	uint64_t dropped, dropped_unit_spans;
-	double other_load;  /* cores that other programs took from a CPU device, else 0 */
-	char mismatch[192]; /* the first one */
+	double control_speedup; /* by the wall clock, of the same settings with profiling off; else
+				   0 */
+	double other_load;      /* cores that other programs took from a CPU device, else 0 */
+	char mismatch[192];     /* the first one */
 };
 
 #endif

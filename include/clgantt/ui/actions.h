@@ -18,6 +18,12 @@ enum action_id {
 	ACTION_SYNC,
 	ACTION_PROFILING,
 	ACTION_DEVICE,
+	ACTION_SEARCH,
+	ACTION_MATCH,
+	ACTION_GAP,
+	ACTION_WHOLE,
+	ACTION_SEGMENT,
+	ACTION_TRACED_DEVICE,
 	ACTION_ZOOM,
 	ACTION_FIT,
 	ACTION_PAN,
@@ -27,6 +33,7 @@ enum action_id {
 	ACTION_COMMAND,
 	ACTION_DETAILS,
 	ACTION_VIEW,
+	ACTION_RECORD,
 	ACTION_THEME,
 	ACTION_CLOSE,
 	ACTION_REDRAW,
@@ -35,7 +42,7 @@ enum action_id {
 	ACTION_COUNT
 };
 
-enum place { IN_LIVE = 1, IN_TOUR = 2, ANYWHERE = IN_LIVE | IN_TOUR };
+enum { RUNNING = IN_LIVE | IN_WATCH, BROWSING = RUNNING | IN_FILE, ANYWHERE = BROWSING | IN_TOUR };
 
 enum { BINDINGS_MAX = 5 };
 
@@ -68,6 +75,17 @@ void steer_flush(struct monitor *monitor, int unused);
 void steer_sync(struct monitor *monitor, int unused);
 void steer_profiling(struct monitor *monitor, int unused);
 void steer_device(struct monitor *monitor, int unused);
+
+void recording_toggle(struct monitor *monitor, int unused);
+
+/* The keys of a complete trace. While a name is being asked for, review_type gets them all. */
+void review_ask_name(struct monitor *monitor, int unused);
+void review_type(struct monitor *monitor, int key);
+void review_find(struct monitor *monitor, int direction);
+void review_next_gap(struct monitor *monitor, int direction);
+void review_whole(struct monitor *monitor, int unused);
+void review_next_segment(struct monitor *monitor, int direction);
+void review_next_device(struct monitor *monitor, int unused);
 
 /* The keys and clicks that move about in what it has run. */
 void browse_zoom(struct monitor *monitor, int direction);

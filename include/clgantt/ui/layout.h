@@ -12,7 +12,7 @@ struct layout {
 	struct box sentence, keys;
 };
 
-enum part { PART_TILES = 1, PART_STRIP = 2, PART_CAPTION = 4 /* a longer sentence */ };
+enum screen_part { PART_TILES = 1, PART_STRIP = 2, PART_CAPTION = 4 /* a longer sentence */ };
 
 /* `parts` are those wanted, if there is room. */
 struct layout layout_screen(int width, int height, unsigned parts);

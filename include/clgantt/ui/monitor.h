@@ -6,14 +6,26 @@
 #ifndef CLGANTT_UI_MONITOR_H
 #define CLGANTT_UI_MONITOR_H
 
-#include "clgantt/analysis/session.h"
+#include "clgantt/analysis/archive.h"
 #include "clgantt/device/worker.h"
+#include "clgantt/trace/recorder.h"
 #include "clgantt/ui/input.h"
 #include "clgantt/ui/layout.h"
 #include "clgantt/ui/viewport.h"
 
-enum view { VIEW_CHART, VIEW_UNITS, VIEW_MODES, VIEW_FINDINGS, VIEW_COUNT };
-enum overlay { OVERLAY_NONE, OVERLAY_HELP, OVERLAY_DETAILS, OVERLAY_REFUSAL };
+/* What the screen is about. A watched program that has ended is gone through like a file. */
+enum place { IN_LIVE = 1, IN_TOUR = 2, IN_WATCH = 4, IN_FILE = 8 };
+
+enum view {
+	VIEW_CHART,
+	VIEW_UNITS,
+	VIEW_MODES,
+	VIEW_KERNELS,
+	VIEW_FINDINGS,
+	VIEW_OUTPUT,
+	VIEW_COUNT
+};
+enum overlay { OVERLAY_NONE, OVERLAY_HELP, OVERLAY_DETAILS, OVERLAY_REFUSAL, OVERLAY_QUIT };
 
 /* A result with the last of its commands, kept to be set beside others. Zeroed, it is not taken. */
 struct snapshot {
@@ -31,8 +43,39 @@ struct spot {
 
 enum { SPOTS_MAX = 48 };
 
+/* Where the user has got to in a complete trace. */
+struct review {
+	size_t index; /* of the result shown */
+	bool framed, has_jumped;
+	struct raster overview; /* of the whole */
+
+	/* The figures of the visible range, where that is not the whole segment. */
+	struct span range;
+	struct tally *tally; /* while they are being worked out */
+	struct index_range left;
+	bool has_figures;
+	struct figures figures;
+
+	bool asking;
+	char wanted_name[64];
+};
+
+/* A program being watched. */
+struct watched {
+	bool running;
+	char state[64];       /* how it ended */
+	char output[1 << 15]; /* the end of what it has printed */
+	bool stop;            /* the user, quitting, wants it stopped */
+};
+
 struct monitor {
-	struct session *session;
+	enum place place;
+	char subject[PATH_SIZE]; /* the file or the program */
+	struct archive archive;
+	struct session *session; /* the one shown; NULL before a watched program has any */
+	struct recorder *recorder;
+	struct review review;
+	struct watched *watched; /* NULL but in watch */
 	int64_t now_ns;
 	int width, height;
 
@@ -64,6 +107,7 @@ struct monitor {
 	enum overlay overlay;
 	int scroll; /* of a page of text */
 	char notice[512];
+	enum role notice_role;
 	int64_t notice_until_ns;
 	struct error refusal;
 	struct theme theme;
@@ -79,12 +123,24 @@ struct monitor {
 	bool stale;   /* the screen is to be drawn, */
 	bool garbled; /* and from scratch */
 	bool quit;
+	bool abandoned; /* it was a signal or a lost terminal that ended it */
 };
 
-/* NULL on error. The catalogue must outlast it. */
-struct monitor *monitor_new(struct catalogue *catalogue, const struct settings *chosen,
-			    struct error *error);
+/* NULL on error. The settings give the theme. */
+struct monitor *monitor_new(enum place place, const struct settings *settings, struct error *error);
 void monitor_free(struct monitor *monitor);
+
+/* Sets what a live monitor runs first. The catalogue must outlast it. */
+void monitor_ask(struct monitor *monitor, struct catalogue *catalogue,
+		 const struct workload *workload);
+
+bool recording_start(struct monitor *monitor, const char *path, bool replace, struct error *error);
+bool recording_stop(struct monitor *monitor, struct error *error);
+
+/* The archive is closed, and has a session. */
+void review_begin(struct monitor *monitor);
+void review_tick(struct monitor *monitor);
+void review_end(struct monitor *monitor);
 
 void monitor_resize(struct monitor *monitor, int width, int height);
 
@@ -102,6 +158,14 @@ void monitor_steer(struct monitor *monitor, const struct settings *change);
 
 /* Shows a message for a few seconds in place of the diagnosis. */
 void monitor_notify(struct monitor *monitor, const char *format, ...) PRINTF_LIKE(2);
+
+/* The same for a failure, which stays until a key is pressed. */
+void monitor_alarm(struct monitor *monitor, const struct error *error);
+
+bool monitor_has_view(const struct monitor *monitor, enum view view);
+
+/* Those that the tiles and tables show: of the visible range, where there are such. */
+const struct figures *monitor_figures(const struct monitor *monitor);
 
 /* Has the picture renewed at the next tick. */
 void monitor_hurry(struct monitor *monitor);

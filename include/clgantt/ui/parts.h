@@ -30,7 +30,7 @@ void compare_draw_modes(struct area area, const struct monitor *monitor);
 void dashboard_draw_tiles(struct area area, const struct monitor *monitor);
 
 /* The area reaches down over the frame's bottom border, where the changes are named. */
-void dashboard_draw_strip(struct area area, const struct monitor *monitor);
+void dashboard_draw_strip(struct area area, struct monitor *monitor);
 
 void footer_draw_sentence(struct area area, const struct monitor *monitor);
 void footer_draw_keys(struct area area, struct monitor *monitor);
@@ -38,7 +38,8 @@ void footer_draw_keys(struct area area, struct monitor *monitor);
 /* Pages of text draw from row `y` on, and return the row after their last. */
 typedef int page_painter(struct area area, int y, const struct monitor *monitor);
 
-page_painter page_help, page_details, page_findings, page_refusal;
+page_painter page_help, page_details, page_findings, page_kernels, page_refusal, page_output,
+	page_quit;
 
 /* Makes the columns from `start` to `end` of an area's first row act as a key. */
 struct spot *spot_add(struct monitor *monitor, struct area area, int start, int end, int key);

@@ -13,10 +13,13 @@ struct viewport {
 	uint32_t segment; /* of the picture */
 	bool zoomed;      /* by the user, so the zoom no longer fits itself */
 	bool still;
+	bool settled; /* the history is complete, and `copy` only borrows it */
 	struct history copy;
+	struct digests digests;
 	bool has_lane; /* the user has chosen one */
 	int lane, first_row;
-	uint64_t selected; /* a command's index, plus 1 */
+	bool seeks_selected; /* the next drawing is to choose its lane */
+	uint64_t selected;   /* a command's index, plus 1 */
 };
 
 const struct history *viewport_history(const struct viewport *viewport, const struct history *live);
@@ -33,13 +36,18 @@ void viewport_renew(struct viewport *viewport, const struct history *live,
 void viewport_freeze(struct viewport *viewport, const struct history *live);
 void viewport_follow(struct viewport *viewport);
 
+/* Stands still for good, on a history that nothing more will be added to. */
+void viewport_settle(struct viewport *viewport, const struct history *history);
+
+/* Leaves it as if zeroed, but for its width. */
+void viewport_free(struct viewport *viewport);
+
 /* Keeps the time at `column` in its place. */
 void viewport_zoom(struct viewport *viewport, int direction, int column);
 void viewport_pan(struct viewport *viewport, const struct history *live, int columns);
 
 /* The queues' rows in the window. */
-void viewport_raster(const struct viewport *viewport, const struct history *live,
-		     struct raster *raster);
+void viewport_raster(struct viewport *viewport, const struct history *live, struct raster *raster);
 
 /* Selects the command before or after the selected one in a row, or with 0 the nearest. */
 void viewport_select(struct viewport *viewport, const struct history *live,

@@ -1,0 +1,267 @@
+#include "clgantt/report/export.h"
+
+#include "clgantt/report/gantt.h"
+#include "clgantt/report/readouts.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* In pixels. The raster has two columns to each. */
+enum {
+	WIDTH = 1280,
+	MARGIN = 32,
+	LEFT = 116,
+	CHART_WIDTH = WIDTH - LEFT - MARGIN,
+	COLUMNS = 2 * CHART_WIDTH
+};
+enum {
+	LINE = 24,
+	GRAPH_HEIGHT = 44,
+	LETTER_WIDTH = 8,
+	LINE_LETTERS = 140,
+	ROWS_MAX = 256,
+	PANELS_MAX = 32
+};
+
+#define INK "#1c2128"
+#define FAINT "#636c76"
+
+/* Okabe and Ito's, which stay distinct in the common kinds of colour blindness; dark enough for
+ * white text. */
+static const char *const colours[KERNEL_ROLES] = {"#0072b2", "#d55e00", "#009e73", "#b0568b",
+						  "#b77e00", "#2b8fc7", "#6e7781", "#7a5dc7"};
+
+struct panel {
+	FILE *stream;
+	const struct history *history;
+	const struct result *result;
+	struct raster raster;
+	int y, pitch;
+};
+
+/* At most `columns` wide. */
+static void print_escaped(FILE *stream, const char *text, int columns)
+{
+	while (*text && columns > 0) {
+		wchar_t letter = text_next(&text);
+
+		columns -= wcwidth(letter);
+		if (letter < 0x80 && !wcschr(L"<>&\"'", letter))
+			fputc((int)letter, stream);
+		else
+			fprintf(stream, "&#%u;", (unsigned)letter);
+	}
+}
+
+static void print_text(FILE *stream, double x, int y, const char *attributes, const char *text,
+		       int columns)
+{
+	fprintf(stream, "<text x=\"%.1f\" y=\"%d\" %s>", x, y, attributes);
+	print_escaped(stream, text, columns);
+	fputs("</text>\n", stream);
+}
+
+static void print_paragraph(struct panel *panel, const char *attributes, const char *text)
+{
+	while (*text) {
+		const char *line = text;
+		char cut[1024];
+
+		TEXT_SET(cut, "%.*s", (int)text_wrap(line, LINE_LETTERS, &text), line);
+		print_text(panel->stream, MARGIN, panel->y += LINE, attributes, cut, LINE_LETTERS);
+	}
+}
+
+static void print_heading(struct panel *panel)
+{
+	const struct result *result = panel->result;
+	const struct device_facts *device = &result->segment.device;
+	char text[1024];
+
+	TEXT_SET(text, "%s", *device->name ? device->name : "OpenCL kernels");
+	if (result->segment.has_settings)
+		TEXT_APPEND(text, " · %s · groups %s", mode_names[result->segment.settings.mode],
+			    readout_shape(&result->segment).text);
+	print_text(panel->stream, MARGIN, panel->y += 2 * LINE,
+		   "font-size=\"22\" font-weight=\"bold\"", text, 90);
+	panel->y += 4;
+	diagnosis_sentence(&result->diagnosis, text, sizeof(text));
+	print_paragraph(panel, "font-size=\"16\"", text);
+	TEXT_SET(text, "By the %s", readout_evidence(result->figures.evidence));
+	for (enum readout_id id = 0; id < READOUT_COUNT; id++)
+		if (*readout_read(id, &result->figures).value.text != '-')
+			TEXT_APPEND(text, " · %s %s", readouts[id].name,
+				    readout_read(id, &result->figures).value.text);
+	print_paragraph(panel, "fill=\"" FAINT "\"", result->figures.evidence ? text : "");
+	panel->y += LINE + LINE / 2;
+}
+
+static void print_ruler(const struct panel *panel, int height)
+{
+	int64_t window_ns = span_length(scale_window(panel->raster.scale));
+	int64_t step_ns = scale_step(window_ns / 12, 1);
+
+	for (int64_t time_ns = 0; time_ns < window_ns; time_ns += step_ns) {
+		double x = LEFT + CHART_WIDTH * ratio(time_ns, window_ns);
+
+		fprintf(panel->stream, "<path d=\"M%.1f %dv%d\" stroke=\"#e1e5ea\"/>\n", x,
+			panel->y - 6, height + 6);
+		print_text(panel->stream, x, panel->y - 10,
+			   "fill=\"" FAINT "\" text-anchor=\"middle\"",
+			   time_ns ? units_time(time_ns).text : "0", 12);
+	}
+}
+
+/* What a cell shows. Neighbours that show the same make one rectangle. */
+struct patch {
+	uint64_t bar; /* its command, plus 1; 0 for dust or a claim */
+	uint16_t name;
+	int tenths; /* of full colour; 0 for nothing */
+};
+
+static struct patch patch_of(const struct cell *cell)
+{
+	if (cell->bars > 0 && cell->bars >= cell->dust)
+		return (struct patch){cell->owner, cell->name,
+				      cell->kind == COMMAND_KERNEL ? 10 : 6};
+	if (cell->specks)
+		return (struct patch){0, cell->name, CLAMP((int)lroundf(10 * cell->dust), 4, 10)};
+	return (struct patch){0, cell->claimed_name, cell->claimed ? 2 : 0};
+}
+
+static void print_patch(const struct panel *panel, struct patch patch, int start, int end, int y)
+{
+	const char *name = history_name_of(panel->history, patch.name);
+	int height = panel->pitch - MAX(panel->pitch / 4, 1);
+	double x = LEFT + start / 2.0;
+	double width = (end - start) / 2.0;
+
+	fprintf(panel->stream,
+		"<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" fill=\"%s\" "
+		"opacity=\"%.1f\"/>\n",
+		x, y, patch.bar && width >= 3 ? width - 1 : width, height,
+		colours[patch.name % KERNEL_ROLES], patch.tenths / 10.0);
+	if (patch.bar && height >= 14 && width >= 8 + LETTER_WIDTH * MIN(text_width(name), 6))
+		print_text(panel->stream, x + 4, y + height / 2 + 4,
+			   "fill=\"#fff\" font-size=\"12\"", name, (int)(width - 8) / LETTER_WIDTH);
+}
+
+static void print_row(const struct panel *panel, int row, int y)
+{
+	const struct cell *cells = raster_cell(&panel->raster, row, 0);
+
+	if (panel->raster.rows[row].first && (panel->pitch >= 12 || row % 4 == 0))
+		print_text(panel->stream, MARGIN, y + panel->pitch * 3 / 8 + 5, "",
+			   gantt_row_label(&panel->raster.rows[row]).text, 10);
+	for (int start = 0, end = 0; start < COLUMNS; start = end) {
+		struct patch patch = patch_of(&cells[start]);
+		struct patch next = patch;
+
+		while (next.bar == patch.bar && next.name == patch.name &&
+		       next.tenths == patch.tenths && ++end < COLUMNS)
+			next = patch_of(&cells[end]);
+		if (patch.tenths)
+			print_patch(panel, patch, start, end, y);
+	}
+}
+
+static void print_at_once(const struct panel *panel, int bottom)
+{
+	double top = MAX(panel->result->figures.concurrency.peak, 2);
+	double last = -1;
+
+	if (panel->result->figures.concurrency.peak < 0)
+		return;
+	print_text(panel->stream, MARGIN, bottom - 20, "fill=\"" FAINT "\"", "running", 10);
+	print_text(panel->stream, MARGIN, bottom - 2, "fill=\"" FAINT "\"",
+		   units_label("0 to %.0f", top).text, 10);
+	fprintf(panel->stream, "<path fill=\"#9aa7b5\" d=\"M%d %d", LEFT, bottom);
+	for (int x = 0; x < COLUMNS; x++) {
+		double height = round(GRAPH_HEIGHT * fmin(panel->raster.at_once[x] / top, 1));
+
+		if (height != last)
+			fprintf(panel->stream, "H%.1fV%.0f", LEFT + x / 2.0, bottom - height);
+		last = height;
+	}
+	fprintf(panel->stream, "H%dV%dz\"/>\n", LEFT + CHART_WIDTH, bottom);
+}
+
+static void print_legend(const struct panel *panel)
+{
+	const struct figures *figures = &panel->result->figures;
+	int x = LEFT;
+
+	for (unsigned i = 0; i < MIN(figures->kernel_names, KERNEL_ROLES) && x < WIDTH / 2; i++) {
+		const char *name = history_name_of(panel->history, figures->by_kernel[i].name);
+
+		fprintf(panel->stream,
+			"<rect x=\"%d\" y=\"%d\" width=\"12\" height=\"12\" fill=\"%s\"/>\n", x,
+			panel->y - 11, colours[figures->by_kernel[i].name % KERNEL_ROLES]);
+		print_text(panel->stream, x + 18, panel->y, "", name, 24);
+		x += 40 + LETTER_WIDTH * MIN(text_width(name), 24);
+	}
+	if (figures->signs.early_starts)
+		print_text(panel->stream, WIDTH - MARGIN, panel->y,
+			   "fill=\"" FAINT "\" text-anchor=\"end\"",
+			   "pale: started by the driver's word, but not yet running", 60);
+}
+
+static void print_panel(struct panel *panel)
+{
+	const struct stretch *stretch =
+		history_stretch(panel->history, panel->result->segment.number);
+	struct span span = stretch->span;
+
+	print_heading(panel);
+	raster_of_queues(&panel->raster, panel->history, stretch,
+			 (struct scale){span.start_ns, span_length(span) / COLUMNS + 1, COLUMNS},
+			 NULL);
+
+	int rows = MIN(panel->raster.row_count, ROWS_MAX);
+
+	panel->pitch = CLAMP(440 / MAX(rows, 1), 4, 48);
+
+	int height = rows * panel->pitch + GRAPH_HEIGHT + 8;
+
+	print_ruler(panel, height);
+	for (int row = 0; row < rows; row++)
+		print_row(panel, row, panel->y + row * panel->pitch);
+	print_at_once(panel, panel->y + height);
+	panel->y += height + LINE + 4;
+	print_legend(panel);
+	if (panel->raster.row_count > rows)
+		print_paragraph(
+			panel, "",
+			units_label("%d more rows are not shown", panel->raster.row_count - rows)
+				.text);
+	raster_free(&panel->raster);
+}
+
+void export_svg(const struct archive *archive, FILE *stream)
+{
+	struct listed_result *results = NULL;
+	size_t count = archive_results(archive, &results);
+	char *body = NULL;
+	size_t size = 0;
+	struct panel panel = {open_memstream(&body, &size)};
+
+	if (!panel.stream)
+		abort();
+	for (size_t i = 0; i < MIN(count, PANELS_MAX); i++) {
+		panel.history = &results[i].session->history;
+		panel.result = results[i].result;
+		print_panel(&panel);
+	}
+	if (count > PANELS_MAX)
+		print_paragraph(&panel, "",
+				units_label("%zu more are not shown", count - PANELS_MAX).text);
+	fclose(panel.stream);
+	fprintf(stream,
+		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 "
+		"0 %d %d\" "
+		"font-family=\"sans-serif\" font-size=\"14\" fill=\"" INK
+		"\">\n<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n%s</svg>\n",
+		WIDTH, panel.y + LINE, WIDTH, panel.y + LINE, body);
+	free(body);
+	free(results);
+}

@@ -1,0 +1,233 @@
+#include "clgantt/trace/chrome.h"
+
+#include "clgantt/base/text.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define WHITE " \t\r\n"
+#define USE_CDT "trace with cliloader -cdt, and without -cds or -ckt"
+
+struct reader {
+	struct source *source;
+	struct draft *draft;
+	struct names tracks; /* those with a name, which may come after their events */
+	struct {
+		uint8_t mode;
+		uint32_t part;
+	} named[NAMES_MAX];
+	uint64_t others; /* events that are not on a queue */
+};
+
+bool chrome_recognises(const struct source *source)
+{
+	const char *first = source->at + strspn(source->at, WHITE);
+
+	return *first == '{' ||
+	       (*first == '[' && strchr("{]", first[1 + strspn(first + 1, WHITE)]));
+}
+
+static void advance(struct source *source, size_t length)
+{
+	for (; length; length--)
+		source->line += *source->at++ == '\n';
+}
+
+static const char *text_of(const json_t *object, const char *key)
+{
+	const char *text = json_string_value(json_object_get(object, key));
+
+	return text ? text : "";
+}
+
+/* "IOQ 0x5570872baf40.0.0 NAME (CL_DEVICE_TYPE_CPU)": the queue's handle, then its platform and
+ * device. */
+static bool name_track(struct reader *reader, const char *track, const char *title,
+		       struct error *error)
+{
+	struct draft *draft = reader->draft;
+	struct device_facts device = {.cpu = strstr(title, "(CL_DEVICE_TYPE_CPU)")};
+	bool in_order = strncmp(title, "IOQ ", 4) == 0;
+	int number =
+		in_order || strncmp(title, "OOQ ", 4) == 0 ? names_add(&reader->tracks, track) : -1;
+
+	if (number < 0)
+		return true;
+
+	const char *name = title + 4 + strcspn(title + 4, " ");
+	const char *dot = memchr(title, '.', (size_t)(name - title));
+	const char *type = strstr(name, " (CL_DEVICE_TYPE");
+	char raw[sizeof(device.name)];
+	uint32_t part = 1;
+
+	TEXT_SET(raw, "%.*s", (int)(type ? (size_t)(type - name) : strlen(name)), name);
+	text_clean(device.name, sizeof(device.name), text_trim(raw));
+	if (dot)
+		TEXT_SET(device.id, "%.*s", (int)strspn(dot + 1, "0123456789."), dot + 1);
+	if (strchr(device.id, '.'))
+		*strchr(device.id, '.') = ':';
+	while (part < draft->part_count &&
+	       (strcmp(draft->parts[part].segment.device.id, device.id) != 0 ||
+		strcmp(draft->parts[part].segment.device.name, device.name) != 0))
+		part++;
+	if (part == draft->part_count &&
+	    !draft_add_part(draft, &(struct part){.segment.device = device}, error))
+		return false;
+	reader->named[number].mode = in_order ? QUEUE_IN_ORDER : QUEUE_OUT_OF_ORDER;
+	reader->named[number].part = part;
+	return true;
+}
+
+static enum command_kind kind_of(const char *name)
+{
+	if (strncmp(name, "clEnqueue", 9) != 0 || strstr(name, "Kernel") || strstr(name, "Task"))
+		return COMMAND_KERNEL;
+	return strstr(name, "Barrier") || strstr(name, "Marker") ? COMMAND_BARRIER
+								 : COMMAND_TRANSFER;
+}
+
+static bool add_command(struct reader *reader, const char *track, const json_t *event,
+			struct error *error)
+{
+	const json_t *start = json_object_get(event, "ts");
+	const json_t *length = json_object_get(event, "dur");
+	const char *name = text_of(event, "name");
+	struct command command = command_blank();
+	double start_ns = 1000 * json_number_value(start);
+	double length_ns = 1000 * json_number_value(length);
+
+	command.kind = (uint8_t)kind_of(name);
+	/* An unusable time leaves the command invalid. */
+	if (json_is_number(start) && json_is_number(length) && fabs(start_ns) < 4e18 &&
+	    fabs(length_ns) < DRAFT_SPAN_MAX) {
+		if (!draft_time(reader->draft, (uint64_t)llround(start_ns), &command.start_ns,
+				error))
+			return false;
+		command.end_ns = command.start_ns + llround(length_ns);
+	}
+	return draft_add(reader->draft, &command, *name ? name : "kernel", track, error);
+}
+
+/* A queue's `tid` is the decimal N.1; a whole number is a thread of the host. */
+static bool take_event(struct reader *reader, const json_t *event, struct error *error)
+{
+	const json_t *tid = json_object_get(event, "tid");
+	double number = json_number_value(tid);
+	bool complete = strcmp(text_of(event, "ph"), "X") == 0;
+	char track[96];
+
+	if (complete && (json_is_string(tid) || json_object_get(event, "cname")))
+		return error_input(error,
+				   "this trace has a track for each kernel or stage; " USE_CDT);
+	if (fabs(number - floor(number) - 0.1) > 0.01) {
+		reader->others += complete;
+		return true;
+	}
+	TEXT_SET(track, "%.0f/%.0f", json_number_value(json_object_get(event, "pid")),
+		 floor(number));
+	if (strcmp(text_of(event, "name"), "thread_name") == 0 && !complete)
+		return name_track(reader, track, text_of(json_object_get(event, "args"), "name"),
+				  error);
+	return !complete || add_command(reader, track, event, error);
+}
+
+/* `more` is false after the last. */
+static bool read_event(struct reader *reader, bool *more, struct error *error)
+{
+	struct source *source = reader->source;
+	json_error_t fault;
+
+	do {
+		advance(source, strspn(source->at, WHITE ","));
+		if (!source_fill(source, error))
+			return false;
+	} while (*source->at && strchr(WHITE ",", *source->at));
+	*more = *source->at && *source->at != ']';
+	if (!*more)
+		return true;
+
+	size_t room = MIN((size_t)(source->end - source->at), SOURCE_LINE_MAX);
+	json_t *event = json_loadb(source->at, room,
+				   JSON_DISABLE_EOF_CHECK | JSON_DECODE_INT_AS_REAL, &fault);
+
+	if (event) {
+		bool done = take_event(reader, event, error) || source_blame(source, error);
+
+		json_decref(event);
+		advance(source, (size_t)fault.position);
+		return done;
+	}
+	*more = false;
+	if (source->at + fault.position >= source->end) {
+		draft_note(reader->draft,
+			   "%s:%" PRIu64 ": the last event is half-written, and is left out",
+			   source->path, source->line);
+		return true;
+	}
+	if ((size_t)fault.position >= room)
+		error_input(error, "an event is longer than the limit of %d bytes",
+			    SOURCE_LINE_MAX);
+	else
+		error_input(error, "this is not JSON: %s", fault.text);
+	return source_blame(source, error);
+}
+
+static void apply_track_names(struct reader *reader)
+{
+	struct draft *draft = reader->draft;
+	int numbers[LANES_MAX];
+
+	for (size_t i = 0; i < draft->queues.count; i++)
+		numbers[i] = MAX(names_add(&reader->tracks, draft->queues.texts[i]), 0);
+	for (struct command *command = draft->commands; command < draft->commands + draft->count;
+	     command++) {
+		command->queue_mode = reader->named[numbers[command->queue]].mode;
+		command->segment = reader->named[numbers[command->queue]].part;
+	}
+}
+
+static bool read_events(struct reader *reader, struct error *error)
+{
+	struct source *source = reader->source;
+	const char *list = source->at[strspn(source->at, WHITE)] == '{'
+				   ? strstr(source->at, "\"traceEvents\"")
+				   : source->at;
+
+	source->line = 1;
+	if (!list || !strchr(list, '['))
+		return error_input(error,
+				   "%s is JSON, but not a Chrome trace; give a recording, a table "
+				   "of times, or a trace of cliloader -cdt",
+				   source->path);
+	advance(source, (size_t)(strchr(list, '[') + 1 - source->at));
+	for (bool more = true; more;)
+		if (!read_event(reader, &more, error))
+			return false;
+	if (!reader->draft->count)
+		return error_input(error, "%s has no events on a command queue's track; " USE_CDT,
+				   source->path);
+	if (reader->others)
+		draft_note(reader->draft, "%s: %" PRIu64 " events of host threads are left out",
+			   source->path, reader->others);
+	apply_track_names(reader);
+	return true;
+}
+
+bool chrome_read(struct source *source, struct draft *draft, struct error *error)
+{
+	struct reader *reader = memory_zeroed(1, sizeof(*reader));
+
+	reader->source = source;
+	reader->draft = draft;
+	draft->loosely_anchored = true;
+
+	/* The first part is for queues that are never named. */
+	bool done = draft_add_part(draft, NULL, error) && read_events(reader, error);
+
+	names_free(&reader->tracks);
+	free(reader);
+	return done;
+}

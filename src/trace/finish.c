@@ -1,0 +1,247 @@
+/* Puts a draft in the order that the analysis needs, whatever order its file had. */
+#include "clgantt/trace/draft.h"
+
+#include "clgantt/base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* cliloader anchors each event to the host's clock anew, which invents overlaps up to about this.
+ */
+#define INVENTED_OVERLAP_NS (100 * US)
+
+/* Packed, so that sorting stays within 128 bytes a command. */
+struct __attribute__((packed, aligned(4))) key {
+	int64_t time_ns;
+	uint32_t from;
+};
+
+static bool is_same_device(const struct device_facts *a, const struct device_facts *b)
+{
+	return strcmp(a->id, b->id) == 0 && strcmp(a->name, b->name) == 0;
+}
+
+static bool number_devices(struct draft *draft, struct error *error)
+{
+	const struct device_facts *devices[SOURCE_DEVICES_MAX];
+
+	for (struct part *part = draft->parts; part < draft->parts + draft->part_count; part++) {
+		while (part->device < draft->device_count &&
+		       !is_same_device(devices[part->device], &part->segment.device))
+			part->device++;
+		if (part->device == SOURCE_DEVICES_MAX)
+			return error_input(error, "there are more than the limit of %d devices",
+					   SOURCE_DEVICES_MAX);
+		devices[part->device] = &part->segment.device;
+		draft->device_count = MAX(draft->device_count, part->device + 1);
+	}
+	return true;
+}
+
+/* Queues keep the file's own numbers if all have one that fits; else they are numbered in order of
+ * name. */
+static void number_queues(const struct names *queues, uint16_t numbers[LANES_MAX])
+{
+	bool own = true;
+
+	for (size_t i = 0; i < queues->count; i++) {
+		const char *text = queues->texts[i];
+		size_t digits = strspn(text, "0123456789");
+
+		numbers[i] = (uint16_t)strtoul(text, NULL, 10);
+		own &= digits && digits <= 4 && !text[digits] && numbers[i] < HOST_LANE &&
+		       (*text != '0' || digits == 1);
+	}
+	for (size_t i = 0; !own && i < queues->count; i++) {
+		numbers[i] = 0;
+		for (size_t other = 0; other < queues->count; other++)
+			numbers[i] = (uint16_t)(numbers[i] + (strverscmp(queues->texts[other],
+									 queues->texts[i]) < 0));
+	}
+	numbers[HOST_LANE] = HOST_LANE;
+}
+
+/* Moves the command at keys[i].from to place i. */
+static void permute(struct command *commands, struct key *keys, size_t count)
+{
+	for (uint32_t start = 0; start < count; start++) {
+		struct command held = commands[start];
+		uint32_t at = start;
+
+		while (keys[at].from != start) {
+			uint32_t from = keys[at].from;
+
+			commands[at] = commands[from];
+			keys[at].from = at;
+			at = from;
+		}
+		commands[at] = held;
+		keys[at].from = at;
+	}
+}
+
+static void gather_parts(struct draft *draft, struct key *keys)
+{
+	uint64_t first = 0;
+
+	for (size_t i = 0; i < draft->count; i++)
+		draft->parts[draft->commands[i].segment].count++;
+	for (unsigned device = 0; device < draft->device_count; device++)
+		for (struct part *part = draft->parts; part < draft->parts + draft->part_count;
+		     part++)
+			if (part->device == device) {
+				part->first = first;
+				first += part->count;
+				part->count = 0;
+			}
+	if (draft->part_count == 1) {
+		draft->parts->count = draft->count;
+		return;
+	}
+	for (uint32_t i = 0; i < draft->count; i++) {
+		struct part *part = &draft->parts[draft->commands[i].segment];
+
+		keys[part->first + part->count++].from = i;
+	}
+	permute(draft->commands, keys, draft->count);
+}
+
+static int compare_keys(const void *a, const void *b, void *context)
+{
+	const struct key *first = a;
+	const struct key *second = b;
+	const struct command *commands = context;
+
+	if (first->time_ns != second->time_ns)
+		return first->time_ns < second->time_ns ? -1 : 1;
+
+	int64_t first_ns = command_span(&commands[first->from]).start_ns;
+	int64_t second_ns = command_span(&commands[second->from]).start_ns;
+
+	if (first_ns != second_ns)
+		return first_ns < second_ns ? -1 : 1;
+	return first->from < second->from ? -1 : 1;
+}
+
+/* A dependency is a distance, which must follow the commands to their new places. */
+static void follow_dependencies(struct command *commands, const struct key *keys, size_t count)
+{
+	uint32_t *places = memory_zeroed(count, sizeof(*places));
+
+	for (uint32_t i = 0; i < count; i++)
+		places[keys[i].from] = i;
+	for (uint32_t i = 0; i < count; i++) {
+		uint32_t distance = commands[i].waits_on;
+
+		if (distance && distance <= i)
+			commands[i].waits_on = places[i] - MIN(places[i - distance], places[i]);
+	}
+	free(places);
+}
+
+static void sort_part(struct command *commands, struct key *keys, size_t count)
+{
+	int64_t time_ns = INT64_MIN;
+	bool sorted = true;
+	bool dependent = false;
+
+	for (size_t i = 0; sorted && i < count; i++)
+		if (command_placed(&commands[i])) {
+			sorted = command_life(&commands[i]).start_ns > time_ns;
+			time_ns = command_life(&commands[i]).start_ns;
+		}
+	if (sorted)
+		return;
+	for (uint32_t i = 0; i < count; i++) {
+		time_ns = command_placed(&commands[i]) ? command_life(&commands[i]).start_ns
+						       : time_ns;
+		keys[i] = (struct key){time_ns, i};
+		dependent |= commands[i].waits_on > 0;
+	}
+	qsort_r(keys, count, sizeof(*keys), compare_keys, commands);
+	if (dependent)
+		follow_dependencies(commands, keys, count);
+	permute(commands, keys, count);
+}
+
+static void drop_stamps(struct command *command)
+{
+	command->queued_ns = command->submit_ns = command->start_ns = command->end_ns = NO_TIME;
+	command->flags |= COMMAND_BAD_STAMPS;
+}
+
+static void judge_stamps(struct part *part, struct command *commands)
+{
+	bool constant = part->count > 1 && commands->start_ns != NO_TIME;
+	bool reversed = false;
+
+	for (size_t i = 0; i < part->count; i++) {
+		const struct command *command = &commands[i];
+
+		/* Launches that are told apart by their QUEUED may well have run as one. */
+		constant &= command->start_ns == commands->start_ns &&
+			    command->end_ns == commands->end_ns &&
+			    command->queued_ns == commands->queued_ns &&
+			    span_length(command_span(command)) < US;
+		reversed |= command->end_ns != NO_TIME && command->end_ns < command->start_ns;
+	}
+	for (size_t i = 0; constant && i < part->count; i++)
+		drop_stamps(&commands[i]);
+	if (part->segment.stamp_fault == STAMPS_SOUND && (constant || reversed))
+		part->segment.stamp_fault = constant ? STAMPS_CONSTANT : STAMPS_REVERSED;
+}
+
+static void part_invented_overlaps(struct command *commands, size_t count)
+{
+	struct command *last[LANES_MAX] = {0};
+
+	for (struct command *command = commands; command < commands + count; command++) {
+		const struct command *before = last[command->queue];
+
+		if (command->queue_mode != QUEUE_IN_ORDER || !command_stamped(command))
+			continue;
+		if (before && command->start_ns < before->end_ns &&
+		    before->end_ns - command->start_ns <= INVENTED_OVERLAP_NS) {
+			command->end_ns += before->end_ns - command->start_ns;
+			command->start_ns = before->end_ns;
+		}
+		last[command->queue] = command;
+	}
+}
+
+bool draft_finish(struct draft *draft, struct supplement supplement, struct error *error)
+{
+	uint16_t queues[LANES_MAX];
+
+	if (!draft->count)
+		return error_input(error, "it holds no commands");
+	if (!number_devices(draft, error))
+		return false;
+
+	struct key *keys = memory_zeroed(draft->count, sizeof(*keys));
+
+	number_queues(&draft->queues, queues);
+	gather_parts(draft, keys);
+	for (struct part *part = draft->parts; part < draft->parts + draft->part_count; part++) {
+		struct command *commands = draft->commands + part->first;
+		struct device_facts *device = &part->segment.device;
+
+		part->segment.number = part->health.segment = (uint32_t)(part - draft->parts) + 1;
+		device->compute_units =
+			supplement.compute_units ? supplement.compute_units : device->compute_units;
+		for (struct command *command = commands; command < commands + part->count;
+		     command++) {
+			command->segment = part->segment.number;
+			command->queue = queues[command->queue];
+			if (!command->groups && command->kind == COMMAND_KERNEL)
+				command->groups = supplement.groups;
+		}
+		if (part->count)
+			judge_stamps(part, commands);
+		sort_part(commands, keys, part->count);
+		if (draft->loosely_anchored)
+			part_invented_overlaps(commands, part->count);
+	}
+	free(keys);
+	return true;
+}

@@ -1,0 +1,403 @@
+#include "clgantt/trace/table.h"
+
+#include "clgantt/base/text.h"
+#include "clgantt/base/units.h"
+#include "clgantt/trace/metadata.h"
+#include "clgantt/trace/shape.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { TITLE_LINES_MAX = 20 };
+
+/* Next to times as large as this, a 0 is one that the driver did not give. */
+#define FAR_FROM_ZERO (1000 * (uint64_t)SECOND)
+
+struct reader {
+	struct source *source;
+	struct draft *draft;
+	struct cells cells;
+	struct shape_of_table shape;
+	bool has_shape, has_commented_header, is_recording;
+	char *header;
+	unsigned titles;
+	uint64_t first_title;
+	uint64_t muted, first_muted; /* comments that look like rows */
+	size_t part;                 /* the current one */
+	size_t rows_before_part;     /* in the draft when it began */
+	uint32_t labels[PARTS_MAX];  /* each part's number in the file */
+};
+
+static struct part *current(const struct reader *reader)
+{
+	return &reader->draft->parts[reader->part];
+}
+
+static bool begin_part(struct reader *reader, bool same_device, struct error *error)
+{
+	struct draft *draft = reader->draft;
+
+	if (!draft_add_part(draft, same_device ? current(reader) : NULL, error))
+		return false;
+	reader->part = draft->part_count - 1;
+	reader->rows_before_part = draft->count;
+	return true;
+}
+
+static bool part_has_rows(const struct reader *reader)
+{
+	return reader->draft->count > reader->rows_before_part;
+}
+
+/* A number that has come before goes back to that part, as where devices take turns. */
+static bool select_part(struct reader *reader, const char *value, struct error *error)
+{
+	int64_t label = 0;
+
+	if (!units_parse_count(value, 1, UINT32_MAX, &label, error))
+		return error_within(error, "segment");
+	for (size_t i = reader->draft->part_count; i--;)
+		if (reader->labels[i] == label) {
+			reader->part = i;
+			return true;
+		}
+	if ((part_has_rows(reader) || reader->labels[reader->part]) &&
+	    !begin_part(reader, false, error))
+		return false;
+	reader->labels[reader->part] = (uint32_t)label;
+	return true;
+}
+
+/* A spreadsheet pads such a line with separators, and may put it in quotes. */
+static bool read_comment(struct reader *reader, char *line, struct error *error)
+{
+	size_t length = strlen(line);
+	int64_t format = 0;
+
+	while (length && strchr(",;\t \"", line[length - 1]))
+		line[--length] = '\0';
+
+	char *value = strchr(line, '=');
+
+	if (!value)
+		return true;
+	*value++ = '\0';
+	value = text_trim(value);
+
+	const char *key = text_trim(line + strspn(line, "\"#"));
+
+	if (text_same_name(key, "format")) {
+		reader->is_recording = true;
+		memset(reader->labels, 0, reader->draft->part_count * sizeof(reader->labels[0]));
+		return units_parse_count(value, 1, RECORDING_FORMAT, &format, error) ||
+		       error_input(error, "this clgantt reads format %d, not '%s'",
+				   RECORDING_FORMAT, value);
+	}
+	if (text_same_name(key, "segment"))
+		return select_part(reader, value, error);
+	if (part_has_rows(reader) &&
+	    (text_same_name(key, "settings") || text_same_name(key, "device")) &&
+	    !begin_part(reader, text_same_name(key, "settings"), error))
+		return false;
+	return metadata_read(key, value, &current(reader)->segment, &current(reader)->health,
+			     error);
+}
+
+static const char *cell(const struct reader *reader, enum column_id id)
+{
+	int at = reader->shape.at[id];
+
+	return at >= 0 && (size_t)at < reader->cells.count ? reader->cells.texts[at] : "";
+}
+
+static bool read_number(const struct reader *reader, enum column_id id, uint64_t *value,
+			bool *given, struct error *error)
+{
+	const char *text = cell(reader, id);
+
+	*value = 0;
+	*given = *text && !cell_is_missing(text);
+	return !*given ||
+	       cell_number(text, reader->shape.digits[id], reader->shape.separator == ';', value,
+			   error) ||
+	       error_within(error, "%s", column_specs[id].name);
+}
+
+static bool read_count(const struct reader *reader, enum column_id id, uint64_t most,
+		       uint64_t *value, struct error *error)
+{
+	bool given = false;
+
+	return read_number(reader, id, value, &given, error) &&
+	       (*value <= most || error_input(error, "%s: '%s' is not from 0 to %" PRIu64,
+					      column_specs[id].name, cell(reader, id), most));
+}
+
+static bool read_times(struct reader *reader, struct command *command, struct error *error)
+{
+	uint64_t values[COLUMN_COUNT];
+	bool given[COLUMN_COUNT];
+
+	for (enum column_id id = 0; id < COLUMN_COUNT; id++)
+		if (column_specs[id].type &&
+		    !read_number(reader, id, &values[id], &given[id], error))
+			return false;
+
+	bool zero_is_missing = values[COLUMN_START] >= FAR_FROM_ZERO ||
+			       values[COLUMN_END] >= FAR_FROM_ZERO ||
+			       (given[COLUMN_END] && !values[COLUMN_END] && !values[COLUMN_START]);
+
+	for (enum column_id id = 0; id < COLUMN_COUNT; id++) {
+		const struct column_spec *spec = &column_specs[id];
+		int64_t *member = (int64_t *)(void *)((char *)command + spec->offset);
+
+		if (!spec->type || !given[id])
+			continue;
+		if (spec->type == CELL_DURATION && values[id] > DRAFT_SPAN_MAX)
+			return error_input(error, "%s: '%s' is not a possible length of time",
+					   spec->name, cell(reader, id));
+		if (spec->type == CELL_DURATION)
+			*member = (int64_t)values[id];
+		else if ((values[id] || !zero_is_missing) &&
+			 !draft_time(reader->draft, values[id], member, error))
+			return false;
+	}
+	return true;
+}
+
+static bool read_word(const struct reader *reader, enum column_id id, const char *const *words,
+		      uint8_t *value, struct error *error)
+{
+	const char *text = cell(reader, id);
+	int64_t index = 0;
+
+	while (words[index] && strcmp(words[index], text) != 0)
+		index++;
+	if (!words[index] && cell_is_missing(text))
+		index = 0;
+	else if (!words[index] && !units_parse_word(text, words, &index, error))
+		return error_within(error, "%s", column_specs[id].name);
+	*value = (uint8_t)index;
+	return true;
+}
+
+static bool is_device(const struct part *part, const char *name)
+{
+	return strcmp(part->segment.device.id, name) == 0 ||
+	       strcmp(part->segment.device.name, name) == 0;
+}
+
+static bool find_part(struct reader *reader, uint32_t *index, struct error *error)
+{
+	struct draft *draft = reader->draft;
+	const char *text = cell_unguard(cell(reader, COLUMN_DEVICE));
+	char name[sizeof(draft->parts->segment.device.name)];
+
+	*index = (uint32_t)reader->part;
+	if (!*text || is_device(current(reader), text))
+		return true;
+	text_clean(name, sizeof(name), text);
+	for (*index = (uint32_t)draft->part_count; (*index)--;)
+		if (is_device(&draft->parts[*index], name))
+			return true;
+	if ((part_has_rows(reader) || *current(reader)->segment.device.id) &&
+	    !begin_part(reader, false, error))
+		return false;
+
+	struct device_facts *device = &current(reader)->segment.device;
+
+	if (*device->name && strlen(name) < sizeof(device->id))
+		TEXT_SET(device->id, "%s", name);
+	else
+		TEXT_SET(device->name, "%s", name);
+	*index = (uint32_t)reader->part;
+	return true;
+}
+
+static bool read_row(struct reader *reader, struct error *error)
+{
+	struct command command = command_blank();
+	const char *name = cell_unguard(cell(reader, COLUMN_KERNEL));
+	const char *flags = cell(reader, COLUMN_FLAGS);
+	uint64_t groups = 0;
+	uint64_t local_size = 0;
+	uint64_t waits_on = 0;
+
+	if (!read_times(reader, &command, error) ||
+	    !read_count(reader, COLUMN_GROUPS, UINT32_MAX, &groups, error) ||
+	    !read_count(reader, COLUMN_LOCAL_SIZE, UINT16_MAX, &local_size, error) ||
+	    !read_count(reader, COLUMN_WAITS_ON, UINT32_MAX, &waits_on, error) ||
+	    !read_word(reader, COLUMN_KIND, kind_names, &command.kind, error) ||
+	    !read_word(reader, COLUMN_QUEUE_MODE, queue_mode_names, &command.queue_mode, error) ||
+	    !find_part(reader, &command.segment, error))
+		return false;
+	command.groups = (uint32_t)groups;
+	command.local_size = (uint16_t)local_size;
+	command.waits_on = (uint32_t)waits_on;
+	for (int bit = 0; *flags && flag_names[bit]; bit++)
+		command.flags |= (uint8_t)(strstr(flags, flag_names[bit]) ? 1 << bit : 0);
+	return draft_add(reader->draft, &command, *name ? name : kind_names[command.kind],
+			 cell(reader, COLUMN_QUEUE), error);
+}
+
+/* A row that is wider than its header, or stops short of a time, has its cells in the wrong
+ * columns. */
+static bool check_width(const struct reader *reader, struct error *error)
+{
+	const struct shape_of_table *shape = &reader->shape;
+	size_t count = reader->cells.count;
+	size_t needed = shape->separator == BLANKS
+				? shape->width
+				: (size_t)MAX(shape->at[COLUMN_START], shape->at[COLUMN_END]) + 1;
+
+	if (!shape->has_header)
+		return count == shape->width + 1 ||
+		       error_input(error,
+				   "expected %zu numbers, as in the rows above; remove this line, "
+				   "or put # before it",
+				   shape->width);
+	while (count > shape->width && !*reader->cells.texts[count - 1])
+		count--;
+	if (count > shape->width)
+		return error_input(error,
+				   "the row has %zu cells and the header %zu; a cell with a "
+				   "separator in it needs quotes",
+				   count, shape->width);
+	return count >= needed || error_input(error,
+					      "the row has only %zu of the header's %zu cells; "
+					      "complete it, or put # before it",
+					      count, shape->width);
+}
+
+static void note_cut(const struct reader *reader)
+{
+	draft_note(reader->draft,
+		   "%s:%" PRIu64
+		   ": the last line has no end, so it may be half-written, and is left out",
+		   reader->source->path, reader->source->line);
+}
+
+static bool take_row(struct reader *reader, char *line, struct error *error)
+{
+	if (reader->shape.has_header
+		    ? !cells_split(&reader->cells, line, reader->shape.separator, error)
+		    : !shape_split_bare(&reader->shape, line, &reader->cells, error))
+		return false;
+	if (reader->cells.open)
+		return true;
+	if (!reader->source->terminated && reader->draft->count &&
+	    reader->cells.count < reader->shape.width + !reader->shape.has_header) {
+		note_cut(reader);
+		return true;
+	}
+	return check_width(reader, error) && read_row(reader, error);
+}
+
+static bool take_first_lines(struct reader *reader, char *line, bool comment, struct error *error)
+{
+	enum line_type type = LINE_WORDS;
+	struct shape_of_table shape;
+
+	/* numpy writes its header as a comment; but a comment may only sound like one. */
+	if (reader->has_commented_header && !comment &&
+	    !(shape_guess(line, &reader->cells, &shape, &type, error) && type == LINE_HEADER)) {
+		reader->has_shape = true;
+		return take_row(reader, line, error);
+	}
+	if (!shape_guess(comment ? line + strspn(line, "\"# ") : line, &reader->cells, &shape,
+			 &type, error))
+		return comment;
+	if (type == LINE_HEADER) {
+		free(reader->header);
+		reader->header = strdup(line);
+	}
+	if (type == LINE_HEADER || (type == LINE_NUMBERS && !comment)) {
+		reader->shape = shape;
+		reader->has_shape = !comment;
+		reader->has_commented_header = comment;
+		return type == LINE_HEADER || take_row(reader, line, error);
+	}
+	if (!comment && !reader->titles++)
+		reader->first_title = reader->source->line;
+	return true;
+}
+
+static bool take_line(struct reader *reader, char *line, struct error *error)
+{
+	if (reader->cells.open)
+		return take_row(reader, line, error);
+	if (reader->is_recording && !reader->source->terminated) {
+		note_cut(reader);
+		return true;
+	}
+
+	bool comment = line[*line == '"'] == '#';
+
+	if (comment && strchr(line, '='))
+		return read_comment(reader, line, error);
+	/* A blank row, a rule under a header, or the fence around a table in a forum post. */
+	if (!line[strspn(line, " \t,;|\"-=+:")] || strncmp(line, "```", 3) == 0)
+		return true;
+	if (!reader->has_shape)
+		return take_first_lines(reader, line, comment, error);
+	/* The header comes again where files have been joined. */
+	if (reader->header && strcmp(line, reader->header) == 0)
+		return true;
+	/* A spreadsheet's #N/A in the first column makes a row a comment. */
+	if (comment && strpbrk(line, "0123456789") && !reader->muted++)
+		reader->first_muted = reader->source->line;
+	return comment || take_row(reader, line, error);
+}
+
+static bool read_lines(struct reader *reader, struct error *error)
+{
+	struct source *source = reader->source;
+	char *line = NULL;
+
+	while (reader->titles <= TITLE_LINES_MAX) {
+		if (!source_line(source, &line, error))
+			return false;
+		if (!line)
+			break;
+		if (!take_line(reader, line, error))
+			return source_blame(source, error);
+	}
+	if (reader->cells.open) {
+		error_input(error, "the file ends inside a quote that is never closed");
+		return source_blame(source, error);
+	}
+	if (reader->titles && !reader->has_shape)
+		return error_input(error,
+				   "%s:%" PRIu64 ": found no table of times; it needs a header "
+				   "that names a start and an end "
+				   "column, or else rows of 2 or 4 numbers",
+				   source->path, reader->first_title);
+	if (reader->muted)
+		draft_note(reader->draft,
+			   "%s:%" PRIu64 ": left out for the # at their start, this and later "
+			   "lines with numbers: %" PRIu64,
+			   source->path, reader->first_muted, reader->muted);
+	if (reader->titles)
+		draft_note(reader->draft,
+			   "%s:%" PRIu64
+			   ": taken for a title, and left out: %u line%s above the table",
+			   source->path, reader->first_title, reader->titles,
+			   reader->titles == 1 ? "" : "s");
+	return true;
+}
+
+bool table_read(struct source *source, struct draft *draft, struct error *error)
+{
+	struct reader *reader = memory_zeroed(1, sizeof(*reader));
+
+	reader->source = source;
+	reader->draft = draft;
+
+	bool done = begin_part(reader, false, error) && read_lines(reader, error);
+
+	cells_free(&reader->cells);
+	free(reader->header);
+	free(reader);
+	return done;
+}
