@@ -24,7 +24,7 @@ OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/clgantt
+all: $(BUILD)/clgantt $(BUILD)/libclgantt-watch.so
 
 libraries:
 	@pkg-config --exists $(LIBRARIES) || .ci/packages --name build
@@ -35,6 +35,13 @@ $(BUILD)/clgantt: $(BUILD)/src/main.o $(BUILD)/libclgantt.a
 $(BUILD)/libclgantt.a: $(OBJECTS)
 	@rm -f $@
 	$(AR) qcs $@ $^
+
+# It runs inside other programs, so it has no sanitizer and needs only libc.
+$(BUILD)/libclgantt-watch.so: $(wildcard src/watch/library/*.c) src/base/clock.c \
+		$(wildcard include/clgantt/watch/*.h) include/clgantt/trace/command.h Makefile | libraries
+	@mkdir -p $(@D)
+	$(filter-out $(SANITIZE),$(COMPILE)) -shared -fPIC -fvisibility=hidden $(LDFLAGS) \
+		-Wl,-z,nodelete,-z,defs -o $@ $(filter %.c,$^)
 
 $(BUILD)/%.o: %.c Makefile | libraries
 	@mkdir -p $(@D)

@@ -36,6 +36,7 @@ void waits_add(struct waits *waits, const struct command *command, bool counts, 
 		waits->has_call = true;
 		waits->call = command->name;
 	}
+	waits->host_was_held &= command->kind != COMMAND_WAIT;
 	if (!command_is_work(command))
 		return;
 	if (waits->has_command && command->queued_ns >= waits->ended_ns && !waits->host_was_held) {

@@ -25,11 +25,15 @@ int signals_open(const int *more)
 	return signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
 }
 
-int signals_take(int descriptor)
+int signals_take(int descriptor, bool *sent)
 {
 	struct signalfd_siginfo info;
 
-	return read(descriptor, &info, sizeof(info)) == sizeof(info) ? (int)info.ssi_signo : 0;
+	if (read(descriptor, &info, sizeof(info)) != sizeof(info))
+		return 0;
+	if (sent)
+		*sent = info.ssi_code == SI_USER;
+	return (int)info.ssi_signo;
 }
 
 void signals_start_thread(pthread_t *thread, void *(*body)(void *), void *context)

@@ -50,6 +50,10 @@ const struct subcommand subcommands[] = {
 	 FLAG_BIT(FLAG_ALL) | FLAG_BIT(FLAG_REQUIRE) | FLAG_BIT(FLAG_BASELINE) |
 		 FLAG_BIT(FLAG_TIMEOUT) | FLAG_BIT(FLAG_JSON),
 	 check_command},
+	{"watch", "[--no-ui] [--record FILE] [--report FILE] [--json] -- PROGRAM [ARG...]",
+	 "the chart and diagnosis for your own program", LOOK,
+	 FLAG_BIT(FLAG_NO_UI) | FLAG_BIT(FLAG_RECORD) | FLAG_BIT(FLAG_REPORT) | FLAG_BIT(FLAG_JSON),
+	 watch_command, .operands = A_PROGRAM},
 	{"view", "FILE", "explore a trace", OPTION_BIT(OPTION_GROUPS) | LOOK,
 	 FLAG_BIT(FLAG_COMPUTE_UNITS), view_command, .operands = ONE_FILE},
 	{"report", "FILE [--json] [--groups N] [--compute-units N]",

@@ -44,7 +44,7 @@ static bool read_quota(const struct invocation *call, const struct mix *mix, str
 
 static void heed_signals(struct runner *runner)
 {
-	for (int number = 0; (number = signals_take(runner->signals));)
+	for (int number = 0; (number = signals_take(runner->signals, NULL));)
 		if (number == SIGTSTP)
 			signals_suspend();
 		else

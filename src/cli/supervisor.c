@@ -86,7 +86,7 @@ static int await_child(struct supervisor *supervisor)
 
 	for (;;) {
 		poll(watched, COUNT_OF(watched), supervisor->ending ? 20 : -1);
-		for (int number = 0; (number = signals_take(supervisor->signals));)
+		for (int number = 0; (number = signals_take(supervisor->signals, NULL));)
 			pass_on(supervisor, number);
 		if (supervisor->ending && clock_now_ns() > supervisor->deadline_ns)
 			kill(supervisor->child, SIGKILL);

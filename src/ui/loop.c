@@ -22,7 +22,7 @@ static void resize(struct monitor *monitor)
 
 static void heed_signals(struct monitor *monitor, int signals)
 {
-	for (int number = 0; (number = signals_take(signals));) {
+	for (int number = 0; (number = signals_take(signals, NULL));) {
 		if (number == SIGTSTP)
 			terminal_suspend();
 		if (number == SIGTSTP || number == SIGWINCH)

@@ -29,6 +29,7 @@ struct session {
 	uint64_t added;          /* commands, placed or not */
 	uint64_t
 		barriers[LANES_MAX]; /* the number of one that no kernel has followed yet, plus 1 */
+	unsigned queues_met;         /* for a source that hands out lanes as it goes */
 	const struct listener *listener;
 	bool keeps_totals;
 	struct tally *total;

@@ -8,12 +8,13 @@
 #include "clgantt/base/common.h"
 
 #include <pthread.h>
+#include <stdbool.h>
 
 /* Blocks the signals that end, stop or resize a program, and `more`, a list that ends with 0. */
 int signals_open(const int *more);
 
-/* The next one that has arrived, or 0. */
-int signals_take(int descriptor);
+/* The next one that has arrived, or 0. `sent`, unless NULL, says that a process sent it. */
+int signals_take(int descriptor, bool *sent);
 
 /* Starts a thread that takes no signals but its own faults; nor will any that it starts. */
 void signals_start_thread(pthread_t *thread, void *(*body)(void *), void *context);

@@ -1,0 +1,26 @@
+/* The watched program: starting it with the library inside, and seeing it end. */
+#ifndef CLGANTT_WATCH_PROGRAM_H
+#define CLGANTT_WATCH_PROGRAM_H
+#include "clgantt/base/error.h"
+
+#include <signal.h>
+#include <sys/types.h>
+
+struct program {
+	pid_t id;
+	bool ended;
+	int status; /* as a shell would give it */
+	int signal; /* that ended it, or 0 */
+};
+
+/*
+ * With an `output` of -1 it shares this process's terminal. Otherwise it gets a session of its own,
+ * no input, and that descriptor in place of the terminal. `mask` is of the signals that it blocks.
+ */
+bool program_start(struct program *program, char **words, const char *address, int output,
+		   const sigset_t *mask, struct error *error);
+bool program_has_ended(struct program *program);
+/* Ends one that has a session of its own, by force if it does not heed SIGTERM. */
+void program_stop(struct program *program);
+
+#endif

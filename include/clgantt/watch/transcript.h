@@ -1,0 +1,27 @@
+/*
+ * What a program prints while the screen is up. It writes to a terminal of its own, which a relay
+ * process copies to a file; so it neither waits for the viewer nor dies with it.
+ */
+#ifndef CLGANTT_WATCH_TRANSCRIPT_H
+#define CLGANTT_WATCH_TRANSCRIPT_H
+#include "clgantt/base/error.h"
+#include "clgantt/config/library.h"
+
+#include <sys/types.h>
+
+struct transcript {
+	int terminal; /* for the program; close it once that has started */
+	int file;
+	pid_t relay;
+	char path[PATH_SIZE];
+	off_t shown;
+	enum { IN_TEXT, AFTER_RETURN, AFTER_ESCAPE, IN_SEQUENCE, IN_STRING } state;
+};
+
+bool transcript_open(struct transcript *transcript, struct error *error);
+/* Adds what is new to the end of `text`, without its escape sequences; false if nothing is. */
+bool transcript_follow(struct transcript *transcript, char *text, size_t size);
+/* Copies all of it to a stream, and removes the file; false, keeping it, if more may yet come. */
+bool transcript_hand_over(struct transcript *transcript, FILE *stream);
+
+#endif

@@ -1,0 +1,194 @@
+/* The calls that enqueue, flush and wait. Each makes the program's call, and no other of its kind.
+ */
+#include "clgantt/watch/calls.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define OPEN_TRANSFER(name)                                                                        \
+	ledger_open(queues_watched(queue), COMMAND_TRANSFER, &#name[strlen("clEnqueue")], count,   \
+		    waits)
+
+#define TRANSFER(type, name, parameters, arguments, blocks)                                        \
+	type watch_##name parameters                                                               \
+	{                                                                                          \
+		struct entry *entry = OPEN_TRANSFER(name);                                         \
+		cl_event *wanted = event;                                                          \
+                                                                                                   \
+		event = ledger_event(entry, wanted);                                               \
+		return ledger_close(entry, below.name arguments, wanted, blocks);                  \
+	}
+TRANSFERS(TRANSFER)
+
+#define MAP(type, name, parameters, arguments, blocks)                                             \
+	type watch_##name parameters                                                               \
+	{                                                                                          \
+		struct entry *entry = OPEN_TRANSFER(name);                                         \
+		cl_event *wanted = event;                                                          \
+                                                                                                   \
+		event = ledger_event(entry, wanted);                                               \
+		void *mapped = below.name arguments;                                               \
+                                                                                                   \
+		ledger_close(entry, mapped ? CL_SUCCESS : CL_MAP_FAILURE, wanted, blocks);         \
+		return mapped;                                                                     \
+	}
+MAPS(MAP)
+
+/* Names made by C++ templates run long and differ at the end, so a cut one gets a hash of the
+ * whole. */
+static void name_kernel(cl_kernel kernel, char name[WIRE_NAME_SIZE])
+{
+	size_t size = 0;
+	uint32_t hash = 0;
+
+	if (below.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, WIRE_NAME_SIZE, name, NULL) ==
+	    CL_SUCCESS)
+		return;
+	below.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, 0, NULL, &size);
+
+	char *whole = calloc(size + 1, 1);
+
+	if (whole)
+		below.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, size, whole, NULL);
+	for (size_t i = 0; whole && i < size; i++)
+		hash = hash * 31 + (unsigned char)whole[i];
+	snprintf(name, WIRE_NAME_SIZE, "%.200s~%08" PRIx32, whole ? whole : "", hash);
+	free(whole);
+}
+
+static struct entry *open_kernel(QUEUE, cl_kernel kernel, cl_uint count, const cl_event *waits)
+{
+	struct queue *watched = kernel ? queues_watched(queue) : NULL;
+	char name[WIRE_NAME_SIZE];
+
+	if (!watched)
+		return NULL;
+	name_kernel(kernel, name);
+	return ledger_open(watched, COMMAND_KERNEL, name, count, waits);
+}
+
+/* Where the driver chooses the local size, the groups are told only if even its largest fills the
+ * device. */
+static void measure_launch(struct entry *entry, cl_uint dimensions, SIZES global, SIZES local)
+{
+	double groups = 1;
+	double local_size = local ? 1 : 0;
+
+	for (cl_uint i = 0; i < dimensions; i++) {
+		size_t side = local ? MAX(local[i], 1) : 1;
+		size_t along = global[i] / side + (global[i] % side > 0);
+
+		groups *= (double)along;
+		local_size *= (double)side;
+	}
+	if (!local && groups > 1) {
+		groups /= (double)MAX(entry->queue->largest_group, 1);
+		groups = groups >= entry->queue->compute_units ? groups : 0;
+	}
+	entry->command.groups = (uint32_t)MIN(groups, UINT32_MAX);
+	entry->command.local_size = (uint16_t)MIN(local_size, UINT16_MAX);
+}
+
+cl_int watch_clEnqueueNDRangeKernel(QUEUE, cl_kernel kernel, cl_uint dimensions, SIZES offset,
+				    SIZES global, SIZES local, WAITS)
+{
+	struct entry *entry = open_kernel(queue, kernel, count, waits);
+	cl_int status =
+		below.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
+					     count, waits, ledger_event(entry, event));
+
+	if (entry && status == CL_SUCCESS && global)
+		measure_launch(entry, dimensions, global, local);
+	return ledger_close(entry, status, event, false);
+}
+
+cl_int watch_clEnqueueTask(QUEUE, cl_kernel kernel, WAITS)
+{
+	struct entry *entry = open_kernel(queue, kernel, count, waits);
+
+	if (entry)
+		entry->command.groups = entry->command.local_size = 1;
+	return ledger_close(
+		entry, below.clEnqueueTask(queue, kernel, count, waits, ledger_event(entry, event)),
+		event, false);
+}
+
+static cl_int relay(cl_int status, QUEUE, cl_uint count, const cl_event *waits,
+		    const cl_event *event, bool barrier)
+{
+	struct queue *watched = status == CL_SUCCESS ? queues_watched(queue) : NULL;
+
+	if (watched)
+		ledger_relay(watched, count, waits, event, barrier);
+	if (barrier)
+		ledger_tell(watched, COMMAND_BARRIER, "barrier", clock_now_ns());
+	return status;
+}
+
+cl_int watch_clEnqueueMarkerWithWaitList(QUEUE, WAITS)
+{
+	return relay(below.clEnqueueMarkerWithWaitList(queue, WAITED), queue, WAITED, false);
+}
+
+cl_int watch_clEnqueueBarrierWithWaitList(QUEUE, WAITS)
+{
+	return relay(below.clEnqueueBarrierWithWaitList(queue, WAITED), queue, WAITED, true);
+}
+
+cl_int watch_clEnqueueMarker(QUEUE, cl_event *event)
+{
+	return relay(below.clEnqueueMarker(queue, event), queue, 0, NULL, event, false);
+}
+
+cl_int watch_clEnqueueBarrier(QUEUE)
+{
+	return relay(below.clEnqueueBarrier(queue), queue, 0, NULL, NULL, true);
+}
+
+/* It may have the address of a command's event that is gone. */
+cl_event watch_clCreateUserEvent(cl_context context, cl_int *status)
+{
+	cl_event event = below.clCreateUserEvent(context, status);
+
+	ledger_relay(NULL, 0, NULL, &event, false);
+	return event;
+}
+
+cl_int watch_clFlush(QUEUE)
+{
+	int64_t called_ns = clock_now_ns();
+	cl_int status = below.clFlush(queue);
+
+	if (status == CL_SUCCESS)
+		ledger_tell(queues_watched(queue), COMMAND_FLUSH, "clFlush", called_ns);
+	return status;
+}
+
+/* The harvest comes at once, since a program may end with _exit right after its last wait. */
+cl_int watch_clFinish(QUEUE)
+{
+	int64_t called_ns = clock_now_ns();
+	cl_int status = below.clFinish(queue);
+	struct queue *watched = status == CL_SUCCESS ? queues_watched(queue) : NULL;
+
+	if (watched)
+		watched->finished_ns = called_ns;
+	ledger_tell(watched, COMMAND_WAIT, "clFinish", called_ns);
+	ledger_harvest();
+	return status;
+}
+
+cl_int watch_clWaitForEvents(cl_uint count, const cl_event *events)
+{
+	int64_t called_ns = clock_now_ns();
+	/* Asked beforehand: a callback may release the event as it completes. */
+	cl_command_queue queue =
+		count && events && events[count - 1] ? queues_of_event(events[count - 1]) : NULL;
+	cl_int status = below.clWaitForEvents(count, events);
+
+	if (status == CL_SUCCESS && queues_find(queue))
+		ledger_tell(queues_watched(queue), COMMAND_WAIT, "clWaitForEvents", called_ns);
+	ledger_harvest();
+	return status;
+}
