@@ -1,4 +1,5 @@
-# `make` builds build/clgantt. Other targets: run, test, lint, format, install, uninstall, clean.
+# `make` builds build/clgantt. Other targets: run, install, uninstall, dist, clean, and from
+# tests/checks.mk: test, lint, format, bench, fuzz.
 
 PREFIX ?= /usr/local
 BUILD ?= build
@@ -20,17 +21,23 @@ SOURCES = $(wildcard src/*/*.c)
 EMBEDDED = $(sort $(wildcard kernels/*.cl kernels/mixes/*.ini themes/*.ini))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 
-.PHONY: all run install uninstall clean libraries
+RELEASE = clgantt-$(shell sed -n 's/.*CLGANTT_VERSION "\(.*\)"/\1/p' include/clgantt/base/common.h)
+SHIPPED = Makefile README.md src kernels include themes tests man docs .ci .clang-format .clang-tidy
+
+.PHONY: all run install uninstall dist clean libraries
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/clgantt $(BUILD)/libclgantt-watch.so
+all: $(BUILD)/clgantt $(BUILD)/libclgantt-watch.so $(BUILD)/clgantt.bash
 
 libraries:
 	@pkg-config --exists $(LIBRARIES) || .ci/packages --name build
 
 $(BUILD)/clgantt: $(BUILD)/src/main.o $(BUILD)/libclgantt.a
 	$(LINK) -o $@ $^ $(LIBS)
+
+$(BUILD)/clgantt.bash: $(BUILD)/clgantt
+	$< --completion > $@
 
 $(BUILD)/libclgantt.a: $(OBJECTS)
 	@rm -f $@
@@ -62,11 +69,19 @@ run:
 
 install: all
 	install -Dm755 $(BUILD)/clgantt "$(DESTDIR)$(PREFIX)/bin/clgantt"
+	install -Dm644 $(BUILD)/libclgantt-watch.so "$(DESTDIR)$(PREFIX)/lib/clgantt/libclgantt-watch.so"
+	install -Dm644 $(BUILD)/clgantt.bash "$(DESTDIR)$(PREFIX)/share/bash-completion/completions/clgantt"
 	install -Dm644 man/clgantt.1 "$(DESTDIR)$(PREFIX)/share/man/man1/clgantt.1"
 	install -Dm644 man/clgantt.5 "$(DESTDIR)$(PREFIX)/share/man/man5/clgantt.5"
 
 uninstall:
-	cd "$(DESTDIR)$(PREFIX)" && rm -f bin/clgantt share/man/man1/clgantt.1 share/man/man5/clgantt.5
+	cd "$(DESTDIR)$(PREFIX)" && rm -rf bin/clgantt lib/clgantt share/bash-completion/completions/clgantt \
+		share/man/man1/clgantt.1 share/man/man5/clgantt.5
+
+dist:
+	@mkdir -p $(BUILD)
+	tar --create --gzip --sort=name --owner=0 --group=0 --transform 's,^,$(RELEASE)/,' \
+		--file $(BUILD)/$(RELEASE).tar.gz $(SHIPPED)
 
 clean:
 	rm -rf $(BUILD)

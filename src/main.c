@@ -8,6 +8,8 @@ static bool dispatch(struct invocation *call, struct error *error)
 		help_print(call->subcommand, call->out);
 	else if (call->flags[FLAG_VERSION])
 		fputs("clgantt " CLGANTT_VERSION "\n", call->out);
+	else if (call->flags[FLAG_COMPLETION])
+		completion_print(call->out);
 	else if (call->subcommand->uses_driver)
 		return supervise(call, error);
 	else if (!call->subcommand->run(call, error))

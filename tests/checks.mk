@@ -11,14 +11,14 @@ ADDRESS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame
 TEST_ENVIRONMENT = TEST_BUILD=$(abspath $(BUILD)) POCL_CACHE_DIR=$(abspath $(BUILD)/../cache) \
 	ASAN_OPTIONS=use_sigaltstack=0:verify_asan_link_order=0:print_suppressions=0
 
-.PHONY: fuzz test test-programs run-tests run-thread-tests lint format tidy
+.PHONY: bench fuzz test test-programs run-tests run-thread-tests lint format tidy
 
 test:
 	@.ci/packages build test
 	@$(AGAIN) -s BUILD=$(BUILD)/address CFLAGS='-O1 -g' SANITIZE='$(ADDRESS)' run-tests
 	@$(AGAIN) -s BUILD=$(BUILD)/thread CFLAGS='-O1 -g' SANITIZE=-fsanitize=thread run-thread-tests
 
-test-programs: all $(TESTS) $(BUILD)/faults.so
+test-programs: all $(TESTS) $(BUILD)/faults.so $(BUILD)/subject $(BUILD)/opener
 
 # ONLY=word runs the programs whose path has that word in it.
 run-tests: test-programs
@@ -38,6 +38,13 @@ $(TESTS) $(THREAD_TESTS): %: %.o $(SUPPORT) $(BUILD)/libclgantt.a
 $(BUILD)/faults.so: $(wildcard tests/layer/*.[ch])
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -shared -fPIC -fvisibility=hidden -o $@ $(filter %.c,$^)
 
+# Other people's programs: they are built without a sanitizer, and without clgantt's code.
+$(BUILD)/subject $(BUILD)/bare: $(BUILD)/%: tests/programs/%.c $(wildcard tests/programs/plain.*)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -o $@ $(filter %.c,$^) -lOpenCL -pthread
+
+$(BUILD)/opener: tests/programs/opener.c tests/programs/plain.h
+	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -o $@ $<
+
 lint:
 	@.ci/packages build test lint
 	clang-format --dry-run --Werror $(ALL_C)
@@ -53,6 +60,16 @@ $(BUILD)/%.tidy: %.c $(filter %.h,$(ALL_C)) .clang-tidy
 	@mkdir -p $(@D)
 	clang-tidy --quiet $< -- $(LANGUAGE) $(LIBRARY_FLAGS) $(WARNINGS) 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
+
+# DEVICE=PLATFORM:DEVICE chooses the device, ONLY=word the groups of figures, and PEER='command' a
+# tracer to set beside `watch`.
+bench:
+	@.ci/packages build device
+	@$(AGAIN) -s all $(BUILD)/bare $(BUILD)/bench
+	@PATH="$(abspath $(BUILD)):$$PATH" $(BUILD)/bench $(ONLY)
+
+$(BUILD)/bench: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/bench/*.c)) $(BUILD)/libclgantt.a
+	$(LINK) -o $@ $^ $(LIBS)
 
 format:
 	clang-format -i $(ALL_C)

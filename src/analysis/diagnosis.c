@@ -39,7 +39,9 @@ static void describe(const struct figures *figures, struct diagnosis *diagnosis)
 	size_t size = sizeof(diagnosis->outcome);
 	double mean = figures->concurrency.mean;
 
-	if (verdict == VERDICT_UNKNOWN)
+	if (!figures->kernels && figures->commands)
+		text_format(text, size, "No kernel has run, only other commands");
+	else if (verdict == VERDICT_UNKNOWN)
 		text_format(text, size, "Whether kernels overlap cannot be told");
 	else if (figures->evidence == EVIDENCE_WALL && verdict == VERDICT_SERIAL)
 		text_format(text, size, "No gain by the wall clock");
@@ -73,7 +75,8 @@ void diagnose(const struct observation *seen, struct diagnosis *diagnosis)
 		diagnosis->verdict = VERDICT_UNVERIFIED;
 	describe(figures, diagnosis);
 	*diagnosis->aside = '\0';
-	if (!isnan(figures->transfers.overlapped) && figures->kernels)
+	if (!isnan(figures->transfers.overlapped) && figures->kernels &&
+	    figures->transfers.busy >= 0.01)
 		TEXT_SET(diagnosis->aside, " Transfers run beside a kernel for %s of their time.",
 			 units_percent(figures->transfers.overlapped).text);
 	for (enum finding_id id = 0; id < FINDING_COUNT; id++) {

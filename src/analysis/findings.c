@@ -56,6 +56,12 @@ static bool flushes_late(const struct figures *figures)
 	return timed(figures) && ratio(figures->signs.unsubmitted_ns, figures->span_ns) >= 0.1;
 }
 
+/* Whether transfers may be what kernels wait for. A read of the results at the end is not. */
+static bool transfers_matter(const struct figures *figures)
+{
+	return figures->transfers.count && !(figures->transfers.busy < 0.05);
+}
+
 static bool one_in_order_queue(const struct figures *figures)
 {
 	return figures->queues == 1 && figures->kernels > 1 &&
@@ -98,7 +104,7 @@ static bool runs_small_ones_serially(const struct observation *seen, enum verdic
 	/* Without times, a CPU that is busy elsewhere looks the same. */
 	return verdict == VERDICT_SERIAL && most(figures->signs.small, figures->kernels) &&
 	       had_company(seen) && !profiling_costs_the_gain(seen) && !flushes_late(figures) &&
-	       !figures->transfers.count && (timed(figures) || seen->health->other_load <= 0);
+	       !transfers_matter(figures) && (timed(figures) || seen->health->other_load <= 0);
 }
 
 static const char *likely(const struct figures *figures)
@@ -313,6 +319,17 @@ static bool saturated(const struct observation *seen, enum verdict verdict, stru
 	const struct figures *figures = seen->figures;
 	unsigned units = seen->segment->device.compute_units;
 
+	if (verdict == VERDICT_UNVERIFIED && most(figures->signs.overfull, figures->kernels) &&
+	    !tiny(figures)) {
+		TEXT_SET(finding->cause, "one kernel likely fills all %u compute units already",
+			 units);
+		TEXT_SET(finding->text,
+			 "Work-groups per kernel: %" PRIu32
+			 "; compute units: %u. With so many, one kernel fills the device, and the "
+			 "overlap likely brings no gain.",
+			 figures->signs.most_groups, units);
+		return true;
+	}
 	if (units == 1)
 		TEXT_SET(finding->cause, "the device has only one compute unit");
 	else
@@ -348,7 +365,7 @@ static bool queue_limit(const struct observation *seen, enum verdict verdict,
 	       signs->most_groups &&
 	       (uint64_t)(peak + 1) * signs->most_groups <= device->compute_units &&
 	       signs->plateau == peak && signs->plateau_share >= 0.5 && had_company(seen) &&
-	       !figures->transfers.count;
+	       !transfers_matter(figures);
 }
 
 static bool idle_gaps(const struct observation *seen, enum verdict verdict, struct finding *finding)

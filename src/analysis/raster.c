@@ -217,6 +217,10 @@ static void lay_out(struct raster *raster, const struct history *history,
 			}
 		}
 	}
+	if (history->wait.open && !rows[HOST_LANE][1]) {
+		rows[HOST_LANE][1] = 1;
+		count++;
+	}
 	allocate(raster, scale, MIN(count, ROWS_MAX));
 	for (int queue = 0, row = 0; row < count; queue++)
 		for (int kind = 0; kind < TRACKS; kind++) {
@@ -229,6 +233,18 @@ static void lay_out(struct raster *raster, const struct history *history,
 					out_of_order[queue]};
 			row += rows[queue][kind];
 		}
+}
+
+static void add_open_wait(const struct filler *filler)
+{
+	const struct history *history = filler->history;
+	int row = row_of(filler, &(struct command){.queue = HOST_LANE, .kind = COMMAND_WAIT});
+	struct span span = {history->wait.since_ns, history_span(history).end_ns};
+
+	if (row >= 0 && span_length(span) > 0)
+		add_mark(filler->raster, row,
+			 &(struct mark){span, history->end, history->wait.name, COMMAND_WAIT, false,
+					1});
 }
 
 void raster_of_queues(struct raster *raster, const struct history *history,
@@ -244,6 +260,9 @@ void raster_of_queues(struct raster *raster, const struct history *history,
 			add_range(&filler,
 				  history_find(history, history->stretches[i], scale_window(scale)),
 				  digests);
+
+	if (history->wait.open)
+		add_open_wait(&filler);
 
 	const int *step = filler.waiting_steps;
 

@@ -29,13 +29,15 @@ const struct flag_spec flag_specs[FLAG_COUNT] = {
 	[FLAG_OUTPUT] = {"output", 'o', "OUT", "the file to write: .json for Perfetto, or .svg"},
 	[FLAG_JSON] = {"json", 0, NULL, "print one JSON value in place of text"},
 	[FLAG_MANUAL] = {"manual", 0, NULL, "advance only by key"},
+	[FLAG_COMPLETION] = {"completion", 0, NULL,
+			     "print the script that completes commands in bash"},
 	[FLAG_HELP] = {"help", 'h', NULL, "show this help"},
 	[FLAG_VERSION] = {"version", 'V', NULL, "show the version"},
 };
 
 const struct subcommand subcommands[] = {
-	{"", "[SETTINGS]", "the live monitor", ALL_OPTIONS, FLAG_BIT(FLAG_RECORD), live_command,
-	 true, true},
+	{"", "[SETTINGS]", "the live monitor", ALL_OPTIONS,
+	 FLAG_BIT(FLAG_RECORD) | FLAG_BIT(FLAG_COMPLETION), live_command, true, true},
 	{"demo", "[-d DEVICE] [--manual]", "a guided tour of the queue modes",
 	 OPTION_BIT(OPTION_DEVICE) | LOOK, FLAG_BIT(FLAG_MANUAL), demo_command, true, true},
 	{"devices", "[--json]", "list the OpenCL devices", 0, FLAG_BIT(FLAG_JSON), devices_command,

@@ -11,14 +11,19 @@ struct value {
 	const void *bytes;
 };
 
-static cl_int set_builtin_arguments(const struct flight *flight)
+static bool is_builtin_kernel(const struct job *job)
 {
-	const struct job *job = flight->job;
+	return job->kernel && job->step->type != STEP_OWN;
+}
+
+/* The first of ARGUMENTS in kernels/frame.cl. */
+enum { ARGUMENT_RECORDS, ARGUMENT_SEED, ARGUMENTS_OF_FLIGHT };
+
+bool job_bind(const struct job *job, struct error *error)
+{
 	const uint32_t factor = CHAIN_FACTOR;
 	cl_mem table = job->step->type == STEP_MEMORY ? job->rig->table : NULL;
 	const struct value values[] = {
-		{sizeof(cl_mem), &flight->slot->block.buffer},
-		{sizeof(uint32_t), &flight->seed},
 		{sizeof(uint32_t), &job->rounds},
 		{sizeof(uint32_t), &factor},
 		{sizeof(uint32_t) * (job->local_size + 1), NULL},
@@ -27,9 +32,22 @@ static cl_int set_builtin_arguments(const struct flight *flight)
 	};
 	cl_int status = CL_SUCCESS;
 
-	for (cl_uint i = 0; i < COUNT_OF(values) && status == CL_SUCCESS; i++)
-		status = clSetKernelArg(job->kernel, i, values[i].size, values[i].bytes);
-	return status;
+	for (cl_uint i = 0; is_builtin_kernel(job) && i < COUNT_OF(values) && status == CL_SUCCESS;
+	     i++)
+		status = clSetKernelArg(job->kernel, ARGUMENTS_OF_FLIGHT + i, values[i].size,
+					values[i].bytes);
+	return opencl_ok(status, error, "set the arguments of %s", job->step->name);
+}
+
+static cl_int set_builtin_arguments(const struct flight *flight)
+{
+	cl_kernel kernel = flight->job->kernel;
+	cl_int status = clSetKernelArg(kernel, ARGUMENT_RECORDS, sizeof(cl_mem),
+				       &flight->slot->block.buffer);
+
+	return status == CL_SUCCESS
+		       ? clSetKernelArg(kernel, ARGUMENT_SEED, sizeof(uint32_t), &flight->seed)
+		       : status;
 }
 
 static bool set_own_arguments(const struct flight *flight, struct error *error)
@@ -68,8 +86,8 @@ static size_t sampled_word(const struct flight *flight)
 	return flight->seed % ((size_t)flight->job->bytes / 4);
 }
 
-static cl_int enqueue_command(struct flight *flight, cl_command_queue queue,
-			      const struct wait_list *waits)
+static cl_int enqueue_command(const struct flight *flight, cl_command_queue queue,
+			      const struct wait_list *waits, cl_event *event)
 {
 	const struct job *job = flight->job;
 	const struct block *block = &flight->slot->block;
@@ -80,18 +98,13 @@ static cl_int enqueue_command(struct flight *flight, cl_command_queue queue,
 	if (job->step->type == STEP_UPLOAD)
 		return clEnqueueWriteBuffer(queue, block->buffer, CL_FALSE, 0, (size_t)job->bytes,
 					    (const char *)job->source.host + source_offset(flight),
-					    waits->count, events, &flight->event);
+					    waits->count, events, event);
 	if (job->step->type == STEP_DOWNLOAD)
 		return clEnqueueReadBuffer(queue, job->source.buffer, CL_FALSE,
 					   source_offset(flight), (size_t)job->bytes, block->host,
-					   waits->count, events, &flight->event);
+					   waits->count, events, event);
 	return clEnqueueNDRangeKernel(queue, job->kernel, 1, NULL, &global_size, &local_size,
-				      waits->count, events, &flight->event);
-}
-
-static bool is_builtin_kernel(const struct job *job)
-{
-	return job->kernel && job->step->type != STEP_OWN;
+				      waits->count, events, event);
 }
 
 static bool results_take_a_copy(const struct job *job)
@@ -113,7 +126,7 @@ static cl_int enqueue_copy(struct flight *flight, cl_command_queue queue)
 }
 
 bool flight_enqueue(struct flight *flight, cl_command_queue queue, const struct wait_list *waits,
-		    bool fetch, struct error *error)
+		    unsigned wishes, struct error *error)
 {
 	const struct job *job = flight->job;
 
@@ -124,9 +137,12 @@ bool flight_enqueue(struct flight *flight, cl_command_queue queue, const struct 
 	cl_int status = is_builtin_kernel(job) ? set_builtin_arguments(flight) : CL_SUCCESS;
 
 	flight->times = (struct raw_times){.host.start_ns = clock_now_ns()};
+	bool copies = (wishes & WISH_COPY || job->witness) && results_take_a_copy(job);
+
 	if (status == CL_SUCCESS)
-		status = enqueue_command(flight, queue, waits);
-	if (status == CL_SUCCESS && (fetch || job->witness) && results_take_a_copy(job))
+		status = enqueue_command(flight, queue, waits,
+					 wishes & WISH_EVENT || copies ? &flight->event : NULL);
+	if (status == CL_SUCCESS && copies)
 		status = enqueue_copy(flight, queue);
 	return opencl_ok(status, error, "enqueue %s", job->step->name);
 }
@@ -172,32 +188,34 @@ static bool read_stamps(struct flight *flight)
 	return true;
 }
 
-bool flight_land(struct flight *flight, bool profiling, struct health *health, struct error *error)
+bool flight_await(const struct flight *flight, struct error *error)
 {
-	const struct job *job = flight->job;
 	cl_event last = flight_last_event(flight);
-	/* Even for a complete event: only a wait promises that its results can be seen. */
 	cl_int status = clWaitForEvents(1, &last);
 
-	flight->times.host.end_ns = clock_now_ns();
 	if (status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) {
 		clGetEventInfo(flight->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(status),
 			       &status, NULL);
 		status = status < 0 ? status : CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 	}
-	if (!opencl_ok(status, error, "run %s", job->step->name))
-		return false;
+	return opencl_ok(status, error, "run %s", flight->job->step->name);
+}
+
+void flight_land(struct flight *flight, bool profiling, struct health *health)
+{
+	const struct job *job = flight->job;
+
+	flight->times.host.end_ns = clock_now_ns();
 	flight->times.stamped = profiling && read_stamps(flight);
 	flight->times.witnessed = job->witness;
 	if (job->witness)
 		flight->times.witness = witness_extent(flight->slot->block.host, job->groups);
 	if (job->step->type == STEP_OWN || (results_take_a_copy(job) && !flight->copied))
-		return true;
+		return;
 	if (job->kernel)
 		check_kernel(flight, health);
 	else
 		check_transfer(flight, health);
-	return true;
 }
 
 void flight_drop(struct flight *flight)

@@ -230,6 +230,8 @@ static bool time_jobs(struct builder *builder, struct error *error)
 			    ? !trial_guess(&builder->trial, job, builder->round_ns[i], error)
 			    : !trial_solo(&builder->trial, job, builder->round_ns[i], error))
 			return within_step(builder, job->step, error);
+		if (!job_bind(job, error))
+			return false;
 		*facts = (struct step_facts){.groups = job->groups,
 					     .local_size = job->local_size,
 					     .bytes = job->bytes,

@@ -47,15 +47,14 @@ static int64_t solo_time(struct pump *pump, const struct command *command)
 	return MIN(measured_ns, *recent_ns + *recent_ns / 50);
 }
 
-static bool land(struct pump *pump, unsigned stream, struct pending *pending, struct error *error)
+static void land(struct pump *pump, struct pending *pending)
 {
 	const struct settings *settings = &pump->plan->workload.settings;
 	struct rig *rig = pump->plan->rig;
 	struct command *command = &pending->command;
 	struct flight *flight = &pending->flight;
 
-	if (!flight_land(flight, rig->timeline.driver.used, &pump->health, error))
-		return false;
+	flight_land(flight, rig->timeline.driver.used, &pump->health);
 	timeline_place(&rig->timeline, &flight->times, command);
 	command->solo_ns = solo_time(pump, command);
 	if (settings->profiling && !command_stamped(command))
@@ -67,7 +66,17 @@ static bool land(struct pump *pump, unsigned stream, struct pending *pending, st
 		pump->health.dropped_unit_spans += witness_trace_units(
 			&rig->units, &rig->device, &rig->timeline.witness, flight->slot->block.host,
 			command, &pump->feed->unit_spans);
-	streams_retire(pump->streams, stream);
+}
+
+static bool land_through(struct pump *pump, unsigned stream, const struct pending *herald,
+			 struct error *error)
+{
+	if (!flight_await(&herald->flight, error))
+		return false;
+	while (!herald->landed) {
+		land(pump, streams_oldest(pump->streams, stream));
+		streams_retire(pump->streams, stream);
+	}
 	return true;
 }
 
@@ -86,8 +95,8 @@ static bool poll_streams(struct pump *pump, struct error *error)
 	struct pending *pending = NULL;
 
 	for (unsigned stream = 0; stream < pump->streams->count; stream++)
-		while ((pending = streams_oldest(pump->streams, stream)) && is_over(pending))
-			if (!land(pump, stream, pending, error))
+		while ((pending = streams_herald(pump->streams, stream)) && is_over(pending))
+			if (!land_through(pump, stream, pending, error))
 				return false;
 	return true;
 }
@@ -99,14 +108,14 @@ static bool wait_for_oldest(struct pump *pump, struct error *error)
 	unsigned owner = 0;
 
 	for (unsigned stream = 0; stream < pump->streams->count; stream++) {
-		struct pending *pending = streams_oldest(pump->streams, stream);
+		struct pending *pending = streams_herald(pump->streams, stream);
 
 		if (pending && (!oldest || pending->returned_ns < oldest->returned_ns)) {
 			oldest = pending;
 			owner = stream;
 		}
 	}
-	return !oldest || land(pump, owner, oldest, error);
+	return !oldest || land_through(pump, owner, oldest, error);
 }
 
 static void report_health(struct pump *pump, bool last)

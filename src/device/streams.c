@@ -6,6 +6,8 @@
 
 /* How often a step's results are checked, where fetching them takes a command of its own. */
 #define FETCH_PERIOD_NS (250 * MS)
+/* Beside a longer kernel, an event costs nothing to speak of. */
+#define STRIDDEN_NS (100 * US)
 
 /* Whether a stream may begin with this step: nothing from here on waits for an earlier one. */
 static bool is_entry(const struct plan *plan, unsigned step)
@@ -16,6 +18,22 @@ static bool is_entry(const struct plan *plan, unsigned step)
 	return true;
 }
 
+/*
+ * Where the witness alone gives the times, most launches can do without an event, which on NVIDIA
+ * costs more than the launch. A full stream must still hold a flushed command that has one.
+ */
+static uint64_t stride_of(const struct plan *plan)
+{
+	const struct settings *settings = &plan->workload.settings;
+	bool witnessed = !settings->profiling && plan->segment.evidence == EVIDENCE_DEVICE;
+
+	for (unsigned i = 0; i < plan->segment.step_count; i++)
+		witnessed &= plan->jobs[i].witness && plan->jobs[i].solo_ns < STRIDDEN_NS;
+	if (!witnessed || settings->mode == MODE_OUT_OF_ORDER || settings->sync != SYNC_NONE)
+		return 1;
+	return (uint64_t)MAX((workload_depth(&plan->workload) - settings->flush + 1) / 2, 1);
+}
+
 struct streams *streams_new(struct plan *plan)
 {
 	struct streams *streams = memory_zeroed(1, sizeof(*streams));
@@ -24,6 +42,7 @@ struct streams *streams_new(struct plan *plan)
 	streams->now_ns = clock_now_ns();
 	streams->count = (unsigned)plan->workload.settings.queues;
 	streams->depth = (uint64_t)workload_depth(&plan->workload);
+	streams->stride = stride_of(plan);
 	/* Streams begin at different steps, so that unlike kernels meet. */
 	for (unsigned i = 1, step = 0; i < streams->count; i++) {
 		do
@@ -170,6 +189,7 @@ static bool enqueue(struct streams *streams, unsigned index, struct error *error
 		      stream->launches[stream->step] % job->slots_per_stream;
 	int64_t *fetched_ns = &streams->fetched_ns[stream->step];
 	bool fetch = streams->now_ns - *fetched_ns >= FETCH_PERIOD_NS;
+	bool heralds = (stream->enqueued + 1) % streams->stride == 0;
 	struct wait_list waits;
 
 	*fetched_ns = fetch ? streams->now_ns : *fetched_ns;
@@ -179,7 +199,8 @@ static bool enqueue(struct streams *streams, unsigned index, struct error *error
 
 	unsigned queue = pending->command.queue;
 
-	if (!flight_enqueue(&pending->flight, streams->plan->queues[queue], &waits, fetch, error))
+	if (!flight_enqueue(&pending->flight, streams->plan->queues[queue], &waits,
+			    (fetch ? WISH_COPY : 0) | (heralds ? WISH_EVENT : 0), error))
 		return false;
 	advance(streams, stream);
 	if ((++streams->queues[queue].unflushed >= settings->flush ||
@@ -189,6 +210,27 @@ static bool enqueue(struct streams *streams, unsigned index, struct error *error
 	streams->now_ns = clock_now_ns();
 	pending->returned_ns = streams->now_ns;
 	return true;
+}
+
+/* Nothing more is enqueued for now, so each stream's last command needs an event and a flush. */
+static bool round_off(struct streams *streams, struct error *error)
+{
+	for (unsigned index = 0; index < streams->count; index++) {
+		const struct stream *stream = &streams->each[index];
+		struct pending *last = stream->retired < stream->enqueued
+					       ? pending_of(streams, stream, stream->enqueued - 1)
+					       : NULL;
+
+		if (!last || last->flight.event)
+			continue;
+		if (!opencl_ok(
+			    clEnqueueMarkerWithWaitList(streams->plan->queues[last->command.queue],
+							0, NULL, &last->flight.event),
+			    error, "enqueue a marker"))
+			return false;
+		streams->queues[last->command.queue].unflushed++;
+	}
+	return streams_flush(streams, error);
 }
 
 bool streams_fill(struct streams *streams, uint64_t kernel_limit, struct error *error)
@@ -202,7 +244,7 @@ bool streams_fill(struct streams *streams, uint64_t kernel_limit, struct error *
 
 		if (streams->kernels >= kernel_limit ||
 		    streams->enqueued - streams->passed_on == PENDING_MAX)
-			return streams_flush(streams, error);
+			return round_off(streams, error);
 		if ((sync == SYNC_WAIT && streams->in_flight) || (sync == SYNC_BARRIER && is_full))
 			break;
 		full = is_full ? full + 1 : 0;
@@ -216,16 +258,24 @@ bool streams_fill(struct streams *streams, uint64_t kernel_limit, struct error *
 	return true;
 }
 
-struct pending *streams_oldest(struct streams *streams, unsigned index)
+struct pending *streams_herald(struct streams *streams, unsigned index)
 {
 	const struct stream *stream = &streams->each[index];
+	uint64_t position = stream->retired;
 
+	while (position < stream->enqueued && !pending_of(streams, stream, position)->flight.event)
+		position++;
 	/* Some drivers flush a queue when one of its events is polled. */
-	if (stream->retired == stream->enqueued ||
-	    stream->numbers[stream->retired % DEPTH_MAX] >=
+	if (position == stream->enqueued ||
+	    stream->numbers[position % DEPTH_MAX] >=
 		    streams->queues[index % streams->plan->queue_count].flushed_to)
 		return NULL;
-	return pending_of(streams, stream, stream->retired);
+	return pending_of(streams, stream, position);
+}
+
+struct pending *streams_oldest(struct streams *streams, unsigned index)
+{
+	return pending_of(streams, &streams->each[index], streams->each[index].retired);
 }
 
 void streams_retire(struct streams *streams, unsigned index)

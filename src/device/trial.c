@@ -19,14 +19,16 @@ bool trial_launch(struct trial *trial, const struct job *job, unsigned count,
 {
 	const struct wait_list none = {0};
 	struct flight flight = {.job = job, .slot = job->slots};
+	bool done = job_bind(job, error);
 	int64_t start_ns = clock_now_ns();
-	bool done = true;
 
 	for (unsigned i = 0; done && i < count; i++) {
 		flight_drop(&flight);
-		done = flight_enqueue(&flight, trial->queue, &none, false, error);
+		done = flight_enqueue(&flight, trial->queue, &none, WISH_EVENT, error);
 	}
-	done = done && flight_land(&flight, trial->profiling, &trial->health, error);
+	done = done && flight_await(&flight, error);
+	if (done)
+		flight_land(&flight, trial->profiling, &trial->health);
 	flight_drop(&flight);
 	*times = flight.times;
 	times->host.start_ns = start_ns;

@@ -4,6 +4,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 static struct label count_label(int count)
 {
@@ -130,6 +131,8 @@ struct reading_out readout_read(enum readout_id id, const struct figures *figure
 	struct reading_out out = {0};
 
 	readouts[id].read(figures, &out);
+	if (strcmp(out.value.text, "-") == 0 && !figures->kernels)
+		out = (struct reading_out){out.value};
 	return out;
 }
 

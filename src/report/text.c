@@ -28,7 +28,9 @@ static int draw_heading(struct area area, const struct result *result)
 
 	if (device->compute_units)
 		x = area_text(area, x, 0, ROLE_DIM, " · %u CU", device->compute_units);
-	area_text(area, x, 0, ROLE_DIM, " · %s", readout_evidence(result->figures.evidence));
+	if (result->figures.kernels)
+		area_text(area, x, 0, ROLE_DIM, " · %s",
+			  readout_evidence(result->figures.evidence));
 	for (enum option_id id = 0; segment->has_settings && id < OPTION_COUNT; id++) {
 		if (option_specs[id].look)
 			continue;

@@ -47,6 +47,7 @@ void history_copy(struct history *copy, const struct history *history, uint64_t 
 					sizeof(struct unit_span)),
 		.unit_span_end = whole ? history->unit_span_end : 0,
 		.stretches = memory_zeroed(history->stretch_count + 1, sizeof(struct stretch *)),
+		.wait = history->wait,
 		.eager = history->eager,
 	};
 	names_copy(&copy->names, &history->names);

@@ -15,7 +15,8 @@ static int draw_state(struct area area, const struct monitor *monitor)
 	int64_t silent_ns = monitor->now_ns - status->alive_ns;
 	int x = area.box.width - 1;
 
-	if (monitor->has_result) {
+	if (monitor->has_result &&
+	    (monitor->result.figures.kernels || monitor->result.figures.evidence)) {
 		x = area_text_before(area, x, 0, ROLE_TEXT,
 				     readout_evidence(monitor->result.figures.evidence));
 		x = area_text_before(area, x, 0, ROLE_DIM, " · ");

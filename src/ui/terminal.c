@@ -33,7 +33,7 @@ bool terminal_open(FILE *out, struct error *error)
 			error,
 			"the screen needs a terminal; for a report without one, use: clgantt run");
 	if (setupterm(NULL, descriptor, &found) != OK || !cursor_address ||
-	    !(screen = newterm(NULL, out, stdin)))
+	    del_curterm(cur_term) != OK || !(screen = newterm(NULL, out, stdin)))
 		return error_set(
 			error,
 			"cannot draw on a terminal with TERM='%s'; set TERM to a type such as "

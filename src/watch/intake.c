@@ -176,7 +176,7 @@ static void take(struct intake *intake, struct process *process, const struct wi
 	struct command command = command_blank();
 
 	command.kind = raw->kind;
-	if (!use->device && command_on_host(&command))
+	if (!use->device && command_on_host(&command) && !process->wire->enqueued[raw->device])
 		return;
 	if (!use->device &&
 	    !(use->device = device_of(intake, process->wire->devices[raw->device]))) {
@@ -224,6 +224,21 @@ static void count_losses(struct intake *intake, struct process *process, bool la
 	}
 }
 
+static void note_open_waits(const struct intake *intake, struct process *process, int64_t now_ns)
+{
+	for (int i = 0; i < WIRE_DEVICES; i++) {
+		struct use *use = &process->uses[i];
+		int64_t since_ns = process->wire->waits[i].since_ns;
+		uint16_t name = process->wire->waits[i].name;
+
+		if (use->device && since_ns >= intake->opened_ns && since_ns <= now_ns &&
+		    name < WIRE_NAMES)
+			use->device->session->history.wait =
+				(struct open_wait){true, name_of(process, use, name),
+						   since_ns + use->aligner.host_shift_ns};
+	}
+}
+
 /* Returns the time before which the process has told of every enqueue. */
 static int64_t drain(struct intake *intake, struct process *process, bool last)
 {
@@ -250,6 +265,8 @@ static int64_t drain(struct intake *intake, struct process *process, bool last)
 	}
 	process->wire->popped = process->popped;
 	count_losses(intake, process, last);
+	if (!last)
+		note_open_waits(intake, process, now_ns);
 	return last ? WIRE_IDLE : horizon_ns;
 }
 
@@ -270,6 +287,8 @@ static int64_t drain_all(struct intake *intake, bool closing)
 	int64_t horizon_ns = clock_now_ns() - MARGIN_NS;
 
 	accept_processes(intake);
+	for (unsigned i = 0; i < intake->archive->count; i++)
+		intake->devices[i].session->history.wait.open = false;
 	for (unsigned i = 0; i < intake->process_count;) {
 		struct process *process = intake->processes[i];
 		bool last = closing || channel_has_hung_up(process->socket);

@@ -82,6 +82,24 @@ static void less_evidence_still_gives_figures(void **state)
 	assert_true(number_at("results.checked") > 0);
 }
 
+static void launches_without_events_are_all_seen_and_checked(void **state)
+{
+	static const char *const flags[] = {"", "--flush 7", "--flush 30", "-m in-order --flush 20",
+					    "-q 3 --depth 5"};
+
+	for (size_t i = 0; i < COUNT_OF(flags); i++) {
+		const struct ran *ran =
+			shell(FAULTS("census") RUN "-x storm --profiling off --launches 1001 %s",
+			      flags[i]);
+
+		assert_status(ran, 0);
+		assert_string_equal(text_at("evidence"), "device");
+		assert_near(number_at("kernels"), 1001);
+		assert_true(number_at("results.checked") >= 1001);
+		assert_has(ran->err, "ALIVE 0\n");
+	}
+}
+
 static void a_full_device_is_never_concurrent(void **state)
 {
 	for (int witness = 0; witness < 2; witness++) {
@@ -239,8 +257,10 @@ static void the_kernels_have_no_race(void **state)
 TEST_MAIN(TEST(devices_are_listed), TEST(only_the_in_order_queue_is_serial),
 	  TEST(the_basic_device_never_overlaps),
 	  TEST(every_mix_gives_right_results_and_releases_all),
-	  TEST(less_evidence_still_gives_figures), TEST(a_full_device_is_never_concurrent),
-	  TEST(each_fault_of_a_driver_is_named), TEST(the_size_of_a_batch_is_found),
+	  TEST(less_evidence_still_gives_figures),
+	  TEST(launches_without_events_are_all_seen_and_checked),
+	  TEST(a_full_device_is_never_concurrent), TEST(each_fault_of_a_driver_is_named),
+	  TEST(the_size_of_a_batch_is_found),
 	  TEST(a_driver_that_serialises_when_profiled_shows_both_worlds),
 	  TEST(a_failure_has_one_message_and_one_json_value),
 	  TEST(a_users_kernel_runs_as_written_or_says_why_not),

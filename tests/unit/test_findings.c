@@ -40,7 +40,7 @@ static const struct story stories[] = {
 	{"serial", "saturated", .at_once = 1, .groups = UNITS},
 	{"no-gain", "saturated", .groups = UNITS, .solo_ns = MS / 4},
 	{"no-gain", "other-load", .solo_ns = MS / 4, .other_load = 1},
-	{"unverified", "", .groups = 32 * UNITS, .cpu = true, .solo_ns = MS / 3},
+	{"unverified", "saturated", .groups = 32 * UNITS, .cpu = true, .solo_ns = MS / 3},
 	{"concurrent", "queue-limit", .queues = 12},
 	{"serial", "dependency", .queues = 1, .at_once = 1, .out_of_order = true, .chained = true},
 	{"concurrent", "dependency", .barriers = true},

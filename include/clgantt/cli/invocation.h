@@ -19,6 +19,7 @@ enum flag_id {
 	FLAG_OUTPUT,
 	FLAG_JSON,
 	FLAG_MANUAL,
+	FLAG_COMPLETION,
 	FLAG_HELP,
 	FLAG_VERSION,
 	FLAG_COUNT
@@ -92,6 +93,8 @@ void invocation_print_notes(const struct archive *archive);
 bool invocation_flush(const struct invocation *call, struct error *error);
 
 void help_print(const struct subcommand *subcommand, FILE *stream);
+/* A script for bash. */
+void completion_print(FILE *stream);
 
 bool live_command(struct invocation *call, struct error *error);
 bool demo_command(struct invocation *call, struct error *error);

@@ -59,10 +59,18 @@ int64_t job_slot_bytes(const struct job *job);
 bool job_allocate(struct job *job, struct pool *pool, cl_command_queue queue, unsigned streams,
 		  struct error *error);
 
-/* Enqueues a flight, which must then stay where it is. `fetch` asks for results that take a copy.
- */
+/* Sets the arguments that all of a job's flights share; again after each change to the job. */
+bool job_bind(const struct job *job, struct error *error);
+
+enum flight_wish {
+	WISH_EVENT = 1, /* without one, only a later command of an in-order queue tells that it is
+			   over */
+	WISH_COPY = 2   /* results that take a copy */
+};
+
+/* Enqueues a flight, which must then stay where it is. */
 bool flight_enqueue(struct flight *flight, cl_command_queue queue, const struct wait_list *waits,
-		    bool fetch, struct error *error);
+		    unsigned wishes, struct error *error);
 
 /* The event that tells when a flight is over. */
 static inline cl_event flight_last_event(const struct flight *flight)
@@ -70,8 +78,11 @@ static inline cl_event flight_last_event(const struct flight *flight)
 	return flight->copied ? flight->copied : flight->event;
 }
 
-/* Waits for a flight, reads its times, and checks a sample of its results if they are at hand. */
-bool flight_land(struct flight *flight, bool profiling, struct health *health, struct error *error);
+/* Needed even when its event is complete: only a wait promises that results can be seen. */
+bool flight_await(const struct flight *flight, struct error *error);
+/* Reads the times of a flight that is over, and checks a sample of its results if they are at hand.
+ */
+void flight_land(struct flight *flight, bool profiling, struct health *health);
 
 /* Releases its events. */
 void flight_drop(struct flight *flight);

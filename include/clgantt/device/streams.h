@@ -32,6 +32,7 @@ struct streams {
 	struct plan *plan;
 	unsigned count, turn;
 	uint64_t depth;
+	uint64_t stride; /* of a stream's commands, only each last of so many has an event */
 	uint64_t passed_on, enqueued, in_flight, kernels;
 	struct {
 		int64_t unflushed;
@@ -53,7 +54,9 @@ bool streams_fill(struct streams *streams, uint64_t kernel_limit, struct error *
 
 bool streams_flush(struct streams *streams, struct error *error);
 
-/* A stream's oldest command in flight, if it has been flushed; else NULL. */
+/* The command whose event tells that a stream's oldest is over, if it has been flushed; else NULL.
+ */
+struct pending *streams_herald(struct streams *streams, unsigned stream);
 struct pending *streams_oldest(struct streams *streams, unsigned stream);
 
 /* Frees the slot and the events of a stream's oldest command. */

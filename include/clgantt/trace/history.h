@@ -32,6 +32,11 @@ struct history {
 	unsigned stretch_count;
 	size_t stretch_capacity;
 	struct names names;
+	struct open_wait {
+		bool open;
+		uint16_t name;
+		int64_t since_ns;
+	} wait;        /* a blocking call of the host that has not yet returned */
 	bool borrowed; /* the commands are a file's, and not its own to free */
 	bool eager;    /* its source may enqueue far ahead, so the present is where the last command
 			  ended */

@@ -30,6 +30,9 @@ struct wire *link_wire(void); /* NULL while no viewer listens */
 int link_add_device(cl_device_id device);
 uint16_t link_name(const char *name);
 void link_push(const struct wire_command *command);
+/* Around a blocking call, so that the viewer can draw it before it returns. */
+void link_begin_wait(int device, const char *name, int64_t called_ns);
+void link_end_wait(int device, int64_t called_ns);
 void link_forget(void);
 
 enum { PROPERTIES_MAX = 32 };

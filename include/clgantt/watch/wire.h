@@ -48,6 +48,10 @@ struct wire {
 	_Atomic int64_t
 		horizon_ns; /* no enqueue before this is still to be told of; or WIRE_IDLE */
 	_Atomic uint64_t enqueued[WIRE_DEVICES], dropped[WIRE_DEVICES];
+	struct wire_wait {
+		_Atomic int64_t since_ns; /* 0 unless a thread is in a blocking call */
+		_Atomic uint16_t name;
+	} waits[WIRE_DEVICES];
 	_Alignas(64) _Atomic uint64_t pushed;
 	_Alignas(64) _Atomic uint64_t popped;
 	struct wire_device devices[WIRE_DEVICES];

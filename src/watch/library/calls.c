@@ -6,14 +6,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define OPEN_TRANSFER(name)                                                                        \
-	ledger_open(queues_watched(queue), COMMAND_TRANSFER, &#name[strlen("clEnqueue")], count,   \
-		    waits)
+static struct entry *open_transfer(QUEUE, const char *call, bool blocks, cl_uint count,
+				   const cl_event *waits)
+{
+	struct entry *entry = ledger_open(queues_watched(queue), COMMAND_TRANSFER,
+					  call + strlen("clEnqueue"), count, waits);
+
+	if (entry && blocks)
+		link_begin_wait(entry->command.device, "a blocking transfer",
+				entry->command.called_ns);
+	return entry;
+}
 
 #define TRANSFER(type, name, parameters, arguments, blocks)                                        \
 	type watch_##name parameters                                                               \
 	{                                                                                          \
-		struct entry *entry = OPEN_TRANSFER(name);                                         \
+		struct entry *entry = open_transfer(queue, #name, blocks, count, waits);           \
 		cl_event *wanted = event;                                                          \
                                                                                                    \
 		event = ledger_event(entry, wanted);                                               \
@@ -24,7 +32,7 @@ TRANSFERS(TRANSFER)
 #define MAP(type, name, parameters, arguments, blocks)                                             \
 	type watch_##name parameters                                                               \
 	{                                                                                          \
-		struct entry *entry = OPEN_TRANSFER(name);                                         \
+		struct entry *entry = open_transfer(queue, #name, blocks, count, waits);           \
 		cl_event *wanted = event;                                                          \
                                                                                                    \
 		event = ledger_event(entry, wanted);                                               \
@@ -165,30 +173,44 @@ cl_int watch_clFlush(QUEUE)
 	return status;
 }
 
-/* The harvest comes at once, since a program may end with _exit right after its last wait. */
-cl_int watch_clFinish(QUEUE)
+static int64_t begin_wait(const struct queue *queue, const char *name)
 {
 	int64_t called_ns = clock_now_ns();
-	cl_int status = below.clFinish(queue);
-	struct queue *watched = status == CL_SUCCESS ? queues_watched(queue) : NULL;
 
-	if (watched)
-		watched->finished_ns = called_ns;
-	ledger_tell(watched, COMMAND_WAIT, "clFinish", called_ns);
+	if (queue)
+		link_begin_wait(queue->device, name, called_ns);
+	return called_ns;
+}
+
+/* The harvest comes at once, since a program may end with _exit right after its last wait. */
+static void end_wait(const struct queue *queue, const char *name, int64_t called_ns)
+{
+	ledger_tell(queue, COMMAND_WAIT, name, called_ns);
+	if (queue)
+		link_end_wait(queue->device, called_ns);
 	ledger_harvest();
+}
+cl_int watch_clFinish(QUEUE)
+{
+	struct queue *watched = queues_watched(queue);
+	int64_t called_ns = begin_wait(watched, "clFinish");
+	cl_int status = below.clFinish(queue);
+
+	if (watched && status == CL_SUCCESS)
+		watched->finished_ns = called_ns;
+	end_wait(watched, "clFinish", called_ns);
 	return status;
 }
 
 cl_int watch_clWaitForEvents(cl_uint count, const cl_event *events)
 {
-	int64_t called_ns = clock_now_ns();
 	/* Asked beforehand: a callback may release the event as it completes. */
 	cl_command_queue queue =
 		count && events && events[count - 1] ? queues_of_event(events[count - 1]) : NULL;
+	const struct queue *watched = queues_find(queue) ? queues_watched(queue) : NULL;
+	int64_t called_ns = begin_wait(watched, "clWaitForEvents");
 	cl_int status = below.clWaitForEvents(count, events);
 
-	if (status == CL_SUCCESS && queues_find(queue))
-		ledger_tell(queues_watched(queue), COMMAND_WAIT, "clWaitForEvents", called_ns);
-	ledger_harvest();
+	end_wait(watched, "clWaitForEvents", called_ns);
 	return status;
 }

@@ -292,6 +292,8 @@ cl_int ledger_close(struct entry *entry, cl_int status, const cl_event *wanted, 
 	}
 	if (wire && status == CL_SUCCESS)
 		wire->enqueued[entry->command.device]++;
+	if (blocking)
+		link_end_wait(entry->command.device, entry->command.called_ns);
 	entry->returned = true;
 	if (blocking)
 		ledger_harvest();

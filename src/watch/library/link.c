@@ -197,6 +197,25 @@ uint16_t link_name(const char *name)
 	return *place;
 }
 
+void link_begin_wait(int device, const char *name, int64_t called_ns)
+{
+	struct wire *wire = viewer.wire;
+
+	if (!wire)
+		return;
+	atomic_store_explicit(&wire->waits[device].name, link_name(name), memory_order_relaxed);
+	atomic_store_explicit(&wire->waits[device].since_ns, called_ns, memory_order_release);
+}
+
+/* Another thread's call may have taken the place. */
+void link_end_wait(int device, int64_t called_ns)
+{
+	struct wire *wire = viewer.wire;
+
+	if (wire)
+		atomic_compare_exchange_strong(&wire->waits[device].since_ns, &called_ns, 0);
+}
+
 static bool viewer_is_gone(void)
 {
 	struct pollfd end = {viewer.socket, POLLIN, 0};

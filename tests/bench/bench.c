@@ -1,0 +1,99 @@
+#include "bench.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+void bench_fail(const char *format, ...)
+{
+	char text[1024];
+
+	TEXT_VFORMAT(text, sizeof(text), format);
+	fprintf(stderr, "bench: %s\n", text);
+	exit(1);
+}
+
+const json_t *bench_run(const char *format, ...)
+{
+	static json_t *answer;
+	char command[1024];
+
+	TEXT_VFORMAT(command, sizeof(command), format);
+
+	FILE *output = popen(command, "r");
+
+	json_decref(answer);
+	answer = output ? json_loadf(output, 0, NULL) : NULL;
+	if (!output || pclose(output) != 0 || !answer)
+		bench_fail("this failed: %s", command);
+	return answer;
+}
+
+double bench_number(const json_t *answer, const char *key, const char *inner)
+{
+	const json_t *value = json_object_get(answer, key);
+
+	value = inner ? json_object_get(value, inner) : value;
+	if (!json_is_number(value))
+		bench_fail("there is no figure for %s", key);
+	return json_number_value(value);
+}
+
+unsigned bench_spin_rounds(int64_t time_ns)
+{
+	return (unsigned)bench_number(bench_run("bare %lld", (long long)time_ns), "rounds", NULL);
+}
+
+void bench_row(const char *figure, struct label measured, struct label baseline, const char *target)
+{
+	printf("%-48s %s%*s %s%*s %s\n", figure, measured.text, 20 - text_width(measured.text), "",
+	       baseline.text, 12 - text_width(baseline.text), "", target);
+	fflush(stdout);
+}
+
+static void choose_device(void)
+{
+	const json_t *devices = json_object_get(bench_run("clgantt devices --json"), "devices");
+	const char *wanted = getenv("DEVICE");
+
+	for (size_t i = 0; i < json_array_size(devices); i++) {
+		const json_t *device = json_array_get(devices, i);
+		const char *id = json_string_value(json_object_get(device, "id"));
+
+		if (wanted ? strcmp(wanted, id) != 0
+			   : !json_is_true(json_object_get(device, "default")))
+			continue;
+		setenv("DEVICE", id, 1);
+		printf("%s, driver %s; medians of %d rounds or more\n",
+		       json_string_value(json_object_get(device, "name")),
+		       json_string_value(json_object_get(device, "driver")), ROUNDS);
+		return;
+	}
+	bench_fail("give DEVICE as clgantt devices numbers it");
+}
+
+int main(int argc, char **argv)
+{
+	static const struct {
+		const char *name;
+		void (*run)(void);
+	} groups[] = {{"launches", bench_launches},
+		      {"screen", bench_screen},
+		      {"truth", bench_truth},
+		      {"watch", bench_watch},
+		      {"files", bench_files}};
+	char scratch[] = "/tmp/clgantt-bench-XXXXXX";
+
+	setenv("LC_ALL", "C.UTF-8", 1);
+	text_start();
+	if (!mkdtemp(scratch) || chdir(scratch) != 0)
+		bench_fail("cannot make %s", scratch);
+	setenv("XDG_CONFIG_HOME", scratch, 1);
+	choose_device();
+	bench_row("figure", units_label("measured"), units_label("baseline"), "target");
+	for (size_t i = 0; i < COUNT_OF(groups); i++)
+		if (argc < 2 || strstr(argv[1], groups[i].name))
+			groups[i].run();
+	execlp("rm", "rm", "-r", scratch, NULL);
+	return 1;
+}

@@ -1,0 +1,55 @@
+/* The benchmark: each figure beside its baseline from the same run. It judges nothing by itself. */
+#ifndef TESTS_BENCH_BENCH_H
+#define TESTS_BENCH_BENCH_H
+
+#include "clgantt/base/clock.h"
+#include "clgantt/base/text.h"
+#include "clgantt/base/units.h"
+#include "clgantt/check/series.h"
+
+#include <jansson.h>
+#include <sys/types.h>
+
+enum { ROUNDS = 5 };
+
+/* Ends the benchmark, since a figure of a failed run would be a false one. */
+_Noreturn void bench_fail(const char *format, ...) PRINTF_LIKE(1);
+/* Runs a shell command, and returns the JSON that it prints, until the next call. */
+const json_t *bench_run(const char *format, ...) PRINTF_LIKE(1);
+/* A number in that, by a key and, unless it is NULL, another within. */
+double bench_number(const json_t *answer, const char *key, const char *inner);
+/* The argument of `bare` for kernels of this length. */
+unsigned bench_spin_rounds(int64_t time_ns);
+void bench_row(const char *figure, struct label measured, struct label baseline,
+	       const char *target);
+
+void bench_screen(void);
+void bench_launches(void);
+void bench_truth(void);
+void bench_watch(void);
+void bench_files(void);
+/* The share by which the same kernels take longer with the witness on. */
+double bench_witness_cost(void);
+
+/* clgantt on a terminal of 120x40 whose other end is here. */
+struct console {
+	pid_t id, screen; /* of the process started, and of the one that draws */
+	int terminal;
+	int64_t opened_ns;
+	uint64_t bytes;
+	size_t used;
+	char seen[1 << 18]; /* since the last key */
+};
+
+struct console *console_open(const char *format, ...) PRINTF_LIKE(1);
+void console_close(struct console *console);
+/* Sends keys, and returns the time until some text is drawn. */
+int64_t console_ask(struct console *console, const char *keys, const char *text);
+void console_pass(struct console *console, int64_t time_ns);
+/* The launch rate that the screen shows; it fails if that shows drops too. */
+double console_rate(struct console *console);
+/* The shares of a core that the drawing thread and the whole process take over some time. */
+void console_load(struct console *console, int64_t time_ns, double *drawing, double *whole);
+int64_t console_resident_bytes(const struct console *console);
+
+#endif

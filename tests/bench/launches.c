@@ -1,0 +1,157 @@
+/* How little the monitor and `watch` disturb the device, against loops that do only the work. */
+#include "bench.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static double rate_of(const json_t *answer)
+{
+	return bench_number(answer, "launches_per_second", NULL);
+}
+
+static double rate_on_screen(const char *flags)
+{
+	struct console *console = console_open("-d $DEVICE -x storm %s", flags);
+	double sum = 0;
+
+	console_ask(console, "", "LIVE");
+	console_pass(console, 500 * MS);
+	for (int i = 0; i < 3; i++) {
+		console_pass(console, 500 * MS);
+		sum += console_rate(console);
+	}
+	console_close(console);
+	return sum / 3;
+}
+
+static void rate_row(const char *figure, const struct series *own, const struct series *bare,
+		     const char *target)
+{
+	struct series ratios = series_ratio(own, bare);
+
+	bench_row(figure,
+		  units_label("%s = %s", units_rate(series_median(own)).text,
+			      units_factor(series_median(&ratios)).text),
+		  units_rate(series_median(bare)), target);
+}
+
+/* On one in-order queue, so that no other kernel can fill a gap. */
+static void measure_idling(void)
+{
+	unsigned rounds = bench_spin_rounds(MS);
+	struct series own = {0};
+	struct series bare = {0};
+
+	for (int i = 0; i < ROUNDS; i++) {
+		struct console *console =
+			console_open("-d $DEVICE -x alu -m in-order --kernel-time 1ms --witness "
+				     "off --record idle.csv");
+
+		console_ask(console, "", "LIVE");
+		console_pass(console, SECOND);
+		console_close(console);
+		series_add(&own, 1 - bench_number(bench_run("clgantt report --json idle.csv"),
+						  "busy", NULL));
+		series_add(&bare, 1 - bench_number(bench_run("bare 1 %u 1000 0.1 stamps", rounds),
+						   "busy", NULL));
+	}
+	bench_row("device idle, on 1ms kernels", units_label("%.2f%%", 100 * series_median(&own)),
+		  units_label("%.2f%%", 100 * series_median(&bare)), "under 1% more");
+}
+
+void bench_launches(void)
+{
+	static const char *const shapes[] = {"1 0 64", "1 0 1024", "4 0 128", "4 0 1024"};
+	struct series stamped = {0};
+	struct series profiled = {0};
+	struct series witnessed = {0};
+	struct series unseen = {0};
+	const char *best = shapes[0];
+	double best_rate = 0;
+
+	/* The baseline is the quickest of these shapes of loop. */
+	for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+		double rate = rate_of(bench_run("bare %s 0.7 stamps", shapes[i]));
+
+		best = rate > best_rate ? shapes[i] : best;
+		best_rate = fmax(best_rate, rate);
+	}
+	for (int i = 0; i < ROUNDS; i++) {
+		series_add(&stamped, rate_of(bench_run("bare %s 1 stamps", best)));
+		series_add(&unseen, rate_of(bench_run("bare %s 0.5", best)));
+		series_add(&profiled, rate_on_screen("--witness off"));
+		series_add(&witnessed, rate_on_screen("--profiling off"));
+	}
+	rate_row("empty kernels on screen, witness off", &profiled, &stamped, "at least 0.9×");
+	rate_row("empty kernels on screen, profiling off", &witnessed, &stamped,
+		 "at least 3× on NVIDIA");
+	rate_row("  a bare loop with no events", &unseen, &stamped, "");
+	measure_idling();
+}
+
+void bench_truth(void)
+{
+	static const char run[] = "clgantt run -d $DEVICE --json -x alu --seconds 0.7";
+	unsigned rounds = bench_spin_rounds(5 * MS);
+	struct series own = {0};
+	struct series bare = {0};
+	struct series costs = {0};
+
+	for (int i = 0; i < ROUNDS; i++) {
+		double alone = rate_of(bench_run("bare 1 %u 128 0.1", rounds));
+
+		series_add(&bare, rate_of(bench_run("bare 8 %u 256 0.5", rounds)) / alone);
+		series_add(&own, bench_number(bench_run("%s -q 8", run), "speedup", "wall"));
+	}
+	bench_row("wall speed-up of 8 queues", units_factor(series_median(&own)),
+		  units_factor(series_median(&bare)), "within 10%");
+	for (int i = 0; i < ROUNDS; i++)
+		series_add(&costs, bench_witness_cost());
+	bench_row("the witness's cost, on 1ms kernels",
+		  units_label("%+.2f%%", 100 * series_median(&costs)), units_label("-"),
+		  "at most 2%");
+}
+
+static void tracer_row(const char *figure, const struct series *traced, const struct series *bare,
+		       const char *target)
+{
+	struct series ratios = series_ratio(bare, traced);
+
+	bench_row(figure,
+		  units_label("%s = %+.1f%%",
+			      units_time((int64_t)(SECOND / series_median(traced))).text,
+			      100 * (series_median(&ratios) - 1)),
+		  units_time((int64_t)(SECOND / series_median(bare))), target);
+}
+
+/* Each loop calls clFinish after 64 launches. */
+static void compare_tracers(const char *figure, unsigned rounds, const char *baseline,
+			    const char *target)
+{
+	const char *peer = getenv("PEER");
+	struct series bare = {0};
+	struct series watched = {0};
+	struct series traced = {0};
+
+	for (int i = 0; i < 2 * ROUNDS - 1; i++) {
+		series_add(&bare, rate_of(bench_run("bare 1 %u 64 0.5 %s", rounds, baseline)));
+		series_add(&watched,
+			   rate_of(bench_run(
+				   "clgantt watch --no-ui --report watch.txt bare 1 %u 64 0.5",
+				   rounds)));
+		if (peer)
+			series_add(&traced, rate_of(bench_run("%s bare 1 %u 64 0.5 2>peer.txt",
+							      peer, rounds)));
+	}
+	tracer_row(figure, &watched, &bare, target);
+	if (peer)
+		tracer_row("  the peer", &traced, &bare, "");
+}
+
+void bench_watch(void)
+{
+	compare_tracers("watch, on 100us kernels", bench_spin_rounds(100 * US), "",
+			"half of cliloader's on a GPU");
+	compare_tracers("watch, on empty kernels, against reading stamps", 0, "stamps",
+			"at most +10%");
+}

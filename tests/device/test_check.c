@@ -1,0 +1,123 @@
+/* `check` on real PoCL, and on PoCL made to misbehave. Nothing here rests on speed. */
+#include "../support/shell.h"
+#include "../support/test.h"
+#include "clgantt/check/checkup.h"
+
+/* A busy machine must not look like a hang. */
+#define CHECK "clgantt check --json --timeout 300 "
+
+static const char *answer(const char *probe)
+{
+	char path[96];
+
+	TEXT_SET(path, "devices.0.probes.%s.status", probe);
+	return text_at(path);
+}
+
+static bool found(const char *id)
+{
+	return finding_at("devices.0.findings", id);
+}
+
+static void a_sound_driver_passes_every_probe(void **state)
+{
+	assert_status(shell(CHECK "--require results --require ordering,timestamps"), 0);
+	assert_string_equal(text_at("devices.0.status"), "ok");
+	assert_true(json_is_string(at("host")) && json_is_string(at("devices.0.driver")));
+	assert_true(number_at("devices.0.probes.throughput.gflops.median") > 0);
+	assert_near(number_at("devices.0.probes.batching.size"), 1);
+	for (enum probe_id id = 0; id < PROBE_COUNT; id++)
+		assert_true((strcmp(answer(probes[id].id), "measured") == 0) !=
+			    probes[id].yes_or_no);
+	assert_false(found("out-of-order-ignored") || found("driver-serialises") ||
+		     found("bad-timestamps"));
+}
+
+static void a_serial_device_is_healthy_unless_more_is_required(void **state)
+{
+	const struct ran *ran = shell("POCL_DEVICES=basic clgantt check --timeout 300");
+
+	assert_status(ran, 0);
+	assert_has(ran->out, "one kernel at a time");
+	assert_status(shell("test $(wc -l <<END\n%sEND\n) -le 24", ran->out), 0);
+	assert_status(shell("POCL_DEVICES=basic " CHECK "--require multi-queue"), 1);
+	assert_has(text_at("devices.0.reasons.0"), "multi-queue: required, but the answer is no");
+}
+
+/* Faults that do not hide each other share a run. */
+static void each_misbehaviour_is_named(void **state)
+{
+	static const struct {
+		const char *faults, *status, *words[4];
+	} cases[] = {
+		{"wrong-results,disorder=2",
+		 "fail",
+		 {"\"wrong-results\"", "results: ", "BROKEN by a barrier\""}},
+		{"disorder=1,constant",
+		 "fail",
+		 {"BROKEN by an in-order queue\"", "timestamps: the same for every command"}},
+		{"disorder=3,reversed",
+		 "fail",
+		 {"BROKEN by a wait list\"", "timestamps: END is before START"}},
+		{"rate=42,refuse-ooo",
+		 "warn",
+		 {"timestamps: run at 0.02", "\"out-of-order-unsupported\""}},
+		{"batch=4,lanes=1",
+		 "warn",
+		 {"timestamps: 4 commands share one END", "\"driver-serialises\""}},
+		{"early-start,drop-ooo",
+		 "ok",
+		 {"\"early-start-stamps\"", "\"out-of-order-ignored\""}},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		const struct ran *ran = shell(FAULTS("%s") CHECK, cases[i].faults);
+
+		assert_status(ran, strcmp(cases[i].status, "fail") == 0);
+		assert_string_equal(text_at("devices.0.status"), cases[i].status);
+		for (const char *const *words = cases[i].words; *words; words++)
+			assert_has(ran->out, *words);
+	}
+}
+
+static void a_driver_that_dies_costs_one_row(void **state)
+{
+	static const char *const cases[][2] = {
+		{FAULTS("crash=20") CHECK, "results: the driver crashed"},
+		{FAULTS("exit=20") CHECK, "results: the driver ended the process"},
+		{FAULTS("error=20") CHECK, "CL_OUT_OF_RESOURCES"},
+		{FAULTS("crash=0") CHECK, "device discovery: the driver crashed"},
+		{FAULTS("hang=0") CHECK "--timeout 0.3", "device discovery: the driver hung"},
+		{CHECK "-d gpu", "there is no OpenCL gpu device"},
+		{"POCL_DEVICES='basic pthread' " FAULTS("crash=20") CHECK "--all",
+		 "results: the driver crashed"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		assert_status(shell("%s", cases[i][0]), 1);
+		assert_string_equal(text_at("devices.0.status"), "fail");
+		assert_has(text_at("devices.0.reasons.0"), cases[i][1]);
+	}
+	assert_string_equal(answer("results"), "error");
+	assert_string_equal(text_at("devices.1.id"), "0:1");
+}
+
+static void bad_requests_are_refused_before_any_probe(void **state)
+{
+	static const char *const cases[][2] = {
+		{"--require fusion", "not a probe that says yes or no"},
+		{"--all -d cpu", "not both"},
+		{"--baseline tree/Makefile", "a baseline is the output of"},
+		{"-d nonesuch", "no device matches"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		assert_status(shell(CHECK "%s", cases[i][0]), 2);
+		assert_has(text_at("error"), cases[i][1]);
+	}
+}
+
+TEST_MAIN(TEST(a_sound_driver_passes_every_probe),
+	  TEST(a_serial_device_is_healthy_unless_more_is_required),
+	  TEST(each_misbehaviour_is_named), TEST(a_driver_that_dies_costs_one_row),
+	  TEST(bad_requests_are_refused_before_any_probe))

@@ -1,0 +1,189 @@
+/* `watch` on programs with known habits, on real PoCL. */
+#include "../support/shell.h"
+#include "../support/test.h"
+
+#define WATCH "clgantt watch --no-ui --json --report report.json "
+/* The program's output goes to out.txt, so that the report is the one JSON value. */
+#define REPORT " >out.txt && cat report.json"
+
+static void assert_printed(const char *text)
+{
+	char *out = file_read("out.txt");
+
+	assert_string_equal(out, text);
+	free(out);
+}
+
+static void each_mistake_is_named_and_its_cure_is_not(void **state)
+{
+	static const struct {
+		const char *mistake, *cure, *finding, *words;
+	} cases[] = {
+		{"wait-after-each", "side-by-side", "host-wait",
+		 "clFinish followed each of 40 launches"},
+		{"one-queue", "side-by-side", "in-order-queue", "All 40 kernels"},
+		{"one-chain", "own-chains", "dependency", "39 of 40 kernels wait"},
+		{"blocking-reads", "queued-reads", "host-wait",
+		 "a blocking clEnqueueReadBuffer followed"},
+		{"filling", "side-by-side", "saturated", "Work-groups per kernel: 64"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		const struct ran *ran = shell(WATCH "subject %s 40 %d" REPORT, cases[i].mistake,
+					      i == 4 ? 4000 : 100000);
+
+		assert_status(ran, 0);
+		assert_printed("counted 40\n");
+		assert_true(finding_at("findings", cases[i].finding));
+		assert_has(ran->out, cases[i].words);
+		assert_string_not_equal(text_at("verdict"), "concurrent");
+		assert_status(shell(WATCH "subject %s 40 100000" REPORT, cases[i].cure), 0);
+		assert_string_equal(text_at("evidence"), "driver");
+		assert_false(finding_at("findings", cases[i].finding));
+	}
+}
+
+static void every_command_counts_once(void **state)
+{
+	static const struct {
+		const char *program, *output;
+		int commands;
+	} cases[] = {
+		{"subject threads 2000 1", "counted 2000\n", 2004},
+		{"subject forking 200 100", "counted 200\n", 204},
+		{"subject polling 200 100", "", 200},
+		{"opener", "filled with 25\n", 26},
+		{"env -u OPENCL_LAYERS subject side-by-side 50 1", "counted 50\n", 54},
+		{"env -u LD_PRELOAD subject side-by-side 50 1", "counted 50\n", 54},
+		{"sh -c 'subject one-queue 50 9 & subject one-chain 50 9; wait'",
+		 "counted 50\ncounted 50\n", 108},
+		{"clgantt watch --no-ui --report /dev/null true", "", 0},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		assert_status(shell(WATCH "--record r.csv -- %s" REPORT, cases[i].program), 0);
+		assert_printed(cases[i].output);
+		assert_near(number_at("commands"), cases[i].commands);
+		assert_int_equal(json_array_size(at("notes")), !cases[i].commands);
+		if (cases[i].commands)
+			assert_status(shell("clgantt report --json r.csv | diff report.json -"), 0);
+	}
+	assert_has(text_at("notes.0"), "never reported in");
+}
+
+static void each_device_has_its_own_figures(void **state)
+{
+	assert_status(shell("POCL_DEVICES='pthread basic' " WATCH
+			    "sh -c 'DEVICE=0:0 subject one-queue 10 9; DEVICE=0:1 subject "
+			    "one-queue 30 9'" REPORT),
+		      0);
+	assert_near(number_at("segments.0.kernels"), 10);
+	assert_near(number_at("segments.1.kernels"), 30);
+	assert_near(number_at("kernels"), 30);
+}
+
+static void the_program_sees_what_it_would_unwatched(void **state)
+{
+	assert_status(shell("subject asking 1 1 >own.txt && " WATCH
+			    "subject asking 1 1 | diff own.txt - && cat report.json"),
+		      0);
+	assert_near(number_at("kernels"), 6);
+	assert_near(number_at("invalid"), 0);
+
+	const struct ran *ran = shell("echo in | " WATCH "sh -c 'cat; echo err >&2; exit 7'");
+
+	assert_status(ran, 7);
+	assert_string_equal(ran->out, "in\n");
+	assert_has(ran->err, "err\n");
+	assert_status(shell(WATCH "sh -c 'kill -TERM $$'"), 143);
+	assert_status(shell(WATCH "nonesuch"), 2);
+}
+
+static void the_users_own_layers_and_preloads_stay(void **state)
+{
+	assert_status(
+		shell(FAULTS("lanes=1") WATCH "sh -c 'subject side-by-side 40 100000'" REPORT), 0);
+	assert_near(number_at("kernels"), 40);
+	assert_true(finding_at("findings", "driver-serialises"));
+	assert_status(shell(FAULTS("constant") WATCH "subject side-by-side 40 1000" REPORT), 0);
+	assert_true(finding_at("findings", "bad-timestamps"));
+	assert_has(shell("LD_PRELOAD=libm.so.6 " WATCH "printenv LD_PRELOAD")->out, "libm.so.6:/");
+}
+
+static void the_library_needs_only_libc_and_exports_only_opencl(void **state)
+{
+	assert_string_equal(shell("objdump -p $TEST_BUILD/libclgantt-watch.so | awk '/NEEDED/ && "
+				  "!/ld-linux/ {print $2}'")
+				    ->out,
+			    "libc.so.6\n");
+	assert_string_equal(
+		shell("nm -D --defined-only $TEST_BUILD/libclgantt-watch.so | cut -c20-21 | uniq")
+			->out,
+		"cl\n");
+}
+
+static void start_lasting(const char *habit)
+{
+	assert_status(shell("rm -f stop out.txt; " WATCH
+			    "subject %s >out.txt 2>err.txt & echo $! >pid",
+			    habit),
+		      0);
+	shell_await("grep begun err.txt");
+}
+
+static void a_dead_viewer_leaves_the_program_running(void **state)
+{
+	start_lasting("lasting 40 100");
+	assert_status(shell("kill -9 $(cat pid); touch stop"), 0);
+	shell_await("grep counted out.txt");
+}
+
+static void a_slow_viewer_means_counted_drops(void **state)
+{
+	file_write("slow", "kill -STOP $PPID; subject side-by-side 100000 1; kill -CONT $PPID");
+	assert_status(shell(WATCH "sh slow" REPORT), 0);
+	assert_printed("counted 100000\n");
+	assert_true(number_at("dropped") > 0);
+	assert_near(number_at("dropped") + number_at("commands"), 100004);
+}
+
+static void the_screen_stays_open_and_keeps_the_output(void **state)
+{
+	assert_status(shell("rm -f stop"), 0);
+	tmux_open(100, 30, "clgantt watch -- subject lasting 8 100000; echo status=$?");
+	assert_lacks(screen_await("clFinish"), "begun");
+	tmux("send-keys BTab");
+	screen_await("│ begun ");
+	assert_status(shell("touch stop"), 0);
+	screen_await("ENDED, status 0");
+	tmux("send-keys q");
+	screen_await("status=0");
+	tmux("capture-pane -p -S - | grep -A99 counted | grep speed-up");
+}
+
+static void quitting_asks_about_a_running_program(void **state)
+{
+	for (int leave = 0; leave < 2; leave++) {
+		assert_status(shell("rm -f stop"), 0);
+		tmux_open(100, 30,
+			  "TMPDIR=$PWD clgantt watch --report r.txt -- subject lasting 8 100000; "
+			  "echo status=$?");
+		screen_await("LIVE");
+		tmux("send-keys q");
+		screen_await("still running");
+		tmux("send-keys %s", leave ? "l" : "s");
+		screen_await(leave ? "status=0" : "status=143");
+		assert_status(shell("touch stop"), 0);
+		if (leave)
+			shell_await("grep counted clgantt-output-*");
+		tmux_close(NULL);
+	}
+}
+
+TEST_MAIN(TEST(each_mistake_is_named_and_its_cure_is_not), TEST(every_command_counts_once),
+	  TEST(each_device_has_its_own_figures), TEST(the_program_sees_what_it_would_unwatched),
+	  TEST(the_users_own_layers_and_preloads_stay),
+	  TEST(the_library_needs_only_libc_and_exports_only_opencl),
+	  TEST(a_dead_viewer_leaves_the_program_running), TEST(a_slow_viewer_means_counted_drops),
+	  TMUX_TEST(the_screen_stays_open_and_keeps_the_output),
+	  TMUX_TEST(quitting_asks_about_a_running_program))

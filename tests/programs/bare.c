@@ -1,0 +1,90 @@
+/*
+ * The benchmark's baselines: `bare QUEUES ROUNDS BATCH SECONDS [stamps]` launches kernels in
+ * batches, and prints JSON. `bare NANOSECONDS` prints the rounds that take that long.
+ */
+#include "plain.h"
+
+#include <inttypes.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+
+enum { QUEUES_MAX = 64, BATCH_MAX = 4096 };
+
+static struct {
+	cl_ulong first, last, busy;
+} device;
+
+static void read_stamps(cl_event event)
+{
+	cl_ulong stamps[4];
+
+	for (cl_uint i = 0; i < 4; i++)
+		MUST(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_QUEUED + i,
+					     sizeof(cl_ulong), &stamps[i], NULL));
+	MUST(clReleaseEvent(event));
+	device.first = device.first ? device.first : stamps[2];
+	device.last = stamps[3];
+	device.busy += stamps[3] - stamps[2];
+}
+
+static void run_batch(const cl_command_queue *queues, const struct task *tasks, long count,
+		      long batch, bool stamps)
+{
+	static cl_event events[BATCH_MAX];
+
+	for (long i = 0; i < batch; i++)
+		plain_launch(queues[i % count], &tasks[i % count], NULL,
+			     stamps ? &events[i] : NULL);
+	for (long i = 1; i < count; i++)
+		MUST(clFlush(queues[i]));
+	for (long i = 0; i < count; i++)
+		MUST(clFinish(queues[i]));
+	for (long i = 0; stamps && i < batch; i++)
+		read_stamps(events[i]);
+}
+
+static void measure(long count, cl_uint rounds, long batch, double seconds, bool stamps)
+{
+	cl_command_queue queues[QUEUES_MAX];
+	struct task tasks[QUEUES_MAX];
+	struct rusage usage;
+	double launches = 0;
+	double elapsed = 0;
+
+	for (long i = 0; i < count; i++) {
+		queues[i] = plain_queue(stamps ? CL_QUEUE_PROFILING_ENABLE : 0);
+		tasks[i] = plain_task(rounds, 1);
+	}
+	run_batch(queues, tasks, count, count, false);
+	for (int64_t start_ns = plain_now_ns(); elapsed < seconds;
+	     elapsed = (double)(plain_now_ns() - start_ns) / 1e9) {
+		run_batch(queues, tasks, count, batch, stamps);
+		launches += (double)batch;
+	}
+	getrusage(RUSAGE_SELF, &usage);
+	printf("{\"launches_per_second\": %.3f, \"busy\": %.6f, \"resident_kib\": %ld}\n",
+	       launches / elapsed,
+	       stamps ? (double)device.busy / (double)(device.last - device.first) : 0,
+	       usage.ru_maxrss);
+}
+
+int main(int argc, char **argv)
+{
+	long count = argc > 4 ? strtol(argv[1], NULL, 10) : 0;
+	long batch = argc > 4 ? strtol(argv[3], NULL, 10) : 0;
+
+	if (argc != 2 && (count < 1 || count > QUEUES_MAX || batch < count || batch > BATCH_MAX)) {
+		fputs("usage: bare QUEUES ROUNDS BATCH SECONDS [stamps], or bare NANOSECONDS\n",
+		      stderr);
+		return 2;
+	}
+	plain_open();
+	if (argc == 2)
+		printf("{\"rounds\": %u}\n", plain_rounds(strtoll(argv[1], NULL, 10)));
+	else
+		measure(count, (cl_uint)strtoul(argv[2], NULL, 10), batch, strtod(argv[4], NULL),
+			argc > 5);
+	return 0;
+}

@@ -1,0 +1,40 @@
+/*
+ * What an ordinary OpenCL program sets up, sharing no code with clgantt. It runs on the device that
+ * DEVICE numbers as PLATFORM:DEVICE, and ends at the first error.
+ */
+#ifndef TESTS_PROGRAMS_PLAIN_H
+#define TESTS_PROGRAMS_PLAIN_H
+
+#undef CL_TARGET_OPENCL_VERSION
+#define CL_TARGET_OPENCL_VERSION 300
+#define CL_USE_DEPRECATED_OPENCL_1_2_APIS
+
+#include <CL/cl.h>
+#include <stdint.h>
+
+#define MUST(call) plain_check(call, #call)
+
+extern cl_device_id plain_device;
+extern cl_context plain_context;
+
+/* A kernel with a buffer of its own. */
+struct task {
+	cl_kernel kernel;
+	cl_mem buffer;
+	size_t items;
+};
+
+void plain_check(cl_int status, const char *call);
+void plain_open(void);
+cl_uint plain_units(void);
+int64_t plain_now_ns(void);
+cl_command_queue plain_queue(cl_command_queue_properties properties);
+/* Each launch adds 1 to the buffer's first word. With no rounds, the kernel is empty. */
+struct task plain_task(cl_uint rounds, size_t groups);
+void plain_launch(cl_command_queue queue, const struct task *task, const cl_event *after,
+		  cl_event *event);
+cl_uint plain_read(cl_command_queue queue, const struct task *task);
+/* The rounds with which one work-group takes about this long. */
+cl_uint plain_rounds(int64_t time_ns);
+
+#endif

@@ -1,0 +1,108 @@
+/* The viewer's end of a watch, with this test as a process that tells it nonsense. */
+#include "../support/test.h"
+#include "clgantt/base/clock.h"
+#include "clgantt/watch/intake.h"
+#include "clgantt/watch/wire.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static struct archive archive;
+static struct intake *intake;
+static int end;
+
+static struct wire *join(off_t size, int seals)
+{
+	struct error error;
+	struct wire_greeting greeting;
+	struct msghdr *message = wire_greeting(&greeting);
+	int memory = memfd_create("wire", MFD_ALLOW_SEALING);
+
+	intake = intake_open(&archive, &error);
+
+	struct sockaddr_un address = wire_address(intake_address(intake));
+
+	end = socket(AF_UNIX, SOCK_SEQPACKET, 0);
+	assert_int_equal(ftruncate(memory, size) | fcntl(memory, F_ADD_SEALS, seals), 0);
+
+	struct wire *wire =
+		mmap(NULL, sizeof(*wire), PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
+
+	wire->version = WIRE_VERSION;
+	*CMSG_FIRSTHDR(message) = (struct cmsghdr){.cmsg_len = CMSG_LEN(sizeof(memory)),
+						   .cmsg_level = SOL_SOCKET,
+						   .cmsg_type = SCM_RIGHTS};
+	memcpy(greeting.control + CMSG_LEN(0), &memory, sizeof(memory));
+	assert_int_equal(connect(end, (struct sockaddr *)&address, sizeof(address)), 0);
+	assert_int_equal(sendmsg(end, message, 0), 1);
+	close(memory);
+	return wire;
+}
+
+static void leave(struct wire *wire)
+{
+	intake_close(intake);
+	close(end);
+	munmap(wire, sizeof(*wire));
+}
+
+static void memory_that_could_vanish_is_refused(void **state)
+{
+	for (int small = 0; small < 2; small++) {
+		leave(join(small ? 4096 : (off_t)sizeof(struct wire), small ? F_SEAL_SHRINK : 0));
+		assert_has(archive.notes[0], "never reported in");
+		archive_free(&archive);
+	}
+}
+
+static void scramble(uint64_t *seed, void *bytes, size_t size, int count)
+{
+	while (count--)
+		((unsigned char *)bytes)[random_below(seed, (int64_t)size)] =
+			(unsigned char)random_below(seed, 256);
+}
+
+static void damaged_records_are_counted_and_harm_nothing(void **state)
+{
+	for (uint64_t start = 0; start < 8; start++) {
+		struct wire *wire = join(sizeof(*wire), F_SEAL_SHRINK);
+		uint64_t seed = start;
+
+		memset(wire->names, '\033', sizeof(wire->names));
+		scramble(&seed, wire->devices, sizeof(wire->devices), 9000);
+		for (uint64_t i = 0; i < 3000; i++) {
+			int64_t now_ns = clock_now_ns();
+			uint64_t ticks = (uint64_t)now_ns;
+
+			wire->commands[i] =
+				(struct wire_command){now_ns,
+						      now_ns,
+						      now_ns,
+						      {ticks, ticks, ticks, ticks + 900},
+						      i + 1,
+						      i,
+						      .flags = WIRE_STAMPED};
+			scramble(&seed, &wire->commands[i], sizeof(wire->commands[i]),
+				 (int)(i % 3));
+			wire->pushed++;
+			if (i % 100 == 0)
+				intake_poll(intake, 0);
+		}
+		intake_poll(intake, 0);
+		scramble(&seed, &wire->horizon_ns,
+			 offsetof(struct wire, devices) - offsetof(struct wire, horizon_ns), 900);
+		intake_poll(intake, 0);
+		leave(wire);
+		assert_has(archive.notes[archive.note_count - 1 -
+					 (strstr(archive.notes[archive.note_count - 1],
+						 "long after") != NULL)],
+			   "made no sense");
+		assert_in_range(archive.sessions[0]->results[0].figures.commands, 1000, 2999);
+		assert_lacks(history_name_of(&archive.sessions[0]->history, 0), "\033");
+		archive_free(&archive);
+	}
+}
+
+TEST_MAIN(TEST(memory_that_could_vanish_is_refused),
+	  TEST(damaged_records_are_counted_and_harm_nothing))
