@@ -47,12 +47,13 @@ $(BUILD)/opener: tests/programs/opener.c tests/programs/plain.h
 
 lint:
 	@.ci/packages build test lint
-	clang-format --dry-run --Werror $(ALL_C)
+	@echo clang-format; clang-format --dry-run --Werror $(ALL_C)
 	shellcheck $(SCRIPTS)
-	mandoc -Tlint -Wwarning man/*
-	cppcheck --quiet --error-exitcode=1 --enable=warning,style,performance,portability \
+	mandoc -Tlint man/*
+	@echo cppcheck; cppcheck --quiet --error-exitcode=1 --enable=warning,style,performance,portability \
 		--inline-suppr --std=c11 -Iinclude -D__GNUC__ -j$(shell nproc) $(filter %.c,$(ALL_C))
 	@$(AGAIN) -s BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all tidy
+	shellcheck $(BUILD)/strict/clgantt.bash
 
 tidy: $(patsubst %.c,$(BUILD)/%.tidy,$(filter %.c,$(ALL_C)))
 

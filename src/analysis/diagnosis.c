@@ -68,7 +68,8 @@ void diagnose(const struct observation *seen, struct diagnosis *diagnosis)
 	const struct figures *figures = seen->figures;
 
 	diagnosis->verdict = verdict_of(figures);
-	/* A core runs one group at a time, so such a gain can only be an error in the time alone.
+	/*
+	 * A core runs one group at a time, so such a gain can only be an error in the time alone.
 	 */
 	if (diagnosis->verdict == VERDICT_CONCURRENT && seen->segment->device.cpu &&
 	    figures->signs.overfull == figures->kernels)

@@ -165,11 +165,10 @@ static bool batched_timestamps(const struct observation *seen, enum verdict verd
 	const struct batch *batch = &seen->figures->batch;
 
 	TEXT_SET(finding->cause, "the driver gives %d commands one END", batch->size);
-	TEXT_SET(
-		finding->text,
-		"Commands on one queue share an END in batches of %d, so the driver's times cannot "
-		"tell how long each took or whether they overlapped.",
-		batch->size);
+	TEXT_SET(finding->text,
+		 "Commands on one queue share an END in batches of %d, so the driver's times "
+		 "cannot tell how long each took or whether they overlapped.",
+		 batch->size);
 	return batch->method == BATCH_SHARED_END;
 }
 
@@ -214,8 +213,9 @@ static bool host_wait(const struct observation *seen, enum verdict verdict, stru
 					 ? "the host waits for each before it enqueues the next"
 					 : "the device runs dry while the host waits");
 	TEXT_SET(finding->text,
-		 "%" PRIu64 " of %" PRIu64 " kernels were enqueued only after all earlier work had "
-		 "ended, %s later on average. The device had nothing to do for %s of the span.",
+		 "%" PRIu64 " of %" PRIu64
+		 " kernels were enqueued only after all earlier work had ended, %s later on "
+		 "average. The device had nothing to do for %s of the span.",
 		 signs->after_idle, figures->kernels,
 		 units_time(signs->host_wait_ns / (int64_t)signs->after_idle).text, idle.text);
 	return true;
@@ -286,8 +286,7 @@ static void describe_small_ones(const struct observation *seen, const char *wher
 {
 	TEXT_SET(finding->text,
 		 "Independent kernels, each small enough for half of the %u compute units, were "
-		 "waiting "
-		 "%s, yet %sran one by one (speed-up %s).",
+		 "waiting %s, yet %sran one by one (speed-up %s).",
 		 seen->segment->device.compute_units, where, likely(seen->figures),
 		 units_factor(seen->figures->wall_speedup).text);
 }
@@ -337,8 +336,8 @@ static bool saturated(const struct observation *seen, enum verdict verdict, stru
 	TEXT_SET(
 		finding->text,
 		"Work-groups per kernel: %" PRIu32
-		"; compute units: %u. One kernel fills the device, and "
-		"company brings no gain (speed-up %s).",
+		"; compute units: %u. One kernel fills the device, and company brings no gain "
+		"(speed-up %s).",
 		figures->signs.most_groups, units,
 		units_factor(timed(figures) ? figures->speedup.value : figures->wall_speedup).text);
 	return gainless(verdict) && most(figures->signs.large, figures->kernels) &&
@@ -357,8 +356,7 @@ static bool queue_limit(const struct observation *seen, enum verdict verdict,
 		 figures->queues);
 	TEXT_SET(finding->text,
 		 "Concurrency stops at %d, although %u queues had work waiting and the device has "
-		 "%u compute "
-		 "units. The likely cause is the number of hardware queues%s.",
+		 "%u compute units. The likely cause is the number of hardware queues%s.",
 		 peak, figures->queues, device->compute_units,
 		 strstr(device->name, "NVIDIA") ? ", which CUDA_DEVICE_MAX_CONNECTIONS sets" : "");
 	return verdict > VERDICT_SERIAL && peak >= 2 && (unsigned)peak < figures->queues &&
@@ -402,8 +400,7 @@ static bool other_load(const struct observation *seen, enum verdict verdict,
 		 seen->health->other_load);
 	TEXT_SET(finding->text,
 		 "Other programs took %.1f cores from this CPU device and left none spare, so the "
-		 "speed-up "
-		 "says little about the driver.",
+		 "speed-up says little about the driver.",
 		 seen->health->other_load);
 	return seen->health->other_load > 0;
 }
@@ -425,8 +422,8 @@ static bool early_start_stamps(const struct observation *seen, enum verdict verd
 	TEXT_SET(finding->cause, "the driver stamps START before a kernel begins");
 	TEXT_SET(finding->text,
 		 "%" PRIu64 " of %" PRIu64
-		 " kernels began well after their START, by up to %s. The driver's "
-		 "times show %s at once; the device's own clock shows %s.",
+		 " kernels began well after their START, by up to %s. The driver's times show %s "
+		 "at once; the device's own clock shows %s.",
 		 signs->early_starts, figures->kernels, units_time(signs->longest_lead_ns).text,
 		 units_real(figures->driver_concurrency.mean).text,
 		 units_real(figures->concurrency.mean).text);

@@ -140,8 +140,10 @@ static void add_command(const struct filler *filler, uint64_t index)
 		add_waiting(filler, row, command->queued_ns, began_ns);
 }
 
-/* False, having added nothing, unless each of the block's rows lies within one cell or out of
- * sight. */
+/*
+ * False, having added nothing, unless each of the block's rows lies within one cell or out of
+ * sight.
+ */
 static bool add_digest(const struct filler *filler, const struct digest *digest, uint64_t first)
 {
 	const struct digest_entry *end = digest->entries + digest->count;

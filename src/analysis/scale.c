@@ -30,7 +30,8 @@ int64_t scale_round(int64_t cell_ns)
 	return (cell_ns + unit - 1) / unit * unit;
 }
 
-/* Wide enough to label a kernel, to hold the longest, and to show a good many if they are sparse.
+/*
+ * Wide enough to label a kernel, to hold the longest, and to show a good many if they are sparse.
  */
 static double ideal_cell_ns(const struct history *history, const struct stretch *stretch,
 			    int columns)

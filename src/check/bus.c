@@ -69,8 +69,10 @@ void checkup_scan_bus(json_t *report, const char *pci_root, const unsigned *vend
 	TEXT_SET(pattern, "%s/*", pci_root);
 	glob(pattern, 0, NULL, &found);
 	for (const struct make *make = makes; make < makes + COUNT_OF(makes); make++) {
-		/* By make, not by address: a job on a cluster is shown only its own share of the
-		 * cards. */
+		/*
+		 * By make, not by address: a job on a cluster is shown only its own share of the
+		 * cards.
+		 */
 		bool served = false;
 
 		for (size_t i = 0; i < count; i++)

@@ -129,8 +129,10 @@ bool probe_saturation(struct bench *bench, json_t *answer, struct error *error)
 			json_object_set(answer, "spread", json_object_get(point, "spread"));
 		json_array_append_new(curve, point);
 		top = fmax(top, series_median(&gains));
-		/* Shorter gaps and tails alone give a little, so the gain ends where a quarter is
-		 * left. */
+		/*
+		 * Shorter gaps and tails alone give a little, so the gain ends where a quarter is
+		 * left.
+		 */
 		if (!ends_at && series_median(&gains) < CLAMP(1 + (top - 1) / 4, GAIN_LEAST, 1.25))
 			ends_at = last;
 	}
@@ -158,8 +160,10 @@ static bool measure_profiling_cost(struct bench *bench, struct series *costs_ns,
 	return true;
 }
 
-/* Whether each way of queueing gains alike with profiling on and off; if not, `telling` is one that
- * differs. */
+/*
+ * Whether each way of queueing gains alike with profiling on and off; if not, `telling` is one that
+ * differs.
+ */
 static enum decision compare_worlds(const struct entrant *on, const struct entrant *off,
 				    size_t count, size_t *telling)
 {

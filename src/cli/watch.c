@@ -61,7 +61,8 @@ static void let_go_of_terminal(struct transcript *transcript)
 	transcript->terminal = -1;
 }
 
-/* The program starts only once the screen is up, so that a terminal which will not do costs no run.
+/*
+ * The program starts only once the screen is up, so that a terminal which will not do costs no run.
  */
 static bool turn(void *context, struct monitor *monitor, struct error *error)
 {

@@ -16,10 +16,9 @@ static const char *const automatic[] = {"auto", NULL};
 #define AT(member) offsetof(struct settings, member)
 
 const struct option_spec option_specs[OPTION_COUNT] = {
-	[OPTION_DEVICE] =
-		{"device", 'd', TYPE_TEXT, AT(device), "DEVICE", "auto",
-		 .help = "PLATFORM:DEVICE, gpu, cpu, or part of a name; auto is the first "
-			 "GPU, else the first device"},
+	[OPTION_DEVICE] = {"device", 'd', TYPE_TEXT, AT(device), "DEVICE", "auto",
+			   .help = "PLATFORM:DEVICE, gpu, cpu, or part of a name; auto is the "
+				   "first GPU, else the first device"},
 	[OPTION_MODE] = {"mode", 'm', TYPE_WORD, AT(mode), "MODE", "multi-queue",
 			 .help = "in-order, out-of-order or multi-queue", .words = mode_names,
 			 .in_mix = true},

@@ -97,11 +97,10 @@ static bool read_word(struct style_reader *reader, const char *word, struct erro
 	} else if (index == WORD_ON) {
 		*reader = (struct style_reader){reader->style, &reader->style.paper};
 	} else if (reader->has_basic || (rich && reader->has_rich)) {
-		return error_input(
-			error,
-			"'%s' is one colour too many; write a number or #rrggbb, then a name "
-			"for 8-colour terminals, and 'on' before a background",
-			word);
+		return error_input(error,
+				   "'%s' is one colour too many; write a number or #rrggbb, then a "
+				   "name for 8-colour terminals, and 'on' before a background",
+				   word);
 	} else if (rich) {
 		reader->has_rich = true;
 		return parse_rich(word, colour, error);

@@ -52,7 +52,8 @@ static int64_t device_size(cl_device_id device, cl_device_info name)
 	return (int64_t)MIN(value, INT32_MAX);
 }
 
-/* Never found by trying: merely building a read of the cycle counter ends the process on rusticl.
+/*
+ * Never found by trying: merely building a read of the cycle counter ends the process on rusticl.
  */
 static void recognise_driver(struct device_info *info, const char *extensions)
 {

@@ -66,11 +66,10 @@ static bool set_own_arguments(const struct flight *flight, struct error *error)
 		cl_int status = clSetKernelArg(job->kernel, i, value.size, value.bytes);
 
 		if (status != CL_SUCCESS)
-			return error_input(
-				error,
-				"%s refuses argument %u (%s); make its 'arg' line match the "
-				"parameter's type",
-				job->step->kernel, i + 1, opencl_strerror(status));
+			return error_input(error,
+					   "%s refuses argument %u (%s); make its 'arg' line match "
+					   "the parameter's type",
+					   job->step->kernel, i + 1, opencl_strerror(status));
 	}
 	return true;
 }

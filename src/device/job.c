@@ -11,8 +11,10 @@ static int64_t kernel_limit(const struct job *job)
 	const struct device_info *device = &job->rig->device;
 	size_t limit = (size_t)device->largest_local_size;
 
-	/* NVIDIA says 256 for every kernel, yet launches the built-in ones up to the device's
-	 * limit. */
+	/*
+	 * NVIDIA says 256 for every kernel, yet launches the built-in ones up to the device's
+	 * limit.
+	 */
 	if (device->clock != WITNESS_PTX)
 		clGetKernelWorkGroupInfo(job->kernel, device->handle, CL_KERNEL_WORK_GROUP_SIZE,
 					 sizeof(limit), &limit, NULL);
@@ -32,8 +34,9 @@ static bool settle_local_size(struct job *job, int64_t wanted, struct error *err
 				     : CLAMP(limit, 1, job->rig->device.facts.cpu ? 64 : 256);
 	if (wanted > limit)
 		return error_input(error,
-				   "a local size of %" PRId64 " is too large for this device "
-				   "(CL_INVALID_WORK_GROUP_SIZE); use at most %" PRId64,
+				   "a local size of %" PRId64
+				   " is too large for this device (CL_INVALID_WORK_GROUP_SIZE); "
+				   "use at most %" PRId64,
 				   wanted, limit);
 	if (required[0] && wanted != (int64_t)required[0])
 		return error_input(error, "the kernel requires a local size of %zu, not %" PRId64,

@@ -101,11 +101,10 @@ static bool fit_memory(const struct builder *builder, struct error *error)
 		if (plan->jobs[i].bytes)
 			plan->jobs[i].bytes = MAX(plan->jobs[i].bytes / MAX(divisor, 1), 4);
 	if (slot_bytes(builder, false) >= limit)
-		return error_input(
-			error,
-			"the commands in flight would need more than %s of private buffers; "
-			"use fewer queues or work-groups, or less depth",
-			units_bytes(limit).text);
+		return error_input(error,
+				   "the commands in flight would need more than %s of private "
+				   "buffers; use fewer queues or work-groups, or less depth",
+				   units_bytes(limit).text);
 	return true;
 }
 

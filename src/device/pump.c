@@ -16,7 +16,8 @@ struct pump {
 	int64_t recent_ns[STEPS_MAX]; /* a moving mean of each step's length */
 };
 
-/* Short enough to refill a stream before it runs dry, or to time a completion by the host's clock.
+/*
+ * Short enough to refill a stream before it runs dry, or to time a completion by the host's clock.
  */
 static int64_t nap_ns(const struct plan *plan)
 {
@@ -90,12 +91,27 @@ static bool is_over(const struct pending *pending)
 	return state <= CL_COMPLETE;
 }
 
+/*
+ * In a hurry the newest comes first: one poll and one wait then serve for all, and NVIDIA tells the
+ * times of a drained queue five times as fast.
+ */
+static struct pending *find_over(struct streams *streams, unsigned stream)
+{
+	for (int newest = streams->hurried; newest >= 0; newest--) {
+		struct pending *herald = streams_herald(streams, stream, newest);
+
+		if (herald && is_over(herald))
+			return herald;
+	}
+	return NULL;
+}
+
 static bool poll_streams(struct pump *pump, struct error *error)
 {
-	struct pending *pending = NULL;
+	const struct pending *pending = NULL;
 
 	for (unsigned stream = 0; stream < pump->streams->count; stream++)
-		while ((pending = streams_herald(pump->streams, stream)) && is_over(pending))
+		while ((pending = find_over(pump->streams, stream)))
 			if (!land_through(pump, stream, pending, error))
 				return false;
 	return true;
@@ -108,7 +124,7 @@ static bool wait_for_oldest(struct pump *pump, struct error *error)
 	unsigned owner = 0;
 
 	for (unsigned stream = 0; stream < pump->streams->count; stream++) {
-		struct pending *pending = streams_herald(pump->streams, stream);
+		struct pending *pending = streams_herald(pump->streams, stream, false);
 
 		if (pending && (!oldest || pending->returned_ns < oldest->returned_ns)) {
 			oldest = pending;

@@ -6,8 +6,8 @@
 
 /* How often a step's results are checked, where fetching them takes a command of its own. */
 #define FETCH_PERIOD_NS (250 * MS)
-/* Beside a longer kernel, an event costs nothing to speak of. */
-#define STRIDDEN_NS (100 * US)
+/* Beside a longer kernel, an event and its polling cost nothing to speak of. */
+#define HURRIED_NS (100 * US)
 
 /* Whether a stream may begin with this step: nothing from here on waits for an earlier one. */
 static bool is_entry(const struct plan *plan, unsigned step)
@@ -18,20 +18,31 @@ static bool is_entry(const struct plan *plan, unsigned step)
 	return true;
 }
 
-/*
- * Where the witness alone gives the times, most launches can do without an event, which on NVIDIA
- * costs more than the launch. A full stream must still hold a flushed command that has one.
- */
-static uint64_t stride_of(const struct plan *plan)
+/* Not where the host's view of each completion is the only evidence. */
+static bool is_hurried(const struct plan *plan)
 {
 	const struct settings *settings = &plan->workload.settings;
-	bool witnessed = !settings->profiling && plan->segment.evidence == EVIDENCE_DEVICE;
 
 	for (unsigned i = 0; i < plan->segment.step_count; i++)
-		witnessed &= plan->jobs[i].witness && plan->jobs[i].solo_ns < STRIDDEN_NS;
-	if (!witnessed || settings->mode == MODE_OUT_OF_ORDER || settings->sync != SYNC_NONE)
+		if (!plan->jobs[i].kernel || plan->jobs[i].solo_ns >= HURRIED_NS)
+			return false;
+	return plan->segment.evidence != EVIDENCE_WALL &&
+	       plan->rig->device.readback != READBACK_COPY && settings->mode != MODE_OUT_OF_ORDER &&
+	       settings->sync == SYNC_NONE;
+}
+
+/*
+ * On NVIDIA an event costs more than the launch. A full stream must hold one that has been flushed.
+ */
+static uint64_t stride_of(const struct streams *streams)
+{
+	const struct settings *settings = &streams->plan->workload.settings;
+	uint64_t flush = (uint64_t)settings->flush;
+	uint64_t stride = MAX((streams->depth - flush + 1) / 2, 1);
+
+	if (!streams->hurried || settings->profiling)
 		return 1;
-	return (uint64_t)MAX((workload_depth(&plan->workload) - settings->flush + 1) / 2, 1);
+	return stride > flush ? stride - stride % flush : stride;
 }
 
 struct streams *streams_new(struct plan *plan)
@@ -42,7 +53,8 @@ struct streams *streams_new(struct plan *plan)
 	streams->now_ns = clock_now_ns();
 	streams->count = (unsigned)plan->workload.settings.queues;
 	streams->depth = (uint64_t)workload_depth(&plan->workload);
-	streams->stride = stride_of(plan);
+	streams->hurried = is_hurried(plan);
+	streams->stride = stride_of(streams);
 	/* Streams begin at different steps, so that unlike kernels meet. */
 	for (unsigned i = 1, step = 0; i < streams->count; i++) {
 		do
@@ -189,6 +201,7 @@ static bool enqueue(struct streams *streams, unsigned index, struct error *error
 		      stream->launches[stream->step] % job->slots_per_stream;
 	int64_t *fetched_ns = &streams->fetched_ns[stream->step];
 	bool fetch = streams->now_ns - *fetched_ns >= FETCH_PERIOD_NS;
+
 	bool heralds = (stream->enqueued + 1) % streams->stride == 0;
 	struct wait_list waits;
 
@@ -258,19 +271,20 @@ bool streams_fill(struct streams *streams, uint64_t kernel_limit, struct error *
 	return true;
 }
 
-struct pending *streams_herald(struct streams *streams, unsigned index)
+struct pending *streams_herald(struct streams *streams, unsigned index, bool newest)
 {
 	const struct stream *stream = &streams->each[index];
-	uint64_t position = stream->retired;
+	uint64_t flushed_to = streams->queues[index % streams->plan->queue_count].flushed_to;
 
-	while (position < stream->enqueued && !pending_of(streams, stream, position)->flight.event)
-		position++;
-	/* Some drivers flush a queue when one of its events is polled. */
-	if (position == stream->enqueued ||
-	    stream->numbers[position % DEPTH_MAX] >=
-		    streams->queues[index % streams->plan->queue_count].flushed_to)
-		return NULL;
-	return pending_of(streams, stream, position);
+	for (uint64_t step = 0; step < stream->enqueued - stream->retired; step++) {
+		uint64_t position = newest ? stream->enqueued - 1 - step : stream->retired + step;
+		struct pending *pending = pending_of(streams, stream, position);
+
+		/* Some drivers flush a queue when one of its events is polled. */
+		if (pending->flight.event && stream->numbers[position % DEPTH_MAX] < flushed_to)
+			return pending;
+	}
+	return NULL;
 }
 
 struct pending *streams_oldest(struct streams *streams, unsigned index)

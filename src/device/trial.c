@@ -160,8 +160,10 @@ static bool measure_pace(struct trial *trial, struct job job, double *round_ns, 
 	while (time_ns < enough_ns && job.rounds < job.rig->device.most_rounds) {
 		job.rounds = (uint32_t)MIN(job.rounds * CLAMP(enough_ns / time_ns + 1, 2, 16),
 					   job.rig->device.most_rounds);
-		/* A launch that was held up looks long enough when it is not, so the last step is
-		 * repeated. */
+		/*
+		 * A launch that was held up looks long enough when it is not, so the last step is
+		 * repeated.
+		 */
 		if (!least_time(trial, &job, 1, &time_ns, error) ||
 		    (time_ns >= enough_ns && !least_time(trial, &job, PACE_TRIES, &time_ns, error)))
 			return false;

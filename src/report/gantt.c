@@ -104,7 +104,8 @@ static struct glyph cell_glyph(struct area area, const struct gantt *gantt, cons
 	return (struct glyph){cell->waiting && y == (height - 1) / 2 ? L'·' : L' ', ROLE_WAITING};
 }
 
-/* As much of each name as fits in the cells that its bar fills, since colour alone must not tell.
+/*
+ * As much of each name as fits in the cells that its bar fills, since colour alone must not tell.
  */
 static void label_bars(struct area area, const struct gantt *gantt, const struct cell *cells,
 		       int columns)

@@ -104,15 +104,13 @@ const struct readout readouts[READOUT_COUNT] = {
 	[READOUT_AT_ONCE] =
 		{"at once", 7, read_at_once,
 		 "Concurrency: kernels running at once, on average while any is, and at the peak."},
-	[READOUT_SPEEDUP] =
-		{"speed-up", 10, read_speedup,
-		 "The time that the kernels take one by one, over the time that the device "
-		 "was busy with them. \"wall\" counts the gaps too."},
+	[READOUT_SPEEDUP] = {"speed-up", 10, read_speedup,
+			     "The time that the kernels take one by one, over the time that the "
+			     "device was busy with them. \"wall\" counts the gaps too."},
 	[READOUT_OCCUPANCY] =
 		{"occupancy", 9, read_occupancy,
-		 "The share of compute-unit time that had a work-group: measured by the "
-		 "kernels themselves, or estimated from their sizes. Not a vendor's warp "
-		 "occupancy."},
+		 "The share of compute-unit time that had a work-group: measured by the kernels "
+		 "themselves, or estimated from their sizes. Not a vendor's warp occupancy."},
 	[READOUT_GAPS] = {"gaps", 9, read_gaps,
 			  "The median stretch with no kernel running, and the share of time with "
 			  "one. Each lane has its own."},

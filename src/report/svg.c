@@ -26,8 +26,10 @@ enum {
 #define INK "#1c2128"
 #define FAINT "#636c76"
 
-/* Okabe and Ito's, which stay distinct in the common kinds of colour blindness; dark enough for
- * white text. */
+/*
+ * Okabe and Ito's, which stay distinct in the common kinds of colour blindness; dark enough for
+ * white text.
+ */
 static const char *const colours[KERNEL_ROLES] = {"#0072b2", "#d55e00", "#009e73", "#b0568b",
 						  "#b77e00", "#2b8fc7", "#6e7781", "#7a5dc7"};
 

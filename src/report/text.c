@@ -92,7 +92,8 @@ static int draw_window(struct area area, int y, const struct history *history,
 	return y + 1;
 }
 
-/* A trace from elsewhere is not steady, so all of it is shown, and a sample too if that is a blur.
+/*
+ * A trace from elsewhere is not steady, so all of it is shown, and a sample too if that is a blur.
  */
 static int draw_chart(struct area area, int y, const struct history *history,
 		      const struct result *result)

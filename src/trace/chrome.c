@@ -43,8 +43,10 @@ static const char *text_of(const json_t *object, const char *key)
 	return text ? text : "";
 }
 
-/* "IOQ 0x5570872baf40.0.0 NAME (CL_DEVICE_TYPE_CPU)": the queue's handle, then its platform and
- * device. */
+/*
+ * "IOQ 0x5570872baf40.0.0 NAME (CL_DEVICE_TYPE_CPU)": the queue's handle, then its platform and
+ * device.
+ */
 static bool name_track(struct reader *reader, const char *track, const char *title,
 		       struct error *error)
 {

@@ -175,11 +175,11 @@ static bool compose(const char *cell, const struct decimal *number, int places, 
 	if (places < 0 || places >= number->count)
 		return true;
 	if (!unit_digits && number->digits[(size_t)places + strspn(number->digits + places, "0")])
-		return error_input(error,
-				   "'%s' is not a whole number; if it is a time in another unit "
-				   "than nanoseconds, "
-				   "give the table a header such as start_ms,end_ms",
-				   cell);
+		return error_input(
+			error,
+			"'%s' is not a whole number; if it is a time in another unit than "
+			"nanoseconds, give the table a header such as start_ms,end_ms",
+			cell);
 	*value += number->digits[places] >= '5';
 	return true;
 }
@@ -205,18 +205,17 @@ static bool read_spelt(const char *cell, int unit_digits, bool comma_is_decimal,
 	int whole = whole_digits(&number, unit_digits, comma_is_decimal, has_exponent);
 
 	if (whole < 0)
+		return error_input(error,
+				   "'%s' could be read with a decimal or a thousands separator; "
+				   "write it without thousands separators, and name the unit in "
+				   "the header, as in start_us",
+				   cell);
+	if (whole + exponent > number.count)
 		return error_input(
 			error,
-			"'%s' could be read with a decimal or a thousands separator; write it "
-			"without "
-			"thousands separators, and name the unit in the header, as in start_us",
+			"'%s' has been rounded, as spreadsheets do to long numbers; go back to the "
+			"original file, or format the column as a whole number before saving",
 			cell);
-	if (whole + exponent > number.count)
-		return error_input(error,
-				   "'%s' has been rounded, as spreadsheets do to long numbers; go "
-				   "back to the original "
-				   "file, or format the column as a whole number before saving",
-				   cell);
 	if (!compose(cell, &number, whole + (int)exponent + unit_digits, unit_digits, value, error))
 		return false;
 	*value = *cell == '-' ? 0 - *value : *value;

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* cliloader anchors each event to the host's clock anew, which invents overlaps up to about this.
+/*
+ * cliloader anchors each event to the host's clock anew, which invents overlaps up to about this.
  */
 #define INVENTED_OVERLAP_NS (100 * US)
 
@@ -38,8 +39,10 @@ static bool number_devices(struct draft *draft, struct error *error)
 	return true;
 }
 
-/* Queues keep the file's own numbers if all have one that fits; else they are numbered in order of
- * name. */
+/*
+ * Queues keep the file's own numbers if all have one that fits; else they are numbered in order of
+ * name.
+ */
 static void number_queues(const struct names *queues, uint16_t numbers[LANES_MAX])
 {
 	bool own = true;

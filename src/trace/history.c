@@ -101,8 +101,10 @@ void history_add(struct history *history, const struct command *command)
 	stretch->span.start_ns = MIN(stretch->span.start_ns, span.start_ns);
 	stretch->span.end_ns = MAX(stretch->span.end_ns, span.end_ns);
 	stretch->horizon_ns = MAX(stretch->horizon_ns, life.start_ns);
-	/* Measured from the horizon, so that history_find holds if lives begin a little out of
-	 * order. */
+	/*
+	 * Measured from the horizon, so that history_find holds if lives begin a little out of
+	 * order.
+	 */
 	stretch->longest_life_ns = MAX(stretch->longest_life_ns,
 				       MAX(life.end_ns, stretch->horizon_ns) - life.start_ns);
 	stretch->queues = MAX(stretch->queues, command->queue + 1U);

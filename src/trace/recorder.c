@@ -200,8 +200,10 @@ static void describe(struct recorder *recorder, struct heard *heard, const struc
 	}
 }
 
-/* Comment lines are kept few, for the sake of spreadsheets: a segment's health is written as it
- * ends, and when it worsens. */
+/*
+ * Comment lines are kept few, for the sake of spreadsheets: a segment's health is written as it
+ * ends, and when it worsens.
+ */
 static void update_health(struct recorder *recorder, struct heard *heard, bool last)
 {
 	struct health health = heard->health;

@@ -139,8 +139,7 @@ static bool guess(const char *line, char *copy, struct cells *cells, struct shap
 	if (odd && *line != '#')
 		return error_input(error,
 				   "a row of %zu numbers needs a header above it that names a "
-				   "start and an end column; "
-				   "only rows of 2 or 4 can do without",
+				   "start and an end column; only rows of 2 or 4 can do without",
 				   odd);
 	*type = LINE_WORDS;
 	return true;

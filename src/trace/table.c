@@ -241,8 +241,10 @@ static bool read_row(struct reader *reader, struct error *error)
 			 cell(reader, COLUMN_QUEUE), error);
 }
 
-/* A row that is wider than its header, or stops short of a time, has its cells in the wrong
- * columns. */
+/*
+ * A row that is wider than its header, or stops short of a time, has its cells in the wrong
+ * columns.
+ */
 static bool check_width(const struct reader *reader, struct error *error)
 {
 	const struct shape_of_table *shape = &reader->shape;
@@ -369,14 +371,14 @@ static bool read_lines(struct reader *reader, struct error *error)
 	}
 	if (reader->titles && !reader->has_shape)
 		return error_input(error,
-				   "%s:%" PRIu64 ": found no table of times; it needs a header "
-				   "that names a start and an end "
-				   "column, or else rows of 2 or 4 numbers",
+				   "%s:%" PRIu64
+				   ": found no table of times; it needs a header that names a "
+				   "start and an end column, or else rows of 2 or 4 numbers",
 				   source->path, reader->first_title);
 	if (reader->muted)
 		draft_note(reader->draft,
 			   "%s:%" PRIu64 ": left out for the # at their start, this and later "
-			   "lines with numbers: %" PRIu64,
+					 "lines with numbers: %" PRIu64,
 			   source->path, reader->first_muted, reader->muted);
 	if (reader->titles)
 		draft_note(reader->draft,

@@ -225,7 +225,7 @@ const struct action actions[ACTION_COUNT] = {
 			  {{INPUT_ESCAPE}}},
 	[ACTION_REDRAW] = {"Ctrl-L", "redraw", ANYWHERE, redraw, {{INPUT_REDRAW}}},
 	[ACTION_HELP] = {"?, h, F1",
-			 "this help",
+			 "help, with a legend",
 			 ANYWHERE,
 			 toggle_help,
 			 {{'?'}, {'h'}, {INPUT_F1}},

@@ -133,8 +133,10 @@ static void follow_window(struct monitor *monitor, struct span window)
 		}
 }
 
-/* The figures of the visible range are worked out a share at a time, so that no frame waits for
- * them. */
+/*
+ * The figures of the visible range are worked out a share at a time, so that no frame waits for
+ * them.
+ */
 void review_tick(struct monitor *monitor)
 {
 	const struct history *history = &monitor->session->history;

@@ -34,11 +34,10 @@ bool terminal_open(FILE *out, struct error *error)
 			"the screen needs a terminal; for a report without one, use: clgantt run");
 	if (setupterm(NULL, descriptor, &found) != OK || !cursor_address ||
 	    del_curterm(cur_term) != OK || !(screen = newterm(NULL, out, stdin)))
-		return error_set(
-			error,
-			"cannot draw on a terminal with TERM='%s'; set TERM to a type such as "
-			"xterm-256color, or use: clgantt run",
-			terminal_name());
+		return error_set(error,
+				 "cannot draw on a terminal with TERM='%s'; set TERM to a type "
+				 "such as xterm-256color, or use: clgantt run",
+				 terminal_name());
 	cbreak();
 	noecho();
 	keypad(stdscr, TRUE);

@@ -1,4 +1,5 @@
-/* The witness's cost. Two runs would each calibrate anew, so both plans get the same rounds here.
+/*
+ * The witness's cost. Two runs would each calibrate anew, so both plans get the same rounds here.
  */
 #include "bench.h"
 #include "clgantt/analysis/session.h"

@@ -84,8 +84,8 @@ static void less_evidence_still_gives_figures(void **state)
 
 static void launches_without_events_are_all_seen_and_checked(void **state)
 {
-	static const char *const flags[] = {"", "--flush 7", "--flush 30", "-m in-order --flush 20",
-					    "-q 3 --depth 5"};
+	static const char *const flags[] = {"", "--flush 7", "--flush 62", "-m in-order --flush 20",
+					    "-q 3 --depth 5 --flush 1"};
 
 	for (size_t i = 0; i < COUNT_OF(flags); i++) {
 		const struct ran *ran =
@@ -244,9 +244,9 @@ static void the_kernels_have_no_race(void **state)
 {
 	file_write("all.ini", "[alu]\n[memory]\n[local]\n[empty]\n");
 
-	const struct ran *ran = shell("oclgrind --data-races --uniform-writes "
-				      "--global-mem-size 4194304 --log races.txt clgantt run "
-				      "--json -x all.ini -g 2 -l 6 --kernel-time 2ms --launches 8");
+	const struct ran *ran = shell(
+		"oclgrind --data-races --uniform-writes --global-mem-size 4194304 --log races.txt "
+		"clgantt run --json -x all.ini -g 2 -l 6 --kernel-time 2ms --launches 8");
 
 	assert_status(ran, 0);
 	assert_has(text_at("device.name"), "Oclgrind");

@@ -25,12 +25,12 @@ static void each_mistake_is_named_and_its_cure_is_not(void **state)
 		{"one-chain", "own-chains", "dependency", "39 of 40 kernels wait"},
 		{"blocking-reads", "queued-reads", "host-wait",
 		 "a blocking clEnqueueReadBuffer followed"},
-		{"filling", "side-by-side", "saturated", "Work-groups per kernel: 64"},
+		{"filling", "side-by-side", "saturated", "Work-groups per kernel: 512"},
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		const struct ran *ran = shell(WATCH "subject %s 40 %d" REPORT, cases[i].mistake,
-					      i == 4 ? 4000 : 100000);
+					      i == 4 ? 500 : 100000);
 
 		assert_status(ran, 0);
 		assert_printed("counted 40\n");

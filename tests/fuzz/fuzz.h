@@ -1,4 +1,5 @@
-/* A libFuzzer target. Each reads its input as one kind of file, and aborts if a promise is broken.
+/*
+ * A libFuzzer target. Each reads its input as one kind of file, and aborts if a promise is broken.
  */
 #ifndef TESTS_FUZZ_FUZZ_H
 #define TESTS_FUZZ_FUZZ_H

@@ -1,7 +1,10 @@
 /* Fails one call of any kind, and counts the objects that are alive. */
 #include "faults.h"
 
+#include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static cl_icd_dispatch inner;
@@ -11,10 +14,11 @@ static bool fails(const char *name)
 {
 	static long calls;
 
-	if (++calls != faults[FAULT_FAIL_CALL])
-		return false;
-	dprintf(STDERR_FILENO, "FAILING %s\n", name);
-	return true;
+	const char *failing = has(FAULT_FAIL_CALL) ? getenv("FAILING") : NULL;
+
+	if (has(FAULT_TRACE))
+		dprintf(STDERR_FILENO, "CALL %s\n", name);
+	return failing && strcmp(name, failing) == 0 && ++calls == faults[FAULT_FAIL_CALL];
 }
 
 /* `gain` is the change in the number of objects if the call succeeds. */
@@ -97,8 +101,10 @@ RELEASE(clReleaseKernel, cl_kernel)
 
 static cl_int wrap_clReleaseContext(cl_context context)
 {
+	const char *path = getenv("CENSUS");
+
 	if (has(FAULT_CENSUS))
-		dprintf(STDERR_FILENO, "ALIVE %ld\n", alive);
+		dprintf(path ? creat(path, 0600) : STDERR_FILENO, "ALIVE %ld\n", alive);
 	return inner.clReleaseContext(context);
 }
 

@@ -17,8 +17,10 @@
  *   unknown          the platform has another name
  *   chatter          building prints to both output streams
  *   error=N, hang=N, crash=N, exit=N    at the Nth kernel; with 0, when devices are listed
- *   fail-call=N      the Nth call that can fail does, and is named on standard error
- *   census           releasing the context prints the objects that are still alive
+ *   fail-call=N      the Nth call of the function that FAILING names fails
+ *   trace            each call that can fail is named on standard error
+ *   census           releasing the context prints how many objects are alive, or writes that
+ *                    to the file that CENSUS names
  */
 #ifndef TESTS_LAYER_FAULTS_H
 #define TESTS_LAYER_FAULTS_H
@@ -50,6 +52,7 @@ enum fault {
 	FAULT_CRASH,
 	FAULT_EXIT,
 	FAULT_FAIL_CALL,
+	FAULT_TRACE,
 	FAULT_CENSUS,
 	FAULT_COUNT
 };

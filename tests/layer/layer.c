@@ -26,7 +26,8 @@ static void read_faults(void)
 		"batch",         "early-start", "rate",       "constant",  "reversed",
 		"zero-stamps",   "drop-ooo",    "refuse-ooo", "lanes",     "serial-profiled",
 		"wrong-results", "disorder",    "unknown",    "chatter",   "error",
-		"hang",          "crash",       "exit",       "fail-call", "census"};
+		"hang",          "crash",       "exit",       "fail-call", "trace",
+		"census"};
 	const char *wanted = getenv("FAULTS");
 
 	for (int i = 0; i < FAULT_COUNT; i++)

@@ -1,5 +1,7 @@
-/* A program that opens the loader itself, as many that make OpenCL optional do. It fills a buffer
- * 25 times. */
+/*
+ * A program that opens the loader itself, as many that make OpenCL optional do. It fills a buffer
+ * 25 times.
+ */
 #include "plain.h"
 
 #include <dlfcn.h>

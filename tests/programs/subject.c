@@ -127,7 +127,7 @@ static void queued_reads(void)
 
 static void filling(void)
 {
-	set_up(STREAMS, 0, 32 * (size_t)plain_units());
+	set_up(STREAMS, 0, 256 * (size_t)plain_units());
 	launch_all();
 	conclude();
 }

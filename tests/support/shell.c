@@ -86,8 +86,7 @@ void tmux(const char *format, ...)
 void tmux_open(int width, int height, const char *command)
 {
 	tmux("new-session -d -x %d -y %d 'TERM=screen-256color PS1=ready: HISTFILE= bash --norc "
-	     "--noediting' \\; "
-	     "set status off \\; resize-window -x %d -y %d",
+	     "--noediting' \\; set status off \\; resize-window -x %d -y %d",
 	     width, height, width, height);
 	screen_await("ready:");
 	tmux("send-keys -l '%s' \\; send-keys Enter", command);

@@ -46,7 +46,8 @@ static void a_witness_is_trusted_only_if_it_runs_steadily(void **state)
 	assert_false(timeline.witness.sound);
 }
 
-/* The driver's clock counts from 1970 and gains 100 parts in a million; the witness's loses 1,000.
+/*
+ * The driver's clock counts from 1970 and gains 100 parts in a million; the witness's loses 1,000.
  */
 static struct raw_times drifting(int64_t host_ns, int64_t length_ns)
 {

@@ -196,7 +196,7 @@ static void events_on_one_exported_track_never_overlap(void **state)
 	int bars = 0;
 
 	assert_status(shell("cut -d, -f2- " TRACES "h200-8-queues-1-group.csv >one.csv; clgantt "
-			    "export one.csv -o out.json && cat out.json"),
+						   "export one.csv -o out.json && cat out.json"),
 		      0);
 	for (size_t i = 0; i < json_array_size(at("traceEvents")); i++) {
 		const char *phase = "";

@@ -1,4 +1,5 @@
-/* A session for each device of a source, since times compare only within one. Zeroed, it is empty.
+/*
+ * A session for each device of a source, since times compare only within one. Zeroed, it is empty.
  */
 #ifndef CLGANTT_ANALYSIS_ARCHIVE_H
 #define CLGANTT_ANALYSIS_ARCHIVE_H

@@ -38,7 +38,8 @@ struct session {
 };
 
 struct session *session_new(uint64_t history_capacity, bool keeps_totals);
-/* A session with totals, whose history is kept in the array of commands that will be added to it.
+/*
+ * A session with totals, whose history is kept in the array of commands that will be added to it.
  */
 struct session *session_over(struct command *commands, uint64_t count, const struct names *names);
 void session_free(struct session *session);

@@ -25,8 +25,10 @@ struct waits {
 	} blamed[BLAMED_MAX];
 };
 
-/* Takes placed commands and host calls in order. Time before `from_ns` is not counted, nor a
- * command unless `counts`. */
+/*
+ * Takes placed commands and host calls in order. Time before `from_ns` is not counted, nor a
+ * command unless `counts`.
+ */
 void waits_add(struct waits *waits, const struct command *command, bool counts, int64_t from_ns,
 	       struct signs *signs);
 

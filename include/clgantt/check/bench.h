@@ -49,8 +49,10 @@ struct entrant bench_entrant(int64_t kernels, const char *mix, const char *forma
 bool bench_rounds(struct bench *bench, struct entrant *entrants, size_t count, unsigned rounds,
 		  struct error *error);
 
-/* The first entrant does the work one by one. Goes on until each of the others is decided, or time
- * is up. */
+/*
+ * The first entrant does the work one by one. Goes on until each of the others is decided, or time
+ * is up.
+ */
 bool bench_race(struct bench *bench, struct entrant *entrants, size_t count, struct error *error);
 
 struct contest bench_contest(const struct entrant *alone, const struct entrant *together);

@@ -20,8 +20,10 @@ json_t *checkup_run(const struct checkup *checkup, struct error *error);
 void checkup_mark(json_t *subject, enum standing standing, const char *format, ...) PRINTF_LIKE(3);
 enum standing checkup_standing(const json_t *subject);
 
-/* Sets a device's `summary`: whether it runs kernels concurrently, how to get that, and where it
- * stops. */
+/*
+ * Sets a device's `summary`: whether it runs kernels concurrently, how to get that, and where it
+ * stops.
+ */
 void checkup_summarise(json_t *device);
 
 /* Warns of each make of GPU under `pci_root` that has no OpenCL device among the `vendors`. */

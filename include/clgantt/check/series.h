@@ -1,5 +1,7 @@
-/* A figure measured in several rounds, and what can be decided from such figures. Zeroed, it is
- * empty. */
+/*
+ * A figure measured in several rounds, and what can be decided from such figures. Zeroed, it is
+ * empty.
+ */
 #ifndef CLGANTT_CHECK_SERIES_H
 #define CLGANTT_CHECK_SERIES_H
 
@@ -31,14 +33,18 @@ struct series series_ratio(const struct series *above, const struct series *belo
 
 enum decision { DECISION_UNKNOWN, DECISION_NO, DECISION_YES };
 
-/* The times of the same work one by one and together, and the kernels at once if a witness saw
- * them. */
+/*
+ * The times of the same work one by one and together, and the kernels at once if a witness saw
+ * them.
+ */
 struct contest {
 	const struct series *alone_ns, *together_ns, *at_once;
 };
 
-/* Whether the work overlaps and gains by it. Noise can only slow a round, so the quickest count
- * most. */
+/*
+ * Whether the work overlaps and gains by it. Noise can only slow a round, so the quickest count
+ * most.
+ */
 enum decision series_decide(struct contest contest);
 
 /* The gain between the quickest rounds. */

@@ -80,7 +80,8 @@ static inline cl_event flight_last_event(const struct flight *flight)
 
 /* Needed even when its event is complete: only a wait promises that results can be seen. */
 bool flight_await(const struct flight *flight, struct error *error);
-/* Reads the times of a flight that is over, and checks a sample of its results if they are at hand.
+/*
+ * Reads the times of a flight that is over, and checks a sample of its results if they are at hand.
  */
 void flight_land(struct flight *flight, bool profiling, struct health *health);
 

@@ -1,4 +1,5 @@
-/* The memory of one set of settings, released all at once. Zeroed but for `rig`, a pool is empty.
+/*
+ * The memory of one set of settings, released all at once. Zeroed but for `rig`, a pool is empty.
  */
 #ifndef CLGANTT_DEVICE_POOL_H
 #define CLGANTT_DEVICE_POOL_H

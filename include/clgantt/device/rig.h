@@ -54,7 +54,8 @@ cl_kernel rig_builtin_kernel(struct rig *rig, enum step_type type, bool witness,
 			     struct error *error);
 cl_kernel rig_own_kernel(const struct rig *rig, const struct step *step, struct error *error);
 
-/* A buffer that kernels can only read, holding the pattern of expected.h; the caller releases it.
+/*
+ * A buffer that kernels can only read, holding the pattern of expected.h; the caller releases it.
  */
 cl_mem rig_pattern(const struct rig *rig, size_t bytes, struct error *error);
 

@@ -13,6 +13,7 @@ struct pending {
 	struct flight flight;
 	struct command command;
 	int64_t returned_ns; /* when its enqueue and flush returned */
+
 	bool landed;
 };
 
@@ -32,7 +33,8 @@ struct streams {
 	struct plan *plan;
 	unsigned count, turn;
 	uint64_t depth;
-	uint64_t stride; /* of a stream's commands, only each last of so many has an event */
+	bool hurried;    /* its kernels are tiny and in order, so one event may speak for several */
+	uint64_t stride; /* a stream asks for an event once in so many commands */
 	uint64_t passed_on, enqueued, in_flight, kernels;
 	struct {
 		int64_t unflushed;
@@ -54,9 +56,11 @@ bool streams_fill(struct streams *streams, uint64_t kernel_limit, struct error *
 
 bool streams_flush(struct streams *streams, struct error *error);
 
-/* The command whose event tells that a stream's oldest is over, if it has been flushed; else NULL.
+/*
+ * The oldest or the newest of a stream's commands that have an event and have been flushed; or
+ * NULL.
  */
-struct pending *streams_herald(struct streams *streams, unsigned stream);
+struct pending *streams_herald(struct streams *streams, unsigned stream, bool newest);
 struct pending *streams_oldest(struct streams *streams, unsigned stream);
 
 /* Frees the slot and the events of a stream's oldest command. */

@@ -17,8 +17,10 @@ struct trial {
 	struct health health;
 };
 
-/* Launches a job's first slot `count` times in a row, and waits. `times` are the last one's, but
- * for the host's span, which covers them all. */
+/*
+ * Launches a job's first slot `count` times in a row, and waits. `times` are the last one's, but
+ * for the host's span, which covers them all.
+ */
 bool trial_launch(struct trial *trial, const struct job *job, unsigned count,
 		  struct raw_times *times, struct error *error);
 
@@ -28,7 +30,8 @@ bool trial_launch(struct trial *trial, const struct job *job, unsigned count,
  */
 bool trial_set_clocks(struct trial *trial, const struct job *probe, struct error *error);
 
-/* What a round of a built-in kernel takes with this many groups, found upward from tiny launches.
+/*
+ * What a round of a built-in kernel takes with this many groups, found upward from tiny launches.
  */
 bool trial_pace(struct trial *trial, const struct job *job, uint32_t groups, double *round_ns,
 		struct error *error);

@@ -1,5 +1,7 @@
-/* The report for programs, with the keys that clgantt(5) lists. Each function gives a new
- * reference. */
+/*
+ * The report for programs, with the keys that clgantt(5) lists. Each function gives a new
+ * reference.
+ */
 #ifndef CLGANTT_REPORT_JSON_H
 #define CLGANTT_REPORT_JSON_H
 

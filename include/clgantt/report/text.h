@@ -1,4 +1,5 @@
-/* The report for people: a Gantt chart, the figures, the verdict and the findings of each segment.
+/*
+ * The report for people: a Gantt chart, the figures, the verdict and the findings of each segment.
  */
 #ifndef CLGANTT_REPORT_TEXT_H
 #define CLGANTT_REPORT_TEXT_H

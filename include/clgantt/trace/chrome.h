@@ -1,5 +1,7 @@
-/* Reads the Chrome trace that Intel's cliloader writes with -cdt, event by event, even if it is cut
- * short. */
+/*
+ * Reads the Chrome trace that Intel's cliloader writes with -cdt, event by event, even if it is cut
+ * short.
+ */
 #ifndef CLGANTT_TRACE_CHROME_H
 #define CLGANTT_TRACE_CHROME_H
 

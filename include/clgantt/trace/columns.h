@@ -1,5 +1,7 @@
-/* The columns of a trace table, for the reader and the recorder alike, and the numbers in their
- * cells. */
+/*
+ * The columns of a trace table, for the reader and the recorder alike, and the numbers in their
+ * cells.
+ */
 #ifndef CLGANTT_TRACE_COLUMNS_H
 #define CLGANTT_TRACE_COLUMNS_H
 
@@ -42,8 +44,10 @@ extern const char *const kind_names[];
 extern const char *const queue_mode_names[];
 extern const char *const flag_names[]; /* in the order of their bits */
 
-/* COLUMN_COUNT for a heading that means nothing here. `unit_digits` is 0 for ns, 3 for us, and so
- * on. */
+/*
+ * COLUMN_COUNT for a heading that means nothing here. `unit_digits` is 0 for ns, 3 for us, and so
+ * on.
+ */
 enum column_id column_find(const char *heading, int *unit_digits);
 
 /* Whether a cell stands for no value. */

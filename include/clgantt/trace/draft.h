@@ -43,7 +43,8 @@ struct supplement {
 	unsigned compute_units;
 };
 
-/* Reads a table or a Chrome trace, and finishes the draft. Even after a failure it is to be freed.
+/*
+ * Reads a table or a Chrome trace, and finishes the draft. Even after a failure it is to be freed.
  */
 bool draft_read(struct draft *draft, FILE *file, struct supplement supplement, struct error *error);
 void draft_free(struct draft *draft);
@@ -55,8 +56,10 @@ bool draft_time(struct draft *draft, uint64_t value, int64_t *time_ns, struct er
 bool draft_add(struct draft *draft, struct command *command, const char *name, const char *queue,
 	       struct error *error);
 
-/* A new part, like `model` if that is not NULL; NULL past the limit. It stays in place until the
- * next. */
+/*
+ * A new part, like `model` if that is not NULL; NULL past the limit. It stays in place until the
+ * next.
+ */
 struct part *draft_add_part(struct draft *draft, const struct part *model, struct error *error);
 
 /* Numbers the queues and devices, and sorts the commands by device, part and time. */

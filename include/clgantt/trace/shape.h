@@ -15,8 +15,10 @@ struct shape_of_table {
 
 enum line_type { LINE_WORDS, LINE_HEADER, LINE_NUMBERS };
 
-/* Sets the shape if the line is a header, or a row that needs none. Fails on one that is a faulty
- * try at either. */
+/*
+ * Sets the shape if the line is a header, or a row that needs none. Fails on one that is a faulty
+ * try at either.
+ */
 bool shape_guess(const char *line, struct cells *cells, struct shape_of_table *shape,
 		 enum line_type *type, struct error *error);
 

@@ -1,5 +1,7 @@
-/* A text file read once from start to end, so that it may be a pipe, through a buffer of fixed
- * size. */
+/*
+ * A text file read once from start to end, so that it may be a pipe, through a buffer of fixed
+ * size.
+ */
 #ifndef CLGANTT_TRACE_SOURCE_H
 #define CLGANTT_TRACE_SOURCE_H
 

@@ -5,7 +5,8 @@
 #include "clgantt/ui/monitor.h"
 
 struct supplier {
-	/* Gives the monitor what has come since the last turn. False ends the loop with the error.
+	/*
+	 * Gives the monitor what has come since the last turn. False ends the loop with the error.
 	 */
 	bool (*turn)(void *context, struct monitor *monitor, struct error *error);
 	void *context;

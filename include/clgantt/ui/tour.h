@@ -7,8 +7,10 @@
 void tour_start(struct monitor *monitor, bool manual);
 void tour_free(struct tour *tour);
 
-/* The monitor calls these: with settled figures of what is wanted, on a refusal, and as time
- * passes. */
+/*
+ * The monitor calls these: with settled figures of what is wanted, on a refusal, and as time
+ * passes.
+ */
 void tour_measured(struct monitor *monitor);
 void tour_refused(struct monitor *monitor, const struct error *error);
 void tour_tick(struct monitor *monitor);

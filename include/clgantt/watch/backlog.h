@@ -1,5 +1,7 @@
-/* Holds finished commands until all that were enqueued before them have come, and then adds them to
- * their sessions. */
+/*
+ * Holds finished commands until all that were enqueued before them have come, and then adds them to
+ * their sessions.
+ */
 #ifndef CLGANTT_WATCH_BACKLOG_H
 #define CLGANTT_WATCH_BACKLOG_H
 #include "clgantt/analysis/session.h"

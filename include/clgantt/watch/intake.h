@@ -1,5 +1,7 @@
-/* Takes in what watched processes tell, checks it, and fills an archive with a session for each
- * device. */
+/*
+ * Takes in what watched processes tell, checks it, and fills an archive with a session for each
+ * device.
+ */
 #ifndef CLGANTT_WATCH_INTAKE_H
 #define CLGANTT_WATCH_INTAKE_H
 #include "clgantt/analysis/archive.h"

@@ -33,6 +33,7 @@ void link_push(const struct wire_command *command);
 /* Around a blocking call, so that the viewer can draw it before it returns. */
 void link_begin_wait(int device, const char *name, int64_t called_ns);
 void link_end_wait(int device, int64_t called_ns);
+bool link_is_waiting(void);
 void link_forget(void);
 
 enum { PROPERTIES_MAX = 32 };
@@ -80,8 +81,10 @@ struct entry *ledger_open(struct queue *queue, enum command_kind kind, const cha
 cl_event *ledger_event(struct entry *entry, cl_event *wanted);
 /* Passes the status on. */
 cl_int ledger_close(struct entry *entry, cl_int status, const cl_event *wanted, bool blocking);
-/* A marker or a barrier: what it waits for, so do its event and, if `holds`, the queue's next
- * command. */
+/*
+ * A marker or a barrier: what it waits for, so do its event and, if `holds`, the queue's next
+ * command.
+ */
 void ledger_relay(struct queue *queue, cl_uint count, const cl_event *waits, const cl_event *event,
 		  bool holds);
 /* Tells of a call that has no event, from `called_ns` until now. */

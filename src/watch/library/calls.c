@@ -1,4 +1,5 @@
-/* The calls that enqueue, flush and wait. Each makes the program's call, and no other of its kind.
+/*
+ * The calls that enqueue, flush and wait. Each makes the program's call, and no other of its kind.
  */
 #include "clgantt/watch/calls.h"
 
@@ -43,8 +44,10 @@ TRANSFERS(TRANSFER)
 	}
 MAPS(MAP)
 
-/* Names made by C++ templates run long and differ at the end, so a cut one gets a hash of the
- * whole. */
+/*
+ * Names made by C++ templates run long and differ at the end, so a cut one gets a hash of the
+ * whole.
+ */
 static void name_kernel(cl_kernel kernel, char name[WIRE_NAME_SIZE])
 {
 	size_t size = 0;
@@ -76,8 +79,10 @@ static struct entry *open_kernel(QUEUE, cl_kernel kernel, cl_uint count, const c
 	return ledger_open(watched, COMMAND_KERNEL, name, count, waits);
 }
 
-/* Where the driver chooses the local size, the groups are told only if even its largest fills the
- * device. */
+/*
+ * Where the driver chooses the local size, the groups are told only if even its largest fills the
+ * device.
+ */
 static void measure_launch(struct entry *entry, cl_uint dimensions, SIZES global, SIZES local)
 {
 	double groups = 1;

@@ -82,6 +82,7 @@ static void find_loader(const void *caller)
 	LOOK_UP(clGetEventInfo);
 	LOOK_UP(clRetainEvent);
 	LOOK_UP(clReleaseEvent);
+	LOOK_UP(clReleaseCommandQueue);
 	library_pin((void (*)(void))found.clGetPlatformIDs);
 	pthread_mutex_lock(&lock);
 	if (!has_loader)
@@ -137,7 +138,8 @@ static cl_int become_layer(cl_uint count, const cl_icd_dispatch *target, cl_uint
 	/* There is one table for what lies below, and so one place in one chain. */
 	if (atomic_exchange(&layered, true))
 		return CL_INVALID_OPERATION;
-	/* ocl-icd cuts the list up where it stands, and child processes would get only its start.
+	/*
+	 * ocl-icd cuts the list up where it stands, and child processes would get only its start.
 	 */
 	if (layers && left && strlen(left) < strlen(layers) && layers[strlen(left)] == ':')
 		setenv("OPENCL_LAYERS", layers, 1);

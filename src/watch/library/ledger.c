@@ -9,6 +9,7 @@
 #define CPU_NAP_NS (10 * MS)
 /* Asking for an event's status flushes its queue on some drivers, so that is left this long. */
 #define STUCK_NS SECOND
+#define HELPED_NS (20 * MS)
 
 enum { EVENTS_KEPT = 16381, IDLE_NAPS = 100, UNORDERED_MISSES = 16 };
 
@@ -18,6 +19,7 @@ static struct ledger {
 	pthread_cond_t wake;
 	bool started, asleep;
 	atomic_bool has_gpu;
+	_Atomic int64_t helped_ns; /* when one of the program's threads last harvested */
 	uint64_t count;
 	struct entry *first, *last; /* not yet seen by a harvest */
 	struct {
@@ -158,6 +160,7 @@ static bool harvest(bool last)
 
 void ledger_harvest(void)
 {
+	atomic_store_explicit(&ledger.helped_ns, clock_now_ns(), memory_order_relaxed);
 	harvest(false);
 }
 
@@ -170,7 +173,9 @@ void ledger_stop(void)
 static void *keep_harvesting(void *unused)
 {
 	for (uint64_t seen = 0, idle = 0;; clock_sleep(ledger.has_gpu ? NAP_NS : CPU_NAP_NS)) {
-		bool busy = harvest(false);
+		/* Beside a thread that enqueues, it would fight for the driver's locks. */
+		bool needed = link_is_waiting() || clock_now_ns() - ledger.helped_ns > HELPED_NS;
+		bool busy = !needed || harvest(false);
 
 		pthread_mutex_lock(&ledger.lock);
 		idle = busy || seen != ledger.count ? 0 : idle + 1;

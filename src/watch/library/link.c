@@ -216,6 +216,16 @@ void link_end_wait(int device, int64_t called_ns)
 		atomic_compare_exchange_strong(&wire->waits[device].since_ns, &called_ns, 0);
 }
 
+bool link_is_waiting(void)
+{
+	const struct wire *wire = viewer.wire;
+	bool waiting = false;
+
+	for (int device = 0; wire && device < WIRE_DEVICES; device++)
+		waiting |= wire->waits[device].since_ns != 0;
+	return waiting;
+}
+
 static bool viewer_is_gone(void)
 {
 	struct pollfd end = {viewer.socket, POLLIN, 0};

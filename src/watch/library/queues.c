@@ -138,6 +138,30 @@ static const struct queue *find_forced(cl_command_queue handle)
 	return queue && queue->forced ? queue : NULL;
 }
 
+/*
+ * Drivers differ in how they repeat a list, so a queue made as the program asked is asked instead.
+ */
+static cl_int tell_list(const struct queue *forced, size_t room, void *value, size_t *size)
+{
+	cl_context context = NULL;
+	cl_device_id device = NULL;
+	cl_int status = CL_SUCCESS;
+
+	below.clGetCommandQueueInfo(forced->handle, CL_QUEUE_CONTEXT, sizeof(cl_context), &context,
+				    NULL);
+	below.clGetCommandQueueInfo(forced->handle, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device,
+				    NULL);
+
+	cl_command_queue twin =
+		below.clCreateCommandQueueWithProperties(context, device, forced->asked, &status);
+
+	if (!twin)
+		return status;
+	status = below.clGetCommandQueueInfo(twin, CL_QUEUE_PROPERTIES_ARRAY, room, value, size);
+	below.clReleaseCommandQueue(twin);
+	return status;
+}
+
 cl_int watch_clGetCommandQueueInfo(QUEUE, QUERY)
 {
 	const struct queue *forced = find_forced(queue);
@@ -145,9 +169,8 @@ cl_int watch_clGetCommandQueueInfo(QUEUE, QUERY)
 
 	if (forced && name == CL_QUEUE_PROPERTIES_ARRAY &&
 	    below.clGetCommandQueueInfo(queue, name, 0, NULL, &bytes) == CL_SUCCESS)
-		return library_answer(forced->asked,
-				      forced->asked_count * sizeof(cl_queue_properties), room,
-				      value, size);
+		return forced->asked_count ? tell_list(forced, room, value, size)
+					   : library_answer("", 0, room, value, size);
 
 	cl_int status = below.clGetCommandQueueInfo(queue, name, room, value, size);
 
