@@ -51,7 +51,8 @@ lint:
 	shellcheck $(SCRIPTS)
 	mandoc -Tlint man/*
 	@echo cppcheck; cppcheck --quiet --error-exitcode=1 --enable=warning,style,performance,portability \
-		--inline-suppr --std=c11 -Iinclude -D__GNUC__ -j$(shell nproc) $(filter %.c,$(ALL_C))
+		--inline-suppr --std=c11 -Iinclude -D__GNUC__ -D'json_object_foreach(o,k,v)=while((k=key_of(o))&&(v=value_of(o)))' \
+		-j$(shell nproc) $(filter %.c,$(ALL_C))
 	@$(AGAIN) -s BUILD=$(BUILD)/strict CFLAGS='-O2 -Werror' all tidy
 	shellcheck $(BUILD)/strict/clgantt.bash
 
@@ -73,7 +74,7 @@ $(BUILD)/bench: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/bench/*.c)) $(BUILD
 	$(LINK) -o $@ $^ $(LIBS)
 
 format:
-	clang-format -i $(ALL_C)
+	@clang-format -i $(ALL_C)
 
 # Each target in turn for FUZZ_SECONDS, starting from the shipped files. It needs clang's libFuzzer.
 FUZZ_SECONDS ?= 600

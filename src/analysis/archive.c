@@ -33,7 +33,7 @@ void archive_note(struct archive *archive, const char *format, ...)
 		if (strcmp(archive->notes[i], note) == 0)
 			return;
 	if (archive->note_count < NOTES_MAX)
-		TEXT_SET(archive->notes[archive->note_count++], "%s", note);
+		text_format(archive->notes[archive->note_count++], NOTE_SIZE, "%s", note);
 }
 
 /* The history takes each command into the very place, or an earlier one, that it is read from. */

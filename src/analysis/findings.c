@@ -7,6 +7,9 @@
 #include <math.h>
 #include <string.h>
 
+/* A CPU driver's second thread may take this long to join in. */
+#define CPU_WAKING_NS (3 * MS)
+
 static bool most(uint64_t part, uint64_t whole)
 {
 	return part > 0 && 2 * part >= whole;
@@ -101,6 +104,8 @@ static bool runs_small_ones_serially(const struct observation *seen, enum verdic
 {
 	const struct figures *figures = seen->figures;
 
+	if (seen->segment->device.cpu && figures->span_ns < CPU_WAKING_NS)
+		return false;
 	/* Without times, a CPU that is busy elsewhere looks the same. */
 	return verdict == VERDICT_SERIAL && most(figures->signs.small, figures->kernels) &&
 	       had_company(seen) && !profiling_costs_the_gain(seen) && !flushes_late(figures) &&

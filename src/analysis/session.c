@@ -103,7 +103,7 @@ void segment_describe_change(const struct segment *before, const struct segment 
 		return;
 
 	/* A mix may bring other settings with it. */
-	enum option_id id = changed & OPTION_BIT(OPTION_MIX)
+	enum option_id id = (changed & OPTION_BIT(OPTION_MIX))
 				    ? OPTION_MIX
 				    : (enum option_id)__builtin_ctz(changed);
 

@@ -198,7 +198,7 @@ static bool has_program(const struct invocation *call)
 bool invocation_parse(int count, char **words, struct invocation *call, struct error *error)
 {
 	struct grammar grammar;
-	struct error later;
+	struct error later = {0};
 	bool sound = true;
 	int code = 0;
 

@@ -102,7 +102,7 @@ static void list_add(struct name_list *list, const char *file_name)
 	for (unsigned i = 0; i < list->count; i++)
 		if (strcmp(list->names[i], name) == 0)
 			return;
-	TEXT_SET(list->names[list->count++], "%s", name);
+	memcpy(list->names[list->count++], name, length + 1);
 }
 
 static int compare_names(const void *a, const void *b)

@@ -39,7 +39,7 @@ static cl_int take_buffer(const struct rig *rig, struct block *block, cl_mem_fla
 	cl_int status = CL_SUCCESS;
 
 	block->buffer = clCreateBuffer(rig->context, CL_MEM_READ_WRITE | flags, bytes,
-				       flags & CL_MEM_USE_HOST_PTR ? block->host : NULL, &status);
+				       (flags & CL_MEM_USE_HOST_PTR) ? block->host : NULL, &status);
 	return status;
 }
 

@@ -152,20 +152,25 @@ static bool make_table(struct rig *rig, struct error *error)
 	return rig->table;
 }
 
-cl_kernel rig_builtin_kernel(struct rig *rig, enum step_type type, bool witness,
-			     struct error *error)
+static cl_program build_builtin(const struct rig *rig, bool witness, struct error *error)
 {
 	const char *sources[] = {
 		library_embedded("kernels/frame.cl"), library_embedded("kernels/alu.cl"),
 		library_embedded("kernels/memory.cl"), library_embedded("kernels/local.cl"),
 		library_embedded("kernels/empty.cl")};
+
+	return rig_build(rig, "the built-in kernels", sources, COUNT_OF(sources),
+			 witness_options[witness ? rig->device.clock : WITNESS_NONE], error);
+}
+
+cl_kernel rig_builtin_kernel(struct rig *rig, enum step_type type, bool witness,
+			     struct error *error)
+{
 	cl_program *program = &rig->programs[witness];
 	cl_int status = CL_SUCCESS;
 
 	if (!*program)
-		*program = rig_build(rig, "the built-in kernels", sources, COUNT_OF(sources),
-				     witness_options[witness ? rig->device.clock : WITNESS_NONE],
-				     error);
+		*program = build_builtin(rig, witness, error);
 	if (!*program || (type == STEP_MEMORY && !rig->table && !make_table(rig, error))) {
 		error->status = STATUS_FAILED;
 		return NULL;
@@ -183,8 +188,6 @@ cl_kernel rig_own_kernel(const struct rig *rig, const struct step *step, struct 
 	cl_program program =
 		rig_build(rig, step->source.path, &source, 1, step->build_options, error);
 	cl_int status = CL_SUCCESS;
-	char names[2048] = "";
-
 	if (!program)
 		return NULL;
 
@@ -192,6 +195,8 @@ cl_kernel rig_own_kernel(const struct rig *rig, const struct step *step, struct 
 
 	if (!opencl_ok(status, error, "create the kernel %s", step->kernel) &&
 	    status == CL_INVALID_KERNEL_NAME) {
+		char names[2048] = "";
+
 		clGetProgramInfo(program, CL_PROGRAM_KERNEL_NAMES, sizeof(names) - 1, names, NULL);
 		error_input(error,
 			    "%s has no kernel named '%s' (CL_INVALID_KERNEL_NAME); set 'kernel' to "

@@ -37,12 +37,12 @@ static bool is_hurried(const struct plan *plan)
 static uint64_t stride_of(const struct streams *streams)
 {
 	const struct settings *settings = &streams->plan->workload.settings;
-	uint64_t flush = (uint64_t)settings->flush;
-	uint64_t stride = MAX((streams->depth - flush + 1) / 2, 1);
+	uint64_t interval = (uint64_t)MAX(settings->flush, 1);
+	uint64_t stride = MAX((streams->depth - interval + 1) / 2, 1);
 
 	if (!streams->hurried || settings->profiling)
 		return 1;
-	return stride > flush ? stride - stride % flush : stride;
+	return stride > interval ? stride - stride % interval : stride;
 }
 
 struct streams *streams_new(struct plan *plan)

@@ -219,7 +219,7 @@ static size_t near_least(const int64_t *samples, size_t count, double share)
 static bool typical_time(struct trial *trial, const struct job *job, unsigned burst,
 			 int64_t *time_ns, struct error *error)
 {
-	int64_t samples[SOLO_SAMPLES];
+	int64_t samples[SOLO_SAMPLES] = {0};
 	int64_t start_ns = clock_now_ns();
 	size_t count = 0;
 

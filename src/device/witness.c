@@ -66,7 +66,7 @@ unsigned witness_trace_units(struct unit_map *map, const struct device_info *dev
 	unsigned lowest = units;
 	unsigned highest = 0;
 
-	if (device->clock == WITNESS_KHR || !units)
+	if (device->clock == WITNESS_KHR || !device->facts.compute_units)
 		return 0;
 	command->unit_busy_ns = 0;
 	for (const struct group_record *record = records; record < records + command->groups;

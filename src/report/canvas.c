@@ -62,7 +62,7 @@ static void print_style(struct style style, FILE *stream)
 
 	fputs("\033[0", stream);
 	for (size_t bit = 0; bit < COUNT_OF(codes); bit++)
-		fputs(style.attributes & 1U << bit ? codes[bit] : "", stream);
+		fputs((style.attributes & 1U << bit) ? codes[bit] : "", stream);
 	if (style.ink.rich != COLOUR_DEFAULT)
 		fprintf(stream, ";38;5;%d", style.ink.rich);
 	if (style.paper.rich != COLOUR_DEFAULT)

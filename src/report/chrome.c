@@ -105,7 +105,7 @@ static void print_session(FILE *stream, unsigned pid, const struct history *hist
 {
 	struct span whole = history_span(history);
 	struct writer writer = {stream, pid, whole.start_ns};
-	const char *device = history_current(history)->segment.device.name;
+	const char *device = history->stretches[0]->segment.device.name;
 	struct raster rows;
 
 	fprintf(stream, "%s{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":%u,\"args\":{\"name\":",

@@ -194,10 +194,10 @@ void gantt_ruler(struct area area, struct scale scale)
 void gantt_column(struct area area, int x, double share, unsigned look)
 {
 	int height = area.box.height;
-	int filled = share > 0 ? MAX((int)lround(MIN(share, 1) * 8 * height), 1) : 0;
+	int steps = share > 0 ? MAX((int)lround(MIN(share, 1) * 8 * height), 1) : 0;
 
 	for (int y = 0; y < height; y++)
-		area_put(area, x, height - 1 - y, look, from_below[CLAMP(filled - 8 * y, 0, 8)]);
+		area_put(area, x, height - 1 - y, look, from_below[CLAMP(steps - 8 * y, 0, 8)]);
 }
 
 void gantt_meter(struct area area, double share, unsigned look)

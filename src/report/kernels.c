@@ -19,7 +19,7 @@ int kernels_draw(struct area area, int y, const struct history *history,
 {
 	static const struct label headings[COLUMNS] = {{"count"}, {"total"},   {"median"},
 						       {"p99"},   {"longest"}, {"overlapped"}};
-	unsigned count = MIN(figures->kernel_names, MIN(most, KERNELS_LISTED));
+	unsigned count = MIN(figures->kernel_names, most);
 	int width = 8;
 
 	for (unsigned i = 0; i < count; i++)

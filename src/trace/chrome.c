@@ -180,7 +180,7 @@ static bool read_event(struct reader *reader, bool *more, struct error *error)
 static void apply_track_names(struct reader *reader)
 {
 	struct draft *draft = reader->draft;
-	int numbers[LANES_MAX];
+	int numbers[LANES_MAX] = {0};
 
 	for (size_t i = 0; i < draft->queues.count; i++)
 		numbers[i] = MAX(names_add(&reader->tracks, draft->queues.texts[i]), 0);

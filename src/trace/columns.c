@@ -110,21 +110,28 @@ struct decimal {
 	bool grouped;                 /* every separator has three digits after it */
 };
 
+/* The bytes of a space or an apostrophe that may stand between thousands; else 0. */
+static size_t spacer_at(const char *at)
+{
+	static const char *const spacers[] = {" ", "'", "\xc2\xa0", "\xe2\x80\xaf"};
+
+	for (size_t i = 0; i < COUNT_OF(spacers); i++)
+		if (strncmp(at, spacers[i], strlen(spacers[i])) == 0)
+			return strlen(spacers[i]);
+	return 0;
+}
+
 static const char *scan(const char *at, struct decimal *number)
 {
 	*number = (struct decimal){.grouped = true};
 	for (int run = -1; number->count + 1 < (int)sizeof(number->digits); at++) {
-		bool digit = isdigit((unsigned char)*at);
-		size_t space = *at == ' ' || *at == '\''             ? 1
-			       : strncmp(at, "\xc2\xa0", 2) == 0     ? 2
-			       : strncmp(at, "\xe2\x80\xaf", 3) == 0 ? 3
-								     : 0;
-
-		if (digit) {
+		if (isdigit((unsigned char)*at)) {
 			number->digits[number->count++] = *at;
 			run += run >= 0;
 			continue;
 		}
+		size_t space = spacer_at(at);
+
 		number->grouped &= run < 0 || run == 3;
 		run = 0;
 		if (*at == '.' || *at == ',') {

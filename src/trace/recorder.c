@@ -57,16 +57,18 @@ struct recorder {
 	bool begun, has_header;
 };
 
+/* Several times as quick as printf, which would not keep up with a storm of kernels. */
 static char *put_number(char *at, int64_t value)
 {
+	uint64_t rest = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
 	char digits[24];
 	int count = 0;
 
 	if (value < 0)
 		*at++ = '-';
-	for (uint64_t rest = value < 0 ? 0 - (uint64_t)value : (uint64_t)value; !count || rest;
-	     rest /= 10)
+	do {
 		digits[count++] = (char)('0' + rest % 10);
+	} while (rest /= 10);
 	while (count)
 		*at++ = digits[--count];
 	return at;

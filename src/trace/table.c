@@ -377,8 +377,7 @@ static bool read_lines(struct reader *reader, struct error *error)
 				   source->path, reader->first_title);
 	if (reader->muted)
 		draft_note(reader->draft,
-			   "%s:%" PRIu64 ": left out for the # at their start, this and later "
-					 "lines with numbers: %" PRIu64,
+			   "%s:%" PRIu64 ": lines with numbers left out for their #: %" PRIu64,
 			   source->path, reader->first_muted, reader->muted);
 	if (reader->titles)
 		draft_note(reader->draft,

@@ -149,7 +149,8 @@ void compare_draw(struct area area, const struct contender *contenders, int coun
 	bool spaced = spare >= count - 1;
 
 	for (int i = 0; i < count; i++) {
-		int pitch = heights[i] / MAX(rows_of(contenders[i].snapshot), 1);
+		int rows = rows_of(contenders[i].snapshot);
+		int pitch = rows ? heights[i] / rows : 0;
 
 		draw_row(area_part(area, 0, y, area.box.width, 1), &contenders[i], top);
 		if (heights[i] && scale.cell_ns)

@@ -47,7 +47,7 @@ void dashboard_draw_tiles(struct area area, const struct monitor *monitor)
 static void draw_marks(struct area graph, struct area border, const struct strip *strip,
 		       struct scale scale)
 {
-	int columns[STRIP_MARKS + 1];
+	int columns[STRIP_MARKS + 1] = {0};
 	bool first = true;
 
 	for (unsigned i = 0; i < strip->mark_count; i++)

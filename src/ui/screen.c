@@ -40,18 +40,19 @@ static void draw_page(struct area area, struct monitor *monitor, page_painter *p
 		area_put(area, area.box.width - 1, area.box.height - 1, ROLE_KEY, L'▼');
 }
 
+static const struct {
+	const char *title;
+	page_painter *paint;
+	int width;
+} popups[] = {
+	[OVERLAY_HELP] = {"Help", page_help, POPUP_WIDTH},
+	[OVERLAY_DETAILS] = {"Command", page_details, DETAILS_WIDTH},
+	[OVERLAY_QUIT] = {"Quit", page_quit, DETAILS_WIDTH},
+	[OVERLAY_REFUSAL] = {"Unchanged", page_refusal, POPUP_WIDTH},
+};
+
 static void draw_popup(struct area screen, struct monitor *monitor)
 {
-	static const struct {
-		const char *title;
-		page_painter *paint;
-		int width;
-	} popups[] = {
-		[OVERLAY_HELP] = {"Help", page_help, POPUP_WIDTH},
-		[OVERLAY_DETAILS] = {"Command", page_details, DETAILS_WIDTH},
-		[OVERLAY_QUIT] = {"Quit", page_quit, DETAILS_WIDTH},
-		[OVERLAY_REFUSAL] = {"Unchanged", page_refusal, POPUP_WIDTH},
-	};
 	page_painter *paint = popups[monitor->overlay].paint;
 	int width = MIN(popups[monitor->overlay].width, screen.box.width);
 	int height = MIN(page_height(area_part(screen, 0, 0, width - 5, 0), monitor, paint) + 2,
@@ -126,7 +127,7 @@ void monitor_draw(struct monitor *monitor, struct canvas *canvas)
 	dashboard_draw_tiles((struct area){canvas, layout.tiles}, monitor);
 	dashboard_draw_strip((struct area){canvas, layout.strip}, monitor);
 	footer_draw_sentence((struct area){canvas, layout.sentence}, monitor);
-	if (monitor->overlay) {
+	if (popups[monitor->overlay].paint) {
 		monitor->spot_count = 0;
 		draw_popup(screen, monitor);
 	}

@@ -112,7 +112,7 @@ static void set_style(struct style style)
 	attr_t chosen = A_NORMAL;
 
 	for (size_t bit = 0; bit < COUNT_OF(attributes); bit++)
-		chosen |= style.attributes & 1U << bit ? attributes[bit] : 0;
+		chosen |= (style.attributes & 1U << bit) ? attributes[bit] : 0;
 	attr_set(chosen, (short)MAX(pair, 0), NULL);
 }
 
@@ -140,11 +140,11 @@ static struct input read_mouse(void)
 
 	if (getmouse(&event) != OK)
 		return (struct input){0};
-	return (struct input){event.bstate & BUTTON1_PRESSED   ? INPUT_CLICK
-			      : event.bstate & BUTTON4_PRESSED ? INPUT_WHEEL_UP
-			      : event.bstate & BUTTON5_PRESSED ? INPUT_WHEEL_DOWN
-							       : 0,
-			      event.x, event.y};
+	if (event.bstate & BUTTON4_PRESSED)
+		return (struct input){INPUT_WHEEL_UP, event.x, event.y};
+	if (event.bstate & BUTTON5_PRESSED)
+		return (struct input){INPUT_WHEEL_DOWN, event.x, event.y};
+	return (struct input){(event.bstate & BUTTON1_PRESSED) ? INPUT_CLICK : 0, event.x, event.y};
 }
 
 bool terminal_read(struct input *input)

@@ -19,9 +19,18 @@ enum { PROCESSES_MAX = 512 };
 
 struct device {
 	struct wire_device key;
+	char id[sizeof(((struct device_facts *)NULL)->id)];
 	struct session *session;
 	struct aligner aligner; /* the latest, for another process to begin with */
 	struct health health;
+};
+
+/* What one process has done on one device. */
+struct use {
+	struct device *device;
+	struct aligner aligner;
+	uint64_t received, dropped;
+	uint16_t names[WIRE_NAMES]; /* in the device's history, plus 1 */
 };
 
 struct process {
@@ -29,12 +38,7 @@ struct process {
 	uint32_t number;
 	struct wire *wire;
 	uint64_t popped;
-	struct use {
-		struct device *device;
-		struct aligner aligner;
-		uint64_t received, dropped;
-		uint16_t names[WIRE_NAMES]; /* in the device's history, plus 1 */
-	} uses[WIRE_DEVICES];
+	struct use uses[WIRE_DEVICES];
 };
 
 struct intake {
@@ -95,10 +99,10 @@ static void open_device(struct intake *intake, struct device *device, const stru
 	COPY_TEXT(facts->driver, key->driver);
 	/* Processes that each see other devices may give them the same number. */
 	for (const struct device *other = intake->devices; other < device; other++)
-		if (strcmp(history_current(&other->session->history)->segment.device.id,
-			   facts->id) == 0)
+		if (strcmp(other->id, facts->id) == 0)
 			TEXT_APPEND(facts->id, ".%u", segment.number);
 	device->key = *key;
+	TEXT_SET(device->id, "%s", facts->id);
 	device->health.segment = segment.number;
 	device->session = archive_add(intake->archive, session_new(HISTORY_COMMANDS, true));
 	device->session->history.eager = true;

@@ -13,7 +13,7 @@
 enum { ROUNDS = 5 };
 
 /* Ends the benchmark, since a figure of a failed run would be a false one. */
-_Noreturn void bench_fail(const char *format, ...) PRINTF_LIKE(1);
+__attribute__((noreturn)) void bench_fail(const char *format, ...) PRINTF_LIKE(1);
 /* Runs a shell command, and returns the JSON that it prints, until the next call. */
 const json_t *bench_run(const char *format, ...) PRINTF_LIKE(1);
 /* A number in that, by a key and, unless it is NULL, another within. */

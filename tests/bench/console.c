@@ -100,8 +100,8 @@ void console_pass(struct console *console, int64_t time_ns)
 void console_close(struct console *console)
 {
 	dprintf(console->terminal, "q");
-	while (take(console, SECOND))
-		continue;
+	for (bool open = true; open;)
+		open = take(console, SECOND);
 	close(console->terminal);
 	waitpid(console->id, NULL, 0);
 	free(console);

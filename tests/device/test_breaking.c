@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-#define RUN "clgantt run --json --launches 6 -q 2 --kernel-time 50us -x all.ini --sync barrier"
+#define RUN "clgantt run --json --launches 6 -q 2 --kernel-time 10us -x all.ini --sync barrier"
 
 /*
  * Fails each function's first call and its last but one, which fall in setting up and in running.
@@ -26,7 +26,7 @@ static void any_call_may_fail(void **state)
 		      0);
 
 	char *list = strdup(shell("cat calls.txt")->out);
-	int failures = 0;
+	char fatal[4096] = "";
 
 	for (const char *name = strtok_r(list, " \n", &rest); name;
 	     name = strtok_r(NULL, " \n", &rest)) {
@@ -40,9 +40,16 @@ static void any_call_may_fail(void **state)
 		if (!strstr(text_at("error"), "CL_OUT_OF_RESOURCES"))
 			fail_msg("%s failed, and the message is: %s", name, text_at("error"));
 		assert_status(ran, 1);
-		failures++;
+		if (!strstr(fatal, name))
+			text_list(fatal, sizeof(fatal), name);
 	}
-	assert_true(failures >= 20);
+	/* A query or a release that fails costs a detail at most. */
+	assert_string_equal(fatal,
+			    "clBuildProgram, clCreateBuffer, clCreateCommandQueue, "
+			    "clCreateContext, clCreateKernel, clCreateProgramWithSource, "
+			    "clEnqueueFillBuffer, clEnqueueMapBuffer, clEnqueueMarkerWithWaitList, "
+			    "clEnqueueNDRangeKernel, clEnqueueReadBuffer, clEnqueueWriteBuffer, "
+			    "clFinish, clFlush, clGetDeviceIDs, clSetKernelArg, clWaitForEvents");
 	free(list);
 }
 

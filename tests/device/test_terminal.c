@@ -127,15 +127,21 @@ static void poor_terminals_get_a_screen_or_a_message(void **state)
 
 static void colour_suits_the_terminal_and_the_user(void **state)
 {
-	static const char *const cases[][2] = {
-		{"", "grep -q '38;5;32m'"},
-		{"TERM=screen", "grep -v '38;5' | grep -q '36m'"},
-		{"NO_COLOR=1", "grep -cE '3[1-8][;m]' | grep -qx 0"}};
+	static const struct {
+		const char *environment, *has, *lacks;
+	} cases[] = {{"", "\033[38;5;32m", "\033[36m"},
+		     {"TERM=screen", "\033[36m", "\033[38;5"},
+		     {"NO_COLOR=1", "\033[1m", "\033[36m"},
+		     {"NO_COLOR=1", "\033[1m", "\033[38;5"}};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		start(cases[i][0], "");
-		screen_await("LIVE");
-		tmux("capture-pane -p -e | tr -d '\\n' | %s", cases[i][1]);
+		start(cases[i].environment, "");
+		screen_await("q3");
+
+		const char *dump = tmux("capture-pane -p -e");
+
+		assert_has(dump, cases[i].has);
+		assert_lacks(dump, cases[i].lacks);
 		tmux_close(NULL);
 	}
 }

@@ -98,9 +98,9 @@ static cl_profiling_info stamp_to_read(cl_profiling_info name)
 static cl_int stamp(cl_event event, cl_profiling_info name, size_t room, void *value, size_t *size)
 {
 	const struct launch *launch = find(NULL, event);
-	bool shared = launch && launch->last && name == CL_PROFILING_COMMAND_END;
-	cl_int status = driver.clGetEventProfilingInfo(shared ? launch->last : event,
-						       stamp_to_read(name), room, value, size);
+	cl_event shared = launch && name == CL_PROFILING_COMMAND_END ? launch->last : NULL;
+	cl_int status = driver.clGetEventProfilingInfo(shared ? shared : event, stamp_to_read(name),
+						       room, value, size);
 	cl_ulong *ticks = value;
 
 	if (status != CL_SUCCESS || !ticks)

@@ -58,10 +58,12 @@ static void measure(long count, cl_uint rounds, long batch, double seconds, bool
 		tasks[i] = plain_task(rounds, 1);
 	}
 	run_batch(queues, tasks, count, count, false);
-	for (int64_t start_ns = plain_now_ns(); elapsed < seconds;
-	     elapsed = (double)(plain_now_ns() - start_ns) / 1e9) {
+	int64_t start_ns = plain_now_ns();
+
+	while (elapsed < seconds) {
 		run_batch(queues, tasks, count, batch, stamps);
 		launches += (double)batch;
+		elapsed = (double)(plain_now_ns() - start_ns) / 1e9;
 	}
 	getrusage(RUSAGE_SELF, &usage);
 	printf("{\"launches_per_second\": %.3f, \"busy\": %.6f, \"resident_kib\": %ld}\n",

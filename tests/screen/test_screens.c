@@ -88,7 +88,7 @@ static void a_short_window_is_held_and_a_long_one_scrolls(void **state)
 			int64_t before_ns = scale->start_ns;
 
 			stage_pass(stage, 50 * MS);
-			moves += scale->start_ns != before_ns;
+			moves += stage->monitor->viewport.scale.start_ns != before_ns;
 		}
 		assert_int_equal(moves, zoomed_out ? 20 : 4);
 		change(stage, "ssssss");
@@ -122,7 +122,7 @@ static void the_mouse_selects_zooms_and_presses(void **state)
 	stage_type(stage, ".");
 	assert_has(stage_screen(stage), "local on q1");
 	stage_press(stage, (struct input){INPUT_WHEEL_UP, 30, 6});
-	assert_true(monitor->viewport.scale.cell_ns < cell_ns);
+	assert_in_range(monitor->viewport.scale.cell_ns, 1, cell_ns - 1);
 	stage_press(stage, (struct input){INPUT_CLICK, 19, 2});
 	assert_int_equal(monitor->view, VIEW_MODES);
 	stage_press(stage, (struct input){INPUT_CLICK, 3, 23});

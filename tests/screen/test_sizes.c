@@ -70,6 +70,20 @@ static void assert_rows_fit(struct stage *stage)
 		assert_true(text_width(row) <= stage->monitor->width);
 }
 
+static void take_random_step(struct stage *stage, uint64_t *seed)
+{
+	int64_t roll = random_below(seed, 10);
+	bool small = random_below(seed, 2);
+	int width = 1 + (int)random_below(seed, small ? 40 : 300);
+	int height = 1 + (int)random_below(seed, small ? 14 : 100);
+
+	if (roll == 0)
+		monitor_resize(stage->monitor, width, height);
+	if (roll <= 2)
+		stage_pass(stage, random_below(seed, 400) * MS);
+	monitor_input(stage->monitor, random_input(seed, stage->monitor));
+}
+
 /* STEPS sets how many there are for each seed. */
 static void random_keys_clicks_and_sizes_leave_a_working_screen(void **state)
 {
@@ -92,16 +106,7 @@ static void random_keys_clicks_and_sizes_leave_a_working_screen(void **state)
 		if (start == 3)
 			tour_start(stage->monitor, false);
 		for (long step = steps ? strtol(steps, NULL, 10) : 800; step > 0; step--) {
-			int64_t roll = random_below(&seed, 10);
-			bool small = random_below(&seed, 2);
-
-			if (roll == 0)
-				monitor_resize(stage->monitor,
-					       1 + (int)random_below(&seed, small ? 40 : 300),
-					       1 + (int)random_below(&seed, small ? 14 : 100));
-			if (roll <= 2)
-				stage_pass(stage, random_below(&seed, 400) * MS);
-			monitor_input(stage->monitor, random_input(&seed, stage->monitor));
+			take_random_step(stage, &seed);
 			assert_rows_fit(stage);
 		}
 		monitor_resize(stage->monitor, 80, 24);

@@ -75,12 +75,13 @@ void assert_ran(const struct ran *ran, int expected, const char *file, int line)
 	_fail(file, line);
 }
 
-void tmux(const char *format, ...)
+const char *tmux(const char *format, ...)
 {
 	char words[2048];
 
 	TEXT_VFORMAT(words, sizeof(words), format);
 	assert_status(shell(TMUX "%s", words), 0);
+	return last.out;
 }
 
 void tmux_open(int width, int height, const char *command)

@@ -31,7 +31,7 @@ void assert_ran(const struct ran *ran, int expected, const char *file, int line)
 /* An interactive shell in a private tmux, into which the command line is typed. */
 void tmux_open(int width, int height, const char *command);
 int tmux_close(void **state);
-void tmux(const char *format, ...) PRINTF_LIKE(1);
+const char *tmux(const char *format, ...) PRINTF_LIKE(1);
 
 /* Waits until the screen shows some text, or no longer does, and returns it. */
 const char *screen_await(const char *text);

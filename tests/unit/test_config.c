@@ -161,8 +161,8 @@ static void control_characters_do_not_survive(void **state)
 {
 	char clean[32];
 
-	text_clean(clean, sizeof(clean), "a\033[2J\xc2\x9b\xff\xe2\x80\xaeé");
-	assert_string_equal(clean, "a?[2J???é");
+	text_clean(clean, sizeof(clean), "a\033[2J\xc2\x9b\xff\xe2\x80\xaeé\xe2\x80\xac");
+	assert_string_equal(clean, "a?[2J???é?");
 }
 
 TEST_MAIN(TEST(everything_shipped_loads), TEST(a_mix_as_people_type_it_reads_like_a_clean_one),

@@ -34,6 +34,8 @@ static const struct story stories[] = {
 	{"serial", "driver-serialises", .at_once = 1},
 	{"serial", "driver-serialises", .at_once = 1, .no_times = true},
 	{"serial", "driver-serialises", .at_once = 1, .twin = 1.02},
+	{"serial", "driver-serialises", .at_once = 1, .cpu = true},
+	{"serial", "", .at_once = 1, .cpu = true, .length_ns = 55 * US, .gap_ns = US},
 	{"serial", "", .at_once = 1, .no_queued = true},
 	{"serial", "", .at_once = 1, .groups = UNITS - 1},
 	{"serial", "profiling-serialises", .at_once = 1, .twin = 3},

@@ -26,74 +26,67 @@ static void assert_findings(const char *expected)
 	assert_string_equal(ids, expected);
 }
 
+static const struct {
+	const char *file, *verdict, *findings;
+	struct {
+		const char *path;
+		double value, slack;
+	} figures[6];
+} known[] = {
+	{"amd-a10-8-queues.csv",
+	 "serial",
+	 "idle-gaps",
+	 {{"kernels", 32},
+	  {"queues", 8},
+	  {"concurrency.peak", 1},
+	  {"busy", 0.680, 0.0005},
+	  {"gaps.count", 31},
+	  {"gaps.max_ns", 65304380}}},
+	{"amd-a10-as-printed.txt",
+	 "serial",
+	 "idle-gaps",
+	 {{"kernels", 32}, {"queues", 1}, {"busy", 0.680, 0.0005}, {"gaps.max_ns", 65304380}}},
+	{"gtx280-host-wait.txt", "serial", "host-wait", {{"kernels", 2}}},
+	{"synthetic-shared-end.csv", "unknown", "batched-timestamps", {{"batch.size", 5}}},
+	{"h200-in-order-1-group.csv",
+	 "serial",
+	 "in-order-queue",
+	 {{"concurrency.peak", 1}, {"batch.size", 1}}},
+	{"h200-ooo-1-group.csv",
+	 "serial",
+	 "out-of-order-ignored",
+	 {{"concurrency.peak", 1}, {"batch.size", 1}}},
+	{"h200-8-queues-1-group.csv",
+	 "concurrent",
+	 "",
+	 {{"concurrency.peak", 8}, {"concurrency.mean", 7.73, 0.005}}},
+	{"h200-32-queues-1-group.csv", "concurrent", "queue-limit", {{"concurrency.peak", 8}}},
+	{"h200-8-queues-4224-groups.csv",
+	 "no-gain",
+	 "saturated, early-start-stamps",
+	 {{"speedup.value", 1.02, 0.005},
+	  {"concurrency.peak", 2},
+	  {"concurrency.mean", 1.19, 0.005},
+	  {"driver_concurrency.peak", 8},
+	  {"driver_concurrency.mean", 4.50, 0.005}}},
+	{"h200-8-queues-4224-groups-driver-only.csv",
+	 "no-gain",
+	 "",
+	 {{"speedup.value", 1.02, 0.005}, {"concurrency.peak", 8}}},
+	{"h200-8-queues-4224-groups-driver-only.csv --compute-units 132", "no-gain", "saturated"},
+};
+
 static void each_known_trace_gets_its_answer(void **state)
 {
-	static const struct {
-		const char *file, *verdict, *findings;
-		struct {
-			const char *path;
-			double value, slack;
-		} figures[6];
-	} cases[] = {
-		{"amd-a10-8-queues.csv",
-		 "serial",
-		 "idle-gaps",
-		 {{"kernels", 32},
-		  {"queues", 8},
-		  {"concurrency.peak", 1},
-		  {"busy", 0.680, 0.0005},
-		  {"gaps.count", 31},
-		  {"gaps.max_ns", 65304380}}},
-		{"amd-a10-as-printed.txt",
-		 "serial",
-		 "idle-gaps",
-		 {{"kernels", 32},
-		  {"queues", 1},
-		  {"busy", 0.680, 0.0005},
-		  {"gaps.max_ns", 65304380}}},
-		{"gtx280-host-wait.txt", "serial", "host-wait", {{"kernels", 2}}},
-		{"synthetic-shared-end.csv", "unknown", "batched-timestamps", {{"batch.size", 5}}},
-		{"h200-in-order-1-group.csv",
-		 "serial",
-		 "in-order-queue",
-		 {{"concurrency.peak", 1}, {"batch.size", 1}}},
-		{"h200-ooo-1-group.csv",
-		 "serial",
-		 "out-of-order-ignored",
-		 {{"concurrency.peak", 1}, {"batch.size", 1}}},
-		{"h200-8-queues-1-group.csv",
-		 "concurrent",
-		 "",
-		 {{"concurrency.peak", 8}, {"concurrency.mean", 7.73, 0.005}}},
-		{"h200-32-queues-1-group.csv",
-		 "concurrent",
-		 "queue-limit",
-		 {{"concurrency.peak", 8}}},
-		{"h200-8-queues-4224-groups.csv",
-		 "no-gain",
-		 "saturated, early-start-stamps",
-		 {{"speedup.value", 1.02, 0.005},
-		  {"concurrency.peak", 2},
-		  {"concurrency.mean", 1.19, 0.005},
-		  {"driver_concurrency.peak", 8},
-		  {"driver_concurrency.mean", 4.50, 0.005}}},
-		{"h200-8-queues-4224-groups-driver-only.csv",
-		 "no-gain",
-		 "",
-		 {{"speedup.value", 1.02, 0.005}, {"concurrency.peak", 8}}},
-		{"h200-8-queues-4224-groups-driver-only.csv --compute-units 132", "no-gain",
-		 "saturated"},
-	};
-
-	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+	for (size_t i = 0; i < COUNT_OF(known); i++) {
 		assert_status(shell("OCL_ICD_VENDORS=$PWD clgantt report --json " TRACES "%s",
-				    cases[i].file),
+				    known[i].file),
 			      0);
-		assert_string_equal(text_at("verdict"), cases[i].verdict);
-		assert_findings(cases[i].findings);
-		for (size_t k = 0; k < 6 && cases[i].figures[k].path; k++)
-			assert_about(number_at(cases[i].figures[k].path), cases[i].figures[k].value,
-				     cases[i].figures[k].slack);
+		assert_string_equal(text_at("verdict"), known[i].verdict);
+		assert_findings(known[i].findings);
+		for (size_t k = 0; k < 6 && known[i].figures[k].path; k++)
+			assert_about(number_at(known[i].figures[k].path), known[i].figures[k].value,
+				     known[i].figures[k].slack);
 	}
 	assert_has(shell("clgantt report - <" TRACES "amd-a10-8-queues.csv")->out,
 		   "The 7 long ones all");
@@ -157,7 +150,7 @@ static void a_doubtful_table_is_refused_with_line_and_cause(void **state)
 static void no_row_is_left_out_in_silence(void **state)
 {
 	assert_has(report("queue,start,end\n0,1,2\n#N/A,3,4\n")->err,
-		   "t.csv:3: left out for the #");
+		   "t.csv:3: lines with numbers left out for their #: 1");
 	assert_has(report("# format=1\nstart,end\n100,200\n300,4")->err,
 		   "t.csv:4: the last line has no end");
 	assert_near(number_at("commands"), 1);
@@ -195,9 +188,8 @@ static void events_on_one_exported_track_never_overlap(void **state)
 	double most = 0;
 	int bars = 0;
 
-	assert_status(shell("cut -d, -f2- " TRACES "h200-8-queues-1-group.csv >one.csv; clgantt "
-						   "export one.csv -o out.json && cat out.json"),
-		      0);
+	assert_status(shell("cut -d, -f2- %s >one.csv", TRACES "h200-8-queues-1-group.csv"), 0);
+	assert_status(shell("clgantt export one.csv -o out.json && cat out.json"), 0);
 	for (size_t i = 0; i < json_array_size(at("traceEvents")); i++) {
 		const char *phase = "";
 		double start_us = 0;

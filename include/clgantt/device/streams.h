@@ -60,11 +60,11 @@ bool streams_flush(struct streams *streams, struct error *error);
  * The oldest or the newest of a stream's commands that have an event and have been flushed; or
  * NULL.
  */
-struct pending *streams_herald(struct streams *streams, unsigned stream, bool newest);
-struct pending *streams_oldest(struct streams *streams, unsigned stream);
+struct pending *streams_herald(struct streams *streams, unsigned index, bool newest);
+struct pending *streams_oldest(struct streams *streams, unsigned index);
 
 /* Frees the slot and the events of a stream's oldest command. */
-void streams_retire(struct streams *streams, unsigned stream);
+void streams_retire(struct streams *streams, unsigned index);
 
 /* The next command in the order of enqueueing if it has been retired, else NULL. */
 const struct command *streams_pass_on(struct streams *streams);

@@ -6,7 +6,7 @@
 #include "clgantt/report/canvas.h"
 #include "clgantt/trace/history.h"
 
-/* Draws at most `most` of them from row `y` on, and returns the row after the table. */
+/* Draws `most` of them, up to KERNELS_LISTED, from row `y` on; returns the row after the table. */
 int kernels_draw(struct area area, int y, const struct history *history,
 		 const struct figures *figures, unsigned most);
 

@@ -78,8 +78,10 @@ static void connect_to_viewer(void)
 		return;
 	viewer.socket = end;
 	viewer.inode = inode_of(end);
-	if (connect(end, (struct sockaddr *)&address, sizeof(address)) != 0 ||
-	    !wire_peer_is(end, geteuid()) || !(viewer.wire = share_wire(end)))
+	if (connect(end, (struct sockaddr *)&address, sizeof(address)) == 0 &&
+	    wire_peer_is(end, geteuid()))
+		viewer.wire = share_wire(end);
+	if (!viewer.wire)
 		close(end);
 }
 
@@ -169,7 +171,7 @@ static _Atomic uint16_t *place_of(const struct wire *wire, const char *name)
 {
 	uint32_t at = 0;
 
-	for (size_t i = 0; name[i] && i < WIRE_NAME_SIZE - 1; i++)
+	for (size_t i = 0; i < WIRE_NAME_SIZE - 1 && name[i]; i++)
 		at = at * 31 + (unsigned char)name[i];
 	at %= NAME_PLACES;
 	while (viewer.names[at] &&

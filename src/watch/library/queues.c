@@ -49,12 +49,12 @@ struct queue *queues_add(cl_command_queue handle)
 	queue->handle = handle;
 	queue->device = link_add_device(device);
 	queue->number = queue_count++;
-	queue->mode = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE ? QUEUE_OUT_OF_ORDER
-									  : QUEUE_IN_ORDER;
+	queue->mode = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) ? QUEUE_OUT_OF_ORDER
+									    : QUEUE_IN_ORDER;
 	queue->profiled = properties & CL_QUEUE_PROFILING_ENABLE;
 	queue->forced = false;
-	while (!known && !atomic_compare_exchange_weak(bucket, &queue->chained, queue))
-		continue;
+	for (bool listed = known; !listed;)
+		listed = atomic_compare_exchange_weak(bucket, &queue->chained, queue);
 	return queue;
 }
 
@@ -81,7 +81,8 @@ static cl_command_queue note_forced(cl_command_queue handle, const cl_queue_prop
 	struct queue *queue = queues_add(handle);
 
 	if (queue) {
-		queue->forced = any_forced = true;
+		any_forced = true;
+		queue->forced = true;
 		queue->asked_count = count;
 		for (size_t i = 0; i < count; i++)
 			queue->asked[i] = asked[i];
