@@ -1,5 +1,8 @@
-/* No work but the record that proves it ran: what remains is the cost of a launch. */
-kernel void empty(ARGUMENTS)
+/*
+ * No work but the record that proves it ran: what remains is the cost of a launch. PoCL copies
+ * each argument at each launch, so it takes as few as it can.
+ */
+kernel void empty(FRAME_ARGUMENTS)
 {
 	if (get_local_id(0) == 0)
 		leave_record(records, witness_clock(), seed + (uint)get_group_id(0),

@@ -5,7 +5,7 @@
 /* Ties go by value, so that the order does not depend on the order of pushing. */
 static bool earlier(struct timed a, struct timed b)
 {
-	return a.time_ns < b.time_ns || (a.time_ns == b.time_ns && a.value < b.value);
+	return a.time_ns == b.time_ns ? a.value < b.value : a.time_ns < b.time_ns;
 }
 
 void heap_push(struct heap *heap, int64_t time_ns, int64_t value)
@@ -29,8 +29,8 @@ bool heap_pop_due(struct heap *heap, int64_t until_ns, struct timed *item)
 	size_t at = 0;
 
 	for (size_t child = 1; child < heap->count; child = 2 * at + 1) {
-		if (child + 1 < heap->count && earlier(heap->items[child + 1], heap->items[child]))
-			child++;
+		child += child + 1 < heap->count &&
+			 earlier(heap->items[child + 1], heap->items[child]);
 		if (!earlier(heap->items[child], last))
 			break;
 		heap->items[at] = heap->items[child];

@@ -24,16 +24,16 @@ bool job_bind(const struct job *job, struct error *error)
 	const uint32_t factor = CHAIN_FACTOR;
 	cl_mem table = job->step->type == STEP_MEMORY ? job->rig->table : NULL;
 	const struct value values[] = {
+		{sizeof(uint32_t) * (job->local_size + 1), NULL},
 		{sizeof(uint32_t), &job->rounds},
 		{sizeof(uint32_t), &factor},
-		{sizeof(uint32_t) * (job->local_size + 1), NULL},
 		{sizeof(cl_mem), &table},
 		{sizeof(uint32_t), &job->rig->table_mask},
 	};
+	size_t count = job->step->type == STEP_EMPTY ? 1 : COUNT_OF(values);
 	cl_int status = CL_SUCCESS;
 
-	for (cl_uint i = 0; is_builtin_kernel(job) && i < COUNT_OF(values) && status == CL_SUCCESS;
-	     i++)
+	for (cl_uint i = 0; is_builtin_kernel(job) && i < count && status == CL_SUCCESS; i++)
 		status = clSetKernelArg(job->kernel, ARGUMENTS_OF_FLIGHT + i, values[i].size,
 					values[i].bytes);
 	return opencl_ok(status, error, "set the arguments of %s", job->step->name);

@@ -6,6 +6,8 @@
 
 #define HEALTH_PERIOD_NS (100 * MS)
 
+enum { BATCH_LEAST = 32 };
+
 struct pump {
 	struct plan *plan;
 	struct streams *streams;
@@ -21,14 +23,18 @@ struct pump {
  */
 static int64_t nap_ns(const struct plan *plan)
 {
-	int64_t spare =
-		plan->workload.settings.sync == SYNC_WAIT ? 0 : workload_depth(&plan->workload) - 1;
+	const struct device_facts *device = &plan->rig->device.facts;
+	const struct settings *settings = &plan->workload.settings;
+	int64_t spare = settings->sync == SYNC_WAIT ? 0 : workload_depth(&plan->workload) - 1;
 	int64_t shortest_ns = SECOND;
 
 	for (unsigned i = 0; i < plan->segment.step_count; i++)
 		shortest_ns = MIN(shortest_ns, plan->jobs[i].solo_ns);
 	if (!spare || plan->segment.evidence == EVIDENCE_WALL)
 		return CLAMP(shortest_ns / 25, 10 * US, MS);
+	/* On a CPU each waking interrupts a kernel, and streams that take turns last longer. */
+	if (device->cpu)
+		spare *= 2 * MAX(settings->queues / MAX(device->compute_units, 1), 1);
 	return CLAMP(shortest_ns * spare / 4, 10 * US, 2 * MS);
 }
 
@@ -117,14 +123,22 @@ static bool poll_streams(struct pump *pump, struct error *error)
 	return true;
 }
 
-/* Intel's CPU runtime runs kernels on the thread that waits, so sleeping would idle a core. */
+/* Between tiny kernels on a CPU, naps take more from the device than draining a deep stream does.
+ */
+static bool waits_by_the_batch(const struct pump *pump)
+{
+	return pump->plan->rig->device.facts.cpu && pump->streams->hurried &&
+	       pump->streams->depth >= BATCH_LEAST;
+}
+
 static bool wait_for_oldest(struct pump *pump, struct error *error)
 {
 	struct pending *oldest = NULL;
 	unsigned owner = 0;
 
 	for (unsigned stream = 0; stream < pump->streams->count; stream++) {
-		struct pending *pending = streams_herald(pump->streams, stream, false);
+		struct pending *pending =
+			streams_herald(pump->streams, stream, waits_by_the_batch(pump));
 
 		if (pending && (!oldest || pending->returned_ns < oldest->returned_ns)) {
 			oldest = pending;
@@ -154,7 +168,9 @@ static bool collect(struct pump *pump, struct error *error)
 	if (!poll_streams(pump, error))
 		return false;
 	if (pump->streams->in_flight == in_flight) {
-		if (!pump->plan->rig->device.needs_waiter)
+		/* Intel's CPU runtime runs kernels on the thread that waits, so sleeping would idle
+		 * a core. */
+		if (!pump->plan->rig->device.needs_waiter && !waits_by_the_batch(pump))
 			clock_sleep(nap_ns(pump->plan));
 		else if (!wait_for_oldest(pump, error))
 			return false;

@@ -17,9 +17,8 @@ struct quoted {
 };
 
 /* Empty cells past the limit are a spreadsheet's padding; any other makes the count too high. */
-static void add(struct cells *cells, char *text)
+static void add(struct cells *cells, char *text, size_t length)
 {
-	size_t length = strlen(text);
 
 	if (length && ((unsigned char)*text <= ' ' || (unsigned char)text[length - 1] <= ' '))
 		text = text_trim(text);
@@ -40,7 +39,7 @@ static void on_cell(void *bytes, size_t length, void *context)
 		memcpy(text, bytes, length);
 	text[length] = '\0';
 	quoted->used += length + 1;
-	add(quoted->cells, text);
+	add(quoted->cells, text, length);
 }
 
 static void on_row(int terminator, void *context)
@@ -88,14 +87,14 @@ static void split_plain(struct cells *cells, char *line, char separator)
 	if (separator == BLANKS) {
 		for (char *cell = strtok_r(line, " \t", &rest); cell;
 		     cell = strtok_r(NULL, " \t", &rest))
-			add(cells, cell);
+			add(cells, cell, strlen(cell));
 		return;
 	}
-	for (; line; line = rest) {
-		rest = strchr(line, separator);
-		if (rest)
-			*rest++ = '\0';
-		add(cells, line);
+	for (bool more = true; more; line = rest + 1) {
+		rest = strchrnul(line, separator);
+		more = *rest;
+		*rest = '\0';
+		add(cells, line, (size_t)(rest - line));
 	}
 }
 

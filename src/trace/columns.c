@@ -233,11 +233,13 @@ bool cell_number(const char *cell, int unit_digits, bool comma_is_decimal, uint6
 		 struct error *error)
 {
 	const char *at = cell;
+	uint64_t plain = 0;
 
 	/* Nearly every cell is plain digits, and up to 19 of those always fit. */
-	for (*value = 0; (unsigned)(*at - '0') < 10 && at - cell < 19; at++)
-		*value = 10 * *value + (uint64_t)(*at - '0');
-	return (!*at && at > cell && !unit_digits) ||
+	for (; (unsigned)(*at - '0') < 10; at++)
+		plain = 10 * plain + (uint64_t)(*at - '0');
+	*value = plain;
+	return (!*at && at > cell && at - cell <= 19 && !unit_digits) ||
 	       read_spelt(cell, unit_digits, comma_is_decimal, value, error);
 }
 

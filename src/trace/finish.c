@@ -11,6 +11,8 @@
  */
 #define INVENTED_OVERLAP_NS (100 * US)
 
+enum { BLOCK_COMMANDS = 2048 };
+
 /* Packed, so that sorting stays within 128 bytes a command. */
 struct __attribute__((packed, aligned(4))) key {
 	int64_t time_ns;
@@ -64,26 +66,40 @@ static void number_queues(const struct names *queues, uint16_t numbers[LANES_MAX
 	numbers[HOST_LANE] = HOST_LANE;
 }
 
-/* Moves the command at keys[i].from to place i. */
-static void permute(struct command *commands, struct key *keys, size_t count)
+static void swap(struct command *commands, uint32_t *places, size_t a, size_t b)
 {
-	for (uint32_t start = 0; start < count; start++) {
-		struct command held = commands[start];
-		uint32_t at = start;
+	struct command command = commands[a];
+	uint32_t place = places[a];
 
-		while (keys[at].from != start) {
-			uint32_t from = keys[at].from;
-
-			commands[at] = commands[from];
-			keys[at].from = at;
-			at = from;
-		}
-		commands[at] = held;
-		keys[at].from = at;
-	}
+	commands[a] = commands[b];
+	places[a] = places[b];
+	commands[b] = command;
+	places[b] = place;
 }
 
-static void gather_parts(struct draft *draft, struct key *keys)
+/* Moves each command to its place: first into the right block, within which the caches help. */
+static void permute(struct command *commands, uint32_t *places, size_t count)
+{
+	size_t *filled = memory_zeroed(count / BLOCK_COMMANDS + 1, sizeof(*filled));
+
+	for (size_t first = 0; first < count; first += BLOCK_COMMANDS) {
+		size_t end = MIN(first + BLOCK_COMMANDS, count);
+
+		for (size_t at = 0; (at = first + filled[first / BLOCK_COMMANDS]) < end;) {
+			size_t block = places[at] / BLOCK_COMMANDS;
+			size_t to = block * BLOCK_COMMANDS + filled[block]++;
+
+			__builtin_prefetch(&commands[MIN(to + 2, count - 1)]);
+			swap(commands, places, at, to);
+		}
+		for (size_t at = first; at < end; at++)
+			while (places[at] != at)
+				swap(commands, places, at, places[at]);
+	}
+	free(filled);
+}
+
+static void gather_parts(struct draft *draft)
 {
 	uint64_t first = 0;
 
@@ -101,12 +117,15 @@ static void gather_parts(struct draft *draft, struct key *keys)
 		draft->parts->count = draft->count;
 		return;
 	}
+	uint32_t *places = memory_zeroed(draft->count, sizeof(*places));
+
 	for (uint32_t i = 0; i < draft->count; i++) {
 		struct part *part = &draft->parts[draft->commands[i].segment];
 
-		keys[part->first + part->count++].from = i;
+		places[i] = (uint32_t)(part->first + part->count++);
 	}
-	permute(draft->commands, keys, draft->count);
+	permute(draft->commands, places, draft->count);
+	free(places);
 }
 
 static int compare_keys(const void *a, const void *b, void *context)
@@ -127,19 +146,14 @@ static int compare_keys(const void *a, const void *b, void *context)
 }
 
 /* A dependency is a distance, which must follow the commands to their new places. */
-static void follow_dependencies(struct command *commands, const struct key *keys, size_t count)
+static void follow_dependencies(struct command *commands, const uint32_t *places, size_t count)
 {
-	uint32_t *places = memory_zeroed(count, sizeof(*places));
-
-	for (uint32_t i = 0; i < count; i++)
-		places[keys[i].from] = i;
 	for (uint32_t i = 0; i < count; i++) {
 		uint32_t distance = commands[i].waits_on;
 
 		if (distance && distance <= i)
 			commands[i].waits_on = places[i] - MIN(places[i - distance], places[i]);
 	}
-	free(places);
 }
 
 static void sort_part(struct command *commands, struct key *keys, size_t count)
@@ -162,9 +176,14 @@ static void sort_part(struct command *commands, struct key *keys, size_t count)
 		dependent |= commands[i].waits_on > 0;
 	}
 	qsort_r(keys, count, sizeof(*keys), compare_keys, commands);
+	uint32_t *places = memory_zeroed(count, sizeof(*places));
+
+	for (uint32_t i = 0; i < count; i++)
+		places[keys[i].from] = i;
 	if (dependent)
-		follow_dependencies(commands, keys, count);
-	permute(commands, keys, count);
+		follow_dependencies(commands, places, count);
+	permute(commands, places, count);
+	free(places);
 }
 
 static void drop_stamps(struct command *command)
@@ -224,7 +243,7 @@ bool draft_finish(struct draft *draft, struct supplement supplement, struct erro
 	struct key *keys = memory_zeroed(draft->count, sizeof(*keys));
 
 	number_queues(&draft->queues, queues);
-	gather_parts(draft, keys);
+	gather_parts(draft);
 	for (struct part *part = draft->parts; part < draft->parts + draft->part_count; part++) {
 		struct command *commands = draft->commands + part->first;
 		struct device_facts *device = &part->segment.device;

@@ -117,7 +117,7 @@ static bool read_number(const struct reader *reader, enum column_id id, uint64_t
 	const char *text = cell(reader, id);
 
 	*value = 0;
-	*given = *text && !cell_is_missing(text);
+	*given = (*text >= '0' && *text <= '9') || (*text && !cell_is_missing(text));
 	return !*given ||
 	       cell_number(text, reader->shape.digits[id], reader->shape.separator == ';', value,
 			   error) ||
@@ -137,22 +137,23 @@ static bool read_count(const struct reader *reader, enum column_id id, uint64_t 
 static bool read_times(struct reader *reader, struct command *command, struct error *error)
 {
 	uint64_t values[COLUMN_COUNT];
-	bool given[COLUMN_COUNT];
+	bool given[COLUMN_COUNT] = {0};
 
 	for (enum column_id id = 0; id < COLUMN_COUNT; id++)
-		if (column_specs[id].type &&
+		if (reader->shape.at[id] >= 0 && column_specs[id].type &&
 		    !read_number(reader, id, &values[id], &given[id], error))
 			return false;
 
-	bool zero_is_missing = values[COLUMN_START] >= FAR_FROM_ZERO ||
-			       values[COLUMN_END] >= FAR_FROM_ZERO ||
-			       (given[COLUMN_END] && !values[COLUMN_END] && !values[COLUMN_START]);
+	uint64_t start = given[COLUMN_START] ? values[COLUMN_START] : 0;
+	uint64_t end = given[COLUMN_END] ? values[COLUMN_END] : 0;
+	bool zero_is_missing =
+		MAX(start, end) >= FAR_FROM_ZERO || (given[COLUMN_END] && !end && !start);
 
 	for (enum column_id id = 0; id < COLUMN_COUNT; id++) {
 		const struct column_spec *spec = &column_specs[id];
 		int64_t *member = (int64_t *)(void *)((char *)command + spec->offset);
 
-		if (!spec->type || !given[id])
+		if (!given[id])
 			continue;
 		if (spec->type == CELL_DURATION && values[id] > DRAFT_SPAN_MAX)
 			return error_input(error, "%s: '%s' is not a possible length of time",
@@ -172,7 +173,7 @@ static bool read_word(const struct reader *reader, enum column_id id, const char
 	const char *text = cell(reader, id);
 	int64_t index = 0;
 
-	while (words[index] && strcmp(words[index], text) != 0)
+	while (*text && words[index] && strcmp(words[index], text) != 0)
 		index++;
 	if (!words[index] && cell_is_missing(text))
 		index = 0;

@@ -7,7 +7,7 @@
 
 #define EXPORTED __attribute__((visibility("default")))
 
-enum { QUEUES_MAX = 256, FACTOR_ARGUMENT = 3 };
+enum { QUEUES_MAX = 256, FACTOR_ARGUMENT = 4 };
 enum { DISORDER_QUEUE = 1, DISORDER_BARRIER, DISORDER_WAIT_LIST };
 
 long faults[FAULT_COUNT];

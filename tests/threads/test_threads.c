@@ -20,7 +20,7 @@ const char *__tsan_default_options(void)  // NOLINT(bugprone-reserved-identifier
 const char *__tsan_default_suppressions(void); // NOLINT(bugprone-reserved-identifier)
 const char *__tsan_default_suppressions(void)  // NOLINT(bugprone-reserved-identifier)
 {
-	return "called_from_lib:libpocl.so\ncalled_from_lib:libpocl-devices\n";
+	return "called_from_lib:libpocl.so\ncalled_from_lib:libpocl-devices-pthread\n";
 }
 
 static void *produce(void *ring)

@@ -119,6 +119,24 @@ static void a_table_as_people_save_it_reads_like_a_clean_one(void **state)
 	}
 }
 
+/* More rows than a block of the sort, on two devices. */
+static void the_order_of_rows_does_not_matter(void **state)
+{
+	static const char *const orders[] = {"cat", "tac", "shuf --random-source=rows"};
+
+	assert_status(shell("awk -v OFS=, 'BEGIN { for (i = 2; i < 9000; i++) print i %% 2, i %% "
+			    "7, i * 100, i * 100 + i * 37 %% 900 }' >rows"),
+		      0);
+	file_write("top", "device,queue,start,end\n0,0,1,9\n1,1,1,9\n");
+	for (size_t i = 0; i < COUNT_OF(orders); i++) {
+		assert_status(shell("%s rows | cat top - | clgantt report --json - | tee %zu.json",
+				    orders[i], i),
+			      0);
+		assert_near(number_at("segments.1.kernels"), 4500);
+		assert_status(shell("cmp 0.json %zu.json", i), 0);
+	}
+}
+
 static void a_doubtful_table_is_refused_with_line_and_cause(void **state)
 {
 	static const char *const cases[][2] = {
@@ -229,6 +247,7 @@ static void names_stay_text_in_every_output(void **state)
 
 TEST_MAIN(TEST(each_known_trace_gets_its_answer),
 	  TEST(a_table_as_people_save_it_reads_like_a_clean_one),
+	  TEST(the_order_of_rows_does_not_matter),
 	  TEST(a_doubtful_table_is_refused_with_line_and_cause),
 	  TEST(no_row_is_left_out_in_silence), TEST(a_cliloader_trace_is_read_even_when_cut_short),
 	  TEST(events_on_one_exported_track_never_overlap), TEST(names_stay_text_in_every_output))
