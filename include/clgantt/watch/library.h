@@ -29,7 +29,9 @@ struct wire *link_wire(void); /* NULL while no viewer listens */
 /* Its index in the wire; -1 if it cannot be watched. */
 int link_add_device(cl_device_id device);
 uint16_t link_name(const char *name);
-void link_push(const struct wire_command *command);
+/* Pushes the commands of a list of entries. */
+struct entry;
+void link_push(const struct entry *first);
 /* Around a blocking call, so that the viewer can draw it before it returns. */
 void link_begin_wait(int device, const char *name, int64_t called_ns);
 void link_end_wait(int device, int64_t called_ns);

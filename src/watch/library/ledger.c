@@ -22,6 +22,7 @@ static struct ledger {
 	_Atomic int64_t helped_ns; /* when one of the program's threads last harvested */
 	uint64_t count;
 	struct entry *first, *last; /* not yet seen by a harvest */
+	struct entry *spare;        /* for use again */
 	struct {
 		cl_event event;
 		uint64_t number;
@@ -74,7 +75,11 @@ static bool is_over(struct entry *entry, int64_t now_ns)
 	return state <= CL_COMPLETE;
 }
 
-static void harvest_queue(struct queue *queue, int64_t now_ns)
+struct crop {
+	struct entry *first, *last;
+};
+
+static void harvest_queue(struct queue *queue, int64_t now_ns, struct crop *crop)
 {
 	int misses = queue->mode == QUEUE_OUT_OF_ORDER ? UNORDERED_MISSES : 1;
 	struct entry *kept = NULL;
@@ -88,13 +93,22 @@ static void harvest_queue(struct queue *queue, int64_t now_ns)
 		}
 		*link = entry->next;
 		queue->last = entry->next ? queue->last : kept;
-		if (entry->event) {
-			entry->command.seen_ns = clock_now_ns();
-			link_push(&entry->command);
-			below.clReleaseEvent(entry->event);
+		if (!entry->event) {
+			free(entry);
+			continue;
 		}
-		free(entry);
+		below.clReleaseEvent(entry->event);
+		append(&crop->first, &crop->last, entry);
 	}
+}
+
+static void deliver(const struct crop *crop)
+{
+	int64_t seen_ns = clock_now_ns();
+
+	for (struct entry *entry = crop->first; entry; entry = entry->next)
+		entry->command.seen_ns = seen_ns;
+	link_push(crop->first);
 }
 
 static void take_new_entries(void)
@@ -123,10 +137,11 @@ static bool harvest_all(void)
 	struct wire *wire = link_wire();
 	int64_t now_ns = clock_now_ns();
 	int64_t horizon_ns = WIRE_IDLE;
+	struct crop crop = {0};
 
 	take_new_entries();
 	for (struct queue **link = &ledger.busy, *queue = NULL; (queue = *link);) {
-		harvest_queue(queue, now_ns);
+		harvest_queue(queue, now_ns, &crop);
 		if (queue->first) {
 			horizon_ns = MIN(horizon_ns, queue->first->command.called_ns);
 			link = &queue->next_busy;
@@ -134,7 +149,12 @@ static bool harvest_all(void)
 			*link = queue->next_busy;
 		}
 	}
+	deliver(&crop);
 	pthread_mutex_lock(&ledger.lock);
+	if (crop.first) {
+		crop.last->next = ledger.spare;
+		ledger.spare = crop.first;
+	}
 	if (ledger.first)
 		horizon_ns = MIN(horizon_ns, ledger.first->command.called_ns);
 	if (wire)
@@ -250,14 +270,23 @@ struct entry *ledger_open(struct queue *queue, enum command_kind kind, const cha
 			  cl_uint count, const cl_event *waits)
 {
 	struct wire *wire = link_wire();
-	struct entry *entry = queue && wire ? malloc(sizeof(*entry)) : NULL;
-
-	if (!entry)
+	if (!queue || !wire)
 		return NULL;
-	*entry = (struct entry){describe(queue, kind, name), queue};
+
+	struct wire_command command = describe(queue, kind, name);
+
 	if (!ledger.has_gpu && !wire->devices[queue->device].cpu)
 		ledger.has_gpu = true;
 	pthread_mutex_lock(&ledger.lock);
+
+	struct entry *entry = ledger.spare ? ledger.spare : malloc(sizeof(*entry));
+
+	if (!entry) {
+		pthread_mutex_unlock(&ledger.lock);
+		return NULL;
+	}
+	ledger.spare = ledger.spare ? entry->next : NULL;
+	*entry = (struct entry){command, queue};
 	if (!ledger.started)
 		start();
 	if (ledger.asleep)
@@ -299,7 +328,7 @@ cl_int ledger_close(struct entry *entry, cl_int status, const cl_event *wanted, 
 		wire->enqueued[entry->command.device]++;
 	if (blocking)
 		link_end_wait(entry->command.device, entry->command.called_ns);
-	entry->returned = true;
+	atomic_store_explicit(&entry->returned, true, memory_order_release);
 	if (blocking)
 		ledger_harvest();
 	return status;
@@ -335,5 +364,5 @@ void ledger_tell(const struct queue *queue, enum command_kind kind, const char *
 	command.returned_ns = command.seen_ns = clock_now_ns();
 	if (kind == COMMAND_BARRIER)
 		wire->enqueued[command.device]++;
-	link_push(&command);
+	link_push(&(struct entry){command});
 }

@@ -43,7 +43,7 @@ static bool greet(int socket, int memory)
 	return sendmsg(socket, message, MSG_NOSIGNAL) == 1;
 }
 
-/* Sealed, so that the viewer can rely on its size. */
+/* Sealed, so that the viewer can rely on its size; populated, so that no launch pays for a page. */
 static struct wire *share_wire(int socket)
 {
 	int memory = memfd_create("clgantt", MFD_CLOEXEC | MFD_ALLOW_SEALING);
@@ -53,7 +53,8 @@ static struct wire *share_wire(int socket)
 		return NULL;
 	if (ftruncate(memory, sizeof(*wire)) == 0 &&
 	    fcntl(memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) == 0)
-		wire = mmap(NULL, sizeof(*wire), PROT_READ | PROT_WRITE, MAP_SHARED, memory, 0);
+		wire = mmap(NULL, sizeof(*wire), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE,
+			    memory, 0);
 	if (wire != MAP_FAILED) {
 		wire->version = WIRE_VERSION;
 		wire->horizon_ns = WIRE_IDLE;
@@ -235,22 +236,26 @@ static bool viewer_is_gone(void)
 	return poll(&end, 1, 0) > 0;
 }
 
-void link_push(const struct wire_command *command)
+void link_push(const struct entry *first)
 {
 	struct wire *wire = viewer.wire;
 
-	if (!wire)
+	if (!wire || !first)
 		return;
 	pthread_mutex_lock(&viewer.lock);
 
 	uint64_t pushed = wire->pushed;
+	uint64_t popped = wire->popped;
 
-	if (pushed - wire->popped < WIRE_COMMANDS) {
-		wire->commands[pushed % WIRE_COMMANDS] = *command;
-		atomic_store_explicit(&wire->pushed, pushed + 1, memory_order_release);
-	} else if (command->kind < COMMAND_FLUSH && wire->dropped[command->device]++ % 1024 == 0 &&
-		   viewer_is_gone()) {
-		viewer.wire = NULL;
+	for (const struct entry *entry = first; entry; entry = entry->next) {
+		const struct wire_command *command = &entry->command;
+
+		if (pushed - popped < WIRE_COMMANDS)
+			wire->commands[pushed++ % WIRE_COMMANDS] = *command;
+		else if (command->kind < COMMAND_FLUSH &&
+			 wire->dropped[command->device]++ % 1024 == 0 && viewer_is_gone())
+			viewer.wire = NULL;
 	}
+	atomic_store_explicit(&wire->pushed, pushed, memory_order_release);
 	pthread_mutex_unlock(&viewer.lock);
 }
