@@ -64,6 +64,7 @@ void bench_launches(void)
 	static const char *const shapes[] = {"1 0 64", "1 0 1024", "4 0 128", "4 0 1024"};
 	struct series stamped = {0};
 	struct series profiled = {0};
+	struct series single = {0};
 	struct series witnessed = {0};
 	struct series unseen = {0};
 	const char *best = shapes[0];
@@ -80,9 +81,11 @@ void bench_launches(void)
 		series_add(&stamped, rate_of(bench_run("bare %s 1 stamps", best)));
 		series_add(&unseen, rate_of(bench_run("bare %s 0.5", best)));
 		series_add(&profiled, rate_on_screen("--witness off"));
+		series_add(&single, rate_on_screen("--witness off -q 1 --depth 256 --flush 64"));
 		series_add(&witnessed, rate_on_screen("--profiling off"));
 	}
 	rate_row("empty kernels on screen, witness off", &profiled, &stamped, "at least 0.9×");
+	rate_row("  the same on one queue, in batches of 64", &single, &stamped, "at least 0.9×");
 	rate_row("empty kernels on screen, profiling off", &witnessed, &stamped,
 		 "at least 3× on NVIDIA");
 	rate_row("  a bare loop with no events", &unseen, &stamped, "");
