@@ -135,6 +135,7 @@ static void compare_tracers(const char *figure, unsigned rounds, const char *bas
 	struct series bare = {0};
 	struct series watched = {0};
 	struct series traced = {0};
+	struct series least = {0};
 
 	for (int i = 0; i < 2 * ROUNDS - 1; i++) {
 		series_add(&bare, rate_of(bench_run("bare 1 %u 64 0.5 %s", rounds, baseline)));
@@ -142,11 +143,13 @@ static void compare_tracers(const char *figure, unsigned rounds, const char *bas
 			   rate_of(bench_run(
 				   "clgantt watch --no-ui --report watch.txt bare 1 %u 64 0.5",
 				   rounds)));
+		series_add(&least, rate_of(bench_run("bare 1 %u 64 0.5 events", rounds)));
 		if (peer)
 			series_add(&traced, rate_of(bench_run("%s bare 1 %u 64 0.5 2>peer.txt",
 							      peer, rounds)));
 	}
 	tracer_row(figure, &watched, &bare, target);
+	tracer_row("  a bare loop with events that it never reads", &least, &bare, "");
 	if (peer)
 		tracer_row("  the peer", &traced, &bare, "");
 }
