@@ -1,4 +1,5 @@
 /* How little the monitor and `watch` disturb the device, against loops that do only the work. */
+#include "../programs/plain.h"
 #include "bench.h"
 
 #include <math.h>
@@ -92,23 +93,44 @@ void bench_launches(void)
 	measure_idling();
 }
 
+/* Cores that are shared with others slow unlike kernels unequally, so this is the baseline's. */
+static void write_spin_mix(unsigned rounds)
+{
+	FILE *source = fopen("spin.cl", "w");
+	FILE *mix = fopen("spin.ini", "w");
+
+	if (!source || !mix)
+		bench_fail("cannot write a mix");
+	fputs(PLAIN_SOURCE, source);
+	fprintf(mix, "[spin]\nfile = spin.cl\nlocal-size = %d\narg = buffer 8B\narg = uint %u\n",
+		PLAIN_GROUP_SIZE, rounds);
+	fclose(source);
+	fclose(mix);
+}
+
 void bench_truth(void)
 {
-	static const char run[] = "clgantt run -d $DEVICE --json -x alu --seconds 0.7";
+	static const char run[] = "clgantt run -d $DEVICE --json -q 8 --seconds 0.7";
 	unsigned rounds = bench_spin_rounds(5 * MS);
 	struct series own = {0};
 	struct series bare = {0};
+	struct series same = {0};
 	struct series costs = {0};
 
+	write_spin_mix(rounds);
 	for (int i = 0; i < ROUNDS; i++) {
 		double alone = rate_of(bench_run("bare 1 %u 128 0.1", rounds));
 
 		series_add(&bare, rate_of(bench_run("bare 8 %u 256 0.5", rounds)) / alone);
-		series_add(&own, bench_number(bench_run("%s -q 8", run), "speedup", "wall"));
+		series_add(&own, bench_number(bench_run("%s -x alu", run), "speedup", "wall"));
+		series_add(&same,
+			   bench_number(bench_run("%s -x spin.ini", run), "speedup", "wall"));
 	}
 	bench_row("wall speed-up of 8 queues", units_factor(series_median(&own)),
 		  units_factor(series_median(&bare)), "within 10%");
-	for (int i = 0; i < ROUNDS; i++)
+	bench_row("  with the baseline's own kernel", units_factor(series_median(&same)),
+		  units_factor(series_median(&bare)), "within 10%");
+	for (int i = 0; i < 5 * ROUNDS; i++)
 		series_add(&costs, bench_witness_cost());
 	bench_row("the witness's cost, on 1ms kernels",
 		  units_label("%+.2f%%", 100 * series_median(&costs)), units_label("-"),

@@ -4,20 +4,13 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { LISTED = 16, GROUP_SIZE = 32 };
+enum { LISTED = 16 };
 
 cl_device_id plain_device;
 cl_context plain_context;
 static cl_program program;
 
-static const char *source =
-	"kernel void empty(global uint *cells) {}\n"
-	"kernel void spin(global uint *cells, uint rounds) {\n"
-	"  uint value = get_global_id(0);\n"
-	"  for (uint i = 0; i < rounds; i++) value = (value ^ value >> 7) * 1664525 + i;\n"
-	"  if (get_global_id(0) == 0) cells[0]++;\n"
-	"  if (value == 12345) cells[1] = value;\n"
-	"}\n";
+static const char *source = PLAIN_SOURCE;
 
 void plain_check(cl_int status, const char *call)
 {
@@ -79,7 +72,7 @@ struct task plain_task(cl_uint rounds, size_t groups)
 	cl_uint zeros[2] = {0};
 	cl_int status = CL_SUCCESS;
 	struct task task = {clCreateKernel(program, rounds ? "spin" : "empty", &status),
-			    .items = groups * GROUP_SIZE};
+			    .items = groups * PLAIN_GROUP_SIZE};
 
 	MUST(status);
 	task.buffer =
@@ -94,7 +87,7 @@ struct task plain_task(cl_uint rounds, size_t groups)
 void plain_launch(cl_command_queue queue, const struct task *task, const cl_event *after,
 		  cl_event *event)
 {
-	const size_t local = GROUP_SIZE;
+	const size_t local = PLAIN_GROUP_SIZE;
 
 	MUST(clEnqueueNDRangeKernel(queue, task->kernel, 1, NULL, &task->items, &local,
 				    after != NULL, after, event));

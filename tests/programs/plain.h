@@ -14,6 +14,17 @@
 
 #define MUST(call) plain_check(call, #call)
 
+#define PLAIN_SOURCE                                                                               \
+	"kernel void empty(global uint *cells) {}\n"                                               \
+	"kernel void spin(global uint *cells, uint rounds) {\n"                                    \
+	"  uint value = get_global_id(0);\n"                                                       \
+	"  for (uint i = 0; i < rounds; i++) value = (value ^ value >> 7) * 1664525 + i;\n"        \
+	"  if (get_global_id(0) == 0) cells[0]++;\n"                                               \
+	"  if (value == 12345) cells[1] = value;\n"                                                \
+	"}\n"
+
+enum { PLAIN_GROUP_SIZE = 32 };
+
 extern cl_device_id plain_device;
 extern cl_context plain_context;
 
