@@ -28,6 +28,25 @@ static bool call(struct lab *lab, cl_int status, const char *purpose)
 	return lab->sound;
 }
 
+/* Not by clFinish, which on rusticl 22.3 does not wait for commands that were flushed. */
+static void finish_queue(struct lab *lab, int queue)
+{
+	cl_event marker = NULL;
+
+	if (lab->sound &&
+	    call(lab, clEnqueueMarkerWithWaitList(lab->queues[queue], 0, NULL, &marker),
+		 "enqueue a marker") &&
+	    call(lab, clWaitForEvents(1, &marker), "finish a queue"))
+		opencl_drop_event(&marker);
+}
+
+static void finish(struct lab *lab)
+{
+	finish_queue(lab, 0);
+	finish_queue(lab, 1);
+}
+
+/* A blocking write promises only that the host's memory has been read. */
 static void clear_cells(struct lab *lab)
 {
 	const cl_uint zeros[CELLS] = {0};
@@ -37,6 +56,7 @@ static void clear_cells(struct lab *lab)
 		     clEnqueueWriteBuffer(lab->queues[0], lab->cells, CL_TRUE, 0, sizeof(zeros),
 					  zeros, 0, NULL, NULL),
 		     "write a buffer");
+	finish_queue(lab, 0);
 }
 
 static struct lab lab_open(struct bench *bench, const char *kernel, bool out_of_order,
@@ -64,12 +84,6 @@ static struct lab lab_open(struct bench *bench, const char *kernel, bool out_of_
 		     "set an argument");
 	clear_cells(&lab);
 	return lab;
-}
-
-static void finish(struct lab *lab)
-{
-	for (size_t i = 0; lab->sound && i < COUNT_OF(lab->queues); i++)
-		call(lab, clFinish(lab->queues[i]), "finish a queue");
 }
 
 /* After a failure nothing is released, since any call might hang. */
@@ -110,7 +124,7 @@ static int64_t time_launch(struct lab *lab, cl_uint rounds)
 	int64_t start_ns = clock_now_ns();
 
 	launch(lab, 0, rounds, NULL, NULL);
-	finish(lab);
+	finish_queue(lab, 0);
 	return MAX(clock_now_ns() - start_ns, 1);
 }
 

@@ -108,7 +108,7 @@ static int draw_device(struct area area, const json_t *device)
 
 	int y = area_paragraph(area, 0, 1, ROLE_ACCENT, text_of(device, "summary"));
 
-	y = draw_list(area, y, status, status_look(status, STANDING_OK),
+	y = draw_list(area, y, "reason", status_look(status, STANDING_OK),
 		      json_object_get(device, "reasons")) +
 	    1;
 	area_text(area, 0, y, ROLE_DIM, "%-*s%-*s%-*smeasured", STATUS_COLUMN, "probe",

@@ -3,6 +3,8 @@
 #include "../support/test.h"
 #include "clgantt/check/checkup.h"
 
+#include <unistd.h>
+
 /* A busy machine must not look like a hang. */
 #define CHECK "clgantt check --json --timeout 300 "
 
@@ -80,6 +82,16 @@ static void each_misbehaviour_is_named(void **state)
 	}
 }
 
+/* Intel's CPU runtime does the first, and rusticl 22.3 the second. */
+static void calls_that_return_early_are_not_taken_for_broken_order(void **state)
+{
+	assert_status(shell(FAULTS("late-write") CHECK "--require ordering"), 0);
+	assert_status(shell(FAULTS("early-finish") CHECK "--require ordering"), 0);
+	/* No core does a million million operations a second. */
+	assert_true(number_at("devices.0.probes.throughput.gflops.median") <
+		    1000.0 * (double)sysconf(_SC_NPROCESSORS_ONLN));
+}
+
 static void a_driver_that_dies_costs_one_row(void **state)
 {
 	static const char *const cases[][2] = {
@@ -119,5 +131,6 @@ static void bad_requests_are_refused_before_any_probe(void **state)
 
 TEST_MAIN(TEST(a_sound_driver_passes_every_probe),
 	  TEST(a_serial_device_is_healthy_unless_more_is_required),
-	  TEST(each_misbehaviour_is_named), TEST(a_driver_that_dies_costs_one_row),
-	  TEST(bad_requests_are_refused_before_any_probe))
+	  TEST(each_misbehaviour_is_named),
+	  TEST(calls_that_return_early_are_not_taken_for_broken_order),
+	  TEST(a_driver_that_dies_costs_one_row), TEST(bad_requests_are_refused_before_any_probe))

@@ -14,6 +14,8 @@
  *   serial-profiled  kernels run one by one where profiling is on
  *   wrong-results    kernels compute with a wrong factor
  *   disorder=N       order is not kept by 1: in-order queues, 2: barriers, 3: wait lists
+ *   late-write       a small blocking write takes effect only at the next wait
+ *   early-finish     clFinish returns at once after a clFlush
  *   unknown          the platform has another name
  *   chatter          building prints to both output streams
  *   error=N, hang=N, crash=N, exit=N    at the Nth kernel; with 0, when devices are listed
@@ -45,6 +47,8 @@ enum fault {
 	FAULT_SERIAL_PROFILED,
 	FAULT_WRONG_RESULTS,
 	FAULT_DISORDER,
+	FAULT_LATE_WRITE,
+	FAULT_EARLY_FINISH,
 	FAULT_UNKNOWN,
 	FAULT_CHATTER,
 	FAULT_ERROR,
@@ -68,6 +72,7 @@ static inline bool has(enum fault fault)
 	return faults[fault] >= 0;
 }
 
+void waits_install(cl_icd_dispatch *layer);
 void stamps_install(cl_icd_dispatch *layer);
 void stamps_note_kernel(cl_command_queue queue, cl_event event);
 

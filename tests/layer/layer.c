@@ -23,11 +23,11 @@ static cl_event lanes[QUEUES_MAX];
 static void read_faults(void)
 {
 	static const char *const names[FAULT_COUNT] = {
-		"batch",         "early-start", "rate",       "constant",  "reversed",
-		"zero-stamps",   "drop-ooo",    "refuse-ooo", "lanes",     "serial-profiled",
-		"wrong-results", "disorder",    "unknown",    "chatter",   "error",
-		"hang",          "crash",       "exit",       "fail-call", "trace",
-		"census"};
+		"batch",         "early-start", "rate",       "constant",     "reversed",
+		"zero-stamps",   "drop-ooo",    "refuse-ooo", "lanes",        "serial-profiled",
+		"wrong-results", "disorder",    "late-write", "early-finish", "unknown",
+		"chatter",       "error",       "hang",       "crash",        "exit",
+		"fail-call",     "trace",       "census"};
 	const char *wanted = getenv("FAULTS");
 
 	for (int i = 0; i < FAULT_COUNT; i++)
@@ -198,6 +198,7 @@ EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_d
 	layer.clSetKernelArg = set_argument;
 	layer.clBuildProgram = build;
 	stamps_install(&layer);
+	waits_install(&layer);
 	calls_install(&layer);
 	*layer_dispatch_ret = &layer;
 	*num_entries_ret = (cl_uint)(bytes / sizeof(void *));
