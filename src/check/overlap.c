@@ -7,7 +7,13 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { MANY_QUEUES = 32, CURVE_POINTS = 8, CURVE_ROUNDS = 3, PAIR_ROUNDS = 3 };
+enum {
+	MANY_QUEUES = 32,
+	CURVE_POINTS = 8,
+	CURVE_ROUNDS = 3,
+	CURVE_ROUNDS_MOST = 11,
+	PAIR_ROUNDS = 3
+};
 
 /* Returns the decision, having said it. */
 static enum decision judge(json_t *answer, const struct entrant *alone,
@@ -84,8 +90,11 @@ bool probe_multi_queue(struct bench *bench, json_t *answer, struct error *error)
 	return true;
 }
 
-/* Beyond one group a unit, each is shortened so that a launch stays as long. */
-static bool measure_point(struct bench *bench, unsigned groups, struct series *gains,
+/*
+ * Beyond one group a unit, each is shortened so that a launch stays as long. Rounds that fall on
+ * both sides of the least gain that counts call for more.
+ */
+static bool measure_point(struct bench *bench, unsigned groups, double least, struct series *gains,
 			  struct error *error)
 {
 	int64_t time_ns = bench->kernel_ns * MIN(groups, bench->units) / groups;
@@ -96,9 +105,14 @@ static bool measure_point(struct bench *bench, unsigned groups, struct series *g
 			      "groups=%u kernel-time=%" PRId64 "ns", groups, time_ns),
 	};
 
-	if (!bench_rounds(bench, pair, COUNT_OF(pair), CURVE_ROUNDS, error))
-		return false;
-	*gains = bench_gains(&pair[0], &pair[1]);
+	for (unsigned round = 1; round <= CURVE_ROUNDS_MOST; round++) {
+		if (!bench_rounds(bench, pair, COUNT_OF(pair), 1, error))
+			return false;
+		*gains = bench_gains(&pair[0], &pair[1]);
+		if (round >= CURVE_ROUNDS &&
+		    (series_at(gains, 0.1) >= least || series_at(gains, 0.9) < least))
+			break;
+	}
 	bench_adopt(bench, &pair[1], FINDING_EARLY_START_STAMPS);
 	return true;
 }
@@ -115,11 +129,14 @@ bool probe_saturation(struct bench *bench, json_t *answer, struct error *error)
 	json_object_set_new(answer, "curve", curve);
 	for (unsigned i = 0, last = 0; i < CURVE_POINTS; i++) {
 		struct series gains;
+		/* Shorter gaps and tails alone give a little, so the gain ends where a quarter is
+		 * left. */
+		double least = CLAMP(1 + (top - 1) / 4, GAIN_LEAST, 1.25);
 
 		if (counts[i] <= last || counts[i] > GROUPS_MAX)
 			continue;
 		last = counts[i];
-		if (!measure_point(bench, last, &gains, error))
+		if (!measure_point(bench, last, least, &gains, error))
 			return false;
 
 		json_t *point = json_pack("{s:i}", "groups", last);
@@ -129,11 +146,7 @@ bool probe_saturation(struct bench *bench, json_t *answer, struct error *error)
 			json_object_set(answer, "spread", json_object_get(point, "spread"));
 		json_array_append_new(curve, point);
 		top = fmax(top, series_median(&gains));
-		/*
-		 * Shorter gaps and tails alone give a little, so the gain ends where a quarter is
-		 * left.
-		 */
-		if (!ends_at && series_median(&gains) < CLAMP(1 + (top - 1) / 4, GAIN_LEAST, 1.25))
+		if (!ends_at && series_median(&gains) < least)
 			ends_at = last;
 	}
 	json_object_set_new(answer, "ends_at_groups",
