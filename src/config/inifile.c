@@ -35,6 +35,15 @@ static void cut_comment(char *line)
 		}
 }
 
+/* Text that is copied from a web page has them. */
+static void replace_no_break_spaces(char *line)
+{
+	for (char *at = line; (at = strstr(at, "\xc2\xa0"));) {
+		*at = ' ';
+		memmove(at + 1, at + 2, strlen(at + 1));
+	}
+}
+
 /* inih reports keys alone, but a section without keys means something here. */
 static void note_section(struct parser *parser, const char *line)
 {
@@ -75,7 +84,12 @@ static char *next_line(char *buffer, int size, void *stream)
 		return NULL;
 	}
 	text_format(buffer, (size_t)size, "%.*s", (int)length, line);
+	replace_no_break_spaces(buffer);
 	cut_comment(buffer);
+
+	const char *bare = text_trim(buffer);
+
+	memmove(buffer, bare, strlen(bare) + 1);
 	note_section(parser, buffer);
 	return buffer;
 }

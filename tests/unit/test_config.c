@@ -40,6 +40,8 @@ static void a_mix_as_people_type_it_reads_like_a_clean_one(void **state)
 		"ms\"\r\n[b]\r\n kernel = memory # cold\r\nafter = A\r\nlocal_size = 32",
 		"# old Mac\rqueues = 3\r[ a ]\rkernel = alu\rtime = 2000us\r[b]\rkernel = "
 		"memory\rafter = a,\rlocal size = 32\r",
+		"queues\u00a0=\u00a03\n\u00a0[a]\u00a0\nkernel = alu\u00a0\n\u00a0\u00a0time = "
+		"2\u00a0ms\n[b]\nkernel = memory\nafter = a\nlocal-size = 32\n",
 	};
 
 	for (size_t i = 0; i < COUNT_OF(texts); i++) {
