@@ -31,7 +31,7 @@ SHIPPED = Makefile README.md src kernels include themes tests man docs .ci .clan
 all: $(BUILD)/clgantt $(BUILD)/libclgantt-watch.so $(BUILD)/clgantt.bash
 
 libraries:
-	@pkg-config --exists $(LIBRARIES) || .ci/packages --name build
+	@pkg-config --exists $(LIBRARIES) 2>/dev/null || .ci/packages --name build
 
 $(BUILD)/clgantt: $(BUILD)/src/main.o $(BUILD)/libclgantt.a
 	$(LINK) -o $@ $^ $(LIBS)
