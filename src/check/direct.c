@@ -4,6 +4,8 @@
 #include "clgantt/device/trial.h"
 
 #define ORDER_DELAY_NS (2 * MS)
+/* On a busy CPU, a kernel that is free to overtake may wait this long for a core. */
+#define CPU_ORDER_DELAY_NS (40 * MS)
 #define MAP_DELAY_NS (12 * MS)
 #define DEPTH_DELAY_NS (60 * MS)
 #define BLOCKED_NS (5 * MS)
@@ -132,14 +134,16 @@ static int64_t time_launch(struct lab *lab, cl_uint rounds)
 static cl_uint rounds_for(struct lab *lab, int64_t wanted_ns)
 {
 	int64_t most = lab->bench->rig->device.most_rounds;
+	/* On a busy CPU even a tiny launch waits milliseconds for a core. */
+	int64_t enough_ns = lab->bench->rig->device.facts.cpu ? 10 * MS : MS;
 	int64_t rounds = 1;
 	int64_t time_ns = 0;
 
 	time_launch(lab, 1);
-	while (lab->sound && time_ns < MS && rounds < most) {
+	while (lab->sound && time_ns < enough_ns && rounds < most) {
 		rounds = MIN(4 * rounds, most);
 		time_ns = INT64_MAX;
-		for (int i = 0; i < 3 && time_ns >= MS; i++) {
+		for (int i = 0; i < TRIES && time_ns >= enough_ns; i++) {
 			int64_t this_ns = time_launch(lab, (cl_uint)rounds);
 
 			time_ns = MIN(time_ns, this_ns);
@@ -148,17 +152,20 @@ static cl_uint rounds_for(struct lab *lab, int64_t wanted_ns)
 	return (cl_uint)CLAMP(rounds * wanted_ns / MAX(time_ns, 1), 1, most);
 }
 
-static struct lab relay_open(struct bench *bench, bool out_of_order, int64_t delay_ns,
-			     cl_uint *rounds, struct error *error)
+static struct lab relay_open(struct bench *bench, bool out_of_order, struct error *error)
 {
 	struct lab lab = lab_open(bench, "relay", out_of_order, error);
 
 	set_number(&lab, 2, 0);
 	if (!bench->relay_rounds)
 		bench->relay_rounds = rounds_for(&lab, ORDER_DELAY_NS);
-	*rounds = (cl_uint)MIN(bench->relay_rounds * delay_ns / ORDER_DELAY_NS,
-			       bench->rig->device.most_rounds);
 	return lab;
+}
+
+static cl_uint relay_rounds(const struct bench *bench, int64_t delay_ns)
+{
+	return (cl_uint)MIN(bench->relay_rounds * delay_ns / ORDER_DELAY_NS,
+			    bench->rig->device.most_rounds);
 }
 
 static bool is_running(struct lab *lab, cl_event event)
@@ -176,17 +183,18 @@ static bool is_running(struct lab *lab, cl_event event)
 bool direct_keeps_order(struct bench *bench, enum order order, bool *kept, struct error *error)
 {
 	bool out_of_order = order != ORDER_QUEUE && !bench->rig->device.facts.refuses_out_of_order;
-	cl_uint rounds = 0;
-	struct lab lab = relay_open(bench, out_of_order, ORDER_DELAY_NS, &rounds, error);
+	struct lab lab = relay_open(bench, out_of_order, error);
 
 	*kept = true;
 	for (int i = 0; lab.sound && i < TRIES; i++) {
 		cl_uint cells[CELLS] = {0};
 		cl_event slow = NULL;
+		bool patient = bench->rig->device.facts.cpu && i >= TRIES / 2;
 
 		clear_cells(&lab);
 		set_number(&lab, 2, 0);
-		launch(&lab, 0, rounds, NULL, &slow);
+		launch(&lab, 0, relay_rounds(bench, patient ? CPU_ORDER_DELAY_NS : ORDER_DELAY_NS),
+		       NULL, &slow);
 		if (lab.sound && order == ORDER_BARRIER)
 			call(&lab, clEnqueueBarrierWithWaitList(lab.queues[0], 0, NULL, NULL),
 			     "enqueue a barrier");
@@ -222,8 +230,7 @@ static void map_once(struct lab *lab, cl_mem buffer, cl_event kernel, bool *maps
 
 bool direct_maps_meanwhile(struct bench *bench, bool *maps, struct error *error)
 {
-	cl_uint rounds = 0;
-	struct lab lab = relay_open(bench, false, MAP_DELAY_NS, &rounds, error);
+	struct lab lab = relay_open(bench, false, error);
 	cl_int status = CL_SUCCESS;
 	cl_mem other = lab.sound ? clCreateBuffer(bench->rig->context, CL_MEM_ALLOC_HOST_PTR, MIB,
 						  NULL, &status)
@@ -234,7 +241,7 @@ bool direct_maps_meanwhile(struct bench *bench, bool *maps, struct error *error)
 	for (int i = 0; lab.sound && !*maps && i < TRIES; i++) {
 		cl_event kernel = NULL;
 
-		launch(&lab, 0, rounds, NULL, &kernel);
+		launch(&lab, 0, relay_rounds(bench, MAP_DELAY_NS), NULL, &kernel);
 		map_once(&lab, other, kernel, maps);
 		opencl_drop_event(&kernel);
 	}
@@ -245,12 +252,11 @@ bool direct_maps_meanwhile(struct bench *bench, bool *maps, struct error *error)
 
 bool direct_queue_depth(struct bench *bench, unsigned *waiting, bool *blocks, struct error *error)
 {
-	cl_uint rounds = 0;
-	struct lab lab = relay_open(bench, false, DEPTH_DELAY_NS, &rounds, error);
+	struct lab lab = relay_open(bench, false, error);
 	cl_event slow = NULL;
 	int64_t start_ns = clock_now_ns();
 
-	launch(&lab, 0, rounds, NULL, &slow);
+	launch(&lab, 0, relay_rounds(bench, DEPTH_DELAY_NS), NULL, &slow);
 	for (*waiting = 0; is_running(&lab, slow) && *waiting < DEPTH_TRIED; ++*waiting) {
 		start_ns = clock_now_ns();
 		launch(&lab, 0, 0, NULL, NULL);
