@@ -70,7 +70,9 @@ static void open_session(struct monitor *monitor)
 			largest = i;
 	viewport_settle(&monitor->viewport, &session->history);
 	show_result(monitor, largest);
-	monitor->review.framed = false;
+	frame_segment(monitor);
+	/* The first time, the screen's width is not known yet. */
+	monitor->review.framed = monitor->viewport.scale.columns > 0;
 	monitor->stale = true;
 }
 

@@ -43,6 +43,19 @@ static void devices_and_stretches_are_kept_apart(void **state)
 	stage_free(stage);
 }
 
+static void a_key_may_follow_a_change_of_device_within_one_frame(void **state)
+{
+	file_write("two.csv", "device,start,end\nA,10,20\nB,1000,2000\nB,9000,10000\n");
+
+	struct stage *stage = stage_view(80, 24, "two.csv");
+
+	stage_screen(stage);
+	monitor_input(stage->monitor, (struct input){'D'});
+	monitor_input(stage->monitor, (struct input){'g'});
+	assert_has(stage_screen(stage), "no kernel runs for 7us");
+	stage_free(stage);
+}
+
 static void a_wide_chart_from_digests_is_the_chart_from_every_command(void **state)
 {
 	FILE *file = fopen("many.csv", "w");
@@ -75,5 +88,6 @@ static void a_wide_chart_from_digests_is_the_chart_from_every_command(void **sta
 }
 
 TEST_MAIN(TEST(a_file_can_be_searched_and_its_gaps_visited),
+	  TEST(a_key_may_follow_a_change_of_device_within_one_frame),
 	  TEST(devices_and_stretches_are_kept_apart),
 	  TEST(a_wide_chart_from_digests_is_the_chart_from_every_command))
