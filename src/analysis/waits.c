@@ -28,6 +28,21 @@ static void add_kernel(struct waits *waits, bool counts, struct signs *signs)
 	waits->dry_ns = 0;
 }
 
+/*
+ * Where the driver runs a command inside its enqueue, the host cannot be ahead. A kernel also ends
+ * first where it took the host thread's core, so for kernels only a habit counts.
+ */
+static bool driver_held_host(struct waits *waits, const struct command *command)
+{
+	bool held = command->flags & COMMAND_HELD_HOST;
+
+	if (command->kind != COMMAND_KERNEL)
+		return held;
+	waits->kernels++;
+	waits->held_kernels += held;
+	return held && 10 * waits->held_kernels >= 9 * waits->kernels;
+}
+
 void waits_add(struct waits *waits, const struct command *command, bool counts, int64_t from_ns,
 	       struct signs *signs)
 {
@@ -36,10 +51,11 @@ void waits_add(struct waits *waits, const struct command *command, bool counts, 
 		waits->has_call = true;
 		waits->call = command->name;
 	}
-	waits->host_was_held &= command->kind != COMMAND_WAIT;
+	if (command->kind == COMMAND_WAIT)
+		waits->excused_ns = 0;
 	if (!command_is_work(command))
 		return;
-	if (waits->has_command && command->queued_ns >= waits->ended_ns && !waits->host_was_held) {
+	if (waits->has_command && command->queued_ns >= waits->ended_ns + waits->excused_ns) {
 		waits->ran_dry = true;
 		waits->dry_ns += MAX(command->queued_ns - MAX(waits->ended_ns, from_ns), 0);
 	}
@@ -48,5 +64,6 @@ void waits_add(struct waits *waits, const struct command *command, bool counts, 
 	waits->ended_ns = waits->has_command ? MAX(waits->ended_ns, command_life(command).end_ns)
 					     : command_life(command).end_ns;
 	waits->has_command = true;
-	waits->host_was_held = command->flags & COMMAND_HELD_HOST;
+	waits->excused_ns =
+		driver_held_host(waits, command) ? MAX(span_length(command_life(command)), MS) : 0;
 }

@@ -13,6 +13,7 @@ struct story {
 	bool out_of_order, refuses, cpu, no_witness, no_times, no_queued;
 	bool host_waits, late_submit, chained, barriers, early_start, shared_end, bad_stamps,
 		disordered;
+	int held_every; /* so many kernels hold the host once */
 	double twin, other_load;
 	uint64_t mismatches;
 };
@@ -47,6 +48,10 @@ static const struct story stories[] = {
 	{"serial", "dependency", .queues = 1, .at_once = 1, .out_of_order = true, .chained = true},
 	{"concurrent", "dependency", .barriers = true},
 	{"serial", "host-wait", .at_once = 1, .host_waits = true},
+	{"serial", "host-wait", .at_once = 1, .host_waits = true, .held_every = 3},
+	{"serial", "driver-serialises", .at_once = 1, .host_waits = true, .held_every = 1},
+	{"serial", "host-wait", .at_once = 1, .host_waits = true, .held_every = 1,
+	 .gap_ns = 9 * MS},
 	{"concurrent", "host-wait", .host_waits = true, .gap_ns = MS},
 	{"concurrent", "late-flush", .late_submit = true, .gap_ns = MS},
 	{"concurrent", "idle-gaps", .gap_ns = MS},
@@ -66,6 +71,8 @@ static void spoil(const struct story *story, int index, int64_t period_ns, struc
 {
 	if (story->host_waits)
 		command->queued_ns = command->submit_ns = command->start_ns - US;
+	if (story->held_every && index % story->held_every == 0)
+		command->flags |= COMMAND_HELD_HOST;
 	if (story->late_submit)
 		command->submit_ns = command->start_ns;
 	if (story->early_start)

@@ -11,8 +11,10 @@ enum { BLAMED_MAX = 8 };
 
 /* Zeroed, it has seen nothing. */
 struct waits {
-	bool has_command, has_kernel, host_was_held;
+	bool has_command, has_kernel;
 	int64_t ended_ns; /* the last end of all commands so far */
+	uint64_t kernels, held_kernels;
+	int64_t excused_ns; /* a shorter pause after the last command is the driver's doing */
 
 	/* Since the last kernel. */
 	bool ran_dry, has_call;

@@ -26,7 +26,7 @@ enum queue_mode { QUEUE_UNKNOWN, QUEUE_IN_ORDER, QUEUE_OUT_OF_ORDER };
 enum command_flag {
 	COMMAND_BAD_STAMPS = 1,    /* the driver's times were impossible, and are left out */
 	COMMAND_AFTER_BARRIER = 2, /* it waits for everything up to `waits_on` */
-	COMMAND_HELD_HOST = 4,     /* the driver ran it inside the call that enqueued it */
+	COMMAND_HELD_HOST = 4,     /* it ended before the call that enqueued it returned */
 };
 
 /* Any time may be NO_TIME. */
