@@ -2,6 +2,10 @@
 
 #include <stdlib.h>
 
+/* Company does not slow kernels to under this share of their pace; a warm-up with less work would.
+ */
+#define LEAST_CREDIBLE_SPEEDUP 0.5
+
 struct shape {
 	uint64_t key; /* 0 in a free place */
 	int64_t quickest_ns;
@@ -59,17 +63,19 @@ void solo_add(struct solo *solo, const struct command *command, int64_t counted_
 
 	shape->quickest_ns = MIN(shape->quickest_ns, length_ns);
 	shape->ran_alone |= alone && counted_ns == length_ns;
-	if (alone)
-		solo->known_ns += (double)counted_ns;
-	else if (command->solo_ns != NO_TIME)
-		solo->known_ns += part * (double)command->solo_ns;
-	else
+	if (alone) {
+		solo->alone_ns += (double)counted_ns;
+	} else if (command->solo_ns != NO_TIME) {
+		solo->measured_ns += part * (double)command->solo_ns;
+	} else {
 		shape->in_company += part;
+		solo->inferred_lengths_ns += (double)counted_ns;
+	}
 }
 
-struct estimate solo_finish(struct solo *solo)
+struct estimate solo_finish(struct solo *solo, int64_t busy_ns)
 {
-	struct estimate sum = {solo->known_ns, BASIS_SOLO};
+	struct estimate sum = {solo->measured_ns, BASIS_SOLO};
 
 	for (size_t i = 0; i < solo->capacity; i++) {
 		const struct shape *shape = &solo->shapes[i];
@@ -81,5 +87,10 @@ struct estimate solo_finish(struct solo *solo)
 			sum.basis = BASIS_UPPER_BOUND;
 	}
 	free(solo->shapes);
+	if (solo->inferred_lengths_ns > 0 &&
+	    sum.value < LEAST_CREDIBLE_SPEEDUP * ((double)busy_ns - solo->alone_ns))
+		sum = (struct estimate){solo->measured_ns + solo->inferred_lengths_ns,
+					BASIS_UPPER_BOUND};
+	sum.value += solo->alone_ns;
 	return sum;
 }

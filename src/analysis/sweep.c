@@ -208,7 +208,7 @@ void sweep_finish(struct sweep *sweep, struct figures *figures)
 	int64_t span_ns = span_length(cover->hull);
 
 	release_held(sweep, INT64_MAX);
-	struct estimate one_by_one = solo_finish(&sweep->solo);
+	struct estimate one_by_one = solo_finish(&sweep->solo, cover->busy_ns);
 
 	figures->concurrency = overlap_finish(&sweep->kernels);
 	figures->span_ns = cover->count ? span_ns : NO_TIME;

@@ -66,6 +66,14 @@ static void with_no_launch_alone_the_speedup_is_a_bound(void **state)
 	assert_near(figures.speedup.value, 40.0 / 30);
 }
 
+static void a_warm_up_with_less_work_is_no_time_alone(void **state)
+{
+	tally_of((struct command[]){kernel(0, 0, 1), kernel(0, 10, 110), kernel(1, 10, 110)}, 3, 0,
+		 ALL_TIME);
+	assert_int_equal(figures.speedup.basis, BASIS_UPPER_BOUND);
+	assert_near(figures.speedup.value, 201.0 / 101);
+}
+
 static void the_witness_outranks_the_driver(void **state)
 {
 	struct command commands[] = {kernel(0, 0, 10), kernel(1, 0, 20)};
@@ -208,8 +216,8 @@ static void figures_agree_with_brute_force(void **state)
 		assert_int_equal(figures.gaps.count, brute.gaps);
 		assert_int_equal(figures.gaps.max_ns,
 				 brute.gaps ? brute.longest_gap * TICK_NS : NO_TIME);
-		assert_true(figures.speedup.basis != BASIS_UPPER_BOUND ||
-			    figures.speedup.value > 0);
+		assert_true(figures.speedup.value >= 0.5 &&
+			    figures.speedup.value <= figures.concurrency.mean + 1e-9);
 	}
 }
 
@@ -264,7 +272,8 @@ static void percentiles_are_within_their_stated_error(void **state)
 }
 
 TEST_MAIN(TEST(a_hand_worked_case), TEST(spans_that_touch_do_not_overlap),
-	  TEST(with_no_launch_alone_the_speedup_is_a_bound), TEST(the_witness_outranks_the_driver),
+	  TEST(with_no_launch_alone_the_speedup_is_a_bound),
+	  TEST(a_warm_up_with_less_work_is_no_time_alone), TEST(the_witness_outranks_the_driver),
 	  TEST(impossible_times_are_counted_and_left_out),
 	  TEST(transfers_have_figures_of_their_own), TEST(every_batch_size_is_found),
 	  TEST(figures_agree_with_brute_force),
