@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 static bool load(const struct invocation *call, struct archive *archive, struct error *error)
 {
@@ -49,15 +48,6 @@ bool report_command(struct invocation *call, struct error *error)
 	return done;
 }
 
-static bool is_same_file(const char *a, const char *b)
-{
-	struct stat first;
-	struct stat second;
-
-	return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-	       first.st_ino == second.st_ino;
-}
-
 static bool write_export(const char *path, const struct archive *archive, bool svg,
 			 struct error *error)
 {
@@ -79,7 +69,7 @@ bool export_command(struct invocation *call, struct error *error)
 	if (!dot || (strcasecmp(dot, ".json") != 0 && strcasecmp(dot, ".svg") != 0))
 		return error_input(error, "give -o a name that ends in .json, for Perfetto, or in "
 					  ".svg, for a picture");
-	if (is_same_file(path, call->operands[0]))
+	if (invocation_same_file(path, call->operands[0]))
 		return error_input(error, "%s is the trace itself; choose another name", path);
 
 	bool done = load(call, &archive, error) &&

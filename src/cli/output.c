@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 
 bool invocation_settings(const struct invocation *call, struct settings *settings,
 			 struct error *error)
@@ -53,6 +54,15 @@ void invocation_report(const struct invocation *call, const struct archive *arch
 		report_json_print(report_json(archive), page->stream);
 	else
 		report_text(archive, page);
+}
+
+bool invocation_same_file(const char *a, const char *b)
+{
+	struct stat first;
+	struct stat second;
+
+	return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+	       first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 bool invocation_flush(const struct invocation *call, struct error *error)

@@ -90,9 +90,6 @@ static bool run_on_screen(struct watch *watch, const struct invocation *call, bo
 {
 	struct archive *archive = &watch->monitor->archive;
 
-	if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
-		return error_input(error, "the screen needs a terminal for its input and output; "
-					  "without one, add --no-ui");
 	if (!transcript_open(&watch->transcript, error))
 		return false;
 	watch->shown.running = true;
@@ -182,6 +179,23 @@ static bool watch_and_report(struct watch *watch, struct invocation *call, FILE 
 	return done || call->exit_status;
 }
 
+/* The report is written last, over whatever else has its name. */
+static bool check_report_name(const struct invocation *call, const char *path, struct error *error)
+{
+	const char *record = call->flags[FLAG_RECORD];
+
+	if (record && invocation_same_file(path, record))
+		return error_input(error, "%s is the recording too; give --report another name",
+				   path);
+	for (char **word = call->operands; *word; word++)
+		if (invocation_same_file(path, *word))
+			return error_input(
+				error,
+				"%s is in the program's command line; give --report another name",
+				path);
+	return true;
+}
+
 bool watch_command(struct invocation *call, struct error *error)
 {
 	const char *path = call->flags[FLAG_REPORT];
@@ -191,7 +205,8 @@ bool watch_command(struct invocation *call, struct error *error)
 		return error_input(error, "cannot write %s: %s", path, strerror(errno));
 
 	struct watch *watch = memory_zeroed(1, sizeof(*watch));
-	bool done = watch_and_report(watch, call, report, error);
+	bool done = (!path || check_report_name(call, path, error)) &&
+		    watch_and_report(watch, call, report, error);
 
 	if (watch->monitor)
 		monitor_free(watch->monitor);

@@ -2,6 +2,7 @@
 
 #include "clgantt/base/clock.h"
 #include "clgantt/base/text.h"
+#include "clgantt/device/opencl.h"
 #include "clgantt/watch/align.h"
 #include "clgantt/watch/backlog.h"
 #include "clgantt/watch/channel.h"
@@ -49,7 +50,8 @@ struct intake {
 	struct process *processes[PROCESSES_MAX];
 	unsigned process_count, processes_met, wires_met;
 	struct device devices[SOURCE_DEVICES_MAX];
-	uint64_t unfinished, failed, refused;
+	uint64_t unfinished, failed, refused, rejected;
+	int32_t rejection;
 };
 
 struct intake *intake_open(struct archive *archive, struct error *error)
@@ -152,12 +154,13 @@ static void add_wait(struct intake *intake, struct aligner *aligner, struct wire
 	struct command wait = command_blank();
 	char name[WIRE_NAME_SIZE];
 
-	TEXT_SET(name, "a blocking clEnqueue%s", history_name_of(history, arrival.command.name));
+	TEXT_SET(name, "clEnqueue%s (blocking)", history_name_of(history, arrival.command.name));
 	raw.kind = wait.kind = COMMAND_WAIT;
 	raw.flags = 0;
 	wait.name = history_name(history, name);
 	wait.segment = arrival.command.segment;
 	aligner_place(aligner, &raw, &wait);
+	wait.start_ns = MIN(wait.start_ns + (enqueued_ns - raw.called_ns), wait.end_ns);
 	backlog_add(intake->backlog, enqueued_ns + 1, &(struct arrival){wait, arrival.session});
 }
 
@@ -269,6 +272,10 @@ static int64_t drain(struct intake *intake, struct process *process, bool last)
 	}
 	process->wire->popped = process->popped;
 	count_losses(intake, process, last);
+	if (last && process->wire->rejected) {
+		intake->rejected += process->wire->rejected;
+		intake->rejection = process->wire->rejection;
+	}
 	if (!last)
 		note_open_waits(intake, process, now_ns);
 	return last ? WIRE_IDLE : horizon_ns;
@@ -337,6 +344,10 @@ void intake_close(struct intake *intake)
 			     "statically, set-user-ID, in a container, clears its environment, or "
 			     "opens by dlopen a loader that ignores layers, as the CUDA toolkit's "
 			     "does (put ocl-icd's folder first in LD_LIBRARY_PATH)");
+	else if (intake->rejected)
+		archive_note(archive,
+			     "enqueues that the driver refused: %" PRIu64 ", the last with %s",
+			     intake->rejected, opencl_strerror(intake->rejection));
 	else if (!archive->count)
 		archive_note(archive, "the program made a queue, but enqueued nothing");
 	note_count(archive, intake->unfinished,

@@ -24,7 +24,7 @@ static void each_mistake_is_named_and_its_cure_is_not(void **state)
 		{"one-queue", "side-by-side", "in-order-queue", "All 40 kernels"},
 		{"one-chain", "own-chains", "dependency", "39 of 40 kernels wait"},
 		{"blocking-reads", "queued-reads", "host-wait",
-		 "a blocking clEnqueueReadBuffer followed"},
+		 "clEnqueueReadBuffer (blocking) followed"},
 		{"filling", "side-by-side", "saturated", "Work-groups per kernel: 512"},
 	};
 
@@ -97,6 +97,15 @@ static void the_program_sees_what_it_would_unwatched(void **state)
 	assert_has(ran->err, "err\n");
 	assert_status(shell(WATCH "sh -c 'kill -TERM $$'"), 143);
 	assert_status(shell(WATCH "nonesuch"), 2);
+}
+
+static void the_report_destroys_no_other_file_of_the_run(void **state)
+{
+	file_write("script", "true");
+	assert_has(shell(WATCH "--report ./script sh script")->err, "give --report another name");
+	assert_string_equal(shell("cat script")->out, "true");
+	assert_has(shell(WATCH "--record new.csv --report new.csv true")->err,
+		   "is the recording too");
 }
 
 static void the_users_own_layers_and_preloads_stay(void **state)
@@ -182,6 +191,7 @@ static void quitting_asks_about_a_running_program(void **state)
 
 TEST_MAIN(TEST(each_mistake_is_named_and_its_cure_is_not), TEST(every_command_counts_once),
 	  TEST(each_device_has_its_own_figures), TEST(the_program_sees_what_it_would_unwatched),
+	  TEST(the_report_destroys_no_other_file_of_the_run),
 	  TEST(the_users_own_layers_and_preloads_stay),
 	  TEST(the_library_needs_only_libc_and_exports_only_opencl),
 	  TEST(a_dead_viewer_leaves_the_program_running), TEST(a_slow_viewer_means_counted_drops),

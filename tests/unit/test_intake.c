@@ -56,6 +56,47 @@ static void memory_that_could_vanish_is_refused(void **state)
 	}
 }
 
+static void refused_enqueues_are_named(void **state)
+{
+	struct wire *wire = join(sizeof(*wire), F_SEAL_SHRINK);
+
+	wire->rejected = 40;
+	wire->rejection = -54;
+	leave(wire);
+	assert_has(archive.notes[0], "refused: 40, the last with CL_INVALID_WORK_GROUP_SIZE");
+	archive_free(&archive);
+}
+
+/* The second kernel's QUEUED shows that the host's times had been placed 5us too late. */
+static void a_correction_of_the_clocks_makes_no_calls_overlap(void **state)
+{
+	struct wire *wire = join(sizeof(*wire), F_SEAL_SHRINK);
+	int64_t now_ns = clock_now_ns();
+
+	for (int64_t i = 0; i < 2; i++) {
+		int64_t called_ns = now_ns + i * 9 * US;
+		uint64_t ticks = (uint64_t)(SECOND + i * 3 * US);
+
+		wire->commands[wire->pushed++] =
+			(struct wire_command){called_ns,
+					      called_ns + US,
+					      called_ns + 9 * US,
+					      {ticks, ticks, ticks, ticks + 900},
+					      .flags = WIRE_STAMPED};
+		wire->commands[wire->pushed++] =
+			(struct wire_command){called_ns + US, called_ns + 9 * US,
+					      called_ns + 9 * US, .kind = COMMAND_WAIT};
+	}
+	clock_sleep(18 * US);
+	leave(wire);
+
+	const struct history *history = &archive.sessions[0]->history;
+
+	assert_int_equal(history->end, 4);
+	assert_int_equal(history_at(history, 3)->start_ns, history_at(history, 1)->end_ns);
+	archive_free(&archive);
+}
+
 static void scramble(uint64_t *seed, void *bytes, size_t size, int count)
 {
 	while (count--)
@@ -104,5 +145,6 @@ static void damaged_records_are_counted_and_harm_nothing(void **state)
 	}
 }
 
-TEST_MAIN(TEST(memory_that_could_vanish_is_refused),
+TEST_MAIN(TEST(memory_that_could_vanish_is_refused), TEST(refused_enqueues_are_named),
+	  TEST(a_correction_of_the_clocks_makes_no_calls_overlap),
 	  TEST(damaged_records_are_counted_and_harm_nothing))

@@ -89,6 +89,9 @@ void invocation_report(const struct invocation *call, const struct archive *arch
 		       const struct page *page);
 void invocation_print_notes(const struct archive *archive);
 
+/* Whether writing to one path would destroy the file at the other. */
+bool invocation_same_file(const char *a, const char *b);
+
 /* Fails if any of the output could not be written. */
 bool invocation_flush(const struct invocation *call, struct error *error);
 

@@ -48,6 +48,8 @@ struct wire {
 	_Atomic int64_t
 		horizon_ns; /* no enqueue before this is still to be told of; or WIRE_IDLE */
 	_Atomic uint64_t enqueued[WIRE_DEVICES], dropped[WIRE_DEVICES];
+	_Atomic uint64_t rejected; /* enqueues that returned an error */
+	_Atomic int32_t rejection; /* the last of those errors */
 	struct wire_wait {
 		_Atomic int64_t since_ns; /* 0 unless a thread is in a blocking call */
 		_Atomic uint16_t name;

@@ -14,7 +14,7 @@ static struct entry *open_transfer(QUEUE, const char *call, bool blocks, cl_uint
 					  call + strlen("clEnqueue"), count, waits);
 
 	if (entry && blocks)
-		link_begin_wait(entry->command.device, "a blocking transfer",
+		link_begin_wait(entry->command.device, "blocking transfer",
 				entry->command.called_ns);
 	return entry;
 }
@@ -35,11 +35,13 @@ TRANSFERS(TRANSFER)
 	{                                                                                          \
 		struct entry *entry = open_transfer(queue, #name, blocks, count, waits);           \
 		cl_event *wanted = event;                                                          \
+		cl_int own_status = CL_SUCCESS;                                                    \
                                                                                                    \
+		status = status ? status : &own_status;                                            \
 		event = ledger_event(entry, wanted);                                               \
 		void *mapped = below.name arguments;                                               \
                                                                                                    \
-		ledger_close(entry, mapped ? CL_SUCCESS : CL_MAP_FAILURE, wanted, blocks);         \
+		ledger_close(entry, *status, wanted, blocks);                                      \
 		return mapped;                                                                     \
 	}
 MAPS(MAP)

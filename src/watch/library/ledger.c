@@ -324,8 +324,12 @@ cl_int ledger_close(struct entry *entry, cl_int status, const cl_event *wanted, 
 		keep_event(*wanted, entry->command.number);
 		pthread_mutex_unlock(&ledger.lock);
 	}
-	if (wire && status == CL_SUCCESS)
+	if (wire && status == CL_SUCCESS) {
 		wire->enqueued[entry->command.device]++;
+	} else if (wire) {
+		wire->rejection = status;
+		wire->rejected++;
+	}
 	if (blocking)
 		link_end_wait(entry->command.device, entry->command.called_ns);
 	atomic_store_explicit(&entry->returned, true, memory_order_release);
