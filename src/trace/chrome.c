@@ -1,6 +1,7 @@
 #include "clgantt/trace/chrome.h"
 
 #include "clgantt/base/text.h"
+#include "clgantt/trace/columns.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -83,14 +84,6 @@ static bool name_track(struct reader *reader, const char *track, const char *tit
 	return true;
 }
 
-static enum command_kind kind_of(const char *name)
-{
-	if (strncmp(name, "clEnqueue", 9) != 0 || strstr(name, "Kernel") || strstr(name, "Task"))
-		return COMMAND_KERNEL;
-	return strstr(name, "Barrier") || strstr(name, "Marker") ? COMMAND_BARRIER
-								 : COMMAND_TRANSFER;
-}
-
 static bool add_command(struct reader *reader, const char *track, const json_t *event,
 			struct error *error)
 {
@@ -101,7 +94,8 @@ static bool add_command(struct reader *reader, const char *track, const json_t *
 	double start_ns = 1000 * json_number_value(start);
 	double length_ns = 1000 * json_number_value(length);
 
-	command.kind = (uint8_t)kind_of(name);
+	if (strncmp(name, "clEnqueue", 9) == 0)
+		command.kind = (uint8_t)cell_kind_of_call(name);
 	/* An unusable time leaves the command invalid. */
 	if (json_is_number(start) && json_is_number(length) && fabs(start_ns) < 4e18 &&
 	    fabs(length_ns) < DRAFT_SPAN_MAX) {
@@ -209,7 +203,9 @@ static bool read_events(struct reader *reader, struct error *error)
 		if (!read_event(reader, &more, error))
 			return false;
 	if (!reader->draft->count)
-		return error_input(error, "%s has no events on a command queue's track; " USE_CDT,
+		return error_input(error,
+				   "%s has no events on a command queue's track; give the "
+				   "recording that it was exported from, or " USE_CDT,
 				   source->path);
 	if (reader->others)
 		draft_note(reader->draft, "%s: %" PRIu64 " events of host threads are left out",

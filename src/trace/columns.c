@@ -22,7 +22,7 @@ const struct column_spec column_specs[COLUMN_COUNT] = {
 	[COLUMN_QUEUE_MODE] = {"queue_mode", " queuemode "},
 	[COLUMN_LOCAL_SIZE] = {"local_size", " localsize "},
 	[COLUMN_SOLO] = {"solo", " solo ", CELL_DURATION, AT(solo_ns)},
-	[COLUMN_KIND] = {"kind", " kind "},
+	[COLUMN_KIND] = {"kind", " kind type commandtype "},
 	[COLUMN_DEVICE] = {"device", " device "},
 	[COLUMN_WAITS_ON] = {"waits_on", " waitson "},
 	[COLUMN_UNIT_BUSY] = {"unit_busy", " unitbusy ", CELL_DURATION, AT(unit_busy_ns)},
@@ -89,6 +89,14 @@ enum column_id column_find(const char *heading, int *unit_digits)
 			return id;
 	}
 	return COLUMN_COUNT;
+}
+
+enum command_kind cell_kind_of_call(const char *name)
+{
+	if (strcasestr(name, "kernel") || strcasestr(name, "task"))
+		return COMMAND_KERNEL;
+	return strcasestr(name, "barrier") || strcasestr(name, "marker") ? COMMAND_BARRIER
+									 : COMMAND_TRANSFER;
 }
 
 bool cell_is_missing(const char *cell)

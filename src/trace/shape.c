@@ -28,8 +28,6 @@ static void join_units(char *line)
 static bool read_header(const struct cells *cells, struct shape_of_table *shape,
 			enum column_id *twice)
 {
-	bool by_name[COLUMN_COUNT] = {0};
-
 	*twice = COLUMN_COUNT;
 	shape->has_header = true;
 	shape->width = cells->count;
@@ -40,11 +38,11 @@ static bool read_header(const struct cells *cells, struct shape_of_table *shape,
 			     (column_specs[id].type ||
 			      text_same_name(cells->texts[i], column_specs[id].name));
 
-		if (id >= COLUMN_COUNT || (by_name[id] && !named))
+		if (id >= COLUMN_COUNT || (shape->by_name[id] && !named))
 			continue;
-		if (shape->at[id] >= 0 && by_name[id] == named)
+		if (shape->at[id] >= 0 && shape->by_name[id] == named)
 			*twice = id;
-		by_name[id] = named;
+		shape->by_name[id] = named;
 		shape->at[id] = (int)i;
 		shape->digits[id] = digits;
 	}

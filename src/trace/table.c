@@ -24,6 +24,7 @@ struct reader {
 	unsigned titles;
 	uint64_t first_title;
 	uint64_t muted, first_muted; /* comments that look like rows */
+	uint64_t words, first_words; /* other lines that cannot be rows */
 	size_t part;                 /* the current one */
 	size_t rows_before_part;     /* in the draft when it began */
 	uint32_t labels[PARTS_MAX];  /* each part's number in the file */
@@ -183,6 +184,18 @@ static bool read_word(const struct reader *reader, enum column_id id, const char
 	return true;
 }
 
+/* A column that is called "type" may hold anything, so there only OpenCL's names count. */
+static bool read_kind(const struct reader *reader, uint8_t *kind, struct error *error)
+{
+	const char *text = cell(reader, COLUMN_KIND);
+
+	if (strncmp(text, "CL_COMMAND_", 11) != 0 && strncmp(text, "clEnqueue", 9) != 0)
+		return !reader->shape.by_name[COLUMN_KIND] ||
+		       read_word(reader, COLUMN_KIND, kind_names, kind, error);
+	*kind = (uint8_t)cell_kind_of_call(text);
+	return true;
+}
+
 static bool is_device(const struct part *part, const char *name)
 {
 	return strcmp(part->segment.device.id, name) == 0 ||
@@ -229,7 +242,7 @@ static bool read_row(struct reader *reader, struct error *error)
 	    !read_count(reader, COLUMN_GROUPS, UINT32_MAX, &groups, error) ||
 	    !read_count(reader, COLUMN_LOCAL_SIZE, UINT16_MAX, &local_size, error) ||
 	    !read_count(reader, COLUMN_WAITS_ON, UINT32_MAX, &waits_on, error) ||
-	    !read_word(reader, COLUMN_KIND, kind_names, &command.kind, error) ||
+	    !read_kind(reader, &command.kind, error) ||
 	    !read_word(reader, COLUMN_QUEUE_MODE, queue_mode_names, &command.queue_mode, error) ||
 	    !find_part(reader, &command.segment, error))
 		return false;
@@ -281,8 +294,18 @@ static void note_cut(const struct reader *reader)
 		   reader->source->path, reader->source->line);
 }
 
+/* Between blanks, a sentence can have as many cells as a row. */
+static bool doubt_row(const struct reader *reader, struct error *error)
+{
+	if (reader->shape.separator == BLANKS && reader->draft->count)
+		TEXT_APPEND(error->text, "; if this line is no row of the table, remove it");
+	return false;
+}
+
 static bool take_row(struct reader *reader, char *line, struct error *error)
 {
+	bool has_digit = reader->cells.open || strpbrk(line, "0123456789");
+
 	if (reader->shape.has_header
 		    ? !cells_split(&reader->cells, line, reader->shape.separator, error)
 		    : !shape_split_bare(&reader->shape, line, &reader->cells, error))
@@ -294,7 +317,12 @@ static bool take_row(struct reader *reader, char *line, struct error *error)
 		note_cut(reader);
 		return true;
 	}
-	return check_width(reader, error) && read_row(reader, error);
+	if (check_width(reader, error))
+		return read_row(reader, error) || doubt_row(reader, error);
+	/* Such as the "done" that a program prints after its times. */
+	if (!has_digit && !reader->words++)
+		reader->first_words = reader->source->line;
+	return !has_digit;
 }
 
 static bool take_first_lines(struct reader *reader, char *line, bool comment, struct error *error)
@@ -380,6 +408,14 @@ static bool read_lines(struct reader *reader, struct error *error)
 		draft_note(reader->draft,
 			   "%s:%" PRIu64 ": lines with numbers left out for their #: %" PRIu64,
 			   source->path, reader->first_muted, reader->muted);
+	if (reader->words)
+		draft_note(reader->draft,
+			   "%s:%" PRIu64 ": lines without a number, left out: %" PRIu64,
+			   source->path, reader->first_words, reader->words);
+	if (reader->has_shape && !reader->shape.has_header)
+		draft_note(reader->draft,
+			   "%s has no header, so its numbers are read as %sstart and end",
+			   source->path, reader->shape.width == 4 ? "queued, submit, " : "");
 	if (reader->titles)
 		draft_note(reader->draft,
 			   "%s:%" PRIu64

@@ -149,7 +149,8 @@ static void a_doubtful_table_is_refused_with_line_and_cause(void **state)
 		{"kernel,start,end\na,b,1,2\n", "t.csv:2: the row has 4 cells"},
 		{"start,start_us,end\n", "t.csv:1: two columns could be 'start'"},
 		{"1 2 3\n", "t.csv:1: a row of 3 numbers needs a header"},
-		{"1 2\n3 4\ndone\n", "t.csv:3: expected 2 numbers"},
+		{"1 2\n3 4\n5\n", "t.csv:3: expected 2 numbers"},
+		{"queue kernel start end\n0 a 1 2\nTotal time: 7.8 ms\n", "no row of the table"},
 		{"kernel,start,end\n\"a,1,2\n", "inside a quote"},
 		{"# format=2\n", "reads format 1"},
 		{"", "holds no commands"},
@@ -169,6 +170,9 @@ static void no_row_is_left_out_in_silence(void **state)
 {
 	assert_has(report("queue,start,end\n0,1,2\n#N/A,3,4\n")->err,
 		   "t.csv:3: lines with numbers left out for their #: 1");
+	assert_has(report("1 2\n3 4\ndone\n")->err, "t.csv:3: lines without a number, left out: 1");
+	assert_near(number_at("commands"), 2);
+	assert_has(report("0 1 20 30\n")->err, "read as queued, submit, start and end");
 	assert_has(report("# format=1\nstart,end\n100,200\n300,4")->err,
 		   "t.csv:4: the last line has no end");
 	assert_near(number_at("commands"), 1);
@@ -177,6 +181,17 @@ static void no_row_is_left_out_in_silence(void **state)
 	assert_true(finding_at("findings", "bad-timestamps"));
 	assert_status(report("0 1 2 3\n0 1 2 3\n"), 0);
 	assert_string_equal(text_at("verdict"), "unknown");
+}
+
+static void opencls_names_tell_transfers_from_kernels(void **state)
+{
+	assert_status(report("Type,start,end\nCL_COMMAND_WRITE_BUFFER,10,40\nCL_COMMAND_NDRANGE_"
+			     "KERNEL,20,50\nfloat,50,60\n"),
+		      0);
+	assert_near(number_at("kernels"), 2);
+	assert_near(number_at("transfers.count"), 1);
+	assert_has(report("kind,start,end\nfloat,50,60\n")->err,
+		   "t.csv:2: kind: 'float' is not one of");
 }
 
 static void a_cliloader_trace_is_read_even_when_cut_short(void **state)
@@ -249,5 +264,6 @@ TEST_MAIN(TEST(each_known_trace_gets_its_answer),
 	  TEST(a_table_as_people_save_it_reads_like_a_clean_one),
 	  TEST(the_order_of_rows_does_not_matter),
 	  TEST(a_doubtful_table_is_refused_with_line_and_cause),
-	  TEST(no_row_is_left_out_in_silence), TEST(a_cliloader_trace_is_read_even_when_cut_short),
+	  TEST(no_row_is_left_out_in_silence), TEST(opencls_names_tell_transfers_from_kernels),
+	  TEST(a_cliloader_trace_is_read_even_when_cut_short),
 	  TEST(events_on_one_exported_track_never_overlap), TEST(names_stay_text_in_every_output))

@@ -50,6 +50,9 @@ extern const char *const flag_names[]; /* in the order of their bits */
  */
 enum column_id column_find(const char *heading, int *unit_digits);
 
+/* Of an OpenCL name, such as clEnqueueReadBuffer or CL_COMMAND_READ_BUFFER. */
+enum command_kind cell_kind_of_call(const char *name);
+
 /* Whether a cell stands for no value. */
 bool cell_is_missing(const char *cell);
 

@@ -9,7 +9,7 @@
 #include "clgantt/trace/command.h"
 #include "clgantt/trace/segment.h"
 
-enum { SOURCE_DEVICES_MAX = 64, PARTS_MAX = 10000, DRAFT_NOTES_MAX = 4 };
+enum { SOURCE_DEVICES_MAX = 64, PARTS_MAX = 10000, DRAFT_NOTES_MAX = 6 };
 
 #define DRAFT_ROWS_MAX 100000000
 #define DRAFT_SPAN_MAX (INT64_C(1) << 56) /* over two years */

@@ -8,9 +8,10 @@
 struct shape_of_table {
 	char separator;
 	bool has_header;
-	size_t width;             /* in cells; without a header, in numbers */
-	int at[COLUMN_COUNT];     /* the cell of each column, or -1 */
-	int digits[COLUMN_COUNT]; /* its unit, as column_find gives it */
+	size_t width;               /* in cells; without a header, in numbers */
+	int at[COLUMN_COUNT];       /* the cell of each column, or -1 */
+	bool by_name[COLUMN_COUNT]; /* its heading is its own name, and not another of them */
+	int digits[COLUMN_COUNT];   /* its unit, as column_find gives it */
 };
 
 enum line_type { LINE_WORDS, LINE_HEADER, LINE_NUMBERS };
