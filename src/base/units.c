@@ -74,6 +74,8 @@ bool units_parse_time(const char *text, int64_t low_ns, int64_t high_ns, int64_t
 {
 	double value = scaled(text, time_units);
 
+	if (strchr(text, ','))
+		return error_input(error, "'%s' has a comma; write a decimal point", text);
 	if (isnan(value))
 		return error_input(error, "'%s' is not a time with a unit, such as 50us or 2.5ms",
 				   text);

@@ -3,6 +3,7 @@
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"
 
+#include <ctype.h>
 #include <getopt.h>
 #include <string.h>
 
@@ -155,7 +156,9 @@ static bool take_option(struct invocation *call, const struct grammar *grammar, 
 
 	struct flag_spec spec = flag_spec_at(index);
 
-	if (code == ':')
+	/* getopt would take the next flag for the value. */
+	if (code == ':' || (optarg == word && word[0] == '-' &&
+			    (word[1] == '-' || isalpha((unsigned char)word[1]))))
 		return error_input(error, "--%s needs a value: %s", spec.name, spec.help);
 	if (code == '?')
 		return error_input(error, "--%s takes no value", spec.name);

@@ -103,7 +103,8 @@ static int await_child(struct supervisor *supervisor)
 	}
 }
 
-static bool explain(struct supervisor *supervisor, int status, struct error *error)
+static bool explain(struct supervisor *supervisor, const struct invocation *call, int status,
+		    struct error *error)
 {
 	if (WIFSIGNALED(status))
 		error_set(error, "crashed (%s), most likely in the OpenCL driver or a kernel",
@@ -112,6 +113,10 @@ static bool explain(struct supervisor *supervisor, int status, struct error *err
 		error_set(error, "the OpenCL driver ended the program, with status %d",
 			  WEXITSTATUS(status));
 	TEXT_APPEND(error->text, "; try another --device or --mix, or --witness off");
+	if (WIFSIGNALED(status) && call->chosen.given & OPTION_BIT(OPTION_MIX))
+		TEXT_APPEND(error->text,
+			    ". A kernel of your own may have run past a buffer: check the sizes in "
+			    "its 'arg' lines against groups times local-size");
 	if (*supervisor->tail)
 		TEXT_APPEND(error->text, "\nIts last output:\n%s", text_trim(supervisor->tail));
 	return false;
@@ -152,5 +157,5 @@ bool supervise(struct invocation *call, struct error *error)
 		raise(ending);
 	}
 	*error = outcome->error;
-	return outcome->finished ? outcome->done : explain(&supervisor, status, error);
+	return outcome->finished ? outcome->done : explain(&supervisor, call, status, error);
 }

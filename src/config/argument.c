@@ -35,6 +35,7 @@ static bool parse_real(const char *text, bool wide, struct argument *argument, s
 
 	float narrow = wide ? 0 : (float)value;
 
+	argument->real = true;
 	argument->bytes = wide ? sizeof(value) : sizeof(narrow);
 	memcpy(argument->value, wide ? (void *)&value : (void *)&narrow, (size_t)argument->bytes);
 	return true;
@@ -80,6 +81,14 @@ static bool parse_memory(char *text, struct argument *argument, struct error *er
 	TEXT_SET(argument->name, "%s", name);
 	*name = '\0';
 	return units_parse_bytes(text_trim(text), BUFFER_BYTES_MAX, &argument->bytes, error);
+}
+
+bool argument_suits(const struct argument *argument, const char *type_name)
+{
+	for (int type = NAME_FLOAT; type_names[type]; type++)
+		if (strcmp(type_names[type], type_name) == 0)
+			return argument->real == (type < NAME_CHAR);
+	return true;
 }
 
 bool argument_parse(const char *text, struct argument *argument, struct error *error)

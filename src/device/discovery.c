@@ -36,19 +36,26 @@ static void copy_text(cl_device_id device, cl_device_info name, char *buffer, si
 	free(text);
 }
 
-static int64_t device_long(cl_device_id device, cl_device_info name)
+static void ask(struct device_info *info, cl_device_info name, size_t size, void *value)
+{
+	cl_int status = clGetDeviceInfo(info->handle, name, size, value, NULL);
+
+	info->fault = info->fault ? info->fault : status;
+}
+
+static int64_t ask_long(struct device_info *info, cl_device_info name)
 {
 	cl_ulong value = 0;
 
-	clGetDeviceInfo(device, name, sizeof(value), &value, NULL);
+	ask(info, name, sizeof(value), &value);
 	return (int64_t)MIN(value, INT64_MAX);
 }
 
-static int64_t device_size(cl_device_id device, cl_device_info name)
+static int64_t ask_size(struct device_info *info, cl_device_info name)
 {
 	size_t value = 0;
 
-	clGetDeviceInfo(device, name, sizeof(value), &value, NULL);
+	ask(info, name, sizeof(value), &value);
 	return (int64_t)MIN(value, INT32_MAX);
 }
 
@@ -60,9 +67,12 @@ static void recognise_driver(struct device_info *info, const char *extensions)
 	const char *platform = info->facts.platform;
 	bool pocl = info->facts.cpu && strstr(platform, "Portable Computing Language");
 	bool intel = info->facts.cpu && strstr(platform, "Intel");
+	cl_bitfield clocks = 0;
 
-	if (strstr(extensions, "cl_khr_kernel_clock") &&
-	    device_long(info->handle, KERNEL_CLOCK_CAPABILITIES) & KERNEL_CLOCK_SCOPE_DEVICE)
+	if (strstr(extensions, "cl_khr_kernel_clock"))
+		clGetDeviceInfo(info->handle, KERNEL_CLOCK_CAPABILITIES, sizeof(clocks), &clocks,
+				NULL);
+	if (clocks & KERNEL_CLOCK_SCOPE_DEVICE)
 		info->clock = WITNESS_KHR;
 	if (strstr(platform, "NVIDIA CUDA")) {
 		info->clock = WITNESS_PTX;
@@ -95,7 +105,7 @@ static void describe(struct device_info *info)
 {
 	struct device_facts *facts = &info->facts;
 	cl_device_id device = info->handle;
-	int64_t type = device_long(device, CL_DEVICE_TYPE);
+	int64_t type = ask_long(info, CL_DEVICE_TYPE);
 	char *extensions = device_text(device, CL_DEVICE_EXTENSIONS);
 	cl_uint units = 0;
 
@@ -103,20 +113,20 @@ static void describe(struct device_info *info)
 	copy_text(device, CL_DEVICE_VENDOR, facts->vendor, sizeof(facts->vendor));
 	copy_text(device, CL_DRIVER_VERSION, facts->driver, sizeof(facts->driver));
 	copy_text(device, CL_DEVICE_VERSION, info->version, sizeof(info->version));
-	clGetDeviceInfo(device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(units), &units, NULL);
+	ask(info, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof(units), &units);
 	clGetDeviceInfo(device, CL_DEVICE_VENDOR_ID, sizeof(info->vendor_id), &info->vendor_id,
 			NULL);
 	facts->compute_units = units;
 	info->gpu = type & CL_DEVICE_TYPE_GPU;
 	facts->cpu = !info->gpu && type & CL_DEVICE_TYPE_CPU;
 	info->type = info->gpu ? "gpu" : facts->cpu ? "cpu" : "accelerator";
-	info->memory_bytes = device_long(device, CL_DEVICE_GLOBAL_MEM_SIZE);
-	info->largest_buffer_bytes = device_long(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-	info->local_bytes = device_long(device, CL_DEVICE_LOCAL_MEM_SIZE);
-	info->largest_local_size = device_size(device, CL_DEVICE_MAX_WORK_GROUP_SIZE);
-	info->timer_resolution_ns = device_size(device, CL_DEVICE_PROFILING_TIMER_RESOLUTION);
-	info->advertises_out_of_order = device_long(device, CL_DEVICE_QUEUE_PROPERTIES) &
-					CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+	info->memory_bytes = ask_long(info, CL_DEVICE_GLOBAL_MEM_SIZE);
+	info->largest_buffer_bytes = ask_long(info, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+	info->local_bytes = ask_long(info, CL_DEVICE_LOCAL_MEM_SIZE);
+	info->largest_local_size = ask_size(info, CL_DEVICE_MAX_WORK_GROUP_SIZE);
+	info->timer_resolution_ns = ask_size(info, CL_DEVICE_PROFILING_TIMER_RESOLUTION);
+	info->advertises_out_of_order =
+		ask_long(info, CL_DEVICE_QUEUE_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 	recognise_driver(info, extensions);
 	find_pci_address(info, extensions);
 	free(extensions);
@@ -190,7 +200,8 @@ static bool matches(const struct device_info *info, const char *wanted)
 		return info->gpu;
 	if (is_type(wanted))
 		return strcasecmp(wanted, info->type) == 0;
-	if (strchr(wanted, ':') && wanted[strspn(wanted, "0123456789:")] == '\0')
+	/* A short number is a mistyped id, and not a model such as 4090. */
+	if ((strchr(wanted, ':') || strlen(wanted) < 3) && !wanted[strspn(wanted, "0123456789:")])
 		return strcmp(wanted, info->facts.id) == 0;
 	/* PoCL is known by a name that only its version string holds. */
 	return strcasestr(info->facts.name, wanted) || strcasestr(info->facts.platform, wanted) ||

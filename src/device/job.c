@@ -55,7 +55,35 @@ static void settle_growth(struct job *job, const struct settings *stated)
 	job->growth = (job->groups + groups - 1) / groups * job->local_growth;
 }
 
-static bool check_argument_count(const struct job *job, struct error *error)
+/* A driver checks only an argument's size, so it would read an int's bits as a float. */
+static bool check_argument_type(const struct job *job, cl_uint index, struct error *error)
+{
+	const struct argument *argument = &job->step->arguments[index];
+	cl_kernel_arg_address_qualifier space = 0;
+	char type[128] = "";
+
+	if (clGetKernelArgInfo(job->kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof(space),
+			       &space, NULL) != CL_SUCCESS)
+		return true;
+	clGetKernelArgInfo(job->kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof(type) - 1, type,
+			   NULL);
+
+	bool scalar = space == CL_KERNEL_ARG_ADDRESS_PRIVATE;
+	bool local = space == CL_KERNEL_ARG_ADDRESS_LOCAL;
+
+	if (scalar == (argument->type == ARGUMENT_SCALAR) &&
+	    local == (argument->type == ARGUMENT_LOCAL) &&
+	    (!scalar || argument_suits(argument, type)))
+		return true;
+	return error_input(error, "parameter %u of %s has the type %s; write it as: arg = %s %s",
+			   index + 1, job->step->kernel, type,
+			   scalar  ? type
+			   : local ? "local"
+				   : "buffer",
+			   scalar ? "VALUE" : "SIZE");
+}
+
+static bool check_arguments(const struct job *job, struct error *error)
 {
 	cl_uint count = 0;
 
@@ -68,6 +96,9 @@ static bool check_argument_count(const struct job *job, struct error *error)
 			error,
 			"%s takes %u arguments and the step gives %u; write an 'arg' line for each",
 			job->step->kernel, count, job->step->argument_count);
+	for (cl_uint i = 0; i < count; i++)
+		if (!check_argument_type(job, i, error))
+			return false;
 	return true;
 }
 
@@ -89,7 +120,7 @@ bool job_open(struct job *job, struct rig *rig, const struct workload *workload,
 	if (!job->kernel || !settle_local_size(job, workload_local_size(workload, step), error))
 		return false;
 	settle_growth(job, &workload->mix->settings);
-	return !own || check_argument_count(job, error);
+	return !own || check_arguments(job, error);
 }
 
 void job_free(struct job *job)

@@ -1,9 +1,14 @@
 #include "clgantt/device/rig.h"
 
 #include "clgantt/base/text.h"
+#include "clgantt/base/units.h"
 #include "clgantt/device/expected.h"
 
+#include <fcntl.h>
+#include <libgen.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 static const char *const kernel_names[] = {[STEP_ALU] = "alu",
 					   [STEP_MEMORY] = "memory",
@@ -38,6 +43,9 @@ static bool refuses_out_of_order(const struct rig *rig)
 struct rig *rig_open(const struct device_info *device, struct progress progress,
 		     struct error *error)
 {
+	if (!opencl_ok(device->fault, error, "read the limits of device %s", device->facts.id))
+		return NULL;
+
 	struct rig *rig = memory_zeroed(1, sizeof(*rig));
 	const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
 						    (cl_context_properties)device->platform, 0};
@@ -182,12 +190,39 @@ cl_kernel rig_builtin_kernel(struct rig *rig, enum step_type type, bool witness,
 	return kernel;
 }
 
+/* As a C compiler would: messages name the file, and headers are found beside it. */
+static cl_program build_own(const struct rig *rig, const struct step *step, struct error *error)
+{
+	char path[PATH_SIZE];
+	char heading[PATH_SIZE + 16];
+	char options[PATH_SIZE + sizeof(step->build_options) + 32];
+
+	TEXT_SET(path, "%s", step->source.path);
+	for (char *at = path; (at = strpbrk(at, "\"\\\n"));)
+		*at = '_';
+	TEXT_SET(heading, "#line 1 \"%s\"\n", path);
+
+	const char *folder = dirname(path);
+	/* PoCL reads no quotes in options, so a folder with a space needs another name. */
+	int alias = strchr(folder, ' ') ? open(folder, O_PATH | O_CLOEXEC) : -1;
+
+	TEXT_SET(options, "-cl-kernel-arg-info %s -I %s", step->build_options,
+		 alias < 0 ? folder : units_label("/proc/self/fd/%d", alias).text);
+
+	cl_program program =
+		rig_build(rig, step->source.path, (const char *[]){heading, step->source.text}, 2,
+			  options, error);
+
+	if (alias >= 0)
+		close(alias);
+	return program;
+}
+
 cl_kernel rig_own_kernel(const struct rig *rig, const struct step *step, struct error *error)
 {
-	const char *source = step->source.text;
-	cl_program program =
-		rig_build(rig, step->source.path, &source, 1, step->build_options, error);
+	cl_program program = build_own(rig, step, error);
 	cl_int status = CL_SUCCESS;
+
 	if (!program)
 		return NULL;
 

@@ -57,13 +57,20 @@ static void await_input(struct monitor *monitor, int signals)
 		monitor_input(monitor, input);
 }
 
+static const char *without_screen(const struct monitor *monitor)
+{
+	if (monitor->watched)
+		return "clgantt watch --no-ui";
+	return monitor->place == IN_FILE ? "clgantt report" : "clgantt run";
+}
+
 bool loop_run(struct monitor *monitor, const struct supplier *supplier, FILE *out, bool ascii,
 	      struct error *error)
 {
 	struct canvas canvas = {.ascii = ascii || terminal_needs_ascii()};
 	bool sound = true;
 
-	if (!terminal_open(out, error))
+	if (!terminal_open(out, without_screen(monitor), error))
 		return false;
 
 	int signals = signals_open(NULL);

@@ -23,21 +23,21 @@ static const char *terminal_name(void)
 	return name ? name : "";
 }
 
-bool terminal_open(FILE *out, struct error *error)
+bool terminal_open(FILE *out, const char *instead, struct error *error)
 {
 	int found = 0;
 
 	descriptor = fileno(out);
 	if (!isatty(STDIN_FILENO) || !isatty(descriptor))
-		return error_input(
-			error,
-			"the screen needs a terminal; for a report without one, use: clgantt run");
+		return error_input(error,
+				   "the screen needs a terminal; for a report without one, use: %s",
+				   instead);
 	if (setupterm(NULL, descriptor, &found) != OK || !cursor_address ||
 	    del_curterm(cur_term) != OK || !(screen = newterm(NULL, out, stdin)))
 		return error_set(error,
 				 "cannot draw on a terminal with TERM='%s'; set TERM to a type "
-				 "such as xterm-256color, or use: clgantt run",
-				 terminal_name());
+				 "such as xterm-256color, or use: %s",
+				 terminal_name(), instead);
 	cbreak();
 	noecho();
 	keypad(stdscr, TRUE);

@@ -43,13 +43,14 @@ static void any_call_may_fail(void **state)
 		if (!strstr(fatal, name))
 			text_list(fatal, sizeof(fatal), name);
 	}
-	/* A query or a release that fails costs a detail at most. */
+	/* Any other query or release that fails costs a detail at most. */
 	assert_string_equal(fatal,
 			    "clBuildProgram, clCreateBuffer, clCreateCommandQueue, "
 			    "clCreateContext, clCreateKernel, clCreateProgramWithSource, "
 			    "clEnqueueFillBuffer, clEnqueueMapBuffer, clEnqueueMarkerWithWaitList, "
 			    "clEnqueueNDRangeKernel, clEnqueueReadBuffer, clEnqueueWriteBuffer, "
-			    "clFinish, clFlush, clGetDeviceIDs, clSetKernelArg, clWaitForEvents");
+			    "clFinish, clFlush, clGetDeviceIDs, clGetDeviceInfo, clSetKernelArg, "
+			    "clWaitForEvents");
 	free(list);
 }
 

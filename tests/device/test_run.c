@@ -180,9 +180,12 @@ static void a_failure_has_one_message_and_one_json_value(void **state)
 		{"OCL_ICD_VENDORS=$PWD " RUN, "no OpenCL driver is registered", 1},
 		{RUN "-d gpu", "there is no OpenCL gpu device", 1},
 		{RUN "-d 9:9", "no device matches '9:9'", 2},
+		{RUN "-d 2", "no device matches '2'", 2},
+		{RUN "--record --ascii", "--record needs a value", 2},
 		{RUN "-l 60000", "(CL_INVALID_WORK_GROUP_SIZE); use at most", 2},
 		{RUN "-m inorder", "--mode: 'inorder' is not one of", 2},
 		{RUN "--queus 2", "flag '--queus'", 2},
+		{RUN "--timeout 0,5", "write a decimal point", 2},
 		{RUN "-q 65", "--queues", 2},
 		{RUN "-x tri", "no mix is named 'tri'", 2},
 		{RUN "--theme drak", "no theme is named 'drak'", 2},
@@ -198,6 +201,7 @@ static void a_failure_has_one_message_and_one_json_value(void **state)
 		assert_near(number_at("schema"), 1);
 	}
 	assert_has(shell("clgantt")->err, "clgantt run");
+	assert_has(shell("echo 1 2 >t.csv; clgantt view t.csv")->err, "clgantt report");
 	assert_status(shell(FAULTS("chatter") RUN), 0);
 	assert_near(number_at("schema"), 1);
 }
@@ -205,7 +209,10 @@ static void a_failure_has_one_message_and_one_json_value(void **state)
 static void a_users_kernel_runs_as_written_or_says_why_not(void **state)
 {
 	static const char *const faults[][2] = {
-		{"s/(float)/(flaot)/", "flaot"},
+		{"s/(float)/(flaot)/", "own/k.cl:2:"},
+		{"s/float by/int by/",
+		 "parameter 3 of scale has the type int; write it as: arg = int"},
+		{"s/local float/global float/", "parameter 2 of scale has the type float*"},
 		{"s/void scale/void other/", "set 'kernel' to one of: other"},
 		{"s/, float by//;s/ . by//", "takes 2 arguments and the step gives 3"},
 		{"s/float by/float2 by/;s/ . by//", "refuses argument 3"},
@@ -220,6 +227,9 @@ static void a_users_kernel_runs_as_written_or_says_why_not(void **state)
 	assert_status(shell("cp own/good.cl own/k.cl; " RUN "-x own/mix.ini -g 4096"), 0);
 	assert_string_equal(text_at("evidence"), "driver");
 	assert_string_equal(text_at("steps.0.name"), "scale");
+	file_write("own/k.cl", "#include \"good.cl\"\n");
+	assert_status(shell(RUN "-x own/mix.ini"), 0);
+	assert_status(shell("cp -r own 'my own'; " RUN "-x 'my own/mix.ini'"), 0);
 	for (size_t i = 0; i < COUNT_OF(faults); i++) {
 		const struct ran *ran = shell(
 			"sed '%s' own/good.cl >own/k.cl; " RUN "-x own/mix.ini", faults[i][0]);

@@ -24,6 +24,7 @@ enum argument_type { ARGUMENT_BUFFER, ARGUMENT_SHARED, ARGUMENT_LOCAL, ARGUMENT_
 
 struct argument {
 	enum argument_type type;
+	bool real; /* a float or a double */
 	int64_t bytes;
 	char name[NAME_SIZE];   /* of a buffer that several commands use */
 	unsigned char value[8]; /* of a scalar, in the host's byte order */
@@ -69,6 +70,9 @@ static inline bool step_is_transfer(const struct step *step)
 {
 	return step->type == STEP_UPLOAD || step->type == STEP_DOWNLOAD;
 }
+
+/* Whether a scalar is a number of the right sort for a C type; true for a type unknown here. */
+bool argument_suits(const struct argument *argument, const char *type_name);
 
 /* Reads the value of an `arg` key. */
 bool argument_parse(const char *text, struct argument *argument, struct error *error);

@@ -29,6 +29,7 @@ struct device_info {
 	char pci_address[16]; /* empty if unknown */
 	int64_t memory_bytes, largest_buffer_bytes, local_bytes, largest_local_size;
 	int64_t timer_resolution_ns;
+	int fault; /* of a query that the device cannot be used without; else 0 */
 	bool gpu, advertises_out_of_order;
 	enum witness_clock clock;
 	enum readback readback;

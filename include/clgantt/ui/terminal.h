@@ -7,8 +7,8 @@
 
 struct termios;
 
-/* Reads standard input, and draws on `out`. */
-bool terminal_open(FILE *out, struct error *error);
+/* Reads standard input, and draws on `out`. `instead` is the command that needs no screen. */
+bool terminal_open(FILE *out, const char *instead, struct error *error);
 void terminal_close(void);
 
 /* From another process, after the one that had the screen has died. */
