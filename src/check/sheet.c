@@ -89,9 +89,11 @@ static int draw_findings(struct area area, int y, const json_t *findings)
 
 	for (size_t i = 0; i < json_array_size(findings); i++)
 		text_list(ids, sizeof(ids), text_of(json_array_get(findings, i), "id"));
-	return *ids ? area_paragraph(area, area_text(area, 0, y, ROLE_DIM, "findings: "), y,
-				     ROLE_TEXT, ids)
-		    : y;
+	if (!*ids)
+		return y;
+	TEXT_APPEND(ids, " (--json gives evidence and advice)");
+	return area_paragraph(area, area_text(area, 0, y, ROLE_DIM, "findings: "), y, ROLE_TEXT,
+			      ids);
 }
 
 static int draw_device(struct area area, const json_t *device)

@@ -159,7 +159,8 @@ static void draw_last_minute(struct area area, struct area graph, const struct s
 						     ? ROLE_GOOD
 						     : ROLE_METER);
 		}
-	area_text_before(area, STRIP_AXIS_WIDTH, 1, ROLE_DIM, units_label("%.0f×", top).text);
+	area_text_before(area, STRIP_AXIS_WIDTH, 1, ROLE_DIM,
+			 units_label("%.0f%s", top, session->history.eager ? "" : "×").text);
 	draw_marks(graph,
 		   area_part(area, 1 + STRIP_AXIS_WIDTH, area.box.height - 1, graph.box.width, 1),
 		   strip, scale);

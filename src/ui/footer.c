@@ -5,6 +5,15 @@
 
 #include <string.h>
 
+/* A hint without its purpose, for where that would be cut off. */
+static struct label key_alone(const char *hint)
+{
+	char key[8];
+
+	return sscanf(hint, "Press %7s", key) == 1 ? units_label("Press %s.", key)
+						   : (struct label){0};
+}
+
 /* Wraps the text and then the hint, which has a colour of its own. */
 static void draw_message(struct area area, enum role role, const char *text, const char *hint)
 {
@@ -19,11 +28,14 @@ static void draw_message(struct area area, enum role role, const char *text, con
 		area_put(area, area.box.width - 1, area.box.height - 1, ROLE_DIM, L'…');
 
 	int x = text_width(last) + 1;
+	struct label brief = key_alone(hint);
 
-	if (x + text_width(hint) <= room.box.width || y + 1 >= room.box.height)
+	if (x + text_width(hint) <= room.box.width)
 		area_text(room, x, y, ROLE_KEY, "%s", hint);
-	else
+	else if (y + 1 < room.box.height)
 		area_paragraph(room, 0, y + 1, ROLE_KEY, hint);
+	else if (x + text_width(brief.text) <= room.box.width)
+		area_text(room, x, y, ROLE_KEY, "%s", brief.text);
 }
 
 static void describe_selection(const struct monitor *monitor, char *text, size_t size)
