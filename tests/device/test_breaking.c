@@ -85,17 +85,19 @@ static void changing_settings_all_along_leaks_nothing(void **state)
 	uint64_t seed = 7;
 
 	tmux_open(100, 30,
-		  "CENSUS=census.txt " FAULTS(
-			  "census") "clgantt --kernel-time 300us; echo status=$?");
+		  "POCL_DEVICES=\"pthread basic\" CENSUS=census.txt " FAULTS(
+			  "census") "clgantt -d pthread --kernel-time 300us; echo status=$?");
 	screen_await("LIVE");
 	for (long left = count ? strtol(count, NULL, 10) : 40; left > 0; left--) {
 		tmux("send-keys -l -- '%c' \\; send-keys End",
 		     keys[random_below(&seed, sizeof(keys) - 1)]);
 		screen_await("LIVE");
 	}
+	/* Leaving a device counts its objects, with no time limit such as quitting has. */
+	tmux("send-keys D");
+	shell_await("grep -x 'ALIVE 0' census.txt");
 	tmux("send-keys q");
 	screen_await("status=0");
-	shell_await("grep -x 'ALIVE 0' census.txt");
 }
 
 TEST_MAIN(TEST(any_call_may_fail), TEST(a_closed_or_full_output_is_no_crash),
