@@ -167,22 +167,46 @@ static void place_stamps(struct timeline *timeline, const struct raw_times *raw,
 	timeline->host_offset_ns -= nudge(timeline, ran, host);
 }
 
+/* A kernel cannot outlast its stamps, so where a long one does a little, the rate was too high. */
+static void slow_witness(struct foreign_clock *witness, struct ticks ticks, struct span stamps)
+{
+	double share = ratio(span_length(stamps), span_length(on_timeline(witness, ticks)));
+
+	if (witness->ns_per_tick == 1 || span_length(stamps) < MS || !(share < 1) ||
+	    share < 1 - RATE_TOLERANCE)
+		return;
+	witness->ns_per_tick *= share;
+	anchor(witness, ticks, stamps);
+}
+
+/* What is left outside after a nudge would show as overlap that was not there. */
+static struct span trim(struct span ran, struct span stamps)
+{
+	int64_t outside_ns =
+		MAX(stamps.start_ns - ran.start_ns, 0) + MAX(ran.end_ns - stamps.end_ns, 0);
+
+	return outside_ns <= span_length(ran) / DRIFT_PARTS ? span_clip(ran, stamps) : ran;
+}
+
 static void place_witness(struct timeline *timeline, const struct raw_times *raw,
 			  struct command *command)
 {
 	struct span host = host_span(timeline, raw);
-	struct span ran = on_timeline(&timeline->witness, raw->witness);
-	int64_t shift_ns = 0;
+	struct span stamps = {command->start_ns, command->end_ns};
+	struct foreign_clock *witness = &timeline->witness;
+	struct span ran = on_timeline(witness, raw->witness);
 
 	if (!is_possible(ran, host))
 		return;
-	if (command_stamped(command))
-		shift_ns = nudge(timeline, ran, (struct span){command->start_ns, command->end_ns});
-	else if (!timeline->driver.used)
+	if (command_stamped(command)) {
+		slow_witness(witness, raw->witness, stamps);
+		witness->anchor_ns += nudge(timeline, on_timeline(witness, raw->witness), stamps);
+		ran = trim(on_timeline(witness, raw->witness), stamps);
+	} else if (!timeline->driver.used) {
 		timeline->host_offset_ns -= nudge(timeline, ran, host);
-	timeline->witness.anchor_ns += shift_ns;
-	command->ran_start_ns = ran.start_ns + shift_ns;
-	command->ran_end_ns = ran.end_ns + shift_ns;
+	}
+	command->ran_start_ns = ran.start_ns;
+	command->ran_end_ns = ran.end_ns;
 }
 
 void timeline_place(struct timeline *timeline, const struct raw_times *raw, struct command *command)

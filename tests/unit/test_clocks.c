@@ -87,6 +87,29 @@ static void drifting_clocks_stay_together_and_garbage_is_left_out(void **state)
 	assert_true(command_placed(&command));
 }
 
+static void a_counter_whose_rate_was_overestimated_invents_no_overlap(void **state)
+{
+	struct timeline timeline = {.driver = {true, true, true, 1},
+				    .witness = {true, true, true, 0.5005}};
+	int64_t ended_ns = 0;
+
+	for (int64_t start_ns = 0; start_ns < SECOND; start_ns += 5 * MS) {
+		uint64_t start = (uint64_t)start_ns;
+		struct command command = command_blank();
+
+		timeline_place(&timeline,
+			       &(struct raw_times){{start_ns, start_ns + 5 * MS},
+						   true,
+						   true,
+						   {start, start, start, start + 5 * MS},
+						   {2 * start, 2 * (start + 5 * MS)}},
+			       &command);
+		assert_true(command.ran_start_ns >= ended_ns);
+		ended_ns = command.ran_end_ns;
+	}
+	assert_near(timeline.witness.ns_per_tick, 0.5);
+}
+
 static void a_unit_is_busy_once_however_many_groups_it_holds(void **state)
 {
 	static struct unit_map map;
@@ -111,4 +134,5 @@ static void a_unit_is_busy_once_however_many_groups_it_holds(void **state)
 TEST_MAIN(TEST(the_drivers_clock_is_judged_against_the_hosts),
 	  TEST(a_witness_is_trusted_only_if_it_runs_steadily),
 	  TEST(drifting_clocks_stay_together_and_garbage_is_left_out),
+	  TEST(a_counter_whose_rate_was_overestimated_invents_no_overlap),
 	  TEST(a_unit_is_busy_once_however_many_groups_it_holds))
