@@ -4,7 +4,7 @@
 
 /* Company does not slow kernels to under this share of their pace; a warm-up with less work would.
  */
-#define LEAST_CREDIBLE_SPEEDUP 0.5
+#define LEAST_CREDIBLE_SPEEDUP 0.2
 
 struct shape {
 	uint64_t key; /* 0 in a free place */

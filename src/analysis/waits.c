@@ -40,7 +40,7 @@ static bool driver_held_host(struct waits *waits, const struct command *command)
 		return held;
 	waits->kernels++;
 	waits->held_kernels += held;
-	return held && 10 * waits->held_kernels >= 9 * waits->kernels;
+	return held && 4 * waits->held_kernels >= 3 * waits->kernels;
 }
 
 void waits_add(struct waits *waits, const struct command *command, bool counts, int64_t from_ns,

@@ -54,6 +54,16 @@ static int64_t solo_time(struct pump *pump, const struct command *command)
 	return MIN(measured_ns, *recent_ns + *recent_ns / 50);
 }
 
+/* A time alone that was measured on a busy machine may be far longer than this launch. */
+static bool held_host(const struct pending *pending)
+{
+	const struct command *command = &pending->command;
+	int64_t call_ns = pending->returned_ns - pending->flight.times.host.start_ns;
+
+	return 2 * call_ns >= command->solo_ns ||
+	       (command_timed(command) && call_ns >= span_length(command_span(command)));
+}
+
 static void land(struct pump *pump, struct pending *pending)
 {
 	const struct settings *settings = &pump->plan->workload.settings;
@@ -66,8 +76,7 @@ static void land(struct pump *pump, struct pending *pending)
 	command->solo_ns = solo_time(pump, command);
 	if (settings->profiling && !command_stamped(command))
 		command->flags |= COMMAND_BAD_STAMPS;
-	if (settings->sync != SYNC_WAIT &&
-	    2 * (pending->returned_ns - flight->times.host.start_ns) >= command->solo_ns)
+	if (settings->sync != SYNC_WAIT && held_host(pending))
 		command->flags |= COMMAND_HELD_HOST;
 	if (command_witnessed(command))
 		pump->health.dropped_unit_spans += witness_trace_units(

@@ -41,7 +41,7 @@ static void read_speedup(const struct figures *figures, struct reading_out *out)
 	TEXT_SET(out->more, "%s%s with the gaps counted", bound,
 		 units_factor(figures->wall_speedup).text);
 	if (*bound)
-		TEXT_APPEND(out->more, "; an upper bound, from the quickest launch");
+		TEXT_APPEND(out->more, "; an upper bound: no equal launch ran alone");
 }
 
 static void read_occupancy(const struct figures *figures, struct reading_out *out)

@@ -72,6 +72,11 @@ static void a_warm_up_with_less_work_is_no_time_alone(void **state)
 		 ALL_TIME);
 	assert_int_equal(figures.speedup.basis, BASIS_UPPER_BOUND);
 	assert_near(figures.speedup.value, 201.0 / 101);
+	/* This much slower is what a busy machine does. */
+	tally_of((struct command[]){kernel(0, 0, 2), kernel(0, 10, 19), kernel(1, 10, 19)}, 3, 0,
+		 ALL_TIME);
+	assert_int_equal(figures.speedup.basis, BASIS_SOLO);
+	assert_near(figures.speedup.value, 6.0 / 11);
 }
 
 static void the_witness_outranks_the_driver(void **state)
@@ -216,7 +221,7 @@ static void figures_agree_with_brute_force(void **state)
 		assert_int_equal(figures.gaps.count, brute.gaps);
 		assert_int_equal(figures.gaps.max_ns,
 				 brute.gaps ? brute.longest_gap * TICK_NS : NO_TIME);
-		assert_true(figures.speedup.value >= 0.5 &&
+		assert_true(figures.speedup.value >= 0.2 &&
 			    figures.speedup.value <= figures.concurrency.mean + 1e-9);
 	}
 }
