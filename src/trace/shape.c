@@ -40,7 +40,12 @@ static bool read_header(const struct cells *cells, struct shape_of_table *shape,
 
 		if (id >= COLUMN_COUNT || (shape->by_name[id] && !named))
 			continue;
-		if (shape->at[id] >= 0 && shape->by_name[id] == named)
+		/* Beside "command_type", "type" means something else. */
+		if (id == COLUMN_KIND && !named && shape->at[id] >= 0 &&
+		    !strcasestr(cells->texts[i], "command"))
+			continue;
+		if (shape->at[id] >= 0 && shape->by_name[id] == named &&
+		    (named || id != COLUMN_KIND))
 			*twice = id;
 		shape->by_name[id] = named;
 		shape->at[id] = (int)i;

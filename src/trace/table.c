@@ -184,14 +184,14 @@ static bool read_word(const struct reader *reader, enum column_id id, const char
 	return true;
 }
 
-/* A column that is called "type" may hold anything, so there only OpenCL's names count. */
+/* A column that is called "type" may hold anything, so there an unknown word is no error. */
 static bool read_kind(const struct reader *reader, uint8_t *kind, struct error *error)
 {
 	const char *text = cell(reader, COLUMN_KIND);
 
 	if (strncmp(text, "CL_COMMAND_", 11) != 0 && strncmp(text, "clEnqueue", 9) != 0)
-		return !reader->shape.by_name[COLUMN_KIND] ||
-		       read_word(reader, COLUMN_KIND, kind_names, kind, error);
+		return read_word(reader, COLUMN_KIND, kind_names, kind, error) ||
+		       !reader->shape.by_name[COLUMN_KIND];
 	*kind = (uint8_t)cell_kind_of_call(text);
 	return true;
 }

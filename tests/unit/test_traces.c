@@ -190,6 +190,10 @@ static void opencls_names_tell_transfers_from_kernels(void **state)
 		      0);
 	assert_near(number_at("kernels"), 2);
 	assert_near(number_at("transfers.count"), 1);
+	assert_status(report("type,start,end\ntransfer,10,40\n"), 0);
+	assert_near(number_at("transfers.count"), 1);
+	assert_status(report("type,command_type,start,end\nint,CL_COMMAND_READ_BUFFER,10,40\n"), 0);
+	assert_near(number_at("transfers.count"), 1);
 	assert_has(report("kind,start,end\nfloat,50,60\n")->err,
 		   "t.csv:2: kind: 'float' is not one of");
 }
