@@ -90,7 +90,7 @@ const struct action actions[ACTION_COUNT] = {
 			      "Auto",
 			      3},
 	[ACTION_OTHER_DEVICE] = {"D",
-				 "repeat this scene on another device",
+				 "repeat this scene on another driver's device",
 				 IN_TOUR,
 				 tour_other_device,
 				 {{'D'}},

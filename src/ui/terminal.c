@@ -147,6 +147,23 @@ static struct input read_mouse(void)
 	return (struct input){(event.bstate & BUTTON1_PRESSED) ? INPUT_CLICK : 0, event.x, event.y};
 }
 
+/* A sequence that TERM does not describe must not be taken for the keys that spell it. */
+static int read_key(void)
+{
+	int key = getch();
+	int next = key == '\033' ? getch() : ERR;
+
+	if (next != '[' && next != 'O') {
+		if (next != ERR)
+			ungetch(next);
+		return key;
+	}
+	do
+		next = getch();
+	while (next >= ' ' && (next < '@' || next == '['));
+	return 0;
+}
+
 bool terminal_read(struct input *input)
 {
 	static const int keys[][2] = {
@@ -158,7 +175,7 @@ bool terminal_read(struct input *input)
 		{KEY_ENTER, INPUT_ENTER},   {KEY_F(1), INPUT_F1},
 		{KEY_F(10), INPUT_F10},
 	};
-	int key = getch();
+	int key = read_key();
 
 	*input = key == KEY_MOUSE ? read_mouse() : (struct input){key};
 	for (size_t i = 0; i < COUNT_OF(keys); i++)

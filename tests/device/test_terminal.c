@@ -26,7 +26,8 @@ static void m_turns_one_lane_into_overlapping_bars(void **state)
 {
 	start(FAULTS("chatter"), "-m in-order");
 	assert_lacks(screen_await("all work is on one in-order queue"), "↳");
-	tmux("send-keys m");
+	/* No key of this terminal: it must not count as [ and 2. */
+	tmux("send-keys -l \"$(printf '\\033[222~m')\"");
 	assert_has(screen_await("Kernels overlap"), "↳");
 	tmux("send-keys m");
 	assert_lacks(screen_await("q3"), "CHATTER");
@@ -35,8 +36,8 @@ static void m_turns_one_lane_into_overlapping_bars(void **state)
 	tmux("resize-window -x 60 -y 20");
 	screen_await("─╮\n");
 	screen_await_gone("launches");
-	tmux("send-keys -l \"$(printf '\\033[<0;12;3M\\033[<0;12;3m')\"");
-	screen_await_gone("q3");
+	tmux("send-keys -l \"$(printf '\\033[M ,#\\033[M#,#')\"");
+	assert_has(screen_await_gone("q3"), "multi-queue  queues 4");
 	tmux("send-keys q");
 	assert_lacks(assert_restored("status=0"), "CHATTER");
 }
