@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 static int64_t kernel_limit(const struct job *job)
 {
@@ -70,17 +71,18 @@ static bool check_argument_type(const struct job *job, cl_uint index, struct err
 
 	bool scalar = space == CL_KERNEL_ARG_ADDRESS_PRIVATE;
 	bool local = space == CL_KERNEL_ARG_ADDRESS_LOCAL;
+	bool opaque = !strchr(type, '*') &&
+		      (strncmp(type, "image", 5) == 0 || strcmp(type, "sampler_t") == 0);
+	const char *advice = scalar  ? "give it a scalar of that sort and size"
+			     : local ? "write: arg = local SIZE"
+				     : "write: arg = buffer SIZE";
 
-	if (scalar == (argument->type == ARGUMENT_SCALAR) &&
+	if (!opaque && scalar == (argument->type == ARGUMENT_SCALAR) &&
 	    local == (argument->type == ARGUMENT_LOCAL) &&
 	    (!scalar || argument_suits(argument, type)))
 		return true;
-	return error_input(error, "parameter %u of %s has the type %s; write it as: arg = %s %s",
-			   index + 1, job->step->kernel, type,
-			   scalar  ? type
-			   : local ? "local"
-				   : "buffer",
-			   scalar ? "VALUE" : "SIZE");
+	return error_input(error, "parameter %u of %s has the type %s; %s", index + 1,
+			   job->step->kernel, type, opaque ? "a mix cannot supply one" : advice);
 }
 
 static bool check_arguments(const struct job *job, struct error *error)

@@ -210,8 +210,8 @@ static void a_users_kernel_runs_as_written_or_says_why_not(void **state)
 {
 	static const char *const faults[][2] = {
 		{"s/(float)/(flaot)/", "own/k.cl:2:"},
-		{"s/float by/int by/",
-		 "parameter 3 of scale has the type int; write it as: arg = int"},
+		{"s/float by/int by/", "parameter 3 of scale has the type int; give it a scalar"},
+		{"s/float by/image2d_t by/;s/ . by//", "a mix cannot supply one"},
 		{"s/local float/global float/", "parameter 2 of scale has the type float*"},
 		{"s/void scale/void other/", "set 'kernel' to one of: other"},
 		{"s/, float by//;s/ . by//", "takes 2 arguments and the step gives 3"},
