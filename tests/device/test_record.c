@@ -74,6 +74,11 @@ static void r_records_to_new_files_which_view_opens(void **state)
 	screen_await_gone("q Quit");
 	tmux("send-keys 'clgantt view $(ls -S clgantt-*.csv | head -1)' Enter");
 	assert_has(screen_await("FILE"), "device clock");
+	/* The leak sanitizer can hang for good if the terminal goes while it checks. */
+	tmux("send-keys q");
+	screen_await_gone("q Quit");
+	tmux("send-keys 'echo status=$?' Enter");
+	screen_await("status=0");
 }
 
 TEST_MAIN(TEST(a_recording_gives_the_report_of_its_run), TEST(another_file_is_never_recorded_over),
