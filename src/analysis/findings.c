@@ -59,6 +59,11 @@ static bool flushes_late(const struct figures *figures)
 	return timed(figures) && ratio(figures->signs.unsubmitted_ns, figures->span_ns) >= 0.1;
 }
 
+static bool is_gated(const struct figures *figures)
+{
+	return timed(figures) && ratio(figures->signs.gated_ns, figures->span_ns) >= 0.1;
+}
+
 /* Whether transfers may be what kernels wait for. A read of the results at the end is not. */
 static bool transfers_matter(const struct figures *figures)
 {
@@ -277,12 +282,21 @@ static bool dependency(const struct observation *seen, enum verdict verdict,
 				      : most(signs->dependent, figures->kernels) &&
 						set_to(seen, OPTION_QUEUES, 1);
 
+	if (is_gated(figures)) {
+		TEXT_SET(finding->cause, "they wait for user events that the host sets later");
+		TEXT_SET(finding->text,
+			 "For %s of the span the device was idle while its next command had a user "
+			 "event in its wait list.",
+			 units_percent(ratio(signs->gated_ns, figures->span_ns)).text);
+		return true;
+	}
 	TEXT_SET(finding->cause, barriers ? "barriers make each round wait for its slowest kernel"
 					  : "wait lists tie each to the one before");
 	TEXT_SET(finding->text, "%" PRIu64 " of %" PRIu64 " kernels wait %s.",
-		 barriers ? signs->after_barrier : signs->dependent, figures->kernels,
+		 barriers ? signs->after_barrier : MAX(signs->dependent, signs->forced),
+		 figures->kernels,
 		 barriers ? "behind a barrier for all earlier work"
-			  : "for an earlier command's event, in their wait list");
+			  : "for an earlier command's event, through a wait list");
 	return !one_in_order_queue(figures) && (barriers || (chained && verdict == VERDICT_SERIAL));
 }
 
@@ -378,7 +392,7 @@ static bool idle_gaps(const struct observation *seen, enum verdict verdict, stru
 	double idle = MIN(ratio(signs->idle_ns, figures->span_ns), 1 - figures->busy);
 
 	if (!(idle >= 0.25) || tiny(figures) || signs->untimed_transfers || host_waits(seen) ||
-	    flushes_late(figures) || seen->health->dropped || figures->invalid)
+	    flushes_late(figures) || is_gated(figures) || seen->health->dropped || figures->invalid)
 		return false;
 	TEXT_SET(finding->cause, "the device is idle for %s of the time", units_percent(idle).text);
 	TEXT_SET(finding->text,

@@ -30,6 +30,7 @@ struct sweep {
 	/* The command that ends last of those so far. */
 	uint64_t last_number;
 	uint16_t last_queue;
+	bool last_relays; /* a transfer that waited for the one before it */
 
 	/* The latest kernel: only the next one tells whether it ran alone. */
 	struct command held;
@@ -53,15 +54,25 @@ static void release_held(struct sweep *sweep, int64_t next_start_ns)
 			 sweep->held_began_alone && next_start_ns >= sweep->held_span.end_ns);
 }
 
-static void note_hindrance(struct sweep *sweep, const struct command *command, uint64_t number)
+/* An in-order queue passes a transfer's dependency on to what follows it. */
+static bool is_forced(const struct sweep *sweep, const struct command *command, uint64_t number)
 {
 	uint64_t awaited = number - command->waits_on;
-	bool forced = command->flags & COMMAND_AFTER_BARRIER ? sweep->last_number <= awaited
-							     : sweep->last_number == awaited;
 
-	if (command->waits_on && forced)
+	if (sweep->last_relays && command->queue == sweep->last_queue &&
+	    command->queue_mode == QUEUE_IN_ORDER)
+		return true;
+	return command->waits_on &&
+	       (command->flags & COMMAND_AFTER_BARRIER ? sweep->last_number <= awaited
+						       : sweep->last_number == awaited);
+}
+
+static void note_hindrance(struct sweep *sweep, const struct command *command, bool forced)
+{
+	if (forced)
 		sweep->signs.forced++;
-	else if (command->queued_ns != NO_TIME && command->queued_ns < sweep->all.hull.end_ns)
+	else if (!(command->flags & COMMAND_GATED) && command->queued_ns != NO_TIME &&
+		 command->queued_ns < sweep->all.hull.end_ns)
 		sweep->signs.ready++;
 }
 
@@ -125,7 +136,10 @@ static void add_idle(struct sweep *sweep, const struct command *next, struct spa
 		signs->longest_idle_ns = span_length(idle);
 		signs->longest_idle_at_ns = idle.start_ns - sweep->all.hull.start_ns;
 	}
-	if (next->queued_ns != NO_TIME && next->submit_ns != NO_TIME && !next->waits_on) {
+	if (next->flags & COMMAND_GATED) {
+		signs->gated_ns +=
+			span_length(span_clip(idle, (struct span){next->queued_ns, idle.end_ns}));
+	} else if (next->queued_ns != NO_TIME && next->submit_ns != NO_TIME && !next->waits_on) {
 		int64_t held_ns = span_length(
 			span_clip(idle, (struct span){next->queued_ns, next->submit_ns}));
 
@@ -136,11 +150,13 @@ static void add_idle(struct sweep *sweep, const struct command *next, struct spa
 void sweep_add(struct sweep *sweep, const struct command *command, uint64_t number,
 	       struct span span)
 {
+	bool forced = sweep->all.count && is_forced(sweep, command, number);
+
 	if (command->kind == COMMAND_TRANSFER) {
 		cover_add(&sweep->transfers, span);
 	} else {
 		if (sweep->all.count)
-			note_hindrance(sweep, command, number);
+			note_hindrance(sweep, command, forced);
 		add_kernel(sweep, command, span);
 	}
 
@@ -151,6 +167,7 @@ void sweep_add(struct sweep *sweep, const struct command *command, uint64_t numb
 	if (span.end_ns == sweep->all.hull.end_ns) {
 		sweep->last_number = number;
 		sweep->last_queue = command->queue;
+		sweep->last_relays = forced && command->kind == COMMAND_TRANSFER;
 	}
 }
 
@@ -178,6 +195,7 @@ static void finish_signs(const struct sweep *sweep, struct signs *signs)
 	signs->longest_ns = own->longest_ns;
 	signs->idle_ns = own->idle_ns;
 	signs->unsubmitted_ns = own->unsubmitted_ns;
+	signs->gated_ns = own->gated_ns;
 	signs->longest_idle_ns = own->longest_idle_ns;
 	signs->longest_idle_at_ns = own->longest_idle_at_ns;
 	signs->long_idles = histogram_count_from(&sweep->idles, long_ns);

@@ -32,7 +32,7 @@ const struct column_spec column_specs[COLUMN_COUNT] = {
 
 const char *const kind_names[] = {"kernel", "transfer", "barrier", "flush", "wait", NULL};
 const char *const queue_mode_names[] = {"unknown", "in-order", "out-of-order", NULL};
-const char *const flag_names[] = {"bad-stamps", "after-barrier", "held-host", NULL};
+const char *const flag_names[] = {"bad-stamps", "after-barrier", "held-host", "user-event", NULL};
 
 static const struct {
 	const char *name;

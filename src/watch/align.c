@@ -83,8 +83,8 @@ int64_t aligner_place(struct aligner *aligner, const struct wire_command *raw,
 	if (fits)
 		aligner->host_shift_ns = shift_for(aligner, fix);
 	if (raw->kind > COMMAND_TRANSFER) {
-		command->start_ns = raw->called_ns + aligner->host_shift_ns;
-		command->end_ns = raw->returned_ns + aligner->host_shift_ns;
+		command->start_ns = raw->called_ns;
+		command->end_ns = raw->returned_ns;
 		return raw->called_ns;
 	}
 	command->queued_ns = raw->called_ns + aligner->host_shift_ns;
@@ -94,4 +94,38 @@ int64_t aligner_place(struct aligner *aligner, const struct wire_command *raw,
 	else if (!(raw->flags & WIRE_FAILED))
 		command->flags |= COMMAND_BAD_STAMPS;
 	return CLAMP(command->queued_ns - aligner->host_shift_ns, raw->called_ns, raw->returned_ns);
+}
+
+struct span aligner_shifts(const struct aligner *aligner, const struct wire_command *raw,
+			   const struct command *command)
+{
+	if (!command_is_work(command) || !command_stamped(command))
+		return (struct span){aligner->host_shift_ns, aligner->host_shift_ns};
+
+	int64_t most_ns = command->queued_ns - raw->called_ns;
+	int64_t least_ns =
+		MAX(command->queued_ns - raw->returned_ns, command->end_ns - raw->seen_ns);
+
+	return (struct span){MIN(least_ns, most_ns), most_ns};
+}
+
+/* The least shift that fits puts no call after a command that was enqueued later. */
+void host_line_follow(struct host_line *line, struct span shifts, struct command *command)
+{
+	if (command_is_work(command)) {
+		line->shift_ns = line->has_shift
+					 ? CLAMP(line->shift_ns, shifts.start_ns, shifts.end_ns)
+					 : shifts.start_ns;
+		line->has_shift = true;
+		line->queued_ns = command->queued_ns;
+		return;
+	}
+
+	int64_t earliest_ns = command->start_ns >= line->returned_ns
+				      ? MAX(line->end_ns, line->queued_ns + 1)
+				      : line->queued_ns + 1;
+
+	line->returned_ns = command->end_ns;
+	command->start_ns = MAX(command->start_ns + line->shift_ns, earliest_ns);
+	command->end_ns = line->end_ns = MAX(command->end_ns + line->shift_ns, command->start_ns);
 }

@@ -22,10 +22,6 @@ struct backlog {
 	size_t count, capacity, free;
 	int64_t released_ns;
 	uint64_t late;
-	struct {
-		const struct session *session;
-		int64_t returned_ns, end_ns; /* by the host's clock, and as it was placed */
-	} last_call;
 	struct place lanes[PLACES], commands[PLACES];
 };
 
@@ -91,22 +87,6 @@ static void pass_on(struct backlog *backlog, struct arrival *arrival)
 	session_add(session, command);
 }
 
-/* Each call was shifted by what was known of the clocks then, which must not invent an overlap. */
-static void keep_calls_apart(struct backlog *backlog, struct arrival *arrival, int64_t called_ns)
-{
-	struct command *call = &arrival->command;
-	int64_t returned_ns = called_ns + (call->end_ns - call->start_ns);
-
-	if (backlog->last_call.session == arrival->session &&
-	    called_ns >= backlog->last_call.returned_ns) {
-		call->start_ns = MAX(call->start_ns, backlog->last_call.end_ns);
-		call->end_ns = MAX(call->end_ns, call->start_ns);
-	}
-	backlog->last_call.session = arrival->session;
-	backlog->last_call.returned_ns = returned_ns;
-	backlog->last_call.end_ns = call->end_ns;
-}
-
 void backlog_release(struct backlog *backlog, int64_t until_ns)
 {
 	struct timed due;
@@ -115,8 +95,7 @@ void backlog_release(struct backlog *backlog, int64_t until_ns)
 			    &due)) {
 		struct held *held = &backlog->held[due.value];
 
-		if (command_on_host(&held->arrival.command))
-			keep_calls_apart(backlog, &held->arrival, due.time_ns);
+		host_line_follow(held->arrival.host, held->arrival.shifts, &held->arrival.command);
 		pass_on(backlog, &held->arrival);
 		if (command_is_work(&held->arrival.command))
 			backlog->released_ns = MAX(backlog->released_ns, due.time_ns);

@@ -23,6 +23,7 @@ struct device {
 	char id[sizeof(((struct device_facts *)NULL)->id)];
 	struct session *session;
 	struct aligner aligner; /* the latest, for another process to begin with */
+	struct host_line host;
 	struct health health;
 };
 
@@ -160,8 +161,8 @@ static void add_wait(struct intake *intake, struct aligner *aligner, struct wire
 	wait.name = history_name(history, name);
 	wait.segment = arrival.command.segment;
 	aligner_place(aligner, &raw, &wait);
-	wait.start_ns = MIN(wait.start_ns + (enqueued_ns - raw.called_ns), wait.end_ns);
-	backlog_add(intake->backlog, enqueued_ns + 1, &(struct arrival){wait, arrival.session});
+	backlog_add(intake->backlog, enqueued_ns + 1,
+		    &(struct arrival){wait, arrival.session, .host = arrival.host});
 }
 
 static void warn_of_profiling(struct intake *intake, const struct device *device,
@@ -196,11 +197,18 @@ static void take(struct intake *intake, struct process *process, const struct wi
 	command.name = name_of(process, use, raw->name);
 	command.groups = raw->groups;
 	command.local_size = raw->local_size;
+	command.flags = raw->awaited & WIRE_USER_EVENT ? COMMAND_GATED : 0;
 	command.queue_mode = command_on_host(&command) ? QUEUE_UNKNOWN : raw->queue_mode;
 
 	int64_t enqueued_ns = aligner_place(&use->aligner, raw, &command);
-	struct arrival arrival = {command,    use->device->session, process->number,
-				  raw->queue, raw->number,          raw->awaited};
+	struct arrival arrival = {command,
+				  use->device->session,
+				  process->number,
+				  raw->queue,
+				  raw->number,
+				  raw->awaited & ~WIRE_USER_EVENT,
+				  &use->device->host,
+				  aligner_shifts(&use->aligner, raw, &command)};
 
 	use->device->aligner = use->aligner;
 	use->received += !command_on_host(&command);

@@ -23,6 +23,9 @@ static void each_mistake_is_named_and_its_cure_is_not(void **state)
 		 "clFinish followed each of 40 launches"},
 		{"one-queue", "side-by-side", "in-order-queue", "All 40 kernels"},
 		{"one-chain", "own-chains", "dependency", "39 of 40 kernels wait"},
+		{"chain-through-reads", "queued-reads", "dependency", "through a wait list"},
+		{"gated", "side-by-side", "dependency", "had a user event in its wait list"},
+		{"barriers", "side-by-side", "dependency", "39 of 40 kernels wait behind"},
 		{"blocking-reads", "queued-reads", "host-wait",
 		 "clEnqueueReadBuffer (blocking) followed"},
 		{"filling", "side-by-side", "saturated", "Work-groups per kernel: 512"},
@@ -30,7 +33,7 @@ static void each_mistake_is_named_and_its_cure_is_not(void **state)
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		const struct ran *ran = shell(WATCH "subject %s 40 %d" REPORT, cases[i].mistake,
-					      i == 4 ? 500 : 100000);
+					      i == COUNT_OF(cases) - 1 ? 500 : 100000);
 
 		assert_status(ran, 0);
 		assert_printed("counted 40\n");
@@ -51,6 +54,8 @@ static void every_command_counts_once(void **state)
 	} cases[] = {
 		{"subject threads 2000 1", "counted 2000\n", 2004},
 		{"subject forking 200 100", "counted 200\n", 204},
+		{"subject barriers 40 1000", "counted 40\n", 84},
+		{"subject gated 8 1000", "counted 8\n", 12},
 		{"subject polling 200 100", "", 200},
 		{"opener", "filled with 25\n", 26},
 		{"env -u OPENCL_LAYERS subject side-by-side 50 1", "counted 50\n", 54},

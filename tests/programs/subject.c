@@ -102,6 +102,54 @@ static void own_chains(void)
 	chain_by(STREAMS);
 }
 
+/* The chain runs through a small read on the other kernel's queue. */
+static void chain_through_reads(void)
+{
+	static cl_uint words[STREAMS];
+	cl_event before = NULL;
+
+	set_up(STREAMS, 0, 1);
+	for (long i = 0; i < launches; i++) {
+		MUST(clEnqueueReadBuffer(queues[i % STREAMS], tasks[i % STREAMS].buffer, CL_FALSE,
+					 0, sizeof(cl_uint), &words[i % STREAMS], before != NULL,
+					 before ? &before : NULL, NULL));
+		if (before)
+			MUST(clReleaseEvent(before));
+		launch(i, NULL, &before);
+	}
+	conclude();
+}
+
+/* Each kernel is let go only after twice the time that the last one took. */
+static void gated(void)
+{
+	int64_t ran_ns = 0;
+
+	set_up(STREAMS, 0, 1);
+	for (long i = 0; i < launches; i++) {
+		cl_event gate = clCreateUserEvent(plain_context, NULL);
+
+		launch(i, &gate, NULL);
+		usleep((useconds_t)(2 * ran_ns / 1000));
+		ran_ns = -plain_now_ns();
+		MUST(clSetUserEventStatus(gate, CL_COMPLETE));
+		MUST(clReleaseEvent(gate));
+		MUST(clFinish(queues[i % STREAMS]));
+		ran_ns += plain_now_ns();
+	}
+	conclude();
+}
+
+static void barriers(void)
+{
+	set_up(1, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, 1);
+	for (long i = 0; i < launches; i++) {
+		plain_launch(queues[0], &tasks[i % STREAMS], NULL, NULL);
+		MUST(clEnqueueBarrierWithWaitList(queues[0], 0, NULL, NULL));
+	}
+	conclude();
+}
+
 static void read_after_each(cl_bool blocking)
 {
 	static cl_uint words[STREAMS];
@@ -256,6 +304,9 @@ int main(int argc, char **argv)
 		{"wait-after-each", wait_after_each},
 		{"one-queue", one_queue},
 		{"one-chain", one_chain},
+		{"chain-through-reads", chain_through_reads},
+		{"gated", gated},
+		{"barriers", barriers},
 		{"own-chains", own_chains},
 		{"blocking-reads", blocking_reads},
 		{"queued-reads", queued_reads},

@@ -60,6 +60,7 @@ struct signs {
 	int64_t mean_ns, longest_ns;
 	int64_t idle_ns;        /* neither a kernel nor a transfer was running */
 	int64_t unsubmitted_ns; /* of that, with the next command queued but not submitted */
+	int64_t gated_ns;       /* and with it waiting for a user event */
 	int64_t longest_idle_ns, longest_idle_at_ns;
 	uint64_t long_idles, long_idles_at_queue_change;
 	int plateau;          /* the number at once that held longest, */

@@ -27,6 +27,7 @@ enum command_flag {
 	COMMAND_BAD_STAMPS = 1,    /* the driver's times were impossible, and are left out */
 	COMMAND_AFTER_BARRIER = 2, /* it waits for everything up to `waits_on` */
 	COMMAND_HELD_HOST = 4,     /* it ended before the call that enqueued it returned */
+	COMMAND_GATED = 8,         /* it waits for a user event */
 };
 
 /* Any time may be NO_TIME. */

@@ -5,6 +5,7 @@
 #ifndef CLGANTT_WATCH_BACKLOG_H
 #define CLGANTT_WATCH_BACKLOG_H
 #include "clgantt/analysis/session.h"
+#include "clgantt/watch/align.h"
 
 /* A command, with the numbers that its process gave its queue, itself and its dependency. */
 struct arrival {
@@ -12,6 +13,8 @@ struct arrival {
 	struct session *session;
 	uint32_t process, queue;
 	uint64_t number, awaited;
+	struct host_line *host;
+	struct span shifts;
 };
 
 struct backlog *backlog_new(void);

@@ -85,7 +85,7 @@ cl_event *ledger_event(struct entry *entry, cl_event *wanted);
 cl_int ledger_close(struct entry *entry, cl_int status, const cl_event *wanted, bool blocking);
 /*
  * A marker or a barrier: what it waits for, so do its event and, if `holds`, the queue's next
- * command.
+ * command. Without a queue, a user event.
  */
 void ledger_relay(struct queue *queue, cl_uint count, const cl_event *waits, const cl_event *event,
 		  bool holds);

@@ -14,6 +14,7 @@
 
 #define WIRE_VARIABLE "CLGANTT_WATCH"
 #define WIRE_IDLE INT64_MAX
+#define WIRE_USER_EVENT (UINT64_C(1) << 63)
 
 enum { WIRE_VERSION = 1, WIRE_COMMANDS = 1 << 16, WIRE_DEVICES = 16, WIRE_NAMES = 4096 };
 enum { WIRE_NAME_SIZE = 256 };
@@ -30,7 +31,7 @@ struct wire_command {
 	int64_t called_ns, returned_ns, seen_ns; /* by the host's clock */
 	uint64_t stamps[4];
 	uint64_t number;  /* rises from 1 with each enqueue */
-	uint64_t awaited; /* the number of its latest dependency, or 0 */
+	uint64_t awaited; /* its latest dependency's number or 0, and perhaps WIRE_USER_EVENT */
 	uint32_t queue, groups;
 	uint16_t local_size, name;
 	uint8_t kind, queue_mode, device, flags;

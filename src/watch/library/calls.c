@@ -161,7 +161,6 @@ cl_int watch_clEnqueueBarrier(QUEUE)
 	return relay(below.clEnqueueBarrier(queue), queue, 0, NULL, NULL, true);
 }
 
-/* It may have the address of a command's event that is gone. */
 cl_event watch_clCreateUserEvent(cl_context context, cl_int *status)
 {
 	cl_event event = below.clCreateUserEvent(context, status);

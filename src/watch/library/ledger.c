@@ -238,14 +238,19 @@ static void start(void)
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
 
+static uint64_t later(uint64_t a, uint64_t b)
+{
+	return MAX(a & ~WIRE_USER_EVENT, b & ~WIRE_USER_EVENT) | ((a | b) & WIRE_USER_EVENT);
+}
+
 static uint64_t latest_of(cl_uint count, const cl_event *waits)
 {
 	uint64_t latest = 0;
 
 	for (cl_uint i = 0; waits && i < count; i++)
 		if (ledger.events[(uintptr_t)waits[i] % EVENTS_KEPT].event == waits[i])
-			latest = MAX(latest,
-				     ledger.events[(uintptr_t)waits[i] % EVENTS_KEPT].number);
+			latest = later(latest,
+				       ledger.events[(uintptr_t)waits[i] % EVENTS_KEPT].number);
 	return latest;
 }
 
@@ -294,7 +299,7 @@ struct entry *ledger_open(struct queue *queue, enum command_kind kind, const cha
 	ledger.asleep = false;
 	entry->command.called_ns = clock_now_ns();
 	entry->command.number = queue->latest = ++ledger.count;
-	entry->command.awaited = MAX(latest_of(count, waits), queue->carried);
+	entry->command.awaited = later(latest_of(count, waits), queue->carried);
 	queue->carried = 0;
 	append(&ledger.first, &ledger.last, entry);
 	if (wire->horizon_ns == WIRE_IDLE)
@@ -343,12 +348,12 @@ void ledger_relay(struct queue *queue, cl_uint count, const cl_event *waits, con
 {
 	pthread_mutex_lock(&ledger.lock);
 
-	uint64_t awaited = latest_of(count, waits);
+	uint64_t awaited = queue ? latest_of(count, waits) : WIRE_USER_EVENT;
 
 	if (queue && (holds || queue->mode == QUEUE_IN_ORDER))
-		queue->carried = MAX(queue->carried, awaited);
+		queue->carried = later(queue->carried, awaited);
 	if (queue && (!count || queue->mode == QUEUE_IN_ORDER))
-		awaited = MAX(awaited, queue->latest);
+		awaited = later(awaited, queue->latest);
 	if (event)
 		keep_event(*event, awaited);
 	pthread_mutex_unlock(&ledger.lock);
