@@ -155,10 +155,10 @@ static bool take_option(struct invocation *call, const struct grammar *grammar, 
 				   optopt ? units_label("-%c", optopt).text : word);
 
 	struct flag_spec spec = flag_spec_at(index);
+	bool is_flag = word[0] == '-' && (word[1] == '-' || isalpha((unsigned char)word[1]));
 
 	/* getopt would take the next flag for the value. */
-	if (code == ':' || (optarg == word && word[0] == '-' &&
-			    (word[1] == '-' || isalpha((unsigned char)word[1]))))
+	if (code == ':' || (is_flag && optarg == word))
 		return error_input(error, "--%s needs a value: %s", spec.name, spec.help);
 	if (code == '?')
 		return error_input(error, "--%s takes no value", spec.name);

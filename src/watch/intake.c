@@ -197,7 +197,7 @@ static void take(struct intake *intake, struct process *process, const struct wi
 	command.name = name_of(process, use, raw->name);
 	command.groups = raw->groups;
 	command.local_size = raw->local_size;
-	command.flags = raw->awaited & WIRE_USER_EVENT ? COMMAND_GATED : 0;
+	command.flags = (raw->awaited & WIRE_USER_EVENT) ? COMMAND_GATED : 0;
 	command.queue_mode = command_on_host(&command) ? QUEUE_UNKNOWN : raw->queue_mode;
 
 	int64_t enqueued_ns = aligner_place(&use->aligner, raw, &command);
