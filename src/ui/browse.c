@@ -80,8 +80,12 @@ void browse_command(struct monitor *monitor, int direction)
 {
 	struct viewport *viewport = &monitor->viewport;
 
-	if (!monitor->has_result || monitor->view != VIEW_CHART ||
-	    viewport->lane >= monitor->raster.row_count)
+	if (monitor->view != VIEW_CHART) {
+		monitor_notify(monitor,
+			       "Commands are selected in the Chart view; Tab leads there.");
+		return;
+	}
+	if (!monitor->has_result || viewport->lane >= monitor->raster.row_count)
 		return;
 	viewport->has_lane = true;
 	viewport_select(viewport, &monitor->session->history, &monitor->raster.rows[viewport->lane],
@@ -102,7 +106,7 @@ void browse_lane(struct monitor *monitor, int step)
 	}
 	viewport->lane = CLAMP(viewport->lane + step, 0, monitor->raster.row_count - 1);
 	viewport->has_lane = true;
-	if (viewport->selected)
+	if (viewport->selected && monitor->view == VIEW_CHART)
 		browse_command(monitor, 0);
 }
 

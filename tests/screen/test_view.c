@@ -19,6 +19,8 @@ static void a_file_can_be_searched_and_its_gaps_visited(void **state)
 	assert_has(stage_screen(stage), "No name holds 'fft'");
 	stage_type(stage, "\t");
 	assert_screen(stage_screen(stage), "view-kernels");
+	stage_type(stage, ",");
+	assert_has(stage_screen(stage), "selected in the Chart view");
 	stage_free(stage);
 }
 
