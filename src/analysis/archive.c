@@ -24,16 +24,31 @@ void archive_listen(struct archive *archive, const struct listener *listener)
 	}
 }
 
+static void add_note(struct archive *archive, const char *note, bool caveat)
+{
+	for (unsigned i = 0; i < archive->note_count; i++)
+		if (strcmp(archive->notes[i], note) == 0)
+			return;
+	if (archive->note_count == NOTES_MAX)
+		return;
+	archive->caveats[archive->note_count] = caveat;
+	text_format(archive->notes[archive->note_count++], NOTE_SIZE, "%s", note);
+}
+
 void archive_note(struct archive *archive, const char *format, ...)
 {
 	char note[NOTE_SIZE];
 
 	TEXT_VFORMAT(note, sizeof(note), format);
-	for (unsigned i = 0; i < archive->note_count; i++)
-		if (strcmp(archive->notes[i], note) == 0)
-			return;
-	if (archive->note_count < NOTES_MAX)
-		text_format(archive->notes[archive->note_count++], NOTE_SIZE, "%s", note);
+	add_note(archive, note, false);
+}
+
+void archive_caveat(struct archive *archive, const char *format, ...)
+{
+	char note[NOTE_SIZE];
+
+	TEXT_VFORMAT(note, sizeof(note), format);
+	add_note(archive, note, true);
 }
 
 /* The history takes each command into the very place, or an earlier one, that it is read from. */

@@ -139,6 +139,18 @@ void metadata_write_health(const struct health *health, const struct health *bef
 	write_fields(health_fields, health, before, stream);
 }
 
+void metadata_write_note(const char *note, FILE *stream)
+{
+	fputs("# note=", stream);
+	write_escaped(note, "", stream);
+	fputc('\n', stream);
+}
+
+bool metadata_read_note(const char *key, char *value)
+{
+	return text_same_name(key, "note") && *unescape(value);
+}
+
 static bool read_field(const struct field *field, char *text, void *value, struct error *error)
 {
 	int64_t number = 0;

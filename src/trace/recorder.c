@@ -175,16 +175,37 @@ static void *write_all(void *context)
 	return NULL;
 }
 
+/* Lines of text on their way to the ring. */
+struct lines {
+	char *text;
+	size_t size;
+	FILE *stream;
+};
+
+static FILE *open_lines(struct lines *lines)
+{
+	lines->stream = open_memstream(&lines->text, &lines->size);
+	if (!lines->stream)
+		abort();
+	return lines->stream;
+}
+
+static void queue_lines(struct recorder *recorder, struct lines *lines)
+{
+	fclose(lines->stream);
+	if (!ring_push(&recorder->ring, &(struct item){.lines = lines->text})) {
+		recorder->failure = ENOBUFS;
+		free(lines->text);
+	}
+}
+
 /* Queues the lines that tell of a new segment, or of a change in health. */
 static void describe(struct recorder *recorder, struct heard *heard, const struct segment *segment,
 		     const struct health *health)
 {
-	struct item item = {0};
-	size_t size = 0;
-	FILE *stream = open_memstream(&item.lines, &size);
+	struct lines lines;
+	FILE *stream = open_lines(&lines);
 
-	if (!stream)
-		abort();
 	if (recorder->described != heard->segment)
 		fprintf(stream, "# segment=%u\n", heard->segment);
 	recorder->described = heard->segment;
@@ -195,11 +216,7 @@ static void describe(struct recorder *recorder, struct heard *heard, const struc
 		metadata_write_health(health, &heard->written, stream);
 		heard->written = *health;
 	}
-	fclose(stream);
-	if (!ring_push(&recorder->ring, &item)) {
-		recorder->failure = ENOBUFS;
-		free(item.lines);
-	}
+	queue_lines(recorder, &lines);
 }
 
 /*
@@ -315,6 +332,16 @@ const struct listener *recorder_listener(const struct recorder *recorder)
 const char *recorder_path(const struct recorder *recorder)
 {
 	return recorder->path;
+}
+
+void recorder_note(struct recorder *recorder, const char *note)
+{
+	struct lines lines;
+
+	if (!recorder->described)
+		return;
+	metadata_write_note(note, open_lines(&lines));
+	queue_lines(recorder, &lines);
 }
 
 bool recorder_has_failed(const struct recorder *recorder)

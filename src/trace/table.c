@@ -95,6 +95,8 @@ static bool read_comment(struct reader *reader, char *line, struct error *error)
 		       error_input(error, "this clgantt reads format %d, not '%s'",
 				   RECORDING_FORMAT, value);
 	}
+	if (reader->is_recording && metadata_read_note(key, value))
+		draft_note(reader->draft, "%s", value);
 	if (text_same_name(key, "segment"))
 		return select_part(reader, value, error);
 	if (part_has_rows(reader) &&

@@ -15,6 +15,9 @@ bool recording_stop(struct monitor *monitor, struct error *error)
 {
 	struct recorder *recorder = monitor->recorder;
 
+	for (unsigned i = 0; recorder && i < monitor->archive.note_count; i++)
+		if (monitor->archive.caveats[i])
+			recorder_note(recorder, monitor->archive.notes[i]);
 	monitor->recorder = NULL;
 	archive_listen(&monitor->archive, NULL);
 	return !recorder || recorder_close(recorder, error);

@@ -173,9 +173,10 @@ static void warn_of_profiling(struct intake *intake, const struct device *device
 
 	if (raw->flags & WIRE_FORCED && raw->queue_mode == QUEUE_OUT_OF_ORDER && !facts->cpu &&
 	    strstr(facts->vendor, "Intel"))
-		archive_note(intake->archive,
-			     "watching turns profiling on, which serialises an out-of-order queue "
-			     "on Intel's GPUs: these kernels may overlap when not watched");
+		archive_caveat(
+			intake->archive,
+			"watching turns profiling on, which serialises an out-of-order queue "
+			"on Intel's GPUs: these kernels may overlap when not watched");
 }
 
 static void take(struct intake *intake, struct process *process, const struct wire_command *raw)
@@ -337,7 +338,7 @@ void intake_poll(struct intake *intake, int64_t patience_ns)
 static void note_count(struct archive *archive, uint64_t count, const char *what)
 {
 	if (count)
-		archive_note(archive, "%s: %" PRIu64, what, count);
+		archive_caveat(archive, "%s: %" PRIu64, what, count);
 }
 
 void intake_close(struct intake *intake)
@@ -353,9 +354,9 @@ void intake_close(struct intake *intake)
 			     "opens by dlopen a loader that ignores layers, as the CUDA toolkit's "
 			     "does (put ocl-icd's folder first in LD_LIBRARY_PATH)");
 	else if (intake->rejected)
-		archive_note(archive,
-			     "enqueues that the driver refused: %" PRIu64 ", the last with %s",
-			     intake->rejected, opencl_strerror(intake->rejection));
+		archive_caveat(archive,
+			       "enqueues that the driver refused: %" PRIu64 ", the last with %s",
+			       intake->rejected, opencl_strerror(intake->rejection));
 	else if (!archive->count)
 		archive_note(archive, "the program made a queue, but enqueued nothing");
 	note_count(archive, intake->unfinished,
@@ -363,9 +364,12 @@ void intake_close(struct intake *intake)
 	note_count(archive, intake->failed, "commands that ended in an error");
 	note_count(archive, intake->refused,
 		   "records from the program that made no sense, and are left out");
-	note_count(archive, backlog_late(intake->backlog),
-		   "commands that finished long after later ones, so that their overlap is "
-		   "understated (a recording has it in full)");
+	if (backlog_late(intake->backlog))
+		archive_note(
+			archive,
+			"commands that finished long after later ones, so that their overlap is "
+			"understated (a recording has it in full): %" PRIu64,
+			backlog_late(intake->backlog));
 	archive_close(archive);
 	close(intake->channel.socket);
 	backlog_free(intake->backlog);

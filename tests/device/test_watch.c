@@ -90,10 +90,12 @@ static void each_device_has_its_own_figures(void **state)
 static void the_program_sees_what_it_would_unwatched(void **state)
 {
 	assert_status(shell("subject asking 1 1 >own.txt && " WATCH
-			    "subject asking 1 1 | diff own.txt - && cat report.json"),
+			    "--record r.csv subject asking 1 1 | diff own.txt - && "
+			    "clgantt report --json r.csv | diff report.json - && cat report.json"),
 		      0);
 	assert_near(number_at("kernels"), 6);
 	assert_near(number_at("invalid"), 0);
+	assert_has(text_at("notes.0"), "the driver refused: 18, the last");
 
 	const struct ran *ran = shell("echo in | " WATCH "sh -c 'cat; echo err >&2; exit 7'");
 

@@ -173,6 +173,8 @@ static void no_row_is_left_out_in_silence(void **state)
 	assert_has(report("1 2\n3 4\ndone\n")->err, "t.csv:3: lines without a number, left out: 1");
 	assert_near(number_at("commands"), 2);
 	assert_has(report("0 1 20 30\n")->err, "read as queued, submit, start and end");
+	assert_lacks(report("# format=1\nstart,end\n1,2\n# note=a%2C b%1B[2J\n")->err, "\033");
+	assert_has(text_at("notes.0"), "a, b");
 	assert_has(report("# format=1\nstart,end\n100,200\n300,4")->err,
 		   "t.csv:4: the last line has no end");
 	assert_near(number_at("commands"), 1);

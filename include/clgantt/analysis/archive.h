@@ -16,6 +16,7 @@ struct archive {
 	const struct listener *listener;
 	unsigned note_count;
 	char notes[NOTES_MAX][NOTE_SIZE]; /* what the user should know about the source */
+	bool caveats[NOTES_MAX];          /* which of them hold for a recording too */
 };
 
 /* The archive then owns the session. */
@@ -26,6 +27,8 @@ void archive_listen(struct archive *archive, const struct listener *listener);
 
 /* A note that it has already is not added again. */
 void archive_note(struct archive *archive, const char *format, ...) PRINTF_LIKE(2);
+/* A note about the commands themselves, which a recording keeps. */
+void archive_caveat(struct archive *archive, const char *format, ...) PRINTF_LIKE(2);
 
 /* Analyses all of a file that has been read, taking over its commands. */
 void archive_adopt(struct archive *archive, struct draft *draft);

@@ -16,6 +16,9 @@ struct recorder *recorder_open(const char *path, bool replace, struct error *err
 const struct listener *recorder_listener(const struct recorder *recorder);
 const char *recorder_path(const struct recorder *recorder);
 
+/* Nothing is noted in a recording that has no segment. */
+void recorder_note(struct recorder *recorder, const char *note);
+
 /* Whether writing has failed; recorder_close tells why. */
 bool recorder_has_failed(const struct recorder *recorder);
 
