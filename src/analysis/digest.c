@@ -14,7 +14,7 @@ static void make(struct digest *digest, const struct history *history, uint64_t 
 	const struct command *longest[DIGEST_COMMANDS];
 	unsigned count = 0;
 
-	for (uint32_t place = 0; place < DIGEST_COMMANDS; place++) {
+	for (uint16_t place = 0; place < DIGEST_COMMANDS; place++) {
 		const struct command *command = history_at(history, first + place);
 		struct span span = command_span(command);
 		unsigned at = 0;
@@ -37,6 +37,13 @@ static void make(struct digest *digest, const struct history *history, uint64_t 
 			entry->longest = place;
 			longest[at] = command;
 		}
+	}
+	for (unsigned at = 0; at < count; at++) {
+		entries[at].queue = longest[at]->queue;
+		entries[at].row = longest[at]->row;
+		entries[at].name = longest[at]->name;
+		entries[at].kind = longest[at]->kind;
+		entries[at].untimed = !command_timed(longest[at]);
 	}
 	digest->count = count;
 	digest->entries = memcpy(memory_resize(digest->entries, count, sizeof(*entries)), entries,

@@ -29,6 +29,14 @@ struct columns {
 	int first, end;
 };
 
+/* Exact below 2^53ns, and several times as quick as a 64-bit division on older processors. */
+static int column_at(struct scale scale, int64_t time_ns)
+{
+	int column = (int)((double)(time_ns - scale.start_ns) / (double)scale.cell_ns);
+
+	return MIN(column, scale.columns - 1);
+}
+
 /* A span of no length still has the column that it falls in. */
 static struct columns columns_of(struct scale scale, struct span span)
 {
@@ -36,8 +44,8 @@ static struct columns columns_of(struct scale scale, struct span span)
 	span = span_clip(span, scale_window(scale));
 	if (span_length(span) <= 0)
 		return (struct columns){0, 0};
-	return (struct columns){(int)((span.start_ns - scale.start_ns) / scale.cell_ns),
-				(int)((span.end_ns - 1 - scale.start_ns) / scale.cell_ns) + 1};
+	return (struct columns){column_at(scale, span.start_ns),
+				column_at(scale, span.end_ns - 1) + 1};
 }
 
 struct mark {
@@ -157,16 +165,16 @@ static bool add_digest(const struct filler *filler, const struct digest *digest,
 			return false;
 	}
 	for (const struct digest_entry *entry = digest->entries; entry < end; entry++) {
-		const struct command *longest = history_at(filler->history, first + entry->longest);
 		float weight = (float)entry->busy_ns / (float)MAX(span_length(entry->hull), 1);
-		int row = row_of(filler, longest);
+		int row = row_of(filler, &(struct command){.queue = entry->queue,
+							   .row = entry->row,
+							   .kind = entry->kind});
 
 		if (row < 0)
 			continue;
 		add_mark(filler->raster, row,
-			 &(struct mark){entry->hull, first + entry->longest, longest->name,
-					longest->kind, !command_timed(longest), weight,
-					entry->count});
+			 &(struct mark){entry->hull, first + entry->longest, entry->name,
+					entry->kind, entry->untimed, weight, entry->count});
 		add_waiting(filler, row, entry->queued_ns, entry->hull.start_ns);
 	}
 	return true;

@@ -4,8 +4,8 @@
 
 #include <string.h>
 
-/* As many as a frame has time for. */
-enum { COMMANDS_PER_TICK = 20000 };
+/* About a millisecond's work on a slow core: a key may have to wait for it. */
+enum { COMMANDS_PER_TICK = 2500 };
 
 static const struct stretch *stretch_of(const struct monitor *monitor)
 {

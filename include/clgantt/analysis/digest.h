@@ -14,8 +14,12 @@ struct digest_entry {
 	struct span hull;
 	int64_t busy_ns;
 	int64_t queued_ns; /* the earliest, or the hull's start */
-	uint32_t count;
-	uint32_t longest; /* its place in the block */
+	uint16_t count;
+	uint16_t longest; /* its place in the block */
+	/* Of that one, so that drawing need not fetch it. */
+	uint16_t queue, row, name;
+	uint8_t kind;
+	bool untimed;
 };
 
 struct digest {
