@@ -1,19 +1,7 @@
+#include "../support/commands.h"
 #include "../support/test.h"
 
-#include "clgantt/analysis/session.h"
-
 static struct figures figures;
-
-static struct command kernel(uint16_t queue, int64_t start_ns, int64_t end_ns)
-{
-	struct command command = command_blank();
-
-	command.queue = queue;
-	command.queued_ns = 0;
-	command.start_ns = start_ns;
-	command.end_ns = end_ns;
-	return command;
-}
 
 static void tally_of(const struct command *commands, size_t count, unsigned units,
 		     struct span range)
@@ -113,7 +101,18 @@ static void transfers_have_figures_of_their_own(void **state)
 	tally_of(commands, 2, 0, ALL_TIME);
 	assert_int_equal(figures.kernels, 1);
 	assert_int_equal(figures.concurrency.peak, 1);
+	assert_int_equal(figures.driver_concurrency.peak, 1);
 	assert_near(figures.transfers.overlapped, 0.4);
+}
+
+static void a_command_counts_in_the_one_range_in_which_it_ends(void **state)
+{
+	struct command commands[] = {kernel(0, 0, 10), kernel(0, 10, 25)};
+
+	for (int64_t from_ns = 0; from_ns < 30; from_ns += 10) {
+		tally_of(commands, 2, 0, (struct span){from_ns, from_ns + 10});
+		assert_int_equal(figures.kernels, from_ns != 10);
+	}
 }
 
 static void every_batch_size_is_found(void **state)
@@ -138,6 +137,11 @@ static void every_batch_size_is_found(void **state)
 							       : by_submit ? BATCH_CLUSTERED_SUBMIT
 									   : BATCH_SHARED_END);
 		}
+	/* Dependants are submitted together when what they wait for ends. */
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		commands[i].waits_on = 1;
+	tally_of(commands, COUNT_OF(commands), 0, ALL_TIME);
+	assert_int_equal(figures.batch.size, 1);
 }
 
 enum { TICKS = 400, MOST = 40, UNITS = 6 };
@@ -280,7 +284,8 @@ TEST_MAIN(TEST(a_hand_worked_case), TEST(spans_that_touch_do_not_overlap),
 	  TEST(with_no_launch_alone_the_speedup_is_a_bound),
 	  TEST(a_warm_up_with_less_work_is_no_time_alone), TEST(the_witness_outranks_the_driver),
 	  TEST(impossible_times_are_counted_and_left_out),
-	  TEST(transfers_have_figures_of_their_own), TEST(every_batch_size_is_found),
+	  TEST(transfers_have_figures_of_their_own),
+	  TEST(a_command_counts_in_the_one_range_in_which_it_ends), TEST(every_batch_size_is_found),
 	  TEST(figures_agree_with_brute_force),
 	  TEST(no_bar_hides_another_and_every_window_finds_its_own),
 	  TEST(percentiles_are_within_their_stated_error))

@@ -56,6 +56,10 @@ static const struct story stories[] = {
 	{"concurrent", "late-flush", .late_submit = true, .gap_ns = MS},
 	{"concurrent", "idle-gaps", .gap_ns = MS},
 	{"serial", "launch-bound", .at_once = 1, .length_ns = 2 * US, .gap_ns = 20 * US},
+	{"serial", "launch-bound", .at_once = 1, .length_ns = 20 * US, .gap_ns = 20 * US},
+	{"serial", "launch-bound", .at_once = 1, .length_ns = 8 * US, .gap_ns = US},
+	{"serial", "", .at_once = 1, .length_ns = 20 * US, .gap_ns = US},
+	{"serial", "host-wait", .at_once = 1, .groups = UNITS, .host_waits = true},
 	{"serial", "saturated early-start-stamps", .at_once = 1, .groups = 100,
 	 .early_start = true},
 	{"unknown", "batched-timestamps in-order-queue", .queues = 1, .at_once = 1,
@@ -163,13 +167,27 @@ static void each_story_gets_exactly_its_findings(void **state)
 
 static void the_sentence_gives_outcome_and_cause(void **state)
 {
+	static const struct {
+		struct story story;
+		const char *sentence;
+	} cases[] = {
+		{{.groups = UNITS, .solo_ns = MS / 4},
+		 "Kernels overlap, 4.0 at once, for no gain: one kernel already fills all 16 "
+		 "compute units."},
+		{{.at_once = 1, .no_times = true, .queues = 1},
+		 "No gain by the wall clock: all work is on one in-order queue."},
+		{{.gap_ns = MS},
+		 "Kernels overlap, 4.0 at once, and finish 4.0× as fast as one by one; but the "
+		 "device is idle for 48% of the time."},
+	};
 	struct diagnosis diagnosis;
 	char text[512];
 
-	diagnose_story(&(struct story){.groups = UNITS, .solo_ns = MS / 4}, &diagnosis);
-	diagnosis_sentence(&diagnosis, text, sizeof(text));
-	assert_string_equal(text, "Kernels overlap, 4.0 at once, for no gain: one kernel already "
-				  "fills all 16 compute units.");
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		diagnose_story(&cases[i].story, &diagnosis);
+		diagnosis_sentence(&diagnosis, text, sizeof(text));
+		assert_string_equal(text, cases[i].sentence);
+	}
 }
 
 static void a_passing_change_does_not_show(void **state)

@@ -1,0 +1,96 @@
+/* What a chart shows, before it is drawn: its scale, its cells, and the strip of the last minute.
+ */
+#include "../support/commands.h"
+#include "../support/test.h"
+
+#include "clgantt/analysis/raster.h"
+
+enum { KERNELS = 1000, COLUMNS = 100 };
+
+/* Kernels of 9us, one for each period. The last may be longer. */
+static struct session *steady_run(int64_t period_ns, int64_t last_ns)
+{
+	static struct command commands[KERNELS];
+
+	for (int64_t i = 0; i < KERNELS; i++) {
+		commands[i] = kernel(0, i * period_ns,
+				     i * period_ns + (i + 1 < KERNELS ? 9 * US : last_ns));
+		commands[i].queued_ns = commands[i].start_ns;
+	}
+	return session_of(commands, KERNELS);
+}
+
+static void the_zoom_fits_labels_then_the_longest_then_enough_kernels(void **state)
+{
+	static const int64_t cases[][4] = {
+		/* period, the last one's length, the zoom before, and after */
+		{9 * US, 9 * US, 0, US},         {9 * US, 9 * US, 1500, 1500},
+		{9 * US, 9 * US, 5 * US, US},    {9 * US, 7 * MS, 0, 100 * US},
+		{700 * US, 9 * US, 0, 200 * US},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct session *session = steady_run(cases[i][0], cases[i][1]);
+		const struct history *history = &session->history;
+
+		assert_int_equal(scale_fit(history, history_current(history), COLUMNS, cases[i][2]),
+				 cases[i][3]);
+		session_free(session);
+	}
+}
+
+static void a_sample_is_from_the_middle_and_begins_with_a_kernel(void **state)
+{
+	struct session *session = steady_run(10 * US, 9 * US);
+	const struct history *history = &session->history;
+
+	session_close(session);
+
+	int64_t start_ns = scale_sample(history, history->stretches[0], 2 * MS);
+
+	assert_in_range(start_ns, 4 * MS - 20 * US, 4 * MS);
+	assert_int_equal(start_ns % (10 * US), 0);
+	session_free(session);
+}
+
+static void a_bar_owns_its_cells_and_a_call_that_still_blocks_reaches_the_present(void **state)
+{
+	struct session *session = session_of((struct command[]){kernel(0, 15, 40)}, 1);
+	struct raster raster;
+
+	session->history.wait = (struct open_wait){.open = true, .since_ns = 20};
+	raster_of_queues(&raster, &session->history, NULL, (struct scale){0, 10, 6}, NULL);
+	assert_int_equal(raster.row_count, 2);
+	for (int column = 0; column < 6; column++) {
+		static const double bars[][6] = {{0, 0.5, 1, 1, 0, 0}, {0, 0, 1, 1, 0, 0}};
+
+		for (int row = 0; row < 2; row++) {
+			assert_near(raster_cell(&raster, row, column)->bars, bars[row][column]);
+			assert_int_equal(raster_cell(&raster, row, column)->owner != 0,
+					 bars[row][column] > 0);
+		}
+	}
+	raster_free(&raster);
+	session_free(session);
+}
+
+static void the_strip_is_the_work_of_kernels_alone_over_the_time_in_which_any_ran(void **state)
+{
+	struct command commands[] = {kernel(0, 0, 200 * MS), kernel(1, 0, 200 * MS),
+				     kernel(2, 0, 200 * MS)};
+
+	commands[1].solo_ns = 100 * MS;
+	commands[2].kind = COMMAND_TRANSFER;
+
+	struct session *session = session_of(commands, COUNT_OF(commands));
+	int64_t lap_ns = STRIP_BINS * STRIP_BIN_NS;
+
+	assert_near(strip_value(&session->strip, (struct span){0, SECOND}), 1.5);
+	assert_true(isnan(strip_value(&session->strip, (struct span){lap_ns, lap_ns + SECOND})));
+	session_free(session);
+}
+
+TEST_MAIN(TEST(the_zoom_fits_labels_then_the_longest_then_enough_kernels),
+	  TEST(a_sample_is_from_the_middle_and_begins_with_a_kernel),
+	  TEST(a_bar_owns_its_cells_and_a_call_that_still_blocks_reaches_the_present),
+	  TEST(the_strip_is_the_work_of_kernels_alone_over_the_time_in_which_any_ran))
