@@ -14,7 +14,7 @@ static void make(struct digest *digest, const struct history *history, uint64_t 
 	const struct command *longest[DIGEST_COMMANDS];
 	unsigned count = 0;
 
-	for (uint16_t place = 0; place < DIGEST_COMMANDS; place++) {
+	for (unsigned place = 0; place < DIGEST_COMMANDS; place++) {
 		const struct command *command = history_at(history, first + place);
 		struct span span = command_span(command);
 		unsigned at = 0;
@@ -22,7 +22,8 @@ static void make(struct digest *digest, const struct history *history, uint64_t 
 		while (at < count && !share_a_row(longest[at], command))
 			at++;
 		if (at == count) {
-			entries[count] = (struct digest_entry){span, 0, span.start_ns, 0, place};
+			entries[count] =
+				(struct digest_entry){span, 0, span.start_ns, 0, (uint16_t)place};
 			longest[count++] = command;
 		}
 
@@ -34,7 +35,7 @@ static void make(struct digest *digest, const struct history *history, uint64_t 
 		entry->queued_ns = MIN(entry->queued_ns, command_life(command).start_ns);
 		entry->count++;
 		if (span_length(span) > span_length(command_span(longest[at]))) {
-			entry->longest = place;
+			entry->longest = (uint16_t)place;
 			longest[at] = command;
 		}
 	}
