@@ -42,6 +42,15 @@ static bool waits_after_each(const struct figures *figures)
 	       10 * figures->signs.after_idle >= 9 * (figures->kernels - 1);
 }
 
+/* Each queue gets its work only when the one before has finished. */
+static bool feeds_queues_in_turn(const struct figures *figures)
+{
+	const struct signs *signs = &figures->signs;
+
+	return timed(figures) && figures->concurrency.mean < OVERLAP_LEAST && signs->turns &&
+	       10 * MIN(signs->dry_turns, signs->after_idle) >= 9 * signs->turns;
+}
+
 static bool host_waits(const struct observation *seen)
 {
 	const struct figures *figures = seen->figures;
@@ -50,7 +59,7 @@ static bool host_waits(const struct observation *seen)
 	if (tiny(figures) && !set_to(seen, OPTION_SYNC, SYNC_WAIT) &&
 	    !most(figures->signs.after_call, figures->kernels))
 		return false;
-	return waits_after_each(figures) ||
+	return waits_after_each(figures) || feeds_queues_in_turn(figures) ||
 	       ratio(figures->signs.host_wait_ns, figures->span_ns) >= 0.1;
 }
 
@@ -72,8 +81,9 @@ static bool transfers_matter(const struct figures *figures)
 
 static bool one_in_order_queue(const struct figures *figures)
 {
-	return figures->queues == 1 && figures->kernels > 1 &&
-	       figures->signs.on_in_order == figures->kernels;
+	bool one_queue = figures->queues == 1 || (timed(figures) && !figures->signs.turns);
+
+	return one_queue && figures->kernels > 1 && figures->signs.on_in_order == figures->kernels;
 }
 
 /* Whether most kernels had the chance to run beside another. */
@@ -82,9 +92,12 @@ static bool had_company(const struct observation *seen)
 	const struct figures *figures = seen->figures;
 	const struct signs *signs = &figures->signs;
 
-	if (figures->kernels < 2 || tiny(figures) || host_waits(seen) ||
+	if (figures->kernels < 2 || tiny(figures) ||
 	    (figures->queues < 2 && !signs->on_out_of_order))
 		return false;
+	/* A host that was late for a few does not excuse the rest. */
+	if (host_waits(seen))
+		return timed(figures) && 4 * signs->ready >= 3 * (figures->kernels - 1);
 	if (!timed(figures))
 		return !most(signs->dependent, figures->kernels) || !set_to(seen, OPTION_QUEUES, 1);
 	return most(signs->ready + signs->held_host, figures->kernels - 1);
@@ -200,6 +213,18 @@ static bool host_wait(const struct observation *seen, enum verdict verdict, stru
 
 	if (!host_waits(seen))
 		return false;
+	if (feeds_queues_in_turn(figures) && !waits_after_each(figures)) {
+		TEXT_SET(finding->cause,
+			 "the host lets each queue finish before it feeds the next");
+		TEXT_SET(finding->text,
+			 "At %" PRIu64 " of %" PRIu64
+			 " changes of queue, the next kernel was enqueued only after all earlier "
+			 "work had ended.",
+			 signs->dry_turns, signs->turns);
+		if (most(signs->after_call, signs->after_idle))
+			TEXT_APPEND(finding->text, " The host waited in %s.", signs->call_text);
+		return true;
+	}
 
 	struct label idle = units_percent(ratio(signs->host_wait_ns, figures->span_ns));
 
@@ -264,7 +289,8 @@ static bool launch_bound(const struct observation *seen, enum verdict verdict,
 static bool in_order_queue(const struct observation *seen, enum verdict verdict,
 			   struct finding *finding)
 {
-	TEXT_SET(finding->cause, "all work is on one in-order queue");
+	TEXT_SET(finding->cause, "all %s on one in-order queue",
+		 seen->figures->queues == 1 ? "work is" : "kernels are");
 	TEXT_SET(finding->text,
 		 "All %" PRIu64
 		 " kernels are on one in-order queue, where each waits for the one before.",
@@ -370,6 +396,9 @@ static bool queue_limit(const struct observation *seen, enum verdict verdict,
 	const struct signs *signs = &figures->signs;
 	const struct device_facts *device = &seen->segment->device;
 	int peak = figures->concurrency.peak;
+	/* Such as by launching that many and then waiting for them. */
+	bool host_sets_it =
+		host_waits(seen) || most(signs->after_idle * (uint64_t)peak, figures->kernels);
 
 	TEXT_SET(finding->cause, "the driver runs no more than %d of the %u queues at once", peak,
 		 figures->queues);
@@ -382,7 +411,7 @@ static bool queue_limit(const struct observation *seen, enum verdict verdict,
 	       signs->most_groups &&
 	       (uint64_t)(peak + 1) * signs->most_groups <= device->compute_units &&
 	       signs->plateau == peak && signs->plateau_share >= 0.5 && had_company(seen) &&
-	       !transfers_matter(figures);
+	       !transfers_matter(figures) && !host_sets_it;
 }
 
 static bool idle_gaps(const struct observation *seen, enum verdict verdict, struct finding *finding)

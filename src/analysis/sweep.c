@@ -32,6 +32,14 @@ struct sweep {
 	uint16_t last_queue;
 	bool last_relays; /* a transfer that waited for the one before it */
 
+	/* The latest kernels that started one after another on one queue. */
+	struct turn {
+		uint16_t queue;
+		int64_t start_ns;
+		int64_t others_end_ns; /* of all kernels before them */
+		uint64_t in_line;      /* those that so far had only each other to wait for */
+	} turn;
+
 	/* The latest kernel: only the next one tells whether it ran alone. */
 	struct command held;
 	struct span held_span;
@@ -67,13 +75,38 @@ static bool is_forced(const struct sweep *sweep, const struct command *command, 
 						       : sweep->last_number == awaited);
 }
 
-static void note_hindrance(struct sweep *sweep, const struct command *command, bool forced)
+/* A kernel that waited through most of the turn before its own was company for that turn's. */
+static void take_turn(struct sweep *sweep, const struct command *command, bool waited,
+		      int64_t start_ns)
 {
-	if (forced)
-		sweep->signs.forced++;
-	else if (!(command->flags & COMMAND_GATED) && command->queued_ns != NO_TIME &&
-		 command->queued_ns < sweep->all.hull.end_ns)
-		sweep->signs.ready++;
+	const struct turn *turn = &sweep->turn;
+	int64_t end_ns = sweep->kernels.cover.hull.end_ns;
+
+	sweep->signs.turns++;
+	sweep->signs.dry_turns +=
+		command->queued_ns != NO_TIME && command->queued_ns >= sweep->all.hull.end_ns;
+	if (waited && command->queued_ns - turn->start_ns < end_ns - command->queued_ns)
+		sweep->signs.ready += turn->in_line;
+	sweep->turn = (struct turn){command->queue, start_ns, end_ns};
+}
+
+static void note_hindrance(struct sweep *sweep, const struct command *command, bool forced,
+			   int64_t start_ns)
+{
+	bool waited = sweep->all.count && !forced && !(command->flags & COMMAND_GATED) &&
+		      command->queued_ns != NO_TIME && command->queued_ns < sweep->all.hull.end_ns;
+
+	if (!sweep->kernels.cover.count)
+		sweep->turn = (struct turn){command->queue, start_ns, INT64_MIN};
+	else if (command->queue != sweep->turn.queue)
+		take_turn(sweep, command, waited, start_ns);
+
+	bool in_line = command->queue_mode != QUEUE_OUT_OF_ORDER &&
+		       command->queued_ns >= sweep->turn.others_end_ns;
+
+	sweep->signs.forced += forced;
+	sweep->signs.ready += waited && !in_line;
+	sweep->turn.in_line += waited && in_line;
 }
 
 static void add_gap(struct sweep *sweep, struct span gap)
@@ -155,8 +188,7 @@ void sweep_add(struct sweep *sweep, const struct command *command, uint64_t numb
 	if (command->kind == COMMAND_TRANSFER) {
 		cover_add(&sweep->transfers, span);
 	} else {
-		if (sweep->all.count)
-			note_hindrance(sweep, command, forced);
+		note_hindrance(sweep, command, forced, span.start_ns);
 		add_kernel(sweep, command, span);
 	}
 
@@ -192,6 +224,8 @@ static void finish_signs(const struct sweep *sweep, struct signs *signs)
 
 	signs->forced = own->forced;
 	signs->ready = own->ready;
+	signs->turns = own->turns;
+	signs->dry_turns = own->dry_turns;
 	signs->longest_ns = own->longest_ns;
 	signs->idle_ns = own->idle_ns;
 	signs->unsubmitted_ns = own->unsubmitted_ns;

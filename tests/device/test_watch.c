@@ -21,6 +21,7 @@ static void each_mistake_is_named_and_its_cure_is_not(void **state)
 	} cases[] = {
 		{"wait-after-each", "side-by-side", "host-wait",
 		 "clFinish followed each of 40 launches"},
+		{"queues-in-turn", "side-by-side", "host-wait", "3 of 3 changes of queue"},
 		{"one-queue", "side-by-side", "in-order-queue", "All 40 kernels"},
 		{"one-chain", "own-chains", "dependency", "39 of 40 kernels wait"},
 		{"chain-through-reads", "queued-reads", "dependency", "through a wait list"},

@@ -102,6 +102,17 @@ static void own_chains(void)
 	chain_by(STREAMS);
 }
 
+static void queues_in_turn(void)
+{
+	set_up(STREAMS, 0, 1);
+	for (long stream = 0; stream < STREAMS; stream++) {
+		for (long i = stream; i < launches; i += STREAMS)
+			launch(i, NULL, NULL);
+		MUST(clFinish(queues[stream]));
+	}
+	conclude();
+}
+
 /* The chain runs through a small read on the other kernel's queue. */
 static void chain_through_reads(void)
 {
@@ -306,6 +317,7 @@ int main(int argc, char **argv)
 		{"one-chain", one_chain},
 		{"chain-through-reads", chain_through_reads},
 		{"gated", gated},
+		{"queues-in-turn", queues_in_turn},
 		{"barriers", barriers},
 		{"own-chains", own_chains},
 		{"blocking-reads", blocking_reads},

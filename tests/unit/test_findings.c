@@ -13,6 +13,8 @@ struct story {
 	bool out_of_order, refuses, cpu, no_witness, no_times, no_queued;
 	bool host_waits, late_submit, chained, barriers, early_start, shared_end, bad_stamps,
 		disordered;
+	int in_a_row; /* so many kernels come from one queue before the next has its turn */
+	bool fed_in_turn, fed_at_once, late_once, copy_queue;
 	int held_every; /* so many kernels hold the host once */
 	double twin, other_load;
 	uint64_t mismatches;
@@ -45,9 +47,16 @@ static const struct story stories[] = {
 	{"no-gain", "other-load", .solo_ns = MS / 4, .other_load = 1},
 	{"unverified", "saturated", .groups = 32 * UNITS, .cpu = true, .solo_ns = MS / 3},
 	{"concurrent", "queue-limit", .queues = 12},
+	{"concurrent", "", .queues = 12, .host_waits = true},
 	{"serial", "dependency", .queues = 1, .at_once = 1, .out_of_order = true, .chained = true},
 	{"concurrent", "dependency", .barriers = true},
 	{"serial", "host-wait", .at_once = 1, .host_waits = true},
+	{"serial", "host-wait", .at_once = 1, .in_a_row = 12, .fed_in_turn = true},
+	{"serial", "host-wait", .at_once = 1, .in_a_row = 40, .fed_in_turn = true},
+	{"serial", "driver-serialises", .at_once = 1, .in_a_row = 12, .fed_at_once = true},
+	{"serial", "driver-serialises", .at_once = 1, .in_a_row = 40, .fed_at_once = true},
+	{"serial", "host-wait driver-serialises", .at_once = 1, .late_once = true},
+	{"serial", "in-order-queue", .queues = 1, .at_once = 1, .copy_queue = true},
 	{"serial", "host-wait", .at_once = 1, .host_waits = true, .held_every = 3},
 	{"serial", "driver-serialises", .at_once = 1, .host_waits = true, .held_every = 1},
 	{"serial", "host-wait", .at_once = 1, .host_waits = true, .held_every = 1,
@@ -95,6 +104,30 @@ static void spoil(const struct story *story, int index, int64_t period_ns, struc
 		command->submit_ns = command->start_ns = command->end_ns = NO_TIME;
 }
 
+static void feed(const struct story *story, int index, int64_t period_ns, struct command *command)
+{
+	int late_from = COMMANDS / 2;
+
+	if (story->in_a_row)
+		command->queue = (uint16_t)(index / story->in_a_row);
+	if (story->fed_at_once)
+		command->queued_ns = SECOND - MS;
+	if (story->fed_in_turn)
+		command->queued_ns =
+			command->start_ns - index % story->in_a_row * period_ns - 2 * US;
+	if (story->late_once && index >= late_from) {
+		command->ran_start_ns = command->start_ns += 10 * period_ns;
+		command->ran_end_ns = command->end_ns += 10 * period_ns;
+		command->queued_ns =
+			command->start_ns - MIN(index - late_from, 3) * period_ns - 2 * US;
+	}
+	if (story->copy_queue && index == 1) {
+		command->kind = COMMAND_TRANSFER;
+		command->queue = 1;
+	}
+	command->submit_ns = command->queued_ns + US;
+}
+
 static struct command command_of(const struct story *story, int index)
 {
 	int at_once = story->at_once ? story->at_once : 4;
@@ -104,7 +137,6 @@ static struct command command_of(const struct story *story, int index)
 	struct command command = command_blank();
 
 	command.queued_ns = MAX(start_ns - 3 * period_ns, SECOND - 10 * US);
-	command.submit_ns = command.queued_ns + US;
 	command.start_ns = command.ran_start_ns = start_ns;
 	command.end_ns = command.ran_end_ns = start_ns + length_ns;
 	command.solo_ns = story->solo_ns ? story->solo_ns : length_ns;
@@ -114,6 +146,7 @@ static struct command command_of(const struct story *story, int index)
 	command.waits_on = (uint32_t)(story->barriers ? index % at_once + 1 : story->chained);
 	command.flags = (story->barriers ? COMMAND_AFTER_BARRIER : 0) |
 			(story->bad_stamps ? COMMAND_BAD_STAMPS : 0);
+	feed(story, index, period_ns, &command);
 	spoil(story, index, period_ns, &command);
 	return command;
 }

@@ -56,7 +56,9 @@ struct signs {
 	uint64_t early_starts;
 	int64_t longest_lead_ns;
 	uint64_t forced; /* a dependency kept them behind the command that ended last */
-	uint64_t ready;  /* none did, and they were already enqueued while it ran */
+	uint64_t ready;  /* none did, and they waited beside work that they were free to overlap */
+	uint64_t turns;  /* on another queue than the kernel that started before */
+	uint64_t dry_turns; /* of those, enqueued only after all earlier work had ended */
 	int64_t mean_ns, longest_ns;
 	int64_t idle_ns;        /* neither a kernel nor a transfer was running */
 	int64_t unsubmitted_ns; /* of that, with the next command queued but not submitted */
