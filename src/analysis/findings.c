@@ -1,133 +1,14 @@
-#include "clgantt/analysis/diagnosis.h"
-
+/* Each finding: when it is raised, its words, and its advice. */
+#include "clgantt/analysis/symptoms.h"
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
-
-/* A CPU driver's second thread may take this long to join in. */
-#define CPU_WAKING_NS (3 * MS)
-
-static bool most(uint64_t part, uint64_t whole)
-{
-	return part > 0 && 2 * part >= whole;
-}
-
-static bool timed(const struct figures *figures)
-{
-	return !isnan(figures->concurrency.mean);
-}
-
-static bool tiny(const struct figures *figures)
-{
-	return figures->signs.mean_ns != NO_TIME && figures->signs.mean_ns < TINY_KERNEL_NS;
-}
 
 static bool gainless(enum verdict verdict)
 {
 	return verdict == VERDICT_SERIAL || verdict == VERDICT_NO_GAIN;
-}
-
-static bool set_to(const struct observation *seen, enum option_id id, int64_t value)
-{
-	return seen->segment->has_settings &&
-	       settings_number(&seen->segment->settings, id) == value;
-}
-
-static bool waits_after_each(const struct figures *figures)
-{
-	return figures->signs.after_idle &&
-	       10 * figures->signs.after_idle >= 9 * (figures->kernels - 1);
-}
-
-/* Each queue gets its work only when the one before has finished. */
-static bool feeds_queues_in_turn(const struct figures *figures)
-{
-	const struct signs *signs = &figures->signs;
-
-	return timed(figures) && figures->concurrency.mean < OVERLAP_LEAST && signs->turns &&
-	       10 * MIN(signs->dry_turns, signs->after_idle) >= 9 * signs->turns;
-}
-
-static bool host_waits(const struct observation *seen)
-{
-	const struct figures *figures = seen->figures;
-
-	/* Tiny kernels end before the host gets to the next one, whether or not it waits. */
-	if (tiny(figures) && !set_to(seen, OPTION_SYNC, SYNC_WAIT) &&
-	    !most(figures->signs.after_call, figures->kernels))
-		return false;
-	return waits_after_each(figures) || feeds_queues_in_turn(figures) ||
-	       ratio(figures->signs.host_wait_ns, figures->span_ns) >= 0.1;
-}
-
-static bool flushes_late(const struct figures *figures)
-{
-	return timed(figures) && ratio(figures->signs.unsubmitted_ns, figures->span_ns) >= 0.1;
-}
-
-static bool is_gated(const struct figures *figures)
-{
-	return timed(figures) && ratio(figures->signs.gated_ns, figures->span_ns) >= 0.1;
-}
-
-/* Whether transfers may be what kernels wait for. A read of the results at the end is not. */
-static bool transfers_matter(const struct figures *figures)
-{
-	return figures->transfers.count && !(figures->transfers.busy < 0.05);
-}
-
-static bool one_in_order_queue(const struct figures *figures)
-{
-	bool one_queue = figures->queues == 1 || (timed(figures) && !figures->signs.turns);
-
-	return one_queue && figures->kernels > 1 && figures->signs.on_in_order == figures->kernels;
-}
-
-/* Whether most kernels had the chance to run beside another. */
-static bool had_company(const struct observation *seen)
-{
-	const struct figures *figures = seen->figures;
-	const struct signs *signs = &figures->signs;
-
-	if (figures->kernels < 2 || tiny(figures) ||
-	    (figures->queues < 2 && !signs->on_out_of_order))
-		return false;
-	/* A host that was late for a few does not excuse the rest. */
-	if (host_waits(seen))
-		return timed(figures) && 4 * signs->ready >= 3 * (figures->kernels - 1);
-	if (!timed(figures))
-		return !most(signs->dependent, figures->kernels) || !set_to(seen, OPTION_QUEUES, 1);
-	return most(signs->ready + signs->held_host, figures->kernels - 1);
-}
-
-/* The wall speed-up with profiling on or off, from this segment or its twin. */
-static double wall_speedup(const struct observation *seen, bool profiling)
-{
-	return set_to(seen, OPTION_PROFILING, profiling) ? seen->figures->wall_speedup
-							 : seen->twin_wall_speedup;
-}
-
-static bool profiling_costs_the_gain(const struct observation *seen)
-{
-	double on = wall_speedup(seen, true);
-	double off = wall_speedup(seen, false);
-
-	return on < GAIN_LEAST && off >= GAIN_LEAST && off >= 1.25 * on && !tiny(seen->figures);
-}
-
-static bool runs_small_ones_serially(const struct observation *seen, enum verdict verdict)
-{
-	const struct figures *figures = seen->figures;
-
-	if (seen->segment->device.cpu && figures->span_ns < CPU_WAKING_NS)
-		return false;
-	/* Without times, a CPU that is busy elsewhere looks the same. */
-	return verdict == VERDICT_SERIAL && most(figures->signs.small, figures->kernels) &&
-	       had_company(seen) && !profiling_costs_the_gain(seen) && !flushes_late(figures) &&
-	       !transfers_matter(figures) && (timed(figures) || seen->health->other_load <= 0);
 }
 
 static const char *likely(const struct figures *figures)
@@ -201,9 +82,9 @@ static bool profiling_serialises(const struct observation *seen, enum verdict ve
 	TEXT_SET(finding->cause, "with profiling on, this driver serialises them");
 	TEXT_SET(finding->text,
 		 "By the wall clock the speed-up is %s with profiling off and %s with it on.",
-		 units_factor(wall_speedup(seen, false)).text,
-		 units_factor(wall_speedup(seen, true)).text);
-	return profiling_costs_the_gain(seen);
+		 units_factor(symptom_wall_speedup(seen, false)).text,
+		 units_factor(symptom_wall_speedup(seen, true)).text);
+	return symptom_profiling_costs_the_gain(seen);
 }
 
 static bool host_wait(const struct observation *seen, enum verdict verdict, struct finding *finding)
@@ -211,9 +92,9 @@ static bool host_wait(const struct observation *seen, enum verdict verdict, stru
 	const struct figures *figures = seen->figures;
 	const struct signs *signs = &figures->signs;
 
-	if (!host_waits(seen))
+	if (!symptom_host_waits(seen))
 		return false;
-	if (feeds_queues_in_turn(figures) && !waits_after_each(figures)) {
+	if (symptom_feeds_queues_in_turn(figures) && !symptom_waits_after_each(figures)) {
 		TEXT_SET(finding->cause,
 			 "the host lets each queue finish before it feeds the next");
 		TEXT_SET(finding->text,
@@ -234,8 +115,8 @@ static bool host_wait(const struct observation *seen, enum verdict verdict, stru
 			    figures->waits >= figures->kernels;
 
 		TEXT_SET(finding->cause, "%s follows %s", signs->call_text,
-			 waits_after_each(figures) ? "each launch"
-						   : "them, and the device runs dry");
+			 symptom_waits_after_each(figures) ? "each launch"
+							   : "them, and the device runs dry");
 		TEXT_SET(finding->text,
 			 "%s followed %s of %" PRIu64
 			 " launches, and left the device idle for %s of the span.",
@@ -244,7 +125,7 @@ static bool host_wait(const struct observation *seen, enum verdict verdict, stru
 			 figures->kernels, idle.text);
 		return true;
 	}
-	TEXT_SET(finding->cause, waits_after_each(figures)
+	TEXT_SET(finding->cause, symptom_waits_after_each(figures)
 					 ? "the host waits for each before it enqueues the next"
 					 : "the device runs dry while the host waits");
 	TEXT_SET(finding->text,
@@ -266,7 +147,7 @@ static bool late_flush(const struct observation *seen, enum verdict verdict,
 		 "For %s of the span the device was idle while its next command was queued but not "
 		 "yet submitted.",
 		 units_percent(ratio(figures->signs.unsubmitted_ns, figures->span_ns)).text);
-	return flushes_late(figures);
+	return symptom_flushes_late(figures);
 }
 
 static bool launch_bound(const struct observation *seen, enum verdict verdict,
@@ -282,7 +163,7 @@ static bool launch_bound(const struct observation *seen, enum verdict verdict,
 		TEXT_APPEND(finding->text, "; one is running for %s of the span",
 			    units_percent(figures->busy).text);
 	TEXT_APPEND(finding->text, ".");
-	return tiny(figures) && figures->kernels >= 8 && !host_waits(seen) &&
+	return tiny(figures) && figures->kernels >= 8 && !symptom_host_waits(seen) &&
 	       (figures->busy < 0.8 || figures->signs.mean_ns < 10 * US || !timed(figures));
 }
 
@@ -295,7 +176,7 @@ static bool in_order_queue(const struct observation *seen, enum verdict verdict,
 		 "All %" PRIu64
 		 " kernels are on one in-order queue, where each waits for the one before.",
 		 seen->figures->kernels);
-	return one_in_order_queue(seen->figures) && verdict != VERDICT_CONCURRENT;
+	return symptom_one_in_order_queue(seen->figures) && verdict != VERDICT_CONCURRENT;
 }
 
 static bool dependency(const struct observation *seen, enum verdict verdict,
@@ -308,7 +189,7 @@ static bool dependency(const struct observation *seen, enum verdict verdict,
 				      : most(signs->dependent, figures->kernels) &&
 						set_to(seen, OPTION_QUEUES, 1);
 
-	if (is_gated(figures)) {
+	if (symptom_is_gated(figures)) {
 		TEXT_SET(finding->cause, "they wait for user events that the host sets later");
 		TEXT_SET(finding->text,
 			 "For %s of the span the device was idle while its next command had a user "
@@ -323,7 +204,8 @@ static bool dependency(const struct observation *seen, enum verdict verdict,
 		 figures->kernels,
 		 barriers ? "behind a barrier for all earlier work"
 			  : "for an earlier command's event, through a wait list");
-	return !one_in_order_queue(figures) && (barriers || (chained && verdict == VERDICT_SERIAL));
+	return !symptom_one_in_order_queue(figures) &&
+	       (barriers || (chained && verdict == VERDICT_SERIAL));
 }
 
 static void describe_small_ones(const struct observation *seen, const char *where,
@@ -345,7 +227,7 @@ static bool out_of_order_ignored(const struct observation *seen, enum verdict ve
 		 likely(figures));
 	describe_small_ones(seen, "on an out-of-order queue", finding);
 	return figures->signs.on_out_of_order == figures->kernels &&
-	       runs_small_ones_serially(seen, verdict);
+	       symptom_runs_small_ones_serially(seen, verdict);
 }
 
 static bool driver_serialises(const struct observation *seen, enum verdict verdict,
@@ -355,7 +237,7 @@ static bool driver_serialises(const struct observation *seen, enum verdict verdi
 
 	TEXT_SET(finding->cause, "the driver %sserialises even separate queues", likely(figures));
 	describe_small_ones(seen, units_label("on %u queues", figures->queues).text, finding);
-	return figures->queues > 1 && runs_small_ones_serially(seen, verdict);
+	return figures->queues > 1 && symptom_runs_small_ones_serially(seen, verdict);
 }
 
 static bool saturated(const struct observation *seen, enum verdict verdict, struct finding *finding)
@@ -386,7 +268,7 @@ static bool saturated(const struct observation *seen, enum verdict verdict, stru
 		figures->signs.most_groups, units,
 		units_factor(timed(figures) ? figures->speedup.value : figures->wall_speedup).text);
 	return gainless(verdict) && most(figures->signs.large, figures->kernels) &&
-	       (verdict == VERDICT_NO_GAIN || had_company(seen));
+	       (verdict == VERDICT_NO_GAIN || symptom_had_company(seen));
 }
 
 static bool queue_limit(const struct observation *seen, enum verdict verdict,
@@ -397,8 +279,8 @@ static bool queue_limit(const struct observation *seen, enum verdict verdict,
 	const struct device_facts *device = &seen->segment->device;
 	int peak = figures->concurrency.peak;
 	/* Such as by launching that many and then waiting for them. */
-	bool host_sets_it =
-		host_waits(seen) || most(signs->after_idle * (uint64_t)peak, figures->kernels);
+	bool host_sets_it = symptom_host_waits(seen) ||
+			    most(signs->after_idle * (uint64_t)peak, figures->kernels);
 
 	TEXT_SET(finding->cause, "the driver runs no more than %d of the %u queues at once", peak,
 		 figures->queues);
@@ -410,8 +292,8 @@ static bool queue_limit(const struct observation *seen, enum verdict verdict,
 	return verdict > VERDICT_SERIAL && peak >= 2 && (unsigned)peak < figures->queues &&
 	       signs->most_groups &&
 	       (uint64_t)(peak + 1) * signs->most_groups <= device->compute_units &&
-	       signs->plateau == peak && signs->plateau_share >= 0.5 && had_company(seen) &&
-	       !transfers_matter(figures) && !host_sets_it;
+	       signs->plateau == peak && signs->plateau_share >= 0.5 && symptom_had_company(seen) &&
+	       !symptom_transfers_matter(figures) && !host_sets_it;
 }
 
 static bool idle_gaps(const struct observation *seen, enum verdict verdict, struct finding *finding)
@@ -420,8 +302,9 @@ static bool idle_gaps(const struct observation *seen, enum verdict verdict, stru
 	const struct signs *signs = &figures->signs;
 	double idle = MIN(ratio(signs->idle_ns, figures->span_ns), 1 - figures->busy);
 
-	if (!(idle >= 0.25) || tiny(figures) || signs->untimed_transfers || host_waits(seen) ||
-	    flushes_late(figures) || is_gated(figures) || seen->health->dropped || figures->invalid)
+	if (!(idle >= 0.25) || tiny(figures) || signs->untimed_transfers ||
+	    symptom_host_waits(seen) || symptom_flushes_late(figures) ||
+	    symptom_is_gated(figures) || seen->health->dropped || figures->invalid)
 		return false;
 	TEXT_SET(finding->cause, "the device is idle for %s of the time", units_percent(idle).text);
 	TEXT_SET(finding->text,

@@ -1,4 +1,4 @@
-/* Commands for cases that are worked out on paper. */
+/* Commands for small cases with exact answers. */
 #ifndef TESTS_SUPPORT_COMMANDS_H
 #define TESTS_SUPPORT_COMMANDS_H
 
