@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <linux/magic.h>
 #include <signal.h>
 #include <string.h>
@@ -33,11 +32,8 @@ static void path_beside(char path[PATH_MAX], const char *file, const char *name)
 	text_format(path, PATH_MAX, "%.*s%s", slash ? (int)(slash + 1 - file) : 0, file, name);
 }
 
-/*
- * Follows links to the name of a regular file, which need not exist yet. False if they lead to
- * anything else, or through /proc, where a link stands for a descriptor that is already open.
- */
-static bool find_replaceable(const char *path, char target[PATH_MAX])
+/* A link in /proc stands for a descriptor that is already open, so it is not followed. */
+bool whole_file_target(const char *path, char target[PATH_MAX])
 {
 	text_format(target, PATH_MAX, "%s", path);
 	for (int links = 0; links < MAX_LINKS; links++) {
@@ -147,7 +143,7 @@ bool whole_file_write(const char *path, void (*print)(const void *subject, FILE 
 {
 	const struct contents contents = {print, subject};
 	char target[PATH_MAX];
-	int cause = find_replaceable(path, target)
+	int cause = whole_file_target(path, target)
 			    ? replace_undisturbed(target, &contents)
 			    : print_and_close(&contents, fopen(path, "ae"), false);
 
@@ -160,7 +156,7 @@ bool whole_file_check(const char *path, struct error *error)
 	struct stat status;
 	int cause = access(path, W_OK) == 0 ? 0 : errno;
 
-	if (*path && find_replaceable(path, target) && (!cause || cause == ENOENT)) {
+	if (*path && whole_file_target(path, target) && (!cause || cause == ENOENT)) {
 		char folder[PATH_MAX];
 
 		path_beside(folder, target, ".");

@@ -1,13 +1,29 @@
-/* Compares each output with every other file that the command line leads to. */
+/* Compares each output with the other files of the run, and with the file that it would replace. */
 #include "clgantt/cli/outputs.h"
 
 #include "clgantt/base/text.h"
+#include "clgantt/base/whole_file.h"
 
 #include <libgen.h>
-#include <limits.h>
+#include <regex.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+
+/*
+ * `opening` is a regular expression for how a file of that kind begins, in this release and in
+ * earlier ones. A recording has none here: recording_file.c checks it once it holds the lock.
+ */
+static const struct {
+	const char *kind, *opening;
+} outputs[FLAG_COUNT] = {
+	[FLAG_RECORD] = {"recording"},
+	[FLAG_REPORT] = {"report", "^[^\n]*\ncommands [0-9]+  kernels [0-9]+  queues [0-9]+  span |"
+				   "^[{]\n  \"schema\": [0-9]+,\n  \"device\": "},
+	[FLAG_OUTPUT] = {"export", "^[{]\"displayTimeUnit\":\"ns\",\"traceEvents\":[[]\n|"
+				   "^<svg [^>]* font-family=\"sans-serif\" font-size=\"14\" "
+				   "fill=\"[^\"]*\">\n<rect width=\"100%\" height=\"100%\" "},
+};
 
 static bool is_same_inode(const struct stat *a, const struct stat *b)
 {
@@ -24,17 +40,19 @@ static bool is_same_file(const char *a, const char *b)
 	       is_same_inode(&first, &second);
 }
 
-/* Whether two files that do not exist yet would be one. */
-static bool is_same_new_file(const char *a, const char *b)
+/* Whether two outputs would end up in one file or pipe, even a file that does not exist yet. */
+static bool is_same_output(const char *a, const char *b)
 {
-	char copies[2][PATH_MAX];
+	char targets[2][PATH_MAX];
 	struct stat first;
 	struct stat second;
 
-	TEXT_SET(copies[0], "%s", a);
-	TEXT_SET(copies[1], "%s", b);
-	return stat(a, &first) != 0 && strcmp(basename(copies[0]), basename(copies[1])) == 0 &&
-	       stat(dirname(copies[0]), &first) == 0 && stat(dirname(copies[1]), &second) == 0 &&
+	if (stat(a, &first) == 0)
+		return !S_ISCHR(first.st_mode) && stat(b, &second) == 0 &&
+		       is_same_inode(&first, &second);
+	return whole_file_target(a, targets[0]) && whole_file_target(b, targets[1]) &&
+	       strcmp(basename(targets[0]), basename(targets[1])) == 0 &&
+	       stat(dirname(targets[0]), &first) == 0 && stat(dirname(targets[1]), &second) == 0 &&
 	       is_same_inode(&first, &second);
 }
 
@@ -49,23 +67,6 @@ static const char *trace_path(const struct invocation *call)
 	return call->operands && call->subcommand->operands != A_PROGRAM
 		       ? input_path(call->operands[0])
 		       : "";
-}
-
-/* A pipe hides where its trace comes from, but an earlier export begins with '{' or '<'. */
-static bool may_feed_the_pipe(const struct invocation *call, const char *path)
-{
-	struct stat status;
-
-	if (stat(trace_path(call), &status) != 0 || !S_ISFIFO(status.st_mode) ||
-	    stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-		return false;
-
-	FILE *file = fopen(path, "re");
-	int first = file ? fgetc(file) : EOF;
-
-	if (file)
-		fclose(file);
-	return first != EOF && first != '{' && first != '<';
 }
 
 static bool is_on_path(const char *program, const char *path)
@@ -127,9 +128,7 @@ static const char *other_use(const struct invocation *call, enum flag_id id)
 
 	if (is_same_file(path, trace_path(call)))
 		return "is the trace itself";
-	if (may_feed_the_pipe(call, path))
-		return "is no earlier export, and may be the trace that comes through the pipe";
-	if (record && (is_same_file(path, record) || is_same_new_file(path, record)))
+	if (record && is_same_output(path, record))
 		return "is the recording too";
 	if (call->flags[FLAG_SUPPRESS] && is_same_file(path, call->flags[FLAG_SUPPRESS]))
 		return "holds your suppressions";
@@ -146,10 +145,42 @@ static const char *other_use(const struct invocation *call, enum flag_id id)
 	return is_theme(call, path) ? "is the theme" : NULL;
 }
 
+static bool begins_with(const char *path, const char *expression)
+{
+	char start[1024] = "";
+	FILE *file = fopen(path, "re");
+	regex_t opening;
+
+	if (!file)
+		return false;
+	start[fread(start, 1, sizeof(start) - 1, file)] = '\0';
+	fclose(file);
+	if (regcomp(&opening, expression, REG_EXTENDED | REG_NOSUB) != 0)
+		abort();
+
+	bool matches = regexec(&opening, start, 0, NULL, 0) == 0;
+
+	regfree(&opening);
+	return matches;
+}
+
+bool outputs_may_replace(const struct invocation *call, enum flag_id id, struct error *error)
+{
+	const char *path = call->flags[id];
+	char target[PATH_MAX];
+	struct stat status;
+
+	if (!outputs[id].opening || !whole_file_target(path, target) ||
+	    stat(target, &status) != 0 || !status.st_size ||
+	    begins_with(target, outputs[id].opening))
+		return true;
+	return error_input(
+		error, "%s exists and is not an earlier %s; remove it, or give --%s another name",
+		path, outputs[id].kind, flag_specs[id].name);
+}
+
 bool outputs_check(const struct invocation *call, struct error *error)
 {
-	static const enum flag_id outputs[] = {FLAG_OUTPUT, FLAG_RECORD, FLAG_REPORT};
-
 	/* With --help or --version, the operands may be missing. */
 	if (call->flags[FLAG_HELP] || call->flags[FLAG_VERSION])
 		return true;
@@ -160,12 +191,17 @@ bool outputs_check(const struct invocation *call, struct error *error)
 		error->reported = true;
 		return false;
 	}
-	for (const enum flag_id *id = outputs; id < outputs + COUNT_OF(outputs); id++) {
-		const char *use = call->flags[*id] ? other_use(call, *id) : NULL;
+	for (enum flag_id id = 0; id < FLAG_COUNT; id++) {
+		if (!outputs[id].kind || !call->flags[id])
+			continue;
+
+		const char *use = other_use(call, id);
 
 		if (use)
-			return error_input(error, "%s %s; give --%s another name", call->flags[*id],
-					   use, flag_specs[*id].name);
+			return error_input(error, "%s %s; give --%s another name", call->flags[id],
+					   use, flag_specs[id].name);
+		if (!outputs_may_replace(call, id, error))
+			return false;
 	}
 	return true;
 }

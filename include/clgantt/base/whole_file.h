@@ -4,6 +4,8 @@
 
 #include "clgantt/base/error.h"
 
+#include <limits.h>
+
 /*
  * Has `print` write a new file beside `path`, which then takes its place and its permissions. After
  * a failure or an interruption the earlier file is as it was, and nothing is left beside it.
@@ -15,5 +17,10 @@ bool whole_file_write(const char *path, void (*print)(const void *subject, FILE 
 		      const void *subject, struct error *error);
 /* Whether that can be expected to work, asked before a long run. It changes nothing. */
 bool whole_file_check(const char *path, struct error *error);
+/*
+ * Follows links to the name of the regular file that would be replaced, which need not exist yet.
+ * False if `path` would be written to directly.
+ */
+bool whole_file_target(const char *path, char target[PATH_MAX]);
 
 #endif
