@@ -6,6 +6,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+static bool taken[NSIG];
+
 static void add_unignored(sigset_t *set, const int *numbers)
 {
 	struct sigaction action;
@@ -60,7 +62,16 @@ int signals_take(int descriptor, bool *sent)
 		return 0;
 	if (sent)
 		*sent = info.ssi_code <= SI_USER;
+	taken[info.ssi_signo] = true;
 	return (int)info.ssi_signo;
+}
+
+bool signal_has_come(int number)
+{
+	sigset_t pending;
+
+	sigpending(&pending);
+	return taken[number] || sigismember(&pending, number);
 }
 
 void signals_start_thread(pthread_t *thread, void *(*body)(void *), void *context)

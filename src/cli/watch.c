@@ -3,10 +3,12 @@
 #include "clgantt/base/signals.h"
 #include "clgantt/base/whole_file.h"
 #include "clgantt/cli/fail_on.h"
+#include "clgantt/cli/outputs.h"
 #include "clgantt/cli/show.h"
 #include "clgantt/cli/subcommands.h"
 #include "clgantt/source/program_source.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -38,6 +40,7 @@ static bool follow_without_screen(struct source *source, struct error *error)
 /* A program that outlives the terminal, as under nohup, is watched to its end. */
 static bool follow(const struct invocation *call, struct source *source, struct error *error)
 {
+	program_set_aside(program_source_program(source), !call->flags[FLAG_NO_UI]);
 	if (call->flags[FLAG_NO_UI])
 		return follow_without_screen(source, error);
 	return show_source(call, source, false, error) &&
@@ -65,10 +68,14 @@ static bool write_report(const struct watch_report *report, struct error *error)
 {
 	const char *path = report->call->flags[FLAG_REPORT];
 
-	if (path)
+	/* Ask again, since the program may have written a file of that name meanwhile. */
+	if (path && outputs_may_replace(report->call, FLAG_REPORT, error))
 		return whole_file_write(path, print_report, report, error);
 	print_report(report, stderr);
-	return true;
+	return !path || error_set(error,
+				  "%s was written during the run and is kept, so the report went "
+				  "to standard error; give --report another name",
+				  path);
 }
 
 static bool run_and_report(struct invocation *call, struct source *source, struct error *error)
@@ -112,12 +119,24 @@ static bool read_order(const struct invocation *call, unsigned *order, struct er
 			   mode_names[call->chosen.mode]);
 }
 
+/*
+ * Keeps clgantt's own files off the numbers of standard streams that are closed. The placeholders
+ * close on exec, so the program finds those streams closed too.
+ */
+static void reserve_closed_streams(void)
+{
+	for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+		if (fcntl(stream, F_GETFD) < 0)
+			(void)!open("/dev/null", O_RDONLY | O_CLOEXEC);
+}
+
 bool watch_command(struct invocation *call, struct error *error)
 {
 	unsigned order = 0;
 
 	if (!read_order(call, &order, error))
 		return false;
+	reserve_closed_streams();
 
 	const char *path = call->flags[FLAG_REPORT];
 	struct source *source = NULL;

@@ -9,15 +9,12 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <limits.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define LIBRARY "libclgantt-watch.so"
-/* For a program that saves its work on SIGTERM. */
-#define GRACE_NS (5 * SECOND)
 
 /* Beside the binary in the build tree, or where `make install` puts it. */
 static bool find_library(char path[PATH_MAX], struct error *error)
@@ -70,34 +67,89 @@ static void set_environment(char *library, const char *address)
 	}
 }
 
+static void open_as_input(const char *path)
+{
+	int file = open(path, O_RDONLY | O_CLOEXEC);
+
+	dup2(file, STDIN_FILENO);
+	close(file);
+}
+
+void program_set_aside(struct program *program, bool on_screen)
+{
+	struct sigaction action;
+
+	sigemptyset(&program->ignored);
+	for (int number = 1; number < NSIG; number++)
+		if (sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+			sigaddset(&program->ignored, number);
+	if (on_screen && isatty(STDIN_FILENO)) {
+		/* What is typed is for the screen. */
+		program->input = open("/dev/null", O_RDONLY | O_CLOEXEC);
+		return;
+	}
+	program->input = fcntl(STDIN_FILENO, F_GETFD) & FD_CLOEXEC
+				 ? -1
+				 : fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+	open_as_input(on_screen ? "/dev/tty" : "/dev/null");
+}
+
+/* Runs in the child. It returns only if the program cannot be run, with errno set. */
+static void become_program(const struct program *program, char **words, int output,
+			   const sigset_t *mask)
+{
+	for (int number = 1; number < NSIG; number++)
+		signal(number, sigismember(&program->ignored, number) ? SIG_IGN : SIG_DFL);
+	if (program->input >= 0)
+		dup2(program->input, STDIN_FILENO);
+	else
+		close(STDIN_FILENO);
+	if (output >= 0) {
+		setsid();
+		for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
+			if (isatty(stream))
+				dup2(output, stream);
+	}
+	sigprocmask(SIG_SETMASK, mask, NULL);
+	execvp(words[0], words);
+}
+
+/*
+ * posix_spawn would not do: it cannot ignore a signal for the child alone, runs no script that
+ * lacks "#!", and in glibc leaves signals 32 and 33 ignored.
+ */
 bool program_start(struct program *program, char **words, const char *address, int output,
 		   const sigset_t *mask, struct error *error)
 {
 	char library[PATH_MAX];
-	posix_spawn_file_actions_t files;
-	posix_spawnattr_t attributes;
+	int failures[2]; /* a pipe for the child's errno, which a successful exec closes */
 
-	*program = (struct program){0};
 	if (!find_library(library, error))
 		return false;
 	set_environment(library, address);
+	/* While SIGCHLD is ignored, the kernel discards the program's exit status. */
 	signal(SIGCHLD, SIG_DFL);
-	posix_spawn_file_actions_init(&files);
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setsigmask(&attributes, mask);
-	posix_spawnattr_setflags(&attributes,
-				 POSIX_SPAWN_SETSIGMASK | (output < 0 ? 0 : POSIX_SPAWN_SETSID));
-	if (output >= 0)
-		posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-	for (int stream = STDOUT_FILENO; output >= 0 && stream <= STDERR_FILENO; stream++)
-		if (isatty(stream))
-			posix_spawn_file_actions_adddup2(&files, output, stream);
+	if (pipe2(failures, O_CLOEXEC) != 0)
+		return error_set(error, "cannot start a process: %s", strerror(errno));
 
-	int failure = posix_spawnp(&program->id, words[0], &files, &attributes, words, environ);
+	pid_t id = fork();
+	int failure = id < 0 ? errno : 0;
 
-	posix_spawn_file_actions_destroy(&files);
-	posix_spawnattr_destroy(&attributes);
-	return !failure || error_input(error, "cannot run %s: %s", words[0], strerror(failure));
+	if (!id) {
+		become_program(program, words, output, mask);
+		failure = errno;
+		_exit(write(failures[1], &failure, sizeof(failure)) < 0);
+	}
+	close(failures[1]);
+	if (read(failures[0], &failure, sizeof(failure)) > 0)
+		waitpid(id, NULL, 0);
+	close(failures[0]);
+	/* Whoever writes to the program through a pipe must learn when it stops reading. */
+	close(program->input);
+	if (failure)
+		return error_input(error, "cannot run %s: %s", words[0], strerror(failure));
+	program->id = id;
+	return true;
 }
 
 bool program_has_ended(struct program *program)
@@ -125,7 +177,7 @@ static bool ends_on(struct program *program, int number)
 		return true;
 	program->interrupted = true;
 	kill(-program->id, number);
-	for (int64_t until_ns = clock_now_ns() + GRACE_NS;
+	for (int64_t until_ns = clock_now_ns() + PROGRAM_GRACE_SECONDS * SECOND;
 	     !program_has_ended(program) && clock_now_ns() < until_ns;)
 		clock_sleep(10 * MS);
 	return program->ended;

@@ -2,6 +2,7 @@
 #include "clgantt/watch/program_output.h"
 
 #include "clgantt/base/clock.h"
+#include "clgantt/base/signals.h"
 #include "clgantt/base/text.h"
 
 #include <errno.h>
@@ -132,18 +133,23 @@ bool program_output_hand_over(struct program_output *output, FILE *stream)
 {
 	char bytes[CHUNK_BYTES];
 	ssize_t length = 0;
+	off_t copied = 0;
 	pid_t ended = 0;
 	int status = 0;
 
 	for (int64_t until_ns = clock_now_ns() + RELAY_PATIENCE_NS;
 	     !(ended = waitpid(output->relay, &status, WNOHANG)) && clock_now_ns() < until_ns;)
 		clock_sleep(MS);
-	for (off_t at = 0; (length = pread(output->file, bytes, sizeof(bytes), at)) > 0;
-	     at += length)
+	for (; (length = pread(output->file, bytes, sizeof(bytes), copied)) > 0; copied += length)
 		fwrite(bytes, 1, (size_t)length, stream);
 	close(output->file);
 	if (ended && status)
 		fputs("\nclgantt: the rest of the program's output did not fit on the disk\n",
 		      stream);
-	return fflush(stream) == 0 && ended && unlink(output->path) == 0;
+
+	/* These signals often come as a terminal closes, which may take text and never show it. */
+	bool seen = fflush(stream) == 0 && !ferror(stream) && !signal_has_come(SIGHUP) &&
+		    !signal_has_come(SIGTERM);
+
+	return ended && length == 0 && (seen || !copied) && unlink(output->path) == 0;
 }

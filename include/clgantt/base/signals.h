@@ -22,6 +22,8 @@ int signals_open_all(void);
 
 /* The next pending signal, or 0. `sent` may be NULL; it says that a process sent it. */
 int signals_take(int descriptor, bool *sent);
+/* Whether this process has ever taken that signal, or has it pending. */
+bool signal_has_come(int number);
 bool signal_asks_to_end(int number);
 
 /* Starts a thread with all signals blocked except faults. Threads that it starts inherit that. */

@@ -6,17 +6,29 @@
 #include <signal.h>
 #include <sys/types.h>
 
+/* The time from SIGTERM to SIGKILL, for a program that saves its work. The manual states it. */
+enum { PROGRAM_GRACE_SECONDS = 5 };
+
 struct program {
 	pid_t id;
 	bool ended;
 	int status;       /* as a shell would give it */
 	int signal;       /* that ended it, or 0 */
 	bool interrupted; /* it was sent a signal that asks it to end */
+	int input;        /* its standard input until it starts, or -1 if that is closed */
+	sigset_t ignored; /* the signals that it inherits as ignored */
 };
 
 /*
- * With an `output` of -1 it shares this process's terminal. Otherwise it gets a session of its own,
- * no input, and that descriptor in place of the terminal. `mask` is of the signals that it blocks.
+ * Keeps for the program what clgantt inherited and is about to change: the ignored signals, and
+ * standard input. clgantt's own input becomes the terminal if `on_screen`, and /dev/null if not.
+ * Call it before the screen opens and the program starts.
+ */
+void program_set_aside(struct program *program, bool on_screen);
+/*
+ * Runs it as env(1) would. With an `output` of -1 it shares this process's terminal. Otherwise it
+ * gets a session of its own, and that descriptor in place of the terminal. `mask` is of the signals
+ * that it blocks.
  */
 bool program_start(struct program *program, char **words, const char *address, int output,
 		   const sigset_t *mask, struct error *error);

@@ -21,7 +21,10 @@ struct program_output {
 bool program_output_open(struct program_output *output, struct error *error);
 /* Adds what is new to the end of `text`, without its escape sequences; false if nothing is. */
 bool program_output_follow(struct program_output *output, char *text, size_t size);
-/* Copies all of it to a stream, and removes the file; false, keeping it, if more may yet come. */
+/*
+ * Copies all of it to a stream, and removes the file. It returns false and keeps the file if more
+ * may yet come, or if the user may not have seen the copy.
+ */
 bool program_output_hand_over(struct program_output *output, FILE *stream);
 
 #endif
