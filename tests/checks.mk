@@ -13,7 +13,7 @@ TEST_ENVIRONMENT = TEST_BUILD=$(abspath $(BUILD)) POCL_CACHE_DIR=$(abspath $(BUI
 	ASAN_OPTIONS=use_sigaltstack=0:verify_asan_link_order=0:print_suppressions=0
 KNOWN_ANSWERS = $(BUILD)/test-device $(BUILD)/known $(BUILD)/faults.so
 PLAIN_PROGRAMS = $(BUILD)/subject $(BUILD)/transfers $(BUILD)/awkward $(BUILD)/entangled \
-	$(BUILD)/rods
+	$(BUILD)/rods $(BUILD)/builds
 POCL_ONLY = OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd POCL_MAX_PTHREAD_COUNT=2
 
 .PHONY: bench fuzz test test-device test-programs run-tests run-thread-tests lint format tidy
@@ -47,6 +47,16 @@ run-thread-tests: $(THREAD_TESTS)
 
 $(TESTS) $(THREAD_TESTS): %: %.o $(SUPPORT) $(BUILD)/libclgantt.a
 	$(LINK) -o $@ $^ $(LIBS) $(shell pkg-config --libs cmocka)
+
+# The layer's reader of OpenCL C is tested by itself too, and so with the sanitizers.
+SOURCE_READER = $(patsubst src/watch/layer/%.c,$(BUILD)/tests/source/%.o, \
+	$(wildcard src/watch/layer/source_*.c) src/watch/layer/declarations.c)
+
+$(BUILD)/tests/unit/test_source_reader fuzz-opencl_c: $(SOURCE_READER)
+
+$(SOURCE_READER): $(BUILD)/tests/source/%.o: src/watch/layer/%.c Makefile | libraries
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c -o $@ $<
 
 $(BUILD)/test-device: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/known/*.c)) $(BUILD)/libclgantt.a
 	$(LINK) -o $@ $^ $(shell pkg-config --libs jansson inih) -lm
@@ -106,7 +116,7 @@ format:
 
 # Each target in turn for FUZZ_SECONDS, starting from the shipped files. It needs clang's libFuzzer.
 FUZZ_SECONDS ?= 600
-FUZZERS ?= table recording chrome log mix theme supplement
+FUZZERS ?= table recording chrome log mix theme supplement opencl_c
 SEEDS_table = tests/data/traces
 SEEDS_recording = tests/data/formats
 SEEDS_chrome = tests/data/chrome
@@ -114,6 +124,7 @@ SEEDS_log = tests/data/logs
 SEEDS_mix = kernels/mixes
 SEEDS_theme = themes
 SEEDS_supplement = tests/data/supplements
+SEEDS_opencl_c = tests/data/opencl_c
 
 fuzz:
 	@.ci/packages build fuzz

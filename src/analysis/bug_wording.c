@@ -144,7 +144,8 @@ void words_possible_race(const struct observation *seen, struct ruling ruling,
 	describe_pair(seen, list->pairs, finding);
 	TEXT_APPEND(finding->text, " %s",
 		    sides[0].mode == ACCESS_UNDECLARED || sides[1].mode == ACCESS_UNDECLARED
-			    ? "The driver does not tell whether a kernel only reads its argument."
+			    ? "Whether a kernel only reads its argument is not known: build with "
+			      "-cl-kernel-arg-info."
 			    : "Which bytes a kernel really uses cannot be seen, so it may be "
 			      "harmless.");
 	list_pairs(list, finding);

@@ -33,7 +33,6 @@ struct receiver {
 	struct program_state of_ended; /* the processes that have ended */
 	bool has_heard, has_queue, has_command;
 	uint64_t unfinished, failed, refused, rejected, unwatched, dropped_calls;
-	int64_t second_builds_ns;
 	int32_t rejection;
 	uint64_t unordered;
 	bool has_order;
@@ -265,7 +264,6 @@ static void take_final_counts(struct receiver *receiver, struct watched_process 
 	receiver->unwatched += MIN(shared->unwatched, UINT32_MAX);
 	receiver->unordered += MIN(shared->unordered, UINT32_MAX);
 	receiver->dropped_calls += process->dropped_calls;
-	receiver->second_builds_ns += CLAMP(shared->second_builds_ns, 0, INT64_MAX >> 24);
 	process_read_state(process, &receiver->symbols, receiver->trace, &receiver->of_ended);
 	if (!unknown || unknown >= SHARED_NAMES)
 		return;
@@ -408,11 +406,6 @@ static void note_losses(const struct receiver *receiver)
 			      "commands that are left out, because only %d devices and sub-devices "
 			      "are watched: %" PRIu64,
 			      SHARED_DEVICES, receiver->unwatched);
-	if (receiver->second_builds_ns)
-		trace_caveat(trace,
-			     "watching added %s to the builds: binaries that the program asked for "
-			     "were built a second time, without -cl-kernel-arg-info",
-			     units_time(receiver->second_builds_ns).text);
 }
 
 void receiver_close(struct receiver *receiver, bool ended_well)

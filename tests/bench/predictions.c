@@ -126,7 +126,7 @@ void bench_predictions(void)
 
 	json_t *pairs = json_deep_copy(bench_run("pairs"));
 
-	/* Watching adds a build option, so the driver compiles the kernels once more. */
+	/* These runs fill the driver's cache, so that no measured one compiles. */
 	watch_pair("equal-kernels", "cured", "all");
 	watch_pair("full-device", "cured", "all");
 	bench_row("pair, its time uncured; worst unchanged replay", units_label("predicted"),

@@ -38,6 +38,8 @@ static const struct awkward programs[] = {
 	{":", "awkward sub-devices 33", "counted 66\nstatus 0\n", 128, 0, 64, "are watched: 4"},
 	{":", "awkward refused-build 0", "refused with -59\nstored 1\nstatus 0\n", 2, 0, 1},
 	{":", "awkward compile-after-build 0", "stored 2\nstatus 0\n", 2, 0, 1},
+	{":", "builds changed-header", "stored 16\nstatus 0\n", 2, 0, 1},
+	{":", "builds deleted-header", "stored 16\nstatus 0\n", 2, 0, 1},
 	/* As with a loader that knows only the older variable, and was opened by dlopen. */
 	{":", "sh -c 'OPENCL_LAYERS=$OCL_ICD_LAYERS LD_PRELOAD= awkward plain 100'",
 	 "counted 100\nstatus 0\n", 101, 0, 1},
@@ -94,7 +96,6 @@ static void builds_for_single_devices_keep_their_own_binaries(void **state)
 	snprintf(alone, sizeof(alone), "%s", outcome_of(&awkward, ""));
 	assert_has(alone, "status 0");
 	assert_string_equal(outcome_of(&awkward, WATCH "--no-ui --"), alone);
-	assert_lacks(shell("cat report.json")->out, "a second time");
 }
 
 /* The file "job" has the id of the program or, if that is watched, of clgantt. */

@@ -32,7 +32,7 @@
  *   item-size=N      no side of a work-group may be longer than N
  *   watchdog=N       a launch of more than N work-groups resets the device
  *   interrupted      SIGALRM comes in clFlush, under a lock that reading times needs too
- *   chatter          building prints to both output streams
+ *   chatter          building prints to both output streams, and its log is its options
  *   error=N, hang=N, crash=N, exit=N    at the Nth kernel; with 0, when devices are listed
  *   fail-call=N      the Nth call of the function that FAILING names fails
  *   trace            each call that can fail is named on standard error

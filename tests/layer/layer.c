@@ -223,14 +223,29 @@ static cl_int set_argument(cl_kernel kernel, cl_uint index, size_t size, const v
 					     : value);
 }
 
+static char chatty_log[256];
+
 static cl_int build(cl_program program, cl_uint count, const cl_device_id *devices,
 		    const char *options, void (*notify)(cl_program, void *), void *context)
 {
 	if (has(FAULT_CHATTER)) {
 		dprintf(STDOUT_FILENO, "CHATTER on standard output\n");
 		dprintf(STDERR_FILENO, "CHATTER on standard error\n");
+		snprintf(chatty_log, sizeof(chatty_log), "%s", options ? options : "");
 	}
 	return driver.clBuildProgram(program, count, devices, options, notify, context);
+}
+
+static cl_int build_info(cl_program program, cl_device_id device, cl_program_build_info name,
+			 size_t room, void *value, size_t *size)
+{
+	if (!has(FAULT_CHATTER) || name != CL_PROGRAM_BUILD_LOG)
+		return driver.clGetProgramBuildInfo(program, device, name, room, value, size);
+	if (value)
+		snprintf(value, room, "%s", chatty_log);
+	if (size)
+		*size = strlen(chatty_log) + 1;
+	return CL_SUCCESS;
 }
 
 EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void *param_value,
@@ -265,6 +280,7 @@ EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_d
 	layer.clEnqueueBarrierWithWaitList = barrier;
 	layer.clSetKernelArg = set_argument;
 	layer.clBuildProgram = build;
+	layer.clGetProgramBuildInfo = build_info;
 	features_install(&layer);
 	devices_install(&layer);
 	sharing_install(&layer);

@@ -11,7 +11,8 @@
 	X(clGetMemObjectInfo) X(clGetImageInfo) X(clGetPipeInfo) X(clGetSamplerInfo) \
 	X(clGetKernelInfo) X(clGetKernelWorkGroupInfo) X(clGetKernelSubGroupInfo) \
 	X(clGetKernelSubGroupInfoKHR) X(clGetGLObjectInfo) X(clGetGLTextureInfo) \
-	X(clGetGLContextInfoKHR) X(clGetDeviceAndHostTimer) X(clGetHostTimer)
+	X(clGetGLContextInfoKHR) X(clGetDeviceAndHostTimer) X(clGetHostTimer) \
+	X(clGetProgramBuildInfo) X(clGetKernelArgInfo)
 
 /* The layer keeps no count of samplers, contexts or devices; it meets a device at its queue. */
 #define UNCOUNTED_OBJECTS(X) \

@@ -11,7 +11,7 @@ enum access_mode {
 	ACCESS_READ,
 	ACCESS_WRITE,
 	ACCESS_MAY_WRITE,  /* a kernel's pointer that is not const */
-	ACCESS_UNDECLARED, /* a kernel's argument whose declaration the driver does not tell */
+	ACCESS_UNDECLARED, /* a kernel's argument whose declaration is not known */
 	ACCESS_MODE_COUNT
 };
 

@@ -233,8 +233,6 @@
 	X(void *, clGetExtensionFunctionAddress, (const char *name), (name),) \
 	X(void *, clGetExtensionFunctionAddressForPlatform, (cl_platform_id platform, const char \
 	  *name), (platform, name),) \
-	X(cl_int, clGetProgramBuildInfo, (cl_program program, cl_device_id device, QUERY), \
-	  (program, device, name, room, value, size),) \
 	X(cl_kernel, clCreateKernel, (cl_program program, const char *name, STATUS), (program, \
 	  name, status),) \
 	X(cl_kernel, clCloneKernel, (cl_kernel kernel, STATUS), (kernel, status),) \
@@ -245,9 +243,7 @@
 	X(cl_int, clSetKernelArgSVMPointer, (cl_kernel kernel, cl_uint index, const void \
 	  *pointer), (kernel, index, pointer),) \
 	X(cl_int, clSetKernelExecInfo, (cl_kernel kernel, cl_kernel_exec_info name, size_t size, \
-	  const void *value), (kernel, name, size, value),) \
-	X(cl_int, clGetKernelArgInfo, (cl_kernel kernel, cl_uint index, QUERY), (kernel, index, \
-	  name, room, value, size),)
+	  const void *value), (kernel, name, size, value),)
 
 /* The same, for a call that returns nothing. */
 #define NO_RESULT(X) \

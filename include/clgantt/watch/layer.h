@@ -13,6 +13,7 @@
 
 #include "clgantt/base/clock.h"
 #include "clgantt/trace/command.h"
+#include "clgantt/watch/declarations.h"
 #include "clgantt/watch/shared_memory.h"
 
 #include <CL/cl_icd.h>
@@ -223,18 +224,21 @@ struct kernel_facts {
 	struct argument *arguments;
 };
 
-/* The options that a program gave to a build. */
-struct build_options {
-	char *text; /* NULL unless the layer added one more */
-	bool was_null;
-	bool for_some_devices; /* the others may keep a build with other options */
+/* What is the same for each kernel of one name, until its program is built again. */
+struct learnt_kernel {
+	struct learnt_kernel *next;
+	uint64_t function; /* a hash of its whole name */
+	uint16_t name;
+	cl_uint argument_count;
+	struct declaration arguments[];
 };
 
 struct program_facts {
 	uint64_t hash; /* of its code */
-	bool from_source, has_argument_query;
-	struct build_options options;
-	cl_program twin; /* built with just those, once that was needed */
+	bool from_source;
+	struct declarations declared; /* by its source */
+	uint64_t change;              /* the number of the last change to those */
+	struct learnt_kernel *kernels;
 };
 
 struct object {
@@ -365,6 +369,14 @@ struct access memory_rectangle(struct access base, const size_t *origin, const s
 void memory_svm_allocated(const void *start, size_t bytes, uint16_t stack);
 void memory_svm_freed(const void *start);
 
+/* kernel_queries.c: what is asked of the driver about a kernel. */
+
+/* The name of its function, which the caller frees; NULL on failure. */
+char *kernel_ask_function(cl_kernel kernel);
+uint16_t kernel_number_name(const char *function);
+/* From the driver where it tells, or else from the program's source. The caller frees it. */
+struct learnt_kernel *kernel_learn(cl_kernel kernel, cl_program program, const char *function);
+
 /* kernel_objects.c */
 
 uint16_t kernel_name(cl_kernel kernel);
@@ -377,16 +389,33 @@ struct item_range {
 
 void kernel_add_accesses(struct pending_entry *entry, cl_kernel kernel, struct item_range items);
 
-/* argument_info.c: has the driver keep kernels' declarations, unseen by the program. */
+/* program_objects.c */
 
-cl_int build_with_argument_info(cl_program program, cl_uint count, const cl_device_id *devices,
-				const char *options, void(CL_CALLBACK *notify)(cl_program, void *),
-				void *data);
-/* Before a compilation, which replaces the program's last build. */
-void program_forget_options(cl_program program);
-/* The program to ask what this one would be without the layer; that may be itself. */
-cl_program program_as_unwatched(cl_program program);
-void program_end(struct object *program, bool unlisted);
+/* Takes the declarations over, and returns the program, which may be NULL. */
+cl_program program_created(cl_program program, struct program_facts facts);
+/* Under the objects' lock. NULL unless the program holds a reference to it. */
+struct program_facts *program_find(cl_program program);
+/* Add what a program declares, or the one that a binary was got from. */
+void program_add_declarations(struct declarations *all, cl_program program);
+void binary_add_declarations(struct declarations *all, const unsigned char *bytes, size_t size);
+void program_gave_binary(cl_program program, const unsigned char *bytes, size_t size);
+
+struct header_list {
+	cl_uint count;
+	const cl_program *programs;
+	const char **names;
+};
+
+struct program_build {
+	cl_program program; /* NULL unless it was made from source */
+	uint64_t change;
+	struct declarations before, after;
+};
+
+/* Around a build or a compilation. */
+struct program_build program_begin_build(cl_program program, const char *options,
+					 struct header_list headers);
+void program_end_build(struct program_build *build, cl_int status, bool for_all_devices);
 
 /* enqueue.c: what every wrapper of an enqueue does. */
 

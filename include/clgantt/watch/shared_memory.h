@@ -21,7 +21,7 @@
 #define HORIZON_NONE INT64_MAX
 
 enum {
-	SHARED_VERSION = 3,
+	SHARED_VERSION = 4,
 	SHARED_SLOTS = 1 << 17,
 	SHARED_DEVICES = 64,
 	SHARED_NAMES = 4096,
@@ -123,7 +123,6 @@ struct shared_memory {
 	_Atomic int64_t dropped_until_ns; /* when the last call returned whose record was dropped */
 	_Atomic uint64_t unwatched;       /* commands on devices past the last */
 	_Atomic uint64_t commands, kernels; /* the work done: for events, and for other objects */
-	_Atomic int64_t second_builds_ns;   /* spent in builds that only the layer wanted */
 	_Atomic uint16_t stack_count;
 	_Atomic uint8_t exited;     /* by exit(), and so with time to release what it holds */
 	_Atomic uint8_t order;      /* of enum order_request; the viewer may change it */

@@ -1,33 +1,13 @@
 /* The wrappers that make and build programs, and tell a rebuild from a first build. */
 #include "clgantt/watch/calls.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 enum { PLACES = 4093 };
 
 /* Hashes of code, options and device. One may overwrite another, and so hide a rebuild. */
 static _Atomic uint64_t built[PLACES];
-
-/* clGetKernelArgInfo came with OpenCL 1.2, and an older driver has nothing in its place. */
-static bool has_argument_query(cl_program program)
-{
-	cl_device_id devices[SHARED_DEVICES] = {0};
-	char version[256] = "";
-
-	below.clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof(devices), devices, NULL);
-	below.clGetDeviceInfo(devices[0], CL_DEVICE_VERSION, sizeof(version) - 1, version, NULL);
-	return below.clGetKernelArgInfo && strcmp(version, "OpenCL 1.2") >= 0;
-}
-
-/* It lingers, since a program can be reached through its kernels. */
-static cl_program note_program(cl_program program, uint64_t hash, bool from_source)
-{
-	if (program)
-		objects_add(&(struct object){
-			program, OBJECT_PROGRAM, .lingers = true, .end = program_end,
-			.program = {hash, from_source, has_argument_query(program)}});
-	return program;
-}
 
 /* Returns the hash of a program's code, or 0 if unknown, and then folds `more` into it. */
 static uint64_t hash_of(cl_program program, const char *more)
@@ -58,7 +38,7 @@ cl_program watch_clCreateProgramWithSource(cl_context context, cl_uint count, co
 	for (cl_uint i = 0; program && i < count; i++)
 		hash = hash_bytes(hash, texts[i], sizes && sizes[i] ? sizes[i] : strlen(texts[i]));
 	host_call_end(&call);
-	return note_program(program, hash, true);
+	return program_created(program, (struct program_facts){hash, .from_source = true});
 }
 
 cl_program watch_clCreateProgramWithBinary(cl_context context, DEVICES, SIZES sizes,
@@ -67,10 +47,12 @@ cl_program watch_clCreateProgramWithBinary(cl_context context, DEVICES, SIZES si
 	struct host_call call = host_call_begin_setup("clCreateProgramWithBinary");
 	cl_program program = below.clCreateProgramWithBinary(context, count, devices, sizes,
 							     binaries, results, status);
-	uint64_t hash = program ? hash_bytes(1, binaries[0], sizes[0]) : 0;
+	struct program_facts facts = {program ? hash_bytes(1, binaries[0], sizes[0]) : 0};
 
+	for (cl_uint i = 0; program && i < count; i++)
+		binary_add_declarations(&facts.declared, binaries[i], sizes[i]);
 	host_call_end(&call);
-	return note_program(program, hash, false);
+	return program_created(program, facts);
 }
 
 cl_program watch_clCreateProgramWithIL(cl_context context, const void *code, size_t size, STATUS)
@@ -80,21 +62,42 @@ cl_program watch_clCreateProgramWithIL(cl_context context, const void *code, siz
 	uint64_t hash = program ? hash_bytes(1, code, size) : 0;
 
 	host_call_end(&call);
-	return note_program(program, hash, false);
+	return program_created(program, (struct program_facts){hash, .declared.unknown = true});
+}
+
+/* The devices that a build is for. */
+struct targets {
+	cl_device_id first;
+	bool are_all;
+};
+
+/* Asked before the build, whose callback may release the program. */
+static struct targets targets_of(cl_program program, DEVICES)
+{
+	cl_device_id *all = NULL;
+	size_t size = 0;
+
+	if (hash_of(program, NULL) &&
+	    below.clGetProgramInfo(program, CL_PROGRAM_DEVICES, 0, NULL, &size) == CL_SUCCESS &&
+	    size && (all = calloc(size, 1)))
+		below.clGetProgramInfo(program, CL_PROGRAM_DEVICES, size, all, NULL);
+
+	struct targets targets = {all ? *all : NULL, !count};
+
+	if (count && devices)
+		targets = (struct targets){*devices, all && size == count * sizeof(cl_device_id) &&
+							     memcmp(all, devices, size) == 0};
+	free(all);
+	return targets;
 }
 
 /* The same code for another device, or with other options, is another build. */
-static void end_build(struct host_call *call, cl_program program, uint64_t code_hash, DEVICES,
+static void end_build(struct host_call *call, uint64_t code_hash, cl_device_id device,
 		      const char *options)
 {
-	cl_device_id all[SHARED_DEVICES] = {0};
-
-	if (program && code_hash) {
-		if (!count)
-			below.clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof(all), all, NULL);
-
-		uint64_t hash = hash_bytes(code_hash + call->report.record.name,
-					   count ? devices : all, sizeof(cl_device_id));
+	if (code_hash) {
+		uint64_t hash = hash_bytes(code_hash + call->report.record.name, &device,
+					   sizeof(cl_device_id));
 
 		hash = hash_bytes(hash, options, options ? strlen(options) : 0);
 		call->report.record.flags |=
@@ -106,10 +109,12 @@ static void end_build(struct host_call *call, cl_program program, uint64_t code_
 cl_int watch_clBuildProgram(cl_program program, DEVICES, const char *options, NOTIFY)
 {
 	struct host_call call = begin_build("clBuildProgram");
-	cl_int status = build_with_argument_info(program, count, devices, options, notify, data);
+	struct targets targets = targets_of(program, count, devices);
+	struct program_build build = program_begin_build(program, options, (struct header_list){0});
+	cl_int status = below.clBuildProgram(program, count, devices, options, notify, data);
 
-	end_build(&call, status == CL_SUCCESS ? program : NULL, hash_of(program, NULL), count,
-		  devices, options);
+	program_end_build(&build, status, targets.are_all);
+	end_build(&call, status == CL_SUCCESS ? hash_of(program, NULL) : 0, targets.first, options);
 	return status;
 }
 
@@ -119,17 +124,17 @@ cl_int watch_clCompileProgram(cl_program program, DEVICES, const char *options,
 			      NOTIFY)
 {
 	struct host_call call = begin_build("clCompileProgram");
-
-	program_forget_options(program);
-
+	struct targets targets = targets_of(program, count, devices);
+	struct program_build build = program_begin_build(
+		program, options, (struct header_list){header_count, headers, names});
 	cl_int status = below.clCompileProgram(program, count, devices, options, header_count,
 					       headers, names, notify, data);
-	uint64_t hash = hash_of(program, options);
+	uint64_t hash = status == CL_SUCCESS ? hash_of(program, options) : 0;
 
-	for (cl_uint i = 0; hash && status == CL_SUCCESS && i < header_count; i++)
+	program_end_build(&build, status, targets.are_all);
+	for (cl_uint i = 0; hash && i < header_count; i++)
 		hash = hash_bytes(hash, &(uint64_t){hash_of(headers[i], NULL)}, sizeof(hash));
-	end_build(&call, status == CL_SUCCESS ? program : NULL, hash, count, devices, options);
-
+	end_build(&call, hash, targets.first, options);
 	return status;
 }
 
@@ -137,14 +142,34 @@ cl_program watch_clLinkProgram(cl_context context, DEVICES, const char *options,
 			       cl_uint input_count, const cl_program *inputs, NOTIFY, STATUS)
 {
 	struct host_call call = begin_build("clLinkProgram");
+	struct targets targets = targets_of(input_count && inputs ? *inputs : NULL, count, devices);
+	struct program_facts facts = {.hash = 1};
+
+	for (cl_uint i = 0; inputs && i < input_count; i++) {
+		facts.hash = hash_bytes(facts.hash, &(uint64_t){hash_of(inputs[i], NULL)},
+					sizeof(uint64_t));
+		program_add_declarations(&facts.declared, inputs[i]);
+	}
+
 	cl_program program = below.clLinkProgram(context, count, devices, options, input_count,
 						 inputs, notify, data, status);
-	uint64_t hash = 1;
 
-	for (cl_uint i = 0; program && i < input_count; i++)
-		hash = hash_bytes(hash, &(uint64_t){hash_of(inputs[i], NULL)}, sizeof(hash));
-	end_build(&call, program, hash, count, devices, options);
-	return note_program(program, hash, false);
+	end_build(&call, program ? facts.hash : 0, targets.first, options);
+	return program_created(program, facts);
+}
+
+/* Notes the binaries that were just written, so that a program made of one is known. */
+static void note_binaries(cl_program program, unsigned char *const *binaries, size_t room)
+{
+	size_t *sizes = calloc(room, 1);
+	size_t size = 0;
+
+	if (sizes && below.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, room, sizes, &size) ==
+			     CL_SUCCESS)
+		for (size_t i = 0; i < MIN(size, room) / sizeof(size_t); i++)
+			if (binaries[i] && sizes[i])
+				program_gave_binary(program, binaries[i], sizes[i]);
+	free(sizes);
 }
 
 /* PoCL compiles every kernel when a program's binary is asked for, as a cache of binaries does. */
@@ -154,9 +179,10 @@ cl_int watch_clGetProgramInfo(cl_program program, QUERY)
 		return below.clGetProgramInfo(program, name, room, value, size);
 
 	struct host_call call = begin_build("clGetProgramInfo (binaries)");
-	cl_int status =
-		below.clGetProgramInfo(program_as_unwatched(program), name, room, value, size);
+	cl_int status = below.clGetProgramInfo(program, name, room, value, size);
 
+	if (status == CL_SUCCESS && name == CL_PROGRAM_BINARIES && value && hash_of(program, NULL))
+		note_binaries(program, value, room);
 	host_call_end(&call);
 	return status;
 }

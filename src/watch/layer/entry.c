@@ -78,6 +78,7 @@ static void find_loader(const void *caller)
 	LOOK_UP(clGetPlatformInfo)
 	LOOK_UP(clGetDeviceInfo)
 	LOOK_UP(clGetKernelInfo)
+	LOOK_UP(clGetKernelArgInfo)
 	LOOK_UP(clGetImageInfo)
 	LOOK_UP(clGetMemObjectInfo)
 

@@ -1,7 +1,6 @@
 /* Follows kernels and their arguments, and tells what a launch may read and write. */
 #include "clgantt/watch/calls.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,161 +8,106 @@
 enum { VALUE_BYTES_MAX = 64 };
 
 struct argument {
-	bool is_memory;        /* or may be, where its declaration is not known */
-	enum access_mode mode; /* as declared */
-	size_t element_bytes;  /* 0 if unknown */
+	struct declaration declared;
 	struct access given;
 	uint64_t value; /* a hash, unless it is memory */
 };
-
-/*
- * Names made by C++ templates run long and differ at the end, so a cut one gets a hash of the
- * whole.
- */
-static void name_kernel(cl_kernel kernel, char name[SHARED_NAME_SIZE])
-{
-	size_t size = 0;
-
-	if (below.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, SHARED_NAME_SIZE, name, NULL) ==
-	    CL_SUCCESS)
-		return;
-	below.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, 0, NULL, &size);
-
-	char *whole = calloc(size + 1, 1);
-
-	if (whole)
-		below.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, size, whole, NULL);
-	snprintf(name, SHARED_NAME_SIZE, "%.200s~%08" PRIx32, whole ? whole : "",
-		 (uint32_t)hash_bytes(0, whole, whole ? size : 0));
-	free(whole);
-}
-
-/* Of a type such as "float4*". */
-static size_t element_bytes(const char *type)
-{
-	static const struct {
-		const char *name;
-		size_t bytes;
-	} scalars[] = {{"char", 1},  {"short", 2}, {"half", 2},  {"int", 4},
-		       {"float", 4}, {"long", 8},  {"double", 8}};
-
-	type += *type == 'u';
-	for (size_t i = 0; i < COUNT_OF(scalars); i++) {
-		size_t length = strlen(scalars[i].name);
-		char *end = NULL;
-
-		if (strncmp(type, scalars[i].name, length) != 0)
-			continue;
-
-		size_t count = strtoul(type + length, &end, 10);
-
-		return *end == '*' ? scalars[i].bytes * (count == 3 ? 4 : MAX(count, 1)) : 0;
-	}
-	return 0;
-}
-
-static void read_declaration(cl_kernel kernel, cl_uint index, struct argument *argument)
-{
-	cl_kernel_arg_address_qualifier space = 0;
-	cl_kernel_arg_access_qualifier image = CL_KERNEL_ARG_ACCESS_NONE;
-	cl_kernel_arg_type_qualifier qualifiers = 0;
-	char type[32] = "";
-
-	if (below.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof(space),
-				     &space, NULL) != CL_SUCCESS)
-		return;
-	below.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof(image),
-				 &image, NULL);
-	below.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof(qualifiers),
-				 &qualifiers, NULL);
-	below.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof(type) - 1, type,
-				 NULL);
-	argument->is_memory = space == CL_KERNEL_ARG_ADDRESS_GLOBAL ||
-			      space == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
-			      image != CL_KERNEL_ARG_ACCESS_NONE;
-	argument->element_bytes = element_bytes(type);
-	argument->mode = space == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
-					 image == CL_KERNEL_ARG_ACCESS_READ_ONLY ||
-					 qualifiers & CL_KERNEL_ARG_TYPE_CONST
-				 ? ACCESS_READ
-				 : ACCESS_MAY_WRITE;
-}
-
-static struct program_facts program_of(cl_kernel kernel)
-{
-	cl_program program = NULL;
-
-	below.clGetKernelInfo(kernel, CL_KERNEL_PROGRAM, sizeof(cl_program), &program, NULL);
-	objects_lock();
-
-	const struct object *object = objects_find(program, OBJECT_PROGRAM);
-	struct program_facts facts = object ? object->program : (struct program_facts){0};
-
-	objects_unlock();
-	return facts;
-}
-
-/* For a binary without declarations, Intel's driver invents some, in which nothing is const. */
-static void read_declarations(cl_kernel kernel, const struct kernel_facts *facts)
-{
-	struct program_facts program = program_of(kernel);
-	bool credible = program.from_source;
-
-	for (cl_uint i = 0; i < facts->argument_count; i++) {
-		facts->arguments[i] =
-			(struct argument){true, ACCESS_UNDECLARED, .given = UNKNOWN_MEMORY};
-		if (program.has_argument_query)
-			read_declaration(kernel, i, &facts->arguments[i]);
-		credible |= facts->arguments[i].mode == ACCESS_READ;
-	}
-	for (cl_uint i = 0; i < facts->argument_count && !credible; i++)
-		facts->arguments[i].mode = ACCESS_UNDECLARED;
-}
 
 static void end_kernel(struct object *kernel, bool unlisted)
 {
 	free(kernel->kernel.arguments);
 }
 
-static uint16_t ask_name(cl_kernel kernel)
+/* Without memory for the arguments, it may use any. */
+static struct kernel_facts new_facts(uint16_t name, cl_uint count)
 {
-	char name[SHARED_NAME_SIZE];
+	struct argument *arguments = calloc((size_t)count + 1, sizeof(*arguments));
 
-	name_kernel(kernel, name);
-	return connection_name(name);
+	return (struct kernel_facts){name, !arguments, arguments ? count : 0, arguments};
 }
 
-/* `original` is NULL unless it is a clone. */
-static void kernel_created(cl_kernel kernel, cl_kernel original, uint16_t stack)
+static struct kernel_facts facts_from(const struct learnt_kernel *learnt)
 {
-	struct object object = {kernel, OBJECT_KERNEL, stack, .end = end_kernel};
-	struct kernel_facts *facts = &object.kernel;
+	struct kernel_facts facts = new_facts(learnt->name, learnt->argument_count);
 
-	if (!kernel || !connection_memory())
-		return;
-	below.clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof(facts->argument_count),
-			      &facts->argument_count, NULL);
-	facts->name = ask_name(kernel);
-	facts->arguments = calloc(facts->argument_count + 1, sizeof(struct argument));
-	facts->indirect = !facts->arguments;
-	facts->argument_count = facts->arguments ? facts->argument_count : 0;
-	read_declarations(kernel, facts);
+	for (cl_uint i = 0; i < facts.argument_count; i++)
+		facts.arguments[i] = (struct argument){learnt->arguments[i], UNKNOWN_MEMORY};
+	return facts;
+}
+
+/* Some libraries make a kernel for each launch, so only the first of a name asks the driver. */
+static struct kernel_facts facts_of(cl_kernel kernel, cl_program program, const char *function)
+{
+	uint64_t hash = hash_bytes(0, function, strlen(function));
+	struct kernel_facts facts = {.indirect = true};
+
 	objects_lock();
 
-	const struct object *source = objects_find(original, OBJECT_KERNEL);
+	struct program_facts *owner = program_find(program);
+	struct learnt_kernel *learnt = owner ? owner->kernels : NULL;
 
-	for (cl_uint i = 0; source && i < MIN(facts->argument_count, source->kernel.argument_count);
-	     i++)
-		facts->arguments[i] = source->kernel.arguments[i];
-	facts->indirect |= source && source->kernel.indirect;
+	while (learnt && learnt->function != hash)
+		learnt = learnt->next;
+	if (learnt)
+		facts = facts_from(learnt);
 	objects_unlock();
-	objects_add(&object);
+	if (learnt || !(learnt = kernel_learn(kernel, program, function)))
+		return facts;
+	facts = facts_from(learnt);
+	learnt->function = hash;
+	objects_lock();
+	if ((owner = program_find(program))) {
+		learnt->next = owner->kernels;
+		owner->kernels = learnt;
+	} else {
+		free(learnt);
+	}
+	objects_unlock();
+	return facts;
+}
+
+/* `function` is NULL if the program did not name it. */
+static void kernel_created(cl_kernel kernel, cl_program program, const char *function,
+			   uint16_t stack)
+{
+	if (!kernel || !connection_memory())
+		return;
+
+	char *asked = function ? NULL : kernel_ask_function(kernel);
+
+	if (function || asked)
+		objects_add(&(struct object){
+			kernel, OBJECT_KERNEL, stack, .end = end_kernel,
+			.kernel = facts_of(kernel, program, function ? function : asked)});
+	free(asked);
+}
+
+static void kernel_cloned(cl_kernel kernel, cl_kernel original, uint16_t stack)
+{
+	struct object object = {kernel, OBJECT_KERNEL, stack, .end = end_kernel};
+
+	objects_lock();
+
+	const struct object *source = kernel ? objects_find(original, OBJECT_KERNEL) : NULL;
+
+	if (source) {
+		object.kernel = new_facts(source->kernel.name, source->kernel.argument_count);
+		object.kernel.indirect |= source->kernel.indirect;
+		for (cl_uint i = 0; i < object.kernel.argument_count; i++)
+			object.kernel.arguments[i] = source->kernel.arguments[i];
+	}
+	objects_unlock();
+	if (source)
+		objects_add(&object);
+	else
+		kernel_created(kernel, NULL, NULL, stack);
 }
 
 SETUP_WRAPPER(cl_kernel, clCreateKernel, (cl_program program, const char *name, STATUS),
-	      (program, name, status), kernel_created(result, NULL, call.report.record.stack))
+	      (program, name, status),
+	      kernel_created(result, program, name, call.report.record.stack))
 SETUP_WRAPPER(cl_kernel, clCloneKernel, (cl_kernel kernel, STATUS), (kernel, status),
-	      kernel_created(result, kernel, call.report.record.stack))
+	      kernel_cloned(result, kernel, call.report.record.stack))
 
 cl_int watch_clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kernel *kernels,
 				      cl_uint *count)
@@ -176,7 +120,7 @@ cl_int watch_clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kerne
 	cl_int status = below.clCreateKernelsInProgram(program, room, kernels, count);
 
 	for (cl_uint i = 0; status == CL_SUCCESS && kernels && i < MIN(room, *count); i++)
-		kernel_created(kernels[i], NULL, call.report.record.stack);
+		kernel_created(kernels[i], program, NULL, call.report.record.stack);
 	host_call_end(&call);
 	return status;
 }
@@ -205,7 +149,7 @@ cl_int watch_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const 
 	struct argument *argument = argument_of(kernel, index);
 
 	if (argument && memory &&
-	    (argument->mode != ACCESS_UNDECLARED || objects_find(memory, OBJECT_MEMORY)))
+	    (argument->declared.mode != ACCESS_UNDECLARED || objects_find(memory, OBJECT_MEMORY)))
 		argument->given = memory_whole(memory);
 	else if (argument)
 		argument->given = NO_MEMORY;
@@ -251,7 +195,14 @@ uint16_t kernel_name(cl_kernel kernel)
 	uint16_t name = object ? object->kernel.name : 0;
 
 	objects_unlock();
-	return object || !kernel || !connection_memory() ? name : ask_name(kernel);
+	if (object || !kernel || !connection_memory())
+		return name;
+
+	char *function = kernel_ask_function(kernel);
+
+	name = kernel_number_name(function ? function : "");
+	free(function);
+	return name;
 }
 
 uint64_t kernel_values(cl_kernel kernel)
@@ -273,15 +224,16 @@ static void add_argument(struct pending_entry *entry, const struct argument *arg
 			 struct item_range items)
 {
 	struct access access = argument->given;
-	bool by_flags = access.mode == ACCESS_READ || argument->mode == ACCESS_UNDECLARED;
+	bool by_flags = access.mode == ACCESS_READ || argument->declared.mode == ACCESS_UNDECLARED;
 
-	if (items.count && argument->element_bytes &&
-	    items.first + items.count <= access.width / argument->element_bytes) {
-		access.indexed_start = access.start + items.first * argument->element_bytes;
-		access.indexed_width = items.count * argument->element_bytes;
+	if (items.count && argument->declared.element_bytes &&
+	    items.first + items.count <= access.width / argument->declared.element_bytes) {
+		access.indexed_start =
+			access.start + items.first * argument->declared.element_bytes;
+		access.indexed_width = items.count * argument->declared.element_bytes;
 	}
-	if (argument->is_memory)
-		pending_add_access(entry, access, by_flags ? access.mode : argument->mode);
+	if (argument->declared.is_memory)
+		pending_add_access(entry, access, by_flags ? access.mode : argument->declared.mode);
 }
 
 void kernel_add_accesses(struct pending_entry *entry, cl_kernel kernel, struct item_range items)

@@ -1,0 +1,155 @@
+/* The reader of OpenCL C knows what it can, and never calls read-only what may not be. */
+#include "clgantt/watch/declarations.h"
+
+#include "../support/test.h"
+
+#include <stdio.h>
+
+#define K(parameters) "kernel void k(" parameters ") {}\n"
+#define READER K("const global int *a")
+#define WRITER K("global int *a")
+
+/* A letter for each argument of k: read, written, no memory (-), or undeclared (?). */
+static const struct row {
+	const char *modes, *source, *options, *header;
+} rows[] = {
+	{"rrwwr", K("const global int *a, global int const *b, global int *const c, "
+		    "__global volatile uint *restrict d, __constant float4 *e")},
+	{"---r", K("const unsigned int n, local float *l, sampler_t s, const global int a[4]")},
+	{"rrww", K("image2d_t a, __read_only image3d_t b, write_only image2d_t c, "
+		   "read_write image1d_buffer_t d")},
+	{"????r", K("const P a, global T *b, const global int *global *c, read_only pipe int d, "
+		    "const global T *e")},
+	{"rw-", K("global const struct s *a, global struct s *b, const struct s c")},
+	{"r", "__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void\nk(const global int "
+	      "*a __attribute__((unused))) {}"},
+	{"r", "void kernel k(const global int *);"},
+	{"r", "kernel_exec(1, int) void k(const global int *a) {}"},
+	{"??", READER},
+	{"w", "void k(const global float *a) __attribute__((overloadable));" WRITER},
+
+	{"w", "/* " READER "*/ // " READER WRITER},
+	{"w", "// \\\n" READER WRITER},
+	{"w", "// \\ \r\n" READER WRITER},
+	{"r", "// a comment\r" READER},
+	{"r", "\xef\xbb\xbf" K("con\\\nst global int *a")},
+	{"w", "constant char s[] = \"\\\" kernel void k(const global int *a); /*\";" WRITER},
+	{"r", "#if 0\nit's /* no comment\n#endif\n" READER},
+	{"?", "// ?\?/\n" READER},
+	{"?", "?\?=define const\n" READER},
+	{"?", "%:define const\n" READER},
+
+	{"wwr",
+	 "typedef global int *P; typedef global const int *C;" K("const P a, P const b, C c")},
+	{"rw",
+	 "typedef const int I; typedef struct { const int i; } S;" K("global I *a, global S *b")},
+	{"w", "typedef int I; void f(void) { typedef const int I; }" K("global I *a")},
+	{"?", "typedef int A, *B;" K("const B a")},
+	{"w", "typedef write_only image2d_t I;" K("I a")},
+
+	{"w", "#define const\n" READER},
+	{"w", READER, "-Dconst="},
+	{"r", "#define const\n#undef const\n" READER},
+	{"r", READER "#define const\n"},
+	{"w", "#define constant global\n" K("constant int *a")},
+	{"w", "#define P global int *\n" K("P const a")},
+	{"rw", "#define TWO *a, global int\n" K("const global int TWO *b")},
+	{"rw", "#define HEAD(n, ...) kernel void n(__VA_ARGS__)\n"
+	       "HEAD(k, const global int *a, global int *b) {}"},
+	{"r", "#define CAT(a, b) a##b\n#define X(a, b) CAT(a, b)\n#define C con\n"
+	      "kernel void X(, k)(X(C, st) global int *a) {}"},
+	{"w",
+	 "#define CAT(a, b) a##b\n#define con x\n#define const\n" K("CAT(con, st) global int *a")},
+	{"r", "#define const const\n#define F(x) x\n#define G F\n" K("G(F(const)) global int *F")},
+	{"w",
+	 "#define S(x) #x\nconstant char s[] = S(kernel void k(const global int *a););" WRITER},
+	{"r", K("Q(const) global T *a"), "-D Q(x)=x -DT=int -I . -cl-mad-enable"},
+	{"?", READER, "-DX=\"a -Dconst=\""},
+	{"?", READER, "-include other.h"},
+	{"?", READER, "-cl-std=CLC++"},
+	{"?", "#pragma pop_macro(\"const\")\n" READER},
+
+	{"r", "#if N * 2 + 1 == 7 && !defined(M)\n" READER "#else\n" WRITER "#endif", "-DN=3"},
+	{"w", "#ifdef M\n" READER "#elif 1\n" WRITER "#else\n" READER "#endif", "-DM -UM"},
+	{"w", "#if 0\n#if 1\n#else\n#endif\n" READER "#else\n" WRITER "#endif"},
+	{"?", "#ifdef cl_khr_fp64\n" WRITER "#else\n" READER "#endif"},
+	{"?", "#ifdef M_PI\n#define const\n#endif\n" READER},
+	{"?", "#if __OPENCL_VERSION__ >= 200\n#define const\n#endif\n" READER},
+	{"?", "#if 0 - 1 < 0u\n" READER "#else\n" WRITER "#endif"},
+	{"r", "#if defined(__A__) && 0\n#define const\n#endif\n" READER},
+	{"r", "#ifndef __OPENCL_VERSION__\n#include <math.h>\n#endif\n" READER},
+	{"r", "#ifdef __A__\n#error no\n#define const\n#endif\n" READER},
+	{"r?", "#ifdef __A__\n#define T double\n#define Q const\n#else\n#define T float\n"
+	       "#define Q\n#endif\n" K("const global T *a, Q global T *b")},
+	{"wr", "kernel void k(\n#ifdef __A__\nglobal int *a,\n#endif\nconst global int *b) {}"},
+
+	{"?", "#include \"other.h\"\n" READER},
+	{"w", "#include \"h\"\n" READER, NULL, "#define const"},
+	{"r", "#include <h>\n#undef const\n#include <h>\n" READER, NULL,
+	 "#pragma once\n#define const"},
+	{"?", "#include <h>\n" READER, NULL, "#include <h>"},
+};
+
+static struct declaration read_argument(const struct row *row, size_t count, size_t index)
+{
+	const char *header = row->header ? row->header : "";
+	struct source_file files[] = {{"", row->source, strlen(row->source)},
+				      {"h", header, strlen(header)}};
+	struct declarations found = source_read(files, COUNT_OF(files), row->options);
+	struct declaration declared =
+		declarations_find(&found, declarations_key("k", count, index));
+
+	declarations_forget(&found);
+	return declared;
+}
+
+static void assert_modes(const struct row *row)
+{
+	for (size_t i = 0; row->modes[i]; i++) {
+		struct declaration declared = read_argument(row, strlen(row->modes), i);
+		int letter = declared.is_memory ? "rww?"[declared.mode] : '-';
+
+		if (letter != row->modes[i])
+			fail_msg("argument %zu is %c, not %c, in: %.300s", i, letter, row->modes[i],
+				 row->source);
+	}
+}
+
+static void each_source_gives_its_modes(void **state)
+{
+	for (size_t i = 0; i < COUNT_OF(rows); i++)
+		assert_modes(&rows[i]);
+}
+
+static void an_element_has_a_size_if_all_passes_agree(void **state)
+{
+	static const struct row row = {
+		.source =
+			"typedef float3 V;\n#ifdef __A__\ntypedef double R;\n#else\ntypedef float "
+			"R;\n#endif\n" K("global V *a, global unsigned long int *b, global R *c")};
+
+	assert_int_equal(read_argument(&row, 3, 0).element_bytes, 16);
+	assert_int_equal(read_argument(&row, 3, 1).element_bytes, 8);
+	assert_int_equal(read_argument(&row, 3, 2).element_bytes, 0);
+}
+
+/* Each line doubles the tokens, or the passes. */
+static void a_source_past_the_limits_is_unknown(void **state)
+{
+	for (int lines = 4; lines <= 64; lines += 60) {
+		char tokens[4096] = "#define M0 ;\n";
+		char passes[4096] = "";
+
+		for (int i = 0; i < lines; i++) {
+			TEXT_APPEND(tokens, "#define M%d M%d M%d\n", i + 1, i, i);
+			TEXT_APPEND(passes, "#ifdef __%d\n#define M%d\n#endif\n", i, i);
+		}
+		TEXT_APPEND(tokens, "M%d " READER, lines);
+		TEXT_APPEND(passes, "%s", READER);
+		assert_modes(&(struct row){lines == 4 ? "r" : "?", tokens});
+		assert_modes(&(struct row){lines == 4 ? "r" : "?", passes});
+	}
+}
+
+TEST_MAIN(TEST(each_source_gives_its_modes), TEST(an_element_has_a_size_if_all_passes_agree),
+	  TEST(a_source_past_the_limits_is_unknown))
