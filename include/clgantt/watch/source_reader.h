@@ -70,7 +70,7 @@ struct symbol {
 
 #define LIST_OF(type)                                                                              \
 	{                                                                                          \
-		type *each;                                                                        \
+		type *each; /* NOLINT(bugprone-macro-parentheses) */                               \
 		size_t count, capacity;                                                            \
 	}
 

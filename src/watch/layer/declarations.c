@@ -84,8 +84,10 @@ struct declaration declarations_find(const struct declarations *all, uint64_t ke
 
 void declarations_forget(struct declarations *all)
 {
-	free(all->table);
-	*all = (struct declarations){.unknown = true};
+	free(all->table); // NOLINT(clang-analyzer-unix.Malloc): it loses track of grow's new table
+	all->table = NULL;
+	all->count = all->capacity = 0;
+	all->unknown = true;
 }
 
 uint8_t declarations_type_bytes(const char *name, size_t length)

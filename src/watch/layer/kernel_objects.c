@@ -66,6 +66,7 @@ static struct kernel_facts facts_of(cl_kernel kernel, cl_program program, const 
 	return facts;
 }
 
+// NOLINTBEGIN(clang-analyzer-unix.Malloc): objects_add takes the arguments over
 /* `function` is NULL if the program did not name it. */
 static void kernel_created(cl_kernel kernel, cl_program program, const char *function,
 			   uint16_t stack)
@@ -102,6 +103,7 @@ static void kernel_cloned(cl_kernel kernel, cl_kernel original, uint16_t stack)
 	else
 		kernel_created(kernel, NULL, NULL, stack);
 }
+// NOLINTEND(clang-analyzer-unix.Malloc)
 
 SETUP_WRAPPER(cl_kernel, clCreateKernel, (cl_program program, const char *name, STATUS),
 	      (program, name, status),

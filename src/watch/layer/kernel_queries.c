@@ -105,6 +105,36 @@ static bool ask_declarations(cl_kernel kernel, cl_program program, struct learnt
 	return true;
 }
 
+static bool has_read_only(const struct learnt_kernel *learnt)
+{
+	for (cl_uint i = 0; i < learnt->argument_count; i++)
+		if (learnt->arguments[i].mode == ACCESS_READ)
+			return true;
+	return false;
+}
+
+/*
+ * For a binary without declarations, Intel's driver invents some, in which nothing is const. So
+ * such an answer stands only where the program was made from source, and that says nothing else.
+ */
+static void consult_source(cl_program program, const char *function, bool was_told,
+			   struct learnt_kernel *learnt)
+{
+	objects_lock();
+
+	const struct program_facts *facts = program_find(program);
+
+	for (cl_uint i = 0; i < learnt->argument_count; i++) {
+		uint64_t key = declarations_key(function, learnt->argument_count, i);
+		struct declaration read =
+			facts ? declarations_find(&facts->declared, key) : UNDECLARED;
+
+		if (read.mode != ACCESS_UNDECLARED || !was_told || !facts || !facts->from_source)
+			learnt->arguments[i] = read;
+	}
+	objects_unlock();
+}
+
 struct learnt_kernel *kernel_learn(cl_kernel kernel, cl_program program, const char *function)
 {
 	int error = errno;
@@ -123,20 +153,8 @@ struct learnt_kernel *kernel_learn(cl_kernel kernel, cl_program program, const c
 
 	bool was_told = ask_declarations(kernel, program, learnt);
 
-	objects_lock();
-
-	const struct program_facts *facts = program_find(program);
-	/* For a binary without declarations, Intel's driver invents some, with nothing const. */
-	bool is_credible = was_told && facts && facts->from_source;
-
-	for (cl_uint i = 0; was_told && i < count; i++)
-		is_credible |= learnt->arguments[i].mode == ACCESS_READ;
-	for (cl_uint i = 0; !is_credible && i < count; i++)
-		learnt->arguments[i] =
-			facts ? declarations_find(&facts->declared,
-						  declarations_key(function, count, i))
-			      : UNDECLARED;
-	objects_unlock();
+	if (!was_told || !has_read_only(learnt))
+		consult_source(program, function, was_told, learnt);
 	errno = error;
 	return learnt;
 }

@@ -37,7 +37,7 @@ static bool may_be_drivers(const struct source_reader *reader, struct token toke
 		"_", "cl_", "CL_", "CLK_", "FP_", "FLT_", "DBL_", "HALF_", "M_", "CHAR_", "SCHAR_",
 		"UCHAR_", "SHRT_", "USHRT_", "INT_", "UINT_", "LONG_", "ULONG_", "MAXFLOAT",
 		"HUGE_VAL", "INFINITY", "NAN", "NULL", "ATOMIC_", "MAX_WORK_DIM",
-		"POCL", "LLVM_", "CLANG_", "IMG_"};
+		"POCL", "LLVM_", "CLANG_", "IMG_", "INTTYPE"};
 	/* clang-format on */
 	const struct symbol *symbol = source_symbol(reader, token);
 	const char *name = source_text(reader, token);

@@ -149,19 +149,22 @@ static size_t quoted_length(const char *at)
 	return length + (at[length] == *at);
 }
 
+static size_t word_length(const char *at, bool is_number)
+{
+	size_t length = 1;
+
+	while (is_letter(at[length]) || is_digit(at[length]) || (is_number && at[length] == '.') ||
+	       (is_number && is_one_of(at[length], "+-") && is_one_of(at[length - 1], "eEpP")))
+		length++;
+	return length;
+}
+
 static size_t token_length(struct source_reader *reader, const char *at)
 {
 	bool is_number = is_digit(*at) || (*at == '.' && is_digit(at[1]));
-	size_t length = 1;
 
-	if (is_number || is_letter(*at)) {
-		while (is_letter(at[length]) || is_digit(at[length]) ||
-		       (is_number && at[length] == '.') ||
-		       (is_number && is_one_of(at[length], "+-") &&
-			is_one_of(at[length - 1], "eEpP")))
-			length++;
-		return length;
-	}
+	if (is_number || is_letter(*at))
+		return word_length(at, is_number);
 	if (*at == '"' || *at == '\'')
 		return quoted_length(at);
 	/* Compilers differ in trigraphs, digraphs and characters beyond ASCII. */
