@@ -14,12 +14,15 @@ LANGUAGE = -std=c11 -Iinclude -D_GNU_SOURCE -DCL_TARGET_OPENCL_VERSION=120 -DNCU
 LIBRARY_FLAGS = $(filter -I%,$(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null))
 LIBS = $(shell pkg-config --libs $(LIBRARIES)) -lcsv -lm -pthread
 COMPILE = $(CC) $(LANGUAGE) $(LIBRARY_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) $(SANITIZE) -pthread
-COMPILE_LAYER = $(filter-out $(SANITIZE),$(COMPILE)) -fPIC -fvisibility=hidden -MMD -MP -c -o $@ $<
+COMPILE_LAYER = $(filter-out $(SANITIZE),$(COMPILE)) -fPIC -fvisibility=hidden -ftls-model=initial-exec \
+	-MMD -MP -c -o $@ $<
 LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
 AGAIN = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 SOURCES = $(filter-out src/watch/layer/%,$(wildcard src/*/*.c src/*/*/*.c))
 LAYER_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/watch/layer/*.c))
+LAYER_ENTRY = $(BUILD)/src/watch/layer/layer_entry.o
+LAYER_LIBRARIES = $(BUILD)/libclgantt-watch.so $(BUILD)/libclgantt-layer.so
 EMBEDDED = $(sort $(wildcard kernels/*.cl kernels/mixes/*.ini themes/*.ini))
 OBJECTS = $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 
@@ -30,7 +33,7 @@ SHIPPED = Makefile README.md src kernels include themes tests man docs .ci .clan
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/clgantt $(BUILD)/libclgantt-watch.so $(BUILD)/clgantt.bash
+all: $(BUILD)/clgantt $(LAYER_LIBRARIES) $(BUILD)/clgantt.bash
 
 libraries:
 	@pkg-config --exists $(LIBRARIES) 2>/dev/null || .ci/packages --name build
@@ -45,9 +48,17 @@ $(BUILD)/libclgantt.a: $(OBJECTS)
 	@rm -f $@
 	$(AR) qcs $@ $^
 
-# It runs inside other programs, so it has no sanitizer and needs only libc.
-$(BUILD)/libclgantt-watch.so: $(LAYER_OBJECTS) $(BUILD)/layer/clock.o
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -static-libgcc -Wl,-z,nodelete,-z,defs -o $@ $^
+# They run inside other programs, so they have no sanitizer and need only libc. Binding lazily would
+# take kilobytes of the program's stack.
+LINK_LAYER = $(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -static-libgcc \
+	-Wl,-z,nodelete,-z,defs,-z,now,-soname,$(@F) -o $@
+
+$(BUILD)/libclgantt-watch.so: $(filter-out $(LAYER_ENTRY),$(LAYER_OBJECTS)) $(BUILD)/layer/clock.o \
+		src/watch/layer/exports.map
+	$(LINK_LAYER) $(filter %.o,$^) -Wl,--version-script,$(filter %.map,$^)
+
+$(BUILD)/libclgantt-layer.so: $(LAYER_ENTRY) $(BUILD)/libclgantt-watch.so
+	$(LINK_LAYER) $^ -Wl,-rpath,'$$ORIGIN'
 
 $(LAYER_OBJECTS): $(BUILD)/%.o: %.c Makefile | libraries
 	@mkdir -p $(@D)
@@ -79,7 +90,7 @@ run:
 
 install: all
 	install -Dm755 $(BUILD)/clgantt "$(DESTDIR)$(PREFIX)/bin/clgantt"
-	install -Dm644 $(BUILD)/libclgantt-watch.so "$(DESTDIR)$(PREFIX)/lib/clgantt/libclgantt-watch.so"
+	install -Dm644 $(LAYER_LIBRARIES) -t "$(DESTDIR)$(PREFIX)/lib/clgantt"
 	install -Dm644 $(BUILD)/clgantt.bash "$(DESTDIR)$(PREFIX)/share/bash-completion/completions/clgantt"
 	install -Dm644 man/clgantt.1 "$(DESTDIR)$(PREFIX)/share/man/man1/clgantt.1"
 	install -Dm644 man/clgantt.5 "$(DESTDIR)$(PREFIX)/share/man/man5/clgantt.5"

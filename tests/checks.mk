@@ -29,7 +29,8 @@ test-device:
 	@$(AGAIN) -s all $(KNOWN_ANSWERS)
 	@$(BUILD)/test-device $(if $(ONLY),--only '$(ONLY)') $(if $(DEVICE),'$(DEVICE)')
 
-test-programs: all $(TESTS) $(KNOWN_ANSWERS) $(PLAIN_PROGRAMS) $(BUILD)/opener $(BUILD)/random_order
+test-programs: all $(TESTS) $(KNOWN_ANSWERS) $(PLAIN_PROGRAMS) $(BUILD)/opener $(BUILD)/random_order \
+	$(BUILD)/host $(BUILD)/fetcher
 
 # ONLY=word runs the programs whose path has that word in it.
 run-tests: test-programs
@@ -48,6 +49,7 @@ run-thread-tests: $(THREAD_TESTS)
 $(TESTS) $(THREAD_TESTS): %: %.o $(SUPPORT) $(BUILD)/libclgantt.a
 	$(LINK) -o $@ $^ $(LIBS) $(shell pkg-config --libs cmocka)
 
+<<<<<<< HEAD
 # The layer's reader of OpenCL C is tested by itself too, and so with the sanitizers.
 SOURCE_READER = $(patsubst src/watch/layer/%.c,$(BUILD)/tests/source/%.o, \
 	$(wildcard src/watch/layer/source_*.c) src/watch/layer/declarations.c)
@@ -57,6 +59,9 @@ $(BUILD)/tests/unit/test_source_reader fuzz-opencl_c: $(SOURCE_READER)
 $(SOURCE_READER): $(BUILD)/tests/source/%.o: src/watch/layer/%.c Makefile | libraries
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
+=======
+$(BUILD)/tests/unit/test_unwind: $(BUILD)/src/watch/layer/unwind.o
+>>>>>>> 5b2f7a5 (Leave the program's symbols, libraries, stack, queues and objects as they are)
 
 $(BUILD)/test-device: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/known/*.c)) $(BUILD)/libclgantt.a
 	$(LINK) -o $@ $^ $(shell pkg-config --libs jansson inih) -lm
@@ -80,6 +85,22 @@ $(BUILD)/pairs: tests/programs/pairs.c tests/known/programs/helpers.c \
 
 $(BUILD)/opener: tests/programs/opener.c tests/programs/plain.h
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -o $@ $<
+
+# A program that does not link OpenCL, and its plug-ins.
+$(BUILD)/host: tests/programs/hosting/host.c $(BUILD)/plugin-1.so $(BUILD)/plugin-2.so $(BUILD)/own_names.so
+	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -o $@ $<
+
+$(BUILD)/plugin-%.so: tests/programs/hosting/plugin.c $(wildcard tests/programs/plain.*)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -shared -fPIC -DVERSION=$* -o $@ $(filter %.c,$^) -lOpenCL -pthread
+
+$(BUILD)/own_names.so: tests/programs/hosting/own_names.c
+	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -shared -fPIC -o $@ $<
+
+$(BUILD)/fetcher: tests/programs/hosting/fetcher.c $(BUILD)/small_loader.so
+	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -o $@ $^ -Wl,-rpath,'$$ORIGIN'
+
+$(BUILD)/small_loader.so: tests/programs/hosting/small_loader.c tests/programs/hosting/small_loader.map
+	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -shared -fPIC -o $@ $< -Wl,-soname,$(@F),--version-script,$(lastword $^)
 
 lint:
 	@.ci/packages build test lint

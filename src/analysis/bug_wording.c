@@ -55,12 +55,34 @@ static struct label times(uint64_t count)
 	return count == 1 ? units_label("once") : units_label("%" PRIu64 " times", count);
 }
 
+void describe_added_order(const struct stall *stall, struct finding *finding)
+{
+	const struct stall_link *held = stall->chain;
+	const struct stall_link *running = &stall->chain[stall->length - 1];
+
+	TEXT_SET(finding->cause, "%.40s is STUCK behind %.40s, by the order that clgantt added",
+		 held->name, running->name);
+	TEXT_SET(
+		finding->text,
+		"%.40s has waited %s for %.40s to end, only because clgantt was asked to keep them "
+		"apart. If %.40s is waiting for a write to memory, it will never end.",
+		held->name, units_time(stall->lasted_ns).text, running->name, running->name);
+	finding_add_site(finding, held->site, 1, held->name);
+	finding_add_site(finding, running->site, 1, running->name);
+	finding->advice = "Watch this program without --verify and -m in-order. OpenCL does not "
+			  "promise that two kernels run at once, so it may hang on other devices.";
+}
+
 void words_stuck(const struct observation *seen, struct ruling ruling, struct finding *finding)
 {
 	const struct stall *stall = &seen->run->program.stall;
 	const struct stall_link *root = &stall->chain[stall->length - 1];
 	bool unset = stall->root == STALL_USER_EVENT;
 
+	if (stall->root == STALL_ADDED_ORDER) {
+		describe_added_order(stall, finding);
+		return;
+	}
 	TEXT_SET(finding->cause, "%s is STUCK behind %s", stall->chain->name,
 		 unset ? "a user event that nothing has set" : "a queue that was never flushed");
 	TEXT_SET(finding->text,

@@ -1,5 +1,6 @@
 /* clgantt watch: someone's own program, on the screen or not, and a report when it ends. */
 
+#include "clgantt/analysis/bug_wording.h"
 #include "clgantt/base/signals.h"
 #include "clgantt/base/whole_file.h"
 #include "clgantt/cli/fail_on.h"
@@ -14,15 +15,36 @@
 
 enum { POLL_MS = 25 };
 
-/* On Ctrl-Z clgantt stops only once the program has, which may ignore it or tidy up first. */
-static bool follow_without_screen(struct source *source, struct error *error)
+/* JSON on standard error must be all that is there. */
+static bool may_print_notes(const struct invocation *call)
 {
+	return !call->flags[FLAG_JSON] || call->flags[FLAG_REPORT];
+}
+
+/* A program that added order has stopped may never get to its report. True once it is said. */
+static bool tell_of_added_order(const struct stall *stall)
+{
+	struct finding finding = {0};
+
+	if (!stall->length || stall->root != STALL_ADDED_ORDER)
+		return false;
+	describe_added_order(stall, &finding);
+	fprintf(stderr, "clgantt: note: %s %s\n", finding.text, finding.advice);
+	return true;
+}
+
+/* On Ctrl-Z clgantt stops only once the program has, which may ignore it or tidy up first. */
+static bool follow_without_screen(const struct invocation *call, struct source *source,
+				  struct error *error)
+{
+	bool told = !may_print_notes(call);
 	int signals = signals_open_all();
 	bool suspending = false;
 	bool sent = false;
 	bool done = true;
 
 	while ((done = source_poll(source, error)) && source->state != SOURCE_ENDED) {
+		told = told || tell_of_added_order(&source->trace.program.stall);
 		poll(&(struct pollfd){signals, POLLIN, 0}, 1, POLL_MS);
 		for (int number = 0; (number = signals_take(signals, &sent));) {
 			suspending = number == SIGTSTP || (suspending && number != SIGCONT);
@@ -42,9 +64,9 @@ static bool follow(const struct invocation *call, struct source *source, struct 
 {
 	program_set_aside(program_source_program(source), !call->flags[FLAG_NO_UI]);
 	if (call->flags[FLAG_NO_UI])
-		return follow_without_screen(source, error);
+		return follow_without_screen(call, source, error);
 	return show_source(call, source, false, error) &&
-	       (isatty(STDIN_FILENO) || follow_without_screen(source, error));
+	       (isatty(STDIN_FILENO) || follow_without_screen(call, source, error));
 }
 
 struct watch_report {
@@ -94,8 +116,7 @@ static bool run_and_report(struct invocation *call, struct source *source, struc
 		write_report(&(struct watch_report){call, &source->analysis}, error) && recorded;
 
 	if (done && !fail_on_check(call, &source->analysis, error)) {
-		/* JSON on standard error must be all that is there. */
-		if (!call->flags[FLAG_JSON] || call->flags[FLAG_REPORT])
+		if (may_print_notes(call))
 			error_print(error, stderr);
 		call->exit_status = call->exit_status ? call->exit_status : STATUS_FAILED;
 	}

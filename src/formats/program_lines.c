@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const char *const root_names[] = {"user-event", "unflushed", NULL};
+static const char *const root_names[] = {"user-event", "unflushed", "added-order", NULL};
 
 /* Blanks separate the words of a line, and a dash stands for an empty one. */
 static void write_word(const char *text, FILE *stream)

@@ -159,7 +159,7 @@ void program_source_finish(struct source *source, FILE *out)
 		 program_has_descendants(receiver_address(own->receiver)))
 		trace_missing(&source->trace, "processes that the program started run on");
 	if (own->on_screen && !program_output_hand_over(&own->output, out))
-		trace_note(&source->trace, "its output goes on in %s", own->output.path);
+		trace_note(&source->trace, "its output is kept in %s", own->output.path);
 	close_receiver(source);
 	analysis_predict(&source->analysis);
 }

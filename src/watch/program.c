@@ -15,6 +15,7 @@
 #include <unistd.h>
 
 #define LIBRARY "libclgantt-watch.so"
+#define LAYER "libclgantt-layer.so" /* lies beside it, and loads it */
 
 /* Beside the binary in the build tree, or where `make install` puts it. */
 static bool find_library(char path[PATH_MAX], struct error *error)
@@ -53,18 +54,20 @@ static void add_to_list(const char *variable, const char *item)
 
 static void set_environment(char *library, const char *address)
 {
+	bool has_space = strchr(library, ' '); /* which would split the path in LD_PRELOAD */
+	char layer[PATH_MAX + sizeof(LAYER)];
+
 	setenv(WATCH_VARIABLE, address, 1);
-	add_to_list("OPENCL_LAYERS", library);
-	/* ocl-icd before 2.3 reads this instead. */
-	add_to_list("OCL_ICD_LAYERS", library);
 	/* The address sanitizer aborts a program in which it is not the first library. */
 	add_to_list("ASAN_OPTIONS", "verify_asan_link_order=0");
-	/* A space would split the path in LD_PRELOAD. */
-	add_to_list("LD_PRELOAD", strchr(library, ' ') ? LIBRARY : library);
-	if (strchr(library, ' ')) {
-		*strrchr(library, '/') = '\0';
+	add_to_list("LD_PRELOAD", has_space ? LIBRARY : library);
+	*strrchr(library, '/') = '\0';
+	if (has_space)
 		add_to_list("LD_LIBRARY_PATH", library);
-	}
+	TEXT_SET(layer, "%s/" LAYER, library);
+	add_to_list("OPENCL_LAYERS", layer);
+	/* ocl-icd before 2.3 reads this instead. */
+	add_to_list("OCL_ICD_LAYERS", layer);
 }
 
 static void open_as_input(const char *path)

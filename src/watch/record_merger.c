@@ -105,7 +105,10 @@ static void open_device(struct record_merger *merger, struct device *device)
 		.witness = "none: your own kernels run as written"};
 	struct device_facts *facts = &segment.device;
 
-	shared_text_copy(facts->id, sizeof(facts->id) - 4, shared->id, sizeof(shared->id));
+	if (*shared->name)
+		TEXT_SET(facts->id, "%u:%u", shared->place[0], shared->place[1]);
+	if (shared->place[2])
+		TEXT_APPEND(facts->id, "/%u", shared->place[2] - 1U);
 	COPY_TEXT(facts->name, shared->name);
 	COPY_TEXT(facts->platform, shared->platform);
 	COPY_TEXT(facts->vendor, shared->vendor);
@@ -164,6 +167,12 @@ void merger_add(struct record_merger *merger, const struct arrival *arrival)
 		device->health.late++;
 		device_trace_note_health(device->trace, &device->health);
 	}
+	if (record->state & SHARED_UNTIMED)
+		trace_caveat(
+			merger->trace,
+			"the driver gives no profiling to a queue with the properties that the "
+			"program asked for, so its commands are counted and checked, but not "
+			"timed");
 	if (record->state & SHARED_FORCED && record->queue_mode == QUEUE_OUT_OF_ORDER &&
 	    !device->facts.cpu &&
 	    memmem(device->facts.vendor, sizeof(device->facts.vendor), "Intel", strlen("Intel")))
@@ -307,7 +316,7 @@ static void place_work(struct device *device, const struct shared_record *record
 		free_ns = MAX(free_ns, device->clock.queue_busy_until_ns[command->queue]);
 	if (!(record->state & SHARED_STAMPED &&
 	      driver_clock_place(&device->clock, record->stamps, &host, command)) &&
-	    !(record->state & SHARED_FAILED))
+	    !(record->state & (SHARED_FAILED | SHARED_UNTIMED)))
 		command->flags |= COMMAND_BAD_STAMPS;
 	/* NVIDIA stamps QUEUED after any wait inside the call, and after a user event. */
 	if (command->queued_ns == NO_TIME ||

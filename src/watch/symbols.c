@@ -18,7 +18,7 @@ struct module {
 };
 
 /* What stands between a program's own line and the driver. Each list ends with NULL. */
-static const char *const passing_modules[] = {"libclgantt-watch.so", "libOpenCL[.-]*", "libc.so*",
+static const char *const passing_modules[] = {"libclgantt-layer.so", "libOpenCL[.-]*", "libc.so*",
 					      NULL};
 static const char *const wrapper_modules[] = {"_cl.*",     "python[23]*", "libpython*",
 					      "_ctypes.*", "libffi.*",    NULL};

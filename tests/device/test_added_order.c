@@ -60,6 +60,46 @@ static void a_wait_that_is_left_out_is_noted(void **state)
 	assert_has(text_at("notes.0"), "may not have run alone");
 }
 
+static void order_that_stops_a_program_is_named_while_it_hangs(void **state)
+{
+	assert_status(shell("entangled spinning-kernel"), 0);
+	for (size_t mode = 0; mode < COUNT_OF(modes); mode++) {
+		shell("rm -f report.json err.txt; " WATCH
+		      "%s --record t.csv entangled spinning-kernel >out.txt 2>err.txt & echo $! "
+		      ">job",
+		      modes[mode]);
+		shell_await("grep 'raise has waited .* for await to end, only because' err.txt");
+		shell("kill $(cat job)");
+		shell_await("grep schema report.json");
+		assert_status(shell("clgantt report --json t.csv | diff report.json - && cat "
+				    "report.json"),
+			      0);
+		assert_true(finding_at("findings", "stuck"));
+		assert_has(text_at("summary"), "by the order that clgantt added");
+	}
+}
+
+/* The second run begins later, so the first has been examined when the second is named. */
+static void a_long_kernel_that_holds_back_unrelated_work_is_no_hang(void **state)
+{
+	shell("rm -f report.json err.txt; " WATCH
+	      "--verify --record t.csv entangled spinning-kernel 2 "
+	      ">out.txt 2>quiet.txt &");
+	shell_await("grep -i map t.csv");
+	shell("clgantt watch --no-ui --verify entangled spinning-kernel >out.txt 2>err.txt & echo "
+	      "$! >job");
+	shell_await("grep 'only because' err.txt");
+	shell("kill $(cat job); touch stop");
+	shell_await("grep schema report.json");
+	assert_string_equal(shell("rm stop; cat quiet.txt")->out, "");
+}
+
+static void a_queue_has_the_order_that_was_asked_for(void **state)
+{
+	assert_status(shell(FAULTS("drop-ooo") WATCH "entangled race-on-one-queue" REPORT), 0);
+	assert_true(finding_at("findings", "race"));
+}
+
 static void a_race_is_still_found_and_its_result_comes_right(void **state)
 {
 	assert_status(shell(WATCH "-m in-order --record t.csv entangled race" REPORT), 0);
@@ -153,6 +193,9 @@ static void the_key_m_begins_and_ends_it(void **state)
 TEST_MAIN(TEST(added_order_hangs_no_program),
 	  TEST(threads_contexts_and_a_shared_gate_are_ordered_too),
 	  TEST(a_wait_that_is_left_out_is_noted),
+	  TEST(order_that_stops_a_program_is_named_while_it_hangs),
+	  TEST(a_long_kernel_that_holds_back_unrelated_work_is_no_hang),
+	  TEST(a_queue_has_the_order_that_was_asked_for),
 	  TEST(a_race_is_still_found_and_its_result_comes_right),
 	  TEST(added_order_is_marked_and_nobody_is_blamed),
 	  TEST(samples_are_few_and_give_the_speedup_its_basis),

@@ -20,6 +20,22 @@ static const struct awkward programs[] = {
 	{NO_THREADS, "awkward closing-thread-exit 100", "counted 110\nstatus 0\n", 111, 0, 1},
 	{":", "awkward cancelled-wait 100", "counted 110\nstatus 0\n", 111, 0, 1},
 	{":", "awkward waiting-destructor 100", "counted 100\nstatus 0\n", 102, 0, 1},
+	{NO_THREADS, "awkward polled-release 0", "buffer gone\ncontext gone\nstatus 0\n", 1, 0, 1},
+	{":", "awkward early-release 0", "gone, on the driver's thread\nstatus 0\n", 3, 0, 1},
+	{":", "awkward early-release 1", "gone, on the driver's thread\nstatus 0\n", 3, 0, 1},
+	{":", "awkward last-words 50", "counted 60\nstatus 0\n", 61, 0, 1},
+	{":", "awkward small-stack 4096", "counted 2\nstatus 0\n", 3, 0, 1},
+	{":", "awkward shrinking-stack 0", "counted 2\nstatus 0\n", 3, 0, 1},
+	{"export " FAULTS("rocm-queues"), "awkward unordered-queue 10",
+	 "refused with -35\ncounted 10\nstatus 0\n", 11, 0, 1},
+	{"export " FAULTS("no-profiling"), "awkward plain 100", "counted 100\nstatus 0\n", 101, 0,
+	 1},
+	{":", "host stop-worker", "worker stopped\nunloaded\nstatus 0\n", 1, 0, 1},
+	{":", "host reload", "version 1\nloader unloaded\nversion 2\nloader unloaded\nstatus 0\n",
+	 2, 0, 1},
+	{":", "host abandon", "loader unloaded\nversion 2\nloader unloaded\nstatus 0\n", 1, 1, 1},
+	{":", "host own-names", "no OpenCL yet\nplatforms: 1\nstatus 0\n", 0, 0, 1},
+	{":", "fetcher", "status -36\nstatus 0\n", 0, 0, 0},
 	{":", "awkward daemon 100", "counted 100\nstatus 0\n", 101, 0, 1},
 	{NO_THREADS, "awkward late-daemon 100", "counted 110\nstatus 0\n", 111, 0, 1},
 	{":", "sh -c 'awkward plain 100 & exit 4'", "counted 100\nstatus 4\n", 101, 0, 1},
@@ -211,7 +227,8 @@ static void a_signal_that_clgantt_ignores_is_passed_on(void **state)
 static void a_limit_on_clgantts_own_files_spares_the_program(void **state)
 {
 	file_write("script", "ulimit -S -f unlimited; awkward plain 1000; exit 7");
-	file_write("out/report.json", "earlier");
+	shell("mkdir -p out; " WATCH
+	      "--no-ui --report out/report.json true; cp out/report.json earlier");
 
 	const struct ran *ran = shell("(ulimit -S -f 1; clgantt watch --no-ui --record r.csv sh "
 				      "script; echo status $?) 2>&1 | cat");
@@ -224,7 +241,8 @@ static void a_limit_on_clgantts_own_files_spares_the_program(void **state)
 	ran = shell("(ulimit -S -f 1; " WATCH "--no-ui --report out/report.json sh script)");
 	assert_status(ran, 7);
 	assert_has(ran->err, "File too large");
-	assert_string_equal(shell("cat out/*; ls -A out")->out, "earlierreport.json\n");
+	assert_string_equal(shell("cmp earlier out/report.json && ls -A out")->out,
+			    "report.json\n");
 }
 
 static void a_report_that_cannot_be_written_costs_no_run(void **state)

@@ -60,7 +60,7 @@ static void the_program_makes_every_transfer_that_the_library_wraps(void **state
 {
 	assert_status(shell("transfers >calls.txt"), 0);
 	assert_status(shell("nm -D --defined-only $TEST_BUILD/libclgantt-watch.so | sed -n 's/.* "
-			    "clEnqueue//p' | "
+			    "clEnqueue\\(.*\\)@OPENCL_1.0/\\1/p' | "
 			    "grep -Ev 'Kernel|Task|Marker|Barrier|WaitFor|GLObjects|SVMFree' | "
 			    "sort >wrapped.txt && "
 			    "cut -d' ' -f1 calls.txt | sort -u | diff wrapped.txt -"),

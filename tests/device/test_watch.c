@@ -145,6 +145,15 @@ static void the_program_sees_what_it_would_unwatched(void **state)
 	assert_status(shell(WATCH "nonesuch"), 2);
 }
 
+static void a_queue_without_profiling_goes_untimed(void **state)
+{
+	assert_status(shell(FAULTS("no-profiling") WATCH "subject one-queue 10 1000" REPORT), 0);
+	assert_near(number_at("kernels"), 10);
+	assert_near(number_at("invalid"), 0);
+	assert_false(finding_at("findings", "bad-timestamps"));
+	assert_has(text_at("notes.0"), "not timed");
+}
+
 static void the_report_destroys_no_other_file_of_the_run(void **state)
 {
 	file_write("script", "true");
@@ -171,10 +180,12 @@ static void the_library_needs_only_libc_and_exports_only_opencl(void **state)
 				  "!/ld-linux/ {print $2}'")
 				    ->out,
 			    "libc.so.6\n");
+	/* With one @ after it, a name is found only by a call that was linked against a loader. */
 	assert_string_equal(
-		shell("nm -D --defined-only $TEST_BUILD/libclgantt-watch.so | cut -c20-21 | uniq")
+		shell("nm -D --defined-only $TEST_BUILD/libclgantt-watch.so | awk '$2 != "
+		      "\"A\" && $3 !~ /^cl[A-Z][A-Za-z23]*@OPENCL_/ {print $3}'")
 			->out,
-		"cl\n");
+		"clgantt_install_layer@@CLGANTT\nclgantt_remove_layer@@CLGANTT\n");
 }
 
 static void start_lasting(const char *habit)
@@ -240,6 +251,7 @@ TEST_MAIN(TEST(a_wait_inside_the_enqueue_call_is_the_drivers),
 	  TEST(kernels_that_fill_the_device_are_named),
 	  TEST(each_cured_program_overlaps_and_has_no_mistake), TEST(every_command_counts_once),
 	  TEST(each_device_has_its_own_figures), TEST(the_program_sees_what_it_would_unwatched),
+	  TEST(a_queue_without_profiling_goes_untimed),
 	  TEST(the_report_destroys_no_other_file_of_the_run),
 	  TEST(the_users_own_layers_and_preloads_stay),
 	  TEST(the_library_needs_only_libc_and_exports_only_opencl),

@@ -1,6 +1,6 @@
 /*
  * test-device [--only WORD] [DEVICE]: runs the cases on one device, and prints expected against
- * found. It needs clgantt, libclgantt-watch.so, known and faults.so in its own folder. The exit
+ * found. It needs clgantt, its two libraries, known and faults.so in its own folder. The exit
  * status is 1 if a case failed, and 2 if none could be run.
  */
 #include "attempt.h"

@@ -8,10 +8,12 @@
  *   constant         every event reads 0, 1, 2, 3
  *   reversed         START and END change places
  *   zero-stamps=N    every Nth command's stamps are 0
- * stale-stamps     an event that is not complete gives the times of the last one read
+ *   stale-stamps     an event that is not complete gives the times of the last one read
  *   slow-enqueue     a launch first waits, inside its call, for the kernel before it
  *   drop-ooo         the out-of-order flag is accepted and dropped
  *   refuse-ooo       it is refused
+ *   rocm-queues      it is refused if it stands alone, and otherwise dropped
+ *   no-profiling     a queue with profiling is refused
  *   lanes=N          only N queues run at once
  *   serial-profiled  kernels run one by one where profiling is on
  *   serial-shared    kernels that are given a read-only buffer run one by one
@@ -88,6 +90,8 @@ enum fault {
 	FAULT_NO_COMPILER,
 	FAULT_ITEM_SIZE,
 	FAULT_WATCHDOG,
+	FAULT_ROCM_QUEUES,
+	FAULT_NO_PROFILING,
 	FAULT_COUNT
 };
 

@@ -35,7 +35,7 @@ static void read_faults(void)
 		"fail-call",    "trace",         "census",         "extra-calls",
 		"own-memory",   "serial-shared", "gate-holds-all", "noisy",
 		"remote",       "kernel-clock",  "embedded",       "no-compiler",
-		"item-size",    "watchdog"};
+		"item-size",    "watchdog",      "rocm-queues",    "no-profiling"};
 	const char *wanted = getenv("FAULTS");
 
 	for (int i = 0; i < FAULT_COUNT; i++)
@@ -87,11 +87,14 @@ static cl_int platform_info(cl_platform_id platform, cl_platform_info name, size
 static cl_command_queue create_queue(cl_context context, cl_device_id device,
 				     cl_command_queue_properties properties, cl_int *status)
 {
-	if (has(FAULT_REFUSE_OOO) && properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) {
-		*status = CL_INVALID_QUEUE_PROPERTIES;
+	if ((has(FAULT_REFUSE_OOO) && properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) ||
+	    (has(FAULT_ROCM_QUEUES) && properties == CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) ||
+	    (has(FAULT_NO_PROFILING) && properties & CL_QUEUE_PROFILING_ENABLE)) {
+		if (status)
+			*status = CL_INVALID_QUEUE_PROPERTIES;
 		return NULL;
 	}
-	if (has(FAULT_DROP_OOO))
+	if (has(FAULT_DROP_OOO) || has(FAULT_ROCM_QUEUES))
 		properties &= ~(cl_command_queue_properties)CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 	if (faults[FAULT_DISORDER] == DISORDER_QUEUE)
 		properties |= CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
@@ -263,8 +266,16 @@ EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size
 	return CL_SUCCESS;
 }
 
-EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-			    cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
+EXPORTED cl_int clInitLayerWithProperties(cl_uint num_entries,
+					  const cl_icd_dispatch *target_dispatch,
+					  cl_uint *num_entries_ret,
+					  const cl_icd_dispatch **layer_dispatch_ret,
+					  const cl_ulong *properties);
+
+cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+				 cl_uint *num_entries_ret,
+				 const cl_icd_dispatch **layer_dispatch_ret,
+				 const cl_ulong *properties)
 {
 	static cl_icd_dispatch layer;
 	size_t bytes = num_entries * sizeof(void *) < sizeof(driver) ? num_entries * sizeof(void *)
@@ -290,4 +301,12 @@ EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_d
 	*layer_dispatch_ret = &layer;
 	*num_entries_ret = (cl_uint)(bytes / sizeof(void *));
 	return CL_SUCCESS;
+}
+
+/* A preloaded library with a function of that name would take this call away. */
+EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+			    cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
+{
+	return clInitLayerWithProperties(num_entries, target_dispatch, num_entries_ret,
+					 layer_dispatch_ret, NULL);
 }

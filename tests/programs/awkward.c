@@ -5,14 +5,17 @@
 #include "plain.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 /* Longer than a viewer takes to notice that a process has hung up. */
@@ -167,6 +170,157 @@ static void waiting_destructor(void)
 	MUST(clSetUserEventStatus(gate, CL_COMPLETE));
 	MUST(clReleaseEvent(gate));
 	MUST(pthread_join(thread, NULL));
+}
+
+static void say_buffer_gone(cl_mem memory, void *unused)
+{
+	puts("buffer gone");
+}
+
+static sem_t context_gone;
+static pid_t destroying_thread;
+
+static void note_context_gone(cl_context context, void *unused)
+{
+	destroying_thread = gettid();
+	sem_post(&context_gone);
+}
+
+/* A context that only a queue and a buffer will hold. */
+static void set_up_brief_context(cl_command_queue_properties properties)
+{
+	plain_open();
+	MUST(sem_init(&context_gone, 0, 0));
+	plain_context = clCreateContext(NULL, 1, &plain_device, NULL, NULL, NULL);
+	MUST(clSetContextDestructorCallback(plain_context, note_context_gone, NULL));
+	queue = plain_queue(properties);
+	task.buffer = clCreateBuffer(plain_context, 0, sizeof(cl_uint), NULL, NULL);
+}
+
+static void fill(const cl_event *after, cl_event *event)
+{
+	MUST(clEnqueueFillBuffer(queue, task.buffer, &(cl_uint){1}, sizeof(cl_uint), 0,
+				 sizeof(cl_uint), after != NULL, after, event));
+}
+
+/* It never blocks. With a driver that has no threads, each release is the last one. */
+static void polled_release(void)
+{
+	cl_event event = NULL;
+
+	set_up_brief_context(0);
+	MUST(clSetMemObjectDestructorCallback(task.buffer, say_buffer_gone, NULL));
+	fill(NULL, &event);
+	MUST(clFlush(queue));
+	for (cl_int state = CL_QUEUED; state != CL_COMPLETE;)
+		MUST(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(state), &state,
+				    NULL));
+	MUST(clReleaseEvent(event));
+	MUST(clReleaseMemObject(task.buffer));
+	MUST(clReleaseCommandQueue(queue));
+	MUST(clReleaseContext(plain_context));
+	puts(sem_trywait(&context_gone) == 0 ? "context gone" : "context still there");
+}
+
+/* All is released while commands wait. The driver's threads are there before the first of those. */
+static void early_release(void)
+{
+	char tasks[256] = "";
+	char destroyer[32];
+	glob_t found;
+
+	set_up_brief_context(number ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
+	MUST(glob("/proc/self/task/*/", 0, NULL, &found));
+	for (size_t i = 0; i < found.gl_pathc; i++)
+		strncat(tasks, found.gl_pathv[i], sizeof(tasks) - 1 - strlen(tasks));
+	globfree(&found);
+
+	cl_event gate = clCreateUserEvent(plain_context, NULL);
+
+	for (int i = 0; i < 3; i++)
+		fill(&gate, NULL);
+	MUST(clReleaseMemObject(task.buffer));
+	MUST(clReleaseCommandQueue(queue));
+	MUST(clReleaseContext(plain_context));
+	MUST(clSetUserEventStatus(gate, CL_COMPLETE));
+	MUST(clReleaseEvent(gate));
+	sem_wait(&context_gone);
+	snprintf(destroyer, sizeof(destroyer), "/%d/", (int)destroying_thread);
+	printf("gone, on %s thread\n", strstr(tasks, destroyer) ? "the driver's" : "another");
+}
+
+/* Its exit handler runs after any that a watcher registers at the first command. */
+static void last_words(void)
+{
+	set_up(0);
+	MUST(atexit(conclude));
+	launch(10);
+}
+
+/* Runs a function as a coroutine. Nothing around its stack may be touched. */
+static void run_on_stack(void (*function)(void), size_t bytes)
+{
+	enum { GUARD_BYTES = 1 << 16, REGION_BYTES = 1 << 20 };
+	static ucontext_t caller;
+	static ucontext_t coroutine;
+	static char *region;
+
+	region = region ? region
+			: mmap(NULL, REGION_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	MUST(mprotect(region, REGION_BYTES, PROT_NONE));
+	MUST(mprotect(region + GUARD_BYTES, bytes, PROT_READ | PROT_WRITE));
+	MUST(getcontext(&coroutine));
+	coroutine.uc_stack = (stack_t){.ss_sp = region + GUARD_BYTES, .ss_size = bytes};
+	coroutine.uc_link = &caller;
+	makecontext(&coroutine, function, 0);
+	MUST(swapcontext(&caller, &coroutine));
+}
+
+static void launch_once(void)
+{
+	launch(1);
+}
+
+/* The first launch binds the functions, which takes more stack than the second has. */
+static void small_stack(void)
+{
+	set_up(0);
+	launch_once();
+	run_on_stack(launch_once, (size_t)number);
+	printf("counted %u\n", plain_read(queue, &task));
+}
+
+static void launch_below_an_array(void)
+{
+	volatile char *array = __builtin_alloca((size_t)number);
+
+	launch(1);
+	*array = 0;
+}
+
+/* Both launches are made at one address, but the frames above the second lie lower. */
+static void shrinking_stack(void)
+{
+	enum { STACK_BYTES = 1 << 17 };
+
+	set_up(0);
+	for (int lost = STACK_BYTES; lost >= 0; lost -= STACK_BYTES) {
+		number = 16 + lost;
+		run_on_stack(launch_below_an_array, STACK_BYTES + (size_t)lost);
+	}
+	printf("counted %u\n", plain_read(queue, &task));
+}
+
+/* It falls back on an in-order queue. */
+static void unordered_queue(void)
+{
+	cl_int status = CL_SUCCESS;
+
+	set_up(0);
+	clCreateCommandQueue(plain_context, plain_device, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
+			     &status);
+	printf("refused with %d\n", status);
+	conclude();
 }
 
 static void daemonic(void)
@@ -408,6 +562,12 @@ int main(int argc, char **argv)
 		{"closing-thread-exit", closing_thread_exit},
 		{"cancelled-wait", cancelled_wait},
 		{"waiting-destructor", waiting_destructor},
+		{"polled-release", polled_release},
+		{"early-release", early_release},
+		{"last-words", last_words},
+		{"small-stack", small_stack},
+		{"shrinking-stack", shrinking_stack},
+		{"unordered-queue", unordered_queue},
 		{"daemon", daemonic},
 		{"late-daemon", late_daemon},
 		{"outliving", outliving},

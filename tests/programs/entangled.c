@@ -366,6 +366,47 @@ static void random_steps(void)
 			MUST(clSetUserEventStatus(gates[bit], CL_COMPLETE));
 }
 
+/*
+ * The first kernel spins until the second sets a flag. With seed 2 the second has other memory, and
+ * the first ends when the file "stop" is there.
+ */
+static void spinning_kernel(void)
+{
+	cl_program program =
+		plain_build("kernel void await(global volatile uint *flag) { while (!*flag); }\n"
+			    "kernel void raise(global volatile uint *flag) { *flag = 1; }");
+	struct task waiter = plain_task(1, 1);
+	struct task raiser = seed == 2 ? plain_task(1, 1) : waiter;
+	/* On a CPU device this stays the buffer's own memory. */
+	volatile cl_uint *flag = clEnqueueMapBuffer(queues[0], waiter.buffer, CL_TRUE, CL_MAP_READ,
+						    0, sizeof(*flag), 0, NULL, NULL, NULL);
+
+	waiter.kernel = clCreateKernel(program, "await", NULL);
+	raiser.kernel = clCreateKernel(program, "raise", NULL);
+	MUST(clSetKernelArg(waiter.kernel, 0, sizeof(cl_mem), &waiter.buffer));
+	MUST(clSetKernelArg(raiser.kernel, 0, sizeof(cl_mem), &raiser.buffer));
+	plain_launch(queues[0], &waiter, NULL, NULL);
+	MUST(clFlush(queues[0]));
+	plain_launch(queues[1], &raiser, NULL, NULL);
+	MUST(clFlush(queues[1]));
+	if (seed != 2)
+		return;
+	while (access("stop", F_OK) != 0)
+		usleep(10000);
+	*flag = 1;
+}
+
+/* Some drivers make this queue an in-order one, and say so. */
+static void race_on_one_queue(void)
+{
+	struct task task = plain_task(ROUNDS, 1);
+
+	queues[2] = plain_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE);
+	MUST(clEnqueueFillBuffer(queues[2], task.buffer, &seed, sizeof(seed), 0, sizeof(seed), 0,
+				 NULL, NULL));
+	plain_read(queues[2], &task);
+}
+
 int main(int count, char **words)
 {
 	static const struct {
@@ -386,6 +427,8 @@ int main(int count, char **words)
 		     {"unflushed-queues", unflushed_queues},
 		     {"two-contexts", two_contexts},
 		     {"race", race},
+		     {"race-on-one-queue", race_on_one_queue},
+		     {"spinning-kernel", spinning_kernel},
 		     {"until-stopped", until_stopped},
 		     {"random", random_steps}};
 

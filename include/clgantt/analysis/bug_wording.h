@@ -15,4 +15,7 @@ void finding_add_site(struct finding *finding, uint16_t site, uint64_t count, co
 /* "another " where both have one name, for "such as blur after another blur". */
 const char *another_if_alike(const struct independent_pair *pair);
 
+/* The words of `stuck` for a stall at STALL_ADDED_ORDER. */
+void describe_added_order(const struct stall *stall, struct finding *finding);
+
 #endif

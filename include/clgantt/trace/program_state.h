@@ -17,7 +17,13 @@ extern const char *const object_names[]; /* in the plural */
 
 enum { CHAIN_MAX = 8, LEAKS_MAX = 8 };
 
-enum stall_root { STALL_USER_EVENT, STALL_UNFLUSHED, STALL_ROOT_COUNT };
+enum stall_root {
+	STALL_USER_EVENT,
+	STALL_UNFLUSHED,
+	STALL_ADDED_ORDER, /* its chain is a command, and the running kernel that it was put behind
+			    */
+	STALL_ROOT_COUNT
+};
 
 /* A call that cannot return, and what it waits for. */
 struct stall {

@@ -128,7 +128,6 @@
 	X(cl_context, clCreateContextFromType, (const cl_context_properties *a, cl_device_type \
 	  b, void(CL_CALLBACK *c)(const char *, const void *, size_t, void *), void *d, STATUS), \
 	  (a, b, c, d, status),) \
-	X(cl_int, clReleaseContext, (cl_context a), (a),) \
 	X(cl_program, clCreateProgramWithBuiltInKernels, (cl_context a, cl_uint b, const \
 	  cl_device_id *c, const char *d, STATUS), (a, b, c, d, status),)
 
@@ -205,6 +204,7 @@
 	  cl_device_id device, const cl_queue_properties *properties, STATUS), (context, device, \
 	  properties, status),) \
 	X(cl_int, clReleaseCommandQueue, (QUEUE), (queue),) \
+	X(cl_int, clReleaseContext, (cl_context context), (context),) \
 	X(cl_int, clSetCommandQueueProperty, (QUEUE, cl_command_queue_properties properties, \
 	  cl_bool enable, cl_command_queue_properties *before), (queue, properties, enable, \
 	  before),) \
@@ -291,6 +291,11 @@
 	X(cl_int, clEnqueueReleaseVA_APIMediaSurfacesINTEL, (QUEUE, cl_uint a, const cl_mem *b, \
 	  WAITS), (queue, a, b, WAITED), 0)
 
+/* Calls that the layer makes, and does not stand in for. */
+#define OWN_QUERIES(X) \
+	X(clGetPlatformInfo) X(clGetDeviceInfo) X(clGetKernelInfo) X(clGetKernelArgInfo) \
+	X(clGetImageInfo) X(clGetMemObjectInfo)
+
 /* clang-format on */
 
 #define CALLS_WITH_RESULT(X)                                                                       \
@@ -304,9 +309,6 @@ typedef void CL_CALLBACK event_callback(cl_event event, cl_int state, void *data
 
 #define DECLARE(type, name, parameters, ...) type watch_##name parameters;
 ALL_CALLS(DECLARE)
-
-typedef cl_command_queue queue_maker(cl_context context, cl_device_id device,
-				     const cl_queue_properties *properties, STATUS);
 
 /* Makes a queue with profiling on, through the core function or the KHR one. */
 cl_command_queue make_profiled_queue(queue_maker *make, const char *name, cl_context context,

@@ -51,14 +51,19 @@ struct order_state {
 	bool waited; /* for another thread's turn to end */
 };
 
+/* entry.c, for layer_entry.c. `caller` is an address in the loader. */
+
+#define EXPORTED __attribute__((visibility("default")))
+
+EXPORTED cl_int clgantt_install_layer(const void *caller, cl_uint count,
+				      const cl_icd_dispatch *target, cl_uint *own_count,
+				      const cl_icd_dispatch **own);
+EXPORTED void clgantt_remove_layer(void);
+
 /* loader.c */
 
 /* The next layer, or else the loader. */
 extern cl_icd_dispatch below;
-/* A handle of the library that holds an address, opened with these flags as well; or NULL. */
-void *library_holding(const void *address, int flags);
-/* Keeps the library that holds a function loaded, though the program may close it. */
-void keep_loaded(void (*function)(void));
 /* Answers a query in OpenCL's way. */
 cl_int answer_query(const void *answer, size_t bytes, size_t room, void *value, size_t *size);
 /* Folds bytes into a hash. */
@@ -95,6 +100,26 @@ bool connection_has_open_call(void);
 /* Its index in the shared memory; -1 if it cannot be watched. */
 int devices_add(cl_device_id device);
 
+/* modules.c */
+
+struct module {
+	const char *name; /* empty for the program itself; NULL if there is no such module */
+	uintptr_t load_address;
+	bool is_permanent; /* it cannot be unloaded */
+};
+
+struct unload_hook {
+	void (*run)(void);
+};
+
+/* The program or the shared library that holds an address. */
+struct module modules_find(const void *address);
+/* Its number in the shared memory; 0 if there is no room. */
+uint16_t modules_number(struct shared_memory *shared, const char *name);
+/* Runs the hook if dlclose unloads the library that holds an address, while that is still mapped.
+ */
+void modules_on_unload(const void *address, const struct unload_hook *hook);
+
 /* stacks.c */
 
 /* The number of the calling thread's stack, in a call of this name; 0 if it cannot be kept. */
@@ -103,6 +128,9 @@ uint16_t stacks_capture(uint16_t call);
 /* queues.c: the program's queues. */
 
 enum { PROPERTIES_MAX = 32 };
+
+typedef cl_command_queue queue_maker(cl_context context, cl_device_id device,
+				     const cl_queue_properties *properties, cl_int *status);
 
 /* A queue's record is never freed; a new queue at the same address takes it over. */
 struct queue {
@@ -115,13 +143,14 @@ struct queue {
 	size_t largest_group;
 	uint8_t mode;
 	bool shares_host_memory;
-	bool profiled, forced;
-	size_t asked_count;
+	bool profiled, forced; /* the latter if the program did not ask for profiling */
+	queue_maker *maker;    /* with `asked`, if it is forced and the program gave a list */
 	cl_queue_properties asked[PROPERTIES_MAX];
 	_Atomic int64_t enqueued_ns, flushed_ns; /* the latest of each */
 
 	/* Kept by pending_events.c. */
 	_Atomic int64_t finished_ns; /* all that was enqueued before this is complete */
+	atomic_bool released;        /* the program holds no reference to it */
 	struct pending_entry *first, *last;
 	struct queue *next_busy;
 	int64_t next_full_scan_ns, commands_until_full_scan;
@@ -195,8 +224,12 @@ struct pending_entry *pending_add(struct queue *queue, const struct report *repo
 void pending_add_access(struct pending_entry *entry, struct access access, enum access_mode mode);
 /* Reports and releases the events that are complete. It never waits for one. */
 void pending_collect(void);
-/* Collects once more; after that the driver is left alone. */
-void pending_stop(void);
+/* The same, asking every command for its status. */
+void pending_collect_last(void);
+/* Before the program's last release of a queue: from now on its events go as soon as they can. */
+void pending_release_queue(struct queue *queue);
+/* Gives up the commands in flight without a call to the driver, whose loader is going. */
+void pending_abandon(void);
 
 /* objects.c: the program's objects, for as long as it holds a reference to them. */
 
@@ -261,8 +294,9 @@ struct object {
 /* Lists a copy, with one reference, in place of any that had its handle. */
 void objects_add(const struct object *object);
 void objects_retain(const void *handle, enum object_kind kind);
-/* Before the driver is told, which may then give the handle out again. */
-void objects_release(const void *handle, enum object_kind kind);
+/* Before the driver is told, which may then give the handle out again. False if the program
+ * has more references. */
+bool objects_release(const void *handle, enum object_kind kind);
 void objects_lock(void);
 void objects_unlock(void);
 /* Under the lock. NULL if it is not listed. */
@@ -319,6 +353,8 @@ void added_order_apply(struct pending_entry *entry, cl_uint *count, const cl_eve
 void added_order_end(struct pending_entry *entry, bool enqueued);
 /* Before the driver is told. `queue` may be NULL. */
 void added_order_release_queue(struct queue *queue);
+/* Forgets the commands in flight, as pending_abandon does. */
+void added_order_abandon(void);
 /* Whether this process has been asked for any order so far. */
 bool added_order_is_used(void);
 

@@ -42,7 +42,8 @@ enum shared_state {
 	SHARED_FAILED = 8,
 	SHARED_BATCH =
 		16, /* it stands for several commands, and may have the times of only the last */
-	SHARED_GATED = 32 /* a user event that something waited for was unset at its enqueue */
+	SHARED_UNTIMED = 64, /* its queue cannot have profiling */
+	SHARED_GATED = 32    /* a user event that something waited for was unset at its enqueue */
 };
 
 /*
@@ -108,7 +109,8 @@ struct shared_stall {
 };
 
 struct shared_device {
-	char id[16], name[128], platform[128], vendor[128], driver[128];
+	uint8_t place[4]; /* its platform, its number there, and which sub-device it is, from 1 */
+	char name[128], platform[128], vendor[128], driver[128];
 	uint32_t pci[4]; /* tells apart the cards of processes that each see only their own */
 	uint32_t compute_units, cpu;
 };

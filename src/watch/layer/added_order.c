@@ -44,6 +44,18 @@ static void forget_order(void)
 
 ON_FORK(forget_order)
 
+void added_order_abandon(void)
+{
+	if (!added.used || !patient_lock_take(&added.turn))
+		return;
+	added.alone.count = 0;
+	for (struct queue *queue = added.queues; queue; queue = queue->next_listed) {
+		queue->tails.count = 0;
+		queue->needs_flush = false;
+	}
+	patient_lock_give_back(&added.turn);
+}
+
 bool added_order_is_used(void)
 {
 	return added.used;

@@ -121,12 +121,15 @@ struct shared_memory *connection_memory(void)
 		return viewer.shared;
 
 	int kept_errno = errno;
+	int cancelling = 0;
 
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);
 	pthread_mutex_lock(&viewer.lock);
 	if (!viewer.tried)
 		connect_to_viewer();
 	viewer.tried = true;
 	pthread_mutex_unlock(&viewer.lock);
+	pthread_setcancelstate(cancelling, NULL);
 	errno = kept_errno;
 	return viewer.shared;
 }
@@ -181,18 +184,26 @@ uint16_t connection_name(const char *name)
 	_Atomic uint16_t *place = place_of(shared, name);
 
 	if (!*place && viewer.name_count + 1 < SHARED_NAMES) {
-		snprintf(shared->names[++viewer.name_count], SHARED_NAME_SIZE, "%s", name);
+		memcpy(shared->names[++viewer.name_count], name,
+		       strnlen(name, SHARED_NAME_SIZE - 1));
 		*place = viewer.name_count;
 	}
 	pthread_mutex_unlock(&viewer.lock);
 	return *place;
 }
 
+/* A thread that is being cancelled must not end in poll(), with the lock. */
 static bool viewer_is_gone(void)
 {
 	struct pollfd end = {viewer.socket, POLLIN, 0};
+	int cancelling = 0;
 
-	return inode_of(viewer.socket) == viewer.inode && poll(&end, 1, 0) > 0;
+	pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);
+
+	bool gone = inode_of(viewer.socket) == viewer.inode && poll(&end, 1, 0) > 0;
+
+	pthread_setcancelstate(cancelling, NULL);
+	return gone;
 }
 
 struct open_call *connection_open_call(uint16_t name, int64_t called_ns)

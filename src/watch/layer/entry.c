@@ -9,130 +9,147 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define EXPORTED __attribute__((visibility("default")))
-
-/* From cl_layer.h, whose declarations differ between versions. */
-enum { LAYER_API_VERSION = 0x4240, LAYER_NAME = 0x4241, LAYER_API_VERSION_100 = 100 };
-
-EXPORTED cl_int clGetLayerInfo(QUERY);
-EXPORTED cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *own_count,
-			    const cl_icd_dispatch **own);
-EXPORTED cl_int clInitLayerWithProperties(cl_uint count, const cl_icd_dispatch *target,
-					  cl_uint *own_count, const cl_icd_dispatch **own,
-					  const cl_ulong *properties);
-EXPORTED cl_int clDeinitLayer(void);
-
+/* Where the preloaded functions' calls would have gone. */
 static cl_icd_dispatch loader;
 static atomic_bool layered, has_loader;
 
 /* The variables that loaders take their layers from, as they were at the start. */
 static struct layer_list {
 	const char *variable;
-	char *whole;
+	char *place, *whole;
 } lists[] = {{"OPENCL_LAYERS"}, {"OCL_ICD_LAYERS"}};
 
 __attribute__((constructor)) static void keep_lists(void)
 {
-	for (struct layer_list *list = lists; list < lists + COUNT_OF(lists); list++) {
-		const char *value = getenv(list->variable);
-
-		list->whole = value ? strdup(value) : NULL;
-	}
+	for (struct layer_list *list = lists; list < lists + COUNT_OF(lists); list++)
+		if ((list->place = getenv(list->variable)))
+			list->whole = strdup(list->place);
 }
 
 /* ocl-icd cuts the list up where it stands, and child processes would get only its start. */
 static void restore_lists(void)
 {
-	for (const struct layer_list *list = lists; list < lists + COUNT_OF(lists); list++) {
-		const char *left = getenv(list->variable);
-
-		if (list->whole && left && strlen(left) < strlen(list->whole) &&
-		    list->whole[strlen(left)] == ':')
-			setenv(list->variable, list->whole, 1);
-	}
+	for (const struct layer_list *list = lists; list < lists + COUNT_OF(lists); list++)
+		if (list->whole && getenv(list->variable) == list->place &&
+		    strlen(list->place) < strlen(list->whole) &&
+		    list->whole[strlen(list->place)] == ':')
+			memcpy(list->place, list->whole, strlen(list->whole));
 }
 
-static void look_up(void *library, const char *name, void *function)
+/* The program may unload the loader, and load it again elsewhere. */
+static void forget_loader(void)
 {
-	void *address = dlsym(library, name);
-
-	memcpy(function, &address, sizeof(address));
+	if (!layered)
+		pending_abandon();
+	has_loader = false;
 }
 
-#define LOOK_UP(name) look_up(library, #name, &found.name);
+static void forget_layer(void)
+{
+	layered = false;
+	forget_loader();
+}
+
+/* As the dynamic linker would: in the global scope, and then among the caller's dependencies. */
+static void *look_up(void *caller, const char *name, void *function)
+{
+	void *address = dlsym(RTLD_NEXT, name);
+
+	address = address || !caller ? address : dlsym(caller, name);
+	memcpy(function, &address, sizeof(address));
+	return address;
+}
+
+#define LOOK_UP(name) look_up(library, #name, &found->name);
 #define LOOK_UP_CALL(type, name, ...) LOOK_UP(name)
 
-/* A Python module's loader is private to it, and in a wheel even has another name. */
+/*
+ * A Python module's loader is private to it, and in a wheel even has another name. This is the one
+ * use of dlsym. It comes at the process's first OpenCL call, in which the loader uses dlopen too.
+ */
 static void find_loader(const void *caller)
 {
+	static const struct unload_hook hook = {forget_loader};
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-	cl_icd_dispatch found = {0};
-	void *library = RTLD_NEXT;
+	cl_icd_dispatch *found = calloc(1, sizeof(*found));
+	const char *path = modules_find(caller).name;
+	void *library = found && path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
 
-	if (!dlsym(library, "clGetPlatformIDs"))
-		library = library_holding(caller, 0);
-	if (!library || !dlsym(library, "clGetPlatformIDs"))
-		library = dlopen("libOpenCL.so.1", RTLD_LAZY);
+	if (!found)
+		return;
+	/* After a tail call, the caller is not known. */
+	if (!look_up(library, "clFinish", &found->clFinish)) {
+		if (library)
+			dlclose(library);
+		library = dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_NOLOAD);
+	}
 	ALL_CALLS(LOOK_UP_CALL)
-
-	LOOK_UP(clGetPlatformInfo)
-	LOOK_UP(clGetDeviceInfo)
-	LOOK_UP(clGetKernelInfo)
-	LOOK_UP(clGetKernelArgInfo)
-	LOOK_UP(clGetImageInfo)
-	LOOK_UP(clGetMemObjectInfo)
-
-	keep_loaded((void (*)(void))found.clGetPlatformIDs);
+	OWN_QUERIES(LOOK_UP)
+	modules_on_unload(look_up(library, "clFinish", &found->clFinish), &hook);
+	if (library)
+		dlclose(library);
+	dlerror();
 	pthread_mutex_lock(&lock);
 	if (!has_loader)
-		loader = found;
+		loader = *found;
 	if (!has_loader && !layered)
-		below = found;
+		below = *found;
 	has_loader = true;
 	pthread_mutex_unlock(&lock);
+	free(found);
 }
+
+/*
+ * Each name is exported under the loaders' symbol versions, and never as the default version. So it
+ * is found only by a call that was linked against a loader: not by dlsym, and not by a library that
+ * has a function or a pointer of its own with this name.
+ */
+#define EXPORT_AS(name, version)                                                                   \
+	__asm__(".globl preload_" #name "_" version "\n"                                           \
+		".set preload_" #name "_" version ", preload_" #name "\n"                          \
+		".symver preload_" #name "_" version ", " #name "@OPENCL_" version);
+#define EXPORT(type, name, parameters)                                                             \
+	EXPORT_AS(name, "1.0")                                                                     \
+	EXPORT_AS(name, "1.1") EXPORT_AS(name, "1.2") EXPORT_AS(name, "2.0")                       \
+		EXPORT_AS(name, "2.1") EXPORT_AS(name, "2.2") EXPORT_AS(name, "3.0")               \
+			__attribute__((used)) static type preload_##name parameters
 
 #define FIND_LOADER()                                                                              \
 	if (!has_loader)                                                                           \
 	find_loader(__builtin_return_address(0))
+/* Only a weak reference, or one that would have ended the program, gets here without a function. */
 #define PRELOAD(type, name, parameters, arguments, ...)                                            \
-	EXPORTED type name parameters                                                              \
+	EXPORT(type, name, parameters)                                                             \
 	{                                                                                          \
 		FIND_LOADER();                                                                     \
+		if (!loader.name)                                                                  \
+			return _Generic((type)0, cl_int : CL_INVALID_OPERATION, default : NULL);   \
 		return layered ? loader.name arguments : watch_##name arguments;                   \
 	}
-CALLS_WITH_RESULT(PRELOAD) // NOLINT(readability-inconsistent-declaration-parameter-name)
+CALLS_WITH_RESULT(PRELOAD)
 
-// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
-EXPORTED void clSVMFree(cl_context context, void *memory)
+EXPORT(void, clSVMFree, (cl_context context, void *memory))
 {
 	FIND_LOADER();
-	(layered ? loader.clSVMFree : watch_clSVMFree)(context, memory);
-}
-
-cl_int clGetLayerInfo(QUERY)
-{
-	static const cl_uint version = LAYER_API_VERSION_100;
-	static const char title[] = "clgantt watch";
-
-	if (name == LAYER_NAME)
-		return answer_query(title, sizeof(title), room, value, size);
-	return name == LAYER_API_VERSION
-		       ? answer_query(&version, sizeof(version), room, value, size)
-		       : CL_INVALID_VALUE;
+	if (loader.clSVMFree)
+		(layered ? loader.clSVMFree : watch_clSVMFree)(context, memory);
 }
 
 #define INSTALL(type, name, ...) layer.name = below.name ? watch_##name : NULL;
 
-static cl_int become_layer(cl_uint count, const cl_icd_dispatch *target, cl_uint *own_count,
-			   const cl_icd_dispatch **own)
+cl_int clgantt_install_layer(const void *caller, cl_uint count, const cl_icd_dispatch *target,
+			     cl_uint *own_count, const cl_icd_dispatch **own)
 {
+	static const struct unload_hook hook = {forget_layer};
 	static cl_icd_dispatch layer;
 	size_t bytes = MIN(count * sizeof(void *), sizeof(layer));
 
 	/* There is one table for what lies below, and so one place in one chain. */
 	if (atomic_exchange(&layered, true))
 		return CL_INVALID_OPERATION;
+	if (!has_loader)
+		find_loader(caller);
+	modules_on_unload(caller, &hook);
 	restore_lists();
 	memcpy(&below, target, bytes);
 	layer = below;
@@ -142,20 +159,8 @@ static cl_int become_layer(cl_uint count, const cl_icd_dispatch *target, cl_uint
 	return CL_SUCCESS;
 }
 
-cl_int clInitLayer(cl_uint count, const cl_icd_dispatch *target, cl_uint *own_count,
-		   const cl_icd_dispatch **own)
+void clgantt_remove_layer(void)
 {
-	return become_layer(count, target, own_count, own);
-}
-
-cl_int clInitLayerWithProperties(cl_uint count, const cl_icd_dispatch *target, cl_uint *own_count,
-				 const cl_icd_dispatch **own, const cl_ulong *properties)
-{
-	return become_layer(count, target, own_count, own);
-}
-
-cl_int clDeinitLayer(void)
-{
-	pending_stop();
-	return CL_SUCCESS;
+	pending_collect_last();
+	pending_abandon();
 }

@@ -193,11 +193,15 @@ void events_note_status(cl_event event, cl_int state, const char *call)
 
 	bool waits = before.polls == POLLS_OF_A_WAIT;
 
-	if (!before.known && state <= CL_COMPLETE)
+	if (!before.known && state <= CL_COMPLETE) {
 		report_learnt(event, call, waits ? before.polled_ns : 0, 0);
-	else if (!before.known && waits)
+		/* As after a wait: the program may go on to count references, or to _exit. */
+		if (!running_callback)
+			pending_collect();
+	} else if (!before.known && waits) {
 		stalls_polled(event, (struct shared_link){connection_name(call),
 							  stacks_capture(connection_name(call))});
+	}
 }
 
 cl_int watch_clGetEventInfo(cl_event event, QUERY)

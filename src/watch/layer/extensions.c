@@ -30,6 +30,13 @@ static struct {
 	} buffers[COMMAND_BUFFERS_KEPT];
 } extensions = {PTHREAD_MUTEX_INITIALIZER};
 
+static void forget_lock(void)
+{
+	pthread_mutex_init(&extensions.lock, NULL);
+}
+
+ON_FORK(forget_lock)
+
 /* The one fetched for this platform, or failing that the first one fetched. */
 static any_function *function_of(enum extension extension, cl_platform_id platform)
 {
@@ -126,13 +133,25 @@ static cl_int watch_clEnqueueCommandBufferKHR(cl_uint queue_count, cl_command_qu
 		false, entry->report.record.state |= SHARED_BATCH);
 }
 
-#define ROW(type, name, ...) {#name, (any_function *)watch_##name},
+#define EXTENSION_ROW(type, name, ...) {#name, (any_function *)watch_##name},
+#define CORE_ROW(type, name, ...) {#name, (any_function *)watch_##name, &below.name},
 
 /* The extensions come first, in the order of their numbers. */
 static const struct {
 	const char *name;
 	any_function *function;
-} wrappers[] = {ALL_EXTENSIONS(ROW) ALL_CALLS(ROW)};
+	void *forwarded_to; /* the entry of `below` that it calls, unless it is an extension */
+} wrappers[] = {ALL_EXTENSIONS(EXTENSION_ROW) ALL_CALLS(CORE_ROW)};
+
+/* The Khronos loader gives the EGL functions by name, but does not export them. */
+static void supply_if_missing(void *entry, void *address)
+{
+	void *known = NULL;
+
+	memcpy(&known, entry, sizeof(known));
+	if (!known)
+		memcpy(entry, &address, sizeof(address));
+}
 
 /* False if there is no room. */
 static bool keep_fetched(enum extension extension, cl_platform_id platform, void *address)
@@ -162,6 +181,8 @@ static void *wrap(cl_platform_id platform, const char *name, void *address)
 		i++;
 	if (i < COUNT_OF(wrappers))
 		memcpy(&wrapper, &wrappers[i].function, sizeof(wrapper));
+	if (wrapper && wrapper != address && i >= EXTENSION_COUNT)
+		supply_if_missing(wrappers[i].forwarded_to, address);
 	/* The loader may ask its own function, and so come through here twice. */
 	if (wrapper && (wrapper == address || i >= EXTENSION_COUNT ||
 			keep_fetched((enum extension)i, platform, address)))

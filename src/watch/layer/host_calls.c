@@ -63,11 +63,26 @@ cl_int watch_clReleaseCommandQueue(QUEUE)
 	struct host_call call =
 		host_call_begin(queues_find(queue) ? queues_watched(queue) : NULL, COMMAND_SETUP,
 				"clReleaseCommandQueue", (struct event_list){0});
+	struct queue *known = queues_find(queue);
 
-	objects_release(queue, OBJECT_QUEUE);
-	added_order_release_queue(queues_find(queue));
-	queues_flushed(queues_find(queue), call.report.record.called_ns);
+	if (objects_release(queue, OBJECT_QUEUE) && known)
+		pending_release_queue(known);
+	added_order_release_queue(known);
+	queues_flushed(known, call.report.record.called_ns);
 	return end_if_done(&call, below.clReleaseCommandQueue(queue));
+}
+
+/* A released queue's callbacks may come late, and its events would keep the context until then. */
+cl_int watch_clReleaseContext(cl_context context)
+{
+	struct host_call call = host_call_begin_setup("clReleaseContext");
+
+	pending_collect();
+
+	cl_int status = below.clReleaseContext(context);
+
+	host_call_end(&call);
+	return status;
 }
 
 cl_int watch_clFlush(QUEUE)

@@ -1,26 +1,9 @@
 /* What the parts of the layer know of the OpenCL loader below them. */
 #include "clgantt/watch/layer.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 cl_icd_dispatch below;
-
-void *library_holding(const void *address, int flags)
-{
-	Dl_info info;
-
-	return dladdr(address, &info) ? dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | flags)
-				      : NULL;
-}
-
-void keep_loaded(void (*function)(void))
-{
-	void *address = NULL;
-
-	memcpy(&address, &function, sizeof(address));
-	library_holding(address, RTLD_NODELETE);
-}
 
 cl_int answer_query(const void *answer, size_t bytes, size_t room, void *value, size_t *size)
 {

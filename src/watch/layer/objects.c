@@ -140,7 +140,7 @@ void objects_retain(const void *handle, enum object_kind kind)
 	objects_unlock();
 }
 
-void objects_release(const void *handle, enum object_kind kind)
+bool objects_release(const void *handle, enum object_kind kind)
 {
 	objects_lock();
 
@@ -157,4 +157,5 @@ void objects_release(const void *handle, enum object_kind kind)
 		object->end(object, false);
 	else if (last && !lingers)
 		discard(object);
+	return last || !object;
 }

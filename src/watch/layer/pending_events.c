@@ -8,8 +8,9 @@
 #define STUCK_NS SECOND
 /* The layer's thread leaves collecting to the program's own threads while they do it this often. */
 #define HELPED_NS (20 * MS)
-/* How long a program that exits waits for the layer's thread to collect the rest. */
-#define EXIT_PATIENCE_NS (2 * SECOND)
+
+/* An exit gives up on the layer's thread after so many sleeps of 1 ms in which that did nothing. */
+enum { EXIT_SLEEPS = 250 };
 
 /*
  * A scan of an out-of-order queue stops at UNORDERED_MISSES unfinished commands. A full scan is due
@@ -21,8 +22,10 @@ enum { UNORDERED_MISSES = 16, FULL_SCAN_PARTS = 20 };
 static struct pending_events {
 	pthread_mutex_t lock; /* never held during a call into the driver */
 	struct patient_lock collect_lock;
-	atomic_bool started, stopping, stopped;
-	_Atomic int64_t helped_ns; /* when one of the program's threads last collected */
+	atomic_bool started;
+	atomic_bool exiting, stopped; /* then the layer's thread leaves the driver alone */
+	atomic_uint examined;         /* rises while a collection makes progress */
+	_Atomic int64_t helped_ns;    /* when one of the program's threads last collected */
 
 	int64_t last_called_ns;
 	struct pending_entry *first, *last; /* not yet seen by collect_all */
@@ -32,7 +35,7 @@ static struct pending_events {
 	struct queue *busy;
 } pending = {PTHREAD_MUTEX_INITIALIZER, {PTHREAD_MUTEX_INITIALIZER}};
 
-/* Releasing an event can run the program's callbacks, which may come back here. */
+/* A signal handler or a callback may come back here during a collection. */
 static _Thread_local bool collecting;
 
 static void append(struct pending_entry **first, struct pending_entry **last,
@@ -58,6 +61,17 @@ static bool read_stamps(struct pending_entry *entry)
 	return true;
 }
 
+/* See STUCK_NS. Where there are no times, the status is all that tells of a command's end. */
+static bool may_ask_status(const struct pending_entry *entry, int64_t now_ns)
+{
+	const struct shared_record *record = &entry->report.record;
+	const struct queue *queue = entry->queue;
+
+	return now_ns - record->returned_ns >= STUCK_NS || record->state & SHARED_BLOCKING ||
+	       queue->released || record->returned_ns <= queue->finished_ns ||
+	       (!queue->profiled && record->called_ns < queue->flushed_ns);
+}
+
 /*
  * Times can be read only from a complete event, so reading them also tests for completion. But for
  * a command behind a user event NVIDIA returns success, with zeros or an earlier command's times.
@@ -70,18 +84,17 @@ static bool is_over(struct pending_entry *entry, int64_t now_ns)
 	if (entry->state != ENTRY_ENQUEUED)
 		return entry->state == ENTRY_REFUSED || entry->state == ENTRY_COMPLETE;
 
-	bool timed = read_stamps(entry);
+	bool timed = entry->queue->profiled && read_stamps(entry);
 
 	if (timed && !(record->state & SHARED_GATED))
 		return true;
 	record->state &= (uint8_t)~SHARED_STAMPED;
-	if (!timed && entry->queue->profiled && now_ns - record->returned_ns < STUCK_NS &&
-	    record->returned_ns > entry->queue->finished_ns && !(record->state & SHARED_BLOCKING))
+	if (!timed && !may_ask_status(entry, now_ns))
 		return false;
 	below.clGetEventInfo(entry->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(state), &state,
 			     NULL);
 	record->state |= state < CL_COMPLETE ? SHARED_FAILED : 0;
-	if (state == CL_COMPLETE)
+	if (state == CL_COMPLETE && entry->queue->profiled)
 		read_stamps(entry);
 	return state <= CL_COMPLETE;
 }
@@ -104,6 +117,8 @@ static void collect_queue(struct queue *queue, int64_t now_ns, struct finished *
 	for (struct pending_entry **link = &queue->first, *entry = NULL;
 	     misses && (entry = *link);) {
 		asked++;
+		atomic_store_explicit(&pending.examined, pending.examined + 1,
+				      memory_order_relaxed);
 		if (!is_over(entry, now_ns)) {
 			unfinished++;
 			kept = entry;
@@ -113,7 +128,7 @@ static void collect_queue(struct queue *queue, int64_t now_ns, struct finished *
 		}
 		*link = entry->next;
 		queue->last = entry->next ? queue->last : kept;
-		if (entry->state == ENTRY_ENQUEUED)
+		if (entry->state == ENTRY_ENQUEUED && !(entry->report.record.state & SHARED_FAILED))
 			below.clReleaseEvent(entry->event);
 		append(&finished->first, &finished->last, entry);
 	}
@@ -169,15 +184,14 @@ static void take_new_entries(void)
 }
 
 /* Returns whether any command is still in flight. */
-static bool collect_all(int64_t now_ns)
+static bool collect_all(int64_t now_ns, struct finished *finished)
 {
 	struct shared_memory *shared = connection_memory();
 	int64_t horizon_ns = HORIZON_NONE;
-	struct finished finished = {0};
 
 	take_new_entries();
 	for (struct queue **link = &pending.busy, *queue = NULL; (queue = *link);) {
-		collect_queue(queue, now_ns, &finished);
+		collect_queue(queue, now_ns, finished);
 		if (queue->first) {
 			horizon_ns = MIN(horizon_ns, queue->first->report.record.called_ns);
 			link = &queue->next_busy;
@@ -185,43 +199,140 @@ static bool collect_all(int64_t now_ns)
 			*link = queue->next_busy;
 		}
 	}
-	deliver(&finished);
+	deliver(finished);
 	pthread_mutex_lock(&pending.lock);
-	if (finished.first) {
-		finished.last->next = pending.spare;
-		pending.spare = finished.first;
-	}
 	if (pending.first)
 		horizon_ns = MIN(horizon_ns, pending.first->report.record.called_ns);
 	if (shared)
 		shared->horizon_ns = horizon_ns;
 	pthread_mutex_unlock(&pending.lock);
-	stalls_check(pending.busy, now_ns);
 	return horizon_ns != HORIZON_NONE;
 }
 
-/* The last time, every command counts as overdue, so that each is asked for its status. */
-static bool collect(bool last)
+static bool begin_collecting(void)
 {
-	bool busy = true;
-
 	if (collecting)
-		return true;
+		return false;
 	collecting = true;
-	if (patient_lock_take(&pending.collect_lock)) {
-		busy = !pending.stopped && collect_all(last ? INT64_MAX : clock_now_ns());
-		if (last)
-			pending.stopped = true;
-		patient_lock_give_back(&pending.collect_lock);
-	}
+	return collecting = patient_lock_take(&pending.collect_lock);
+}
+
+/*
+ * PoCL runs no callback for a command that fails, so the layer's may be the last reference to such
+ * an event. Releasing that runs the program's destructor callbacks, which the lock must not cover.
+ */
+static void end_collecting(const struct finished *finished)
+{
+	patient_lock_give_back(&pending.collect_lock);
 	collecting = false;
-	return busy;
+	if (!finished->first)
+		return;
+	for (const struct pending_entry *entry = finished->first; entry; entry = entry->next)
+		if (entry->report.record.state & SHARED_FAILED)
+			below.clReleaseEvent(entry->event);
+	pthread_mutex_lock(&pending.lock);
+	finished->last->next = pending.spare;
+	pending.spare = finished->first;
+	pthread_mutex_unlock(&pending.lock);
+}
+
+static void collect(int64_t now_ns)
+{
+	struct finished finished = {0};
+
+	if (!pending.started || !begin_collecting())
+		return;
+	collect_all(now_ns, &finished);
+	end_collecting(&finished);
 }
 
 void pending_collect(void)
 {
-	atomic_store_explicit(&pending.helped_ns, clock_now_ns(), memory_order_relaxed);
-	collect(false);
+	int64_t now_ns = clock_now_ns();
+
+	atomic_store_explicit(&pending.helped_ns, now_ns, memory_order_relaxed);
+	collect(now_ns);
+}
+
+/* Every command then counts as overdue. */
+void pending_collect_last(void)
+{
+	if (!pending.exiting)
+		collect(INT64_MAX);
+}
+
+static void CL_CALLBACK collect_at_end(cl_event event, cl_int state, void *unused)
+{
+	collect(clock_now_ns());
+}
+
+/*
+ * An event keeps its queue and its context alive. That changes nothing while the program holds the
+ * queue. From then on each event is released in its own callback, before the driver lets go of it,
+ * so that the context is destroyed when and where it would be alone.
+ */
+void pending_release_queue(struct queue *queue)
+{
+	struct finished finished = {0};
+
+	queue->released = true;
+	if (!pending.started || !begin_collecting())
+		return;
+	queue->commands_until_full_scan = 0;
+	collect_all(clock_now_ns(), &finished);
+
+	const struct pending_entry *last = NULL;
+
+	for (const struct pending_entry *entry = queue->first; entry; entry = entry->next)
+		last = entry->state == ENTRY_ENQUEUED ? entry : last;
+	for (const struct pending_entry *entry = queue->first; entry; entry = entry->next)
+		if (entry->state == ENTRY_ENQUEUED && below.clSetEventCallback &&
+		    (entry == last || queue->mode != QUEUE_IN_ORDER))
+			below.clSetEventCallback(entry->event, CL_COMPLETE, collect_at_end, NULL);
+	end_collecting(&finished);
+	/* The callback of a command that has ended meanwhile ran at once, and could do nothing. */
+	if (last)
+		pending_collect();
+}
+
+void pending_abandon(void)
+{
+	struct finished finished = {0};
+
+	added_order_abandon();
+	if (!pending.started || !begin_collecting())
+		return;
+	take_new_entries();
+	for (const struct queue *queue = pending.busy; queue; queue = queue->next_busy)
+		for (struct pending_entry *entry = queue->first; entry; entry = entry->next)
+			if (entry->state == ENTRY_ENQUEUED)
+				entry->state = ENTRY_REFUSED;
+	collect_all(INT64_MAX, &finished);
+	end_collecting(&finished);
+}
+
+/*
+ * On the layer's thread, which would fight for the driver's locks with a thread that enqueues.
+ * Returns whether there may be more to do.
+ */
+static bool collect_unless_helped(void)
+{
+	bool last = pending.exiting;
+	int64_t now_ns = clock_now_ns();
+	struct finished finished = {0};
+
+	if (!(last || connection_has_open_call() || now_ns - pending.helped_ns > HELPED_NS) ||
+	    !begin_collecting())
+		return true;
+
+	bool busy = !pending.stopped && collect_all(last ? INT64_MAX : now_ns, &finished);
+
+	if (last)
+		pending.stopped = true;
+	else if (!pending.stopped)
+		stalls_check(pending.busy, now_ns);
+	end_collecting(&finished);
+	return busy;
 }
 
 static bool stop_if_idle(const struct shared_memory *shared)
@@ -236,38 +347,25 @@ static bool stop_if_idle(const struct shared_memory *shared)
 
 /*
  * A signal handler may call exit() while its thread holds a lock of the driver's or the layer's,
- * so the last collection is left to the layer's thread, and is not waited for without end.
+ * so the last collection is left to the layer's thread, and is waited for only while it advances.
  */
-void pending_stop(void)
-{
-	const struct shared_memory *shared = pending.started ? connection_memory() : NULL;
-	int64_t until_ns = clock_now_ns() + EXIT_PATIENCE_NS;
-
-	pending.stopping = true;
-	while (shared && !collecting && !pending.stopped && !stop_if_idle(shared) &&
-	       clock_now_ns() < until_ns)
-		if (collector_is_awake())
-			clock_sleep(MS);
-		else
-			collect(true);
-	pending.stopped = true;
-}
-
 static void stop_at_exit(void)
 {
 	struct shared_memory *shared = pending.started ? connection_memory() : NULL;
+	unsigned examined = 0;
 
+	if (shared && !collector_is_awake())
+		pending_collect_last();
+	pending.exiting = true;
 	if (shared)
 		shared->exited = true;
-	pending_stop();
-}
-
-/* Beside a thread that enqueues, the layer's own would fight for the driver's locks. */
-static bool collect_unless_helped(void)
-{
-	bool needed = connection_has_open_call() || clock_now_ns() - pending.helped_ns > HELPED_NS;
-
-	return pending.stopping ? collect(true) : !needed || collect(false);
+	for (int sleeps = 0; shared && !collecting && collector_is_awake() && !pending.stopped &&
+			     !stop_if_idle(shared) && sleeps < EXIT_SLEEPS;
+	     examined = pending.examined) {
+		clock_sleep(MS);
+		sleeps = examined == pending.examined ? sleeps + 1 : 0;
+	}
+	pending.stopped = true;
 }
 
 static void forget_pending(void)
@@ -280,10 +378,8 @@ ON_FORK(forget_pending)
 /* The exit handler is registered after the driver's own, and so runs while that is still there. */
 static void start(void)
 {
-	if (atomic_exchange(&pending.started, true))
-		return;
-	keep_loaded((void (*)(void))below.clReleaseEvent);
-	atexit(stop_at_exit);
+	if (!atomic_exchange(&pending.started, true))
+		atexit(stop_at_exit);
 }
 
 /* Under the lock. No two commands get the same time, so that the viewer can sort them by it. */

@@ -14,65 +14,128 @@ static cl_command_queue queue_of_event(cl_event event)
 	return handle;
 }
 
-/* `asked` is the program's own list of `count` properties, if it gave one. */
-static cl_command_queue report_queue(struct host_call *call, cl_command_queue handle, bool forced,
-				     const cl_queue_properties *asked, size_t count)
+/* What a program asks of a new queue. Without a `maker`, it uses clCreateCommandQueue. */
+struct queue_request {
+	cl_context context;
+	cl_device_id device;
+	cl_command_queue_properties flags;
+	queue_maker *maker;
+	const cl_queue_properties *list;
+	size_t count;    /* of the list's entries before its end */
+	size_t flags_at; /* the place of CL_QUEUE_PROPERTIES in the list, or else its end */
+};
+
+static cl_command_queue make_as_asked(const struct queue_request *asked, STATUS)
 {
+	return asked->maker ? asked->maker(asked->context, asked->device, asked->list, status)
+			    : below.clCreateCommandQueue(asked->context, asked->device,
+							 asked->flags, status);
+}
+
+static cl_command_queue make_with_profiling(struct queue_request request, STATUS)
+{
+	cl_queue_properties list[PROPERTIES_MAX + 2] = {0};
+
+	if (request.count)
+		memcpy(list, request.list, request.count * sizeof(*list));
+	list[request.flags_at] = CL_QUEUE_PROPERTIES;
+	list[request.flags_at + 1] = request.flags |= CL_QUEUE_PROFILING_ENABLE;
+	request.list = list;
+	return make_as_asked(&request, status);
+}
+
+static bool can_add_profiling(const struct queue_request *asked)
+{
+	cl_command_queue_properties offered = 0;
+
+	return connection_memory() && asked->device && asked->count < PROPERTIES_MAX &&
+	       !(asked->flags & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE)) &&
+	       below.clGetDeviceInfo(asked->device, CL_DEVICE_QUEUE_PROPERTIES, sizeof(offered),
+				     &offered, NULL) == CL_SUCCESS &&
+	       offered & CL_QUEUE_PROFILING_ENABLE;
+}
+
+static cl_command_queue_properties flags_of(cl_command_queue handle)
+{
+	cl_command_queue_properties flags = 0;
+
+	below.clGetCommandQueueInfo(handle, CL_QUEUE_PROPERTIES, sizeof(flags), &flags, NULL);
+	return flags;
+}
+
+/*
+ * Profiling can change a driver's answer: ROCm refuses the out-of-order flag alone, and beside
+ * another flag grants an in-order queue. So a request with any property is first tried as it is,
+ * and the profiled queue is used only if it comes out the same. `forced` says whether it is used.
+ */
+static cl_command_queue make_queue(const struct queue_request *asked, STATUS, bool *forced)
+{
+	cl_command_queue_properties granted = 0;
+	cl_command_queue handle = NULL;
+
+	if (!can_add_profiling(asked))
+		return make_as_asked(asked, status);
+	if (asked->flags || asked->count > (asked->flags_at < asked->count ? 2 : 0)) {
+		if (!(handle = make_as_asked(asked, status)))
+			return NULL;
+		granted = flags_of(handle);
+		below.clReleaseCommandQueue(handle);
+	}
+	handle = make_with_profiling(*asked, status);
+	if ((*forced = handle && flags_of(handle) == (granted | CL_QUEUE_PROFILING_ENABLE)))
+		return handle;
+	if (handle)
+		below.clReleaseCommandQueue(handle);
+	return make_as_asked(asked, status);
+}
+
+static cl_command_queue create_queue(const char *name, const struct queue_request *asked, STATUS)
+{
+	struct host_call call = host_call_begin_setup(name);
+	bool forced = false;
+	cl_command_queue handle = make_queue(asked, status, &forced);
 	struct queue *queue = queues_add(handle);
 
-	objects_add(&(struct object){handle, OBJECT_QUEUE, call->report.record.stack});
-	if (queue && forced) {
+	objects_add(&(struct object){handle, OBJECT_QUEUE, call.report.record.stack});
+	/* The program may rely only on the order that it asked for, whatever the driver gave it. */
+	if (queue)
+		queue->mode = asked->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
+				      ? QUEUE_OUT_OF_ORDER
+				      : QUEUE_IN_ORDER;
+	if (queue && forced)
 		any_forced = queue->forced = true;
-		queue->asked_count = count;
-		for (size_t i = 0; i < count; i++)
-			queue->asked[i] = asked[i];
+	if (queue && forced && asked->list) {
+		queue->maker = asked->maker;
+		memcpy(queue->asked, asked->list, (asked->count + 1) * sizeof(*asked->list));
 	}
 	if (queue && queue->device >= 0) {
-		call->report.record.queue = queue->number;
-		call->report.record.device = (uint8_t)queue->device;
+		call.report.record.queue = queue->number;
+		call.report.record.device = (uint8_t)queue->device;
 	}
-	host_call_end(call);
+	host_call_end(&call);
 	return handle;
 }
 
-/* If the driver refuses, the program's own request is made, and gets its own answer. */
 cl_command_queue watch_clCreateCommandQueue(cl_context context, cl_device_id device,
 					    cl_command_queue_properties properties, STATUS)
 {
-	struct host_call call = host_call_begin_setup("clCreateCommandQueue");
-	cl_command_queue handle = NULL;
-
-	if (connection_memory() && !(properties & CL_QUEUE_PROFILING_ENABLE) &&
-	    (handle = below.clCreateCommandQueue(context, device,
-						 properties | CL_QUEUE_PROFILING_ENABLE, status)))
-		return report_queue(&call, handle, true, NULL, 0);
-	return report_queue(&call, below.clCreateCommandQueue(context, device, properties, status),
-			    false, NULL, 0);
+	return create_queue("clCreateCommandQueue",
+			    &(struct queue_request){context, device, properties}, status);
 }
 
 cl_command_queue make_profiled_queue(queue_maker *make, const char *name, cl_context context,
 				     cl_device_id device, const cl_queue_properties *properties,
 				     cl_int *status)
 {
-	struct host_call call = host_call_begin_setup(name);
-	cl_queue_properties list[PROPERTIES_MAX + 2] = {0};
-	cl_command_queue handle = NULL;
-	size_t count = 0;
-	size_t at = 0;
+	struct queue_request asked = {context, device, 0, make, properties};
 
-	for (; properties && properties[count] && count + 2 < PROPERTIES_MAX; count += 2)
-		memcpy(&list[count], &properties[count], 2 * sizeof(*list));
-	while (at < count && list[at] != CL_QUEUE_PROPERTIES)
-		at += 2;
-
-	bool as_asked = !connection_memory() || (properties && properties[count]) ||
-			list[at + 1] & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE);
-
-	list[at] = CL_QUEUE_PROPERTIES;
-	list[at + 1] |= CL_QUEUE_PROFILING_ENABLE;
-	if (!as_asked && (handle = make(context, device, list, status)))
-		return report_queue(&call, handle, true, properties, properties ? count + 1 : 0);
-	return report_queue(&call, make(context, device, properties, status), false, NULL, 0);
+	while (properties && properties[asked.count])
+		asked.count += 2;
+	while (asked.flags_at < asked.count && properties[asked.flags_at] != CL_QUEUE_PROPERTIES)
+		asked.flags_at += 2;
+	if (asked.flags_at < asked.count)
+		asked.flags = properties[asked.flags_at + 1];
+	return create_queue(name, &asked, status);
 }
 
 cl_command_queue watch_clCreateCommandQueueWithProperties(cl_context context, cl_device_id device,
@@ -127,8 +190,7 @@ static cl_int query_properties_array(const struct queue *forced, size_t room, vo
 	below.clGetCommandQueueInfo(forced->handle, CL_QUEUE_DEVICE, sizeof(cl_device_id), &device,
 				    NULL);
 
-	cl_command_queue twin =
-		below.clCreateCommandQueueWithProperties(context, device, forced->asked, &status);
+	cl_command_queue twin = forced->maker(context, device, forced->asked, &status);
 
 	if (!twin)
 		return status;
@@ -144,8 +206,8 @@ cl_int watch_clGetCommandQueueInfo(QUEUE, QUERY)
 
 	if (forced && name == CL_QUEUE_PROPERTIES_ARRAY &&
 	    below.clGetCommandQueueInfo(queue, name, 0, NULL, &bytes) == CL_SUCCESS)
-		return forced->asked_count ? query_properties_array(forced, room, value, size)
-					   : answer_query("", 0, room, value, size);
+		return forced->maker ? query_properties_array(forced, room, value, size)
+				     : answer_query("", 0, room, value, size);
 
 	cl_int status = below.clGetCommandQueueInfo(queue, name, room, value, size);
 

@@ -62,7 +62,8 @@ struct queue *queues_add(cl_command_queue handle)
 	queue->mode = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) ? QUEUE_OUT_OF_ORDER
 									    : QUEUE_IN_ORDER;
 	queue->profiled = properties & CL_QUEUE_PROFILING_ENABLE;
-	queue->forced = false;
+	queue->forced = queue->released = false;
+	queue->maker = NULL;
 	for (bool listed = known; !listed;)
 		listed = atomic_compare_exchange_weak(bucket, &queue->chained, queue);
 	return queue;
@@ -100,7 +101,8 @@ struct report queues_describe(const struct queue *queue, enum command_kind kind,
 		report.record.queue = queue->number;
 		report.record.queue_mode = queue->mode;
 		report.record.device = (uint8_t)queue->device;
-		report.record.state = queue->forced ? SHARED_FORCED : 0;
+		report.record.state = (queue->forced ? SHARED_FORCED : 0) |
+				      (queue->profiled ? 0 : SHARED_UNTIMED);
 	}
 	return report;
 }

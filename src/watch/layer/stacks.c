@@ -1,42 +1,38 @@
 /* Captures the return addresses of each call, and keeps each different stack once. */
 #include "clgantt/watch/layer.h"
+#include "clgantt/watch/unwind.h"
 
-#include <dlfcn.h>
 #include <errno.h>
-
-#include <link.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unwind.h>
 
-enum { PLACES = 2 * SHARED_STACKS, RECENT_STACKS = 8 };
+enum { PLACES = 2 * SHARED_STACKS, KNOWN_CALLS = 1 << 13, MODULE_SHIFT = 48 };
 
+/* What is known of a return address. */
+struct call {
+	struct unwind_rule rule;
+	uint64_t location; /* the module's number, and the address as in its file; 0 in the layer */
+};
+
+/* Two hash tables, which are read without the lock. */
 static struct {
-	pthread_mutex_t lock; /* for adding */
-	uint16_t module_count;
+	pthread_mutex_t lock;
 	struct place {
 		_Atomic uint64_t hash; /* 0 in a free place */
 		uint16_t number;
 	} places[PLACES];
+	/* Only of modules that cannot be unloaded: another could come to lie at the same address.
+	 */
+	struct known_call {
+		const void *_Atomic return_address;
+		struct call call;
+	} calls[KNOWN_CALLS];
+	atomic_uint call_count;
 } stacks = {PTHREAD_MUTEX_INITIALIZER};
-
-/* A stack as it was unwound, with the place of each return address in the thread's stack. */
-struct unwound {
-	uint16_t call, number;
-	int depth;
-	const void *innermost; /* the frame of stacks_capture; NULL if the places are not known */
-	void *frames[1 + SHARED_FRAMES];
-	void *const *slots[1 + SHARED_FRAMES];
-};
-
-/* Unwinding costs as much as a launch, so each thread remembers its latest stacks. */
-static _Thread_local struct unwound recent[RECENT_STACKS];
-static _Thread_local unsigned next_recent;
 
 static void forget_stacks(void)
 {
-	memset(recent, 0, sizeof(recent));
-	memset(&stacks, 0, sizeof(stacks));
+	if (stacks.call_count)
+		memset(&stacks, 0, sizeof(stacks));
 	pthread_mutex_init(&stacks.lock, NULL);
 }
 
@@ -52,52 +48,60 @@ static struct place *place_of(uint64_t hash)
 	return &stacks.places[at];
 }
 
-static uint16_t number_module(struct shared_memory *shared, const char *path)
+/* The same for a return address. */
+static struct known_call *known_call_of(const void *address)
 {
-	uint16_t number = 1;
+	size_t at = ((uintptr_t)address * UINT64_C(0x9e3779b97f4a7c15) >> 40) % KNOWN_CALLS;
 
+	while (stacks.calls[at].return_address && stacks.calls[at].return_address != address)
+		at = (at + 1) % KNOWN_CALLS;
+	return &stacks.calls[at];
+}
+
+__attribute__((noinline)) static struct call learn_call(struct shared_memory *shared,
+							const void *address)
+{
+	int kept_errno = errno;
+	struct module module = modules_find(address);
+	bool is_own = module.load_address == modules_find(&stacks).load_address;
+	struct call call = {unwind_find_rule(address)};
+
+	if (module.name && !is_own)
+		call.location = (uint64_t)modules_number(shared, module.name) << MODULE_SHIFT |
+				((uintptr_t)address - module.load_address);
+	errno = kept_errno;
+	if (!(module.is_permanent || is_own) || stacks.call_count >= KNOWN_CALLS / 2)
+		return call;
 	pthread_mutex_lock(&stacks.lock);
-	while (number <= stacks.module_count && strcmp(shared->modules[number], path) != 0)
-		number++;
-	if (number >= SHARED_MODULES || strlen(path) >= SHARED_PATH_SIZE)
-		number = 0;
-	else if (number > stacks.module_count)
-		memcpy(shared->modules[++stacks.module_count], path, strlen(path) + 1);
-	pthread_mutex_unlock(&stacks.lock);
-	return number;
-}
 
-/* The dynamic linker is asked without the lock, since a library's constructor may call OpenCL. */
-static void locate(struct shared_memory *shared, const void *address, struct shared_stack *stack)
-{
-	struct link_map *module = NULL;
-	Dl_info unused;
-	char *path = NULL;
+	struct known_call *known = known_call_of(address);
 
-	if (dladdr1(address, &unused, (void **)&module, RTLD_DL_LINKMAP) &&
-	    (path = realpath(*module->l_name ? module->l_name : "/proc/self/exe", NULL))) {
-		stack->modules[stack->depth] = number_module(shared, path);
-		stack->addresses[stack->depth] = (uintptr_t)address - module->l_addr;
+	if (!known->return_address) {
+		known->call = call;
+		known->return_address = address;
+		stacks.call_count++;
 	}
-	stack->depth++;
-	free(path);
+	pthread_mutex_unlock(&stacks.lock);
+	return call;
 }
 
-static uint16_t add_stack(struct shared_memory *shared, uint64_t hash, uint16_t call, void **frames,
-			  int depth)
+static uint16_t add_stack(struct shared_memory *shared, uint64_t hash, uint16_t call,
+			  const uint64_t *locations, uint16_t depth)
 {
-	struct shared_stack stack = {call};
-
-	while (stack.depth < depth)
-		locate(shared, frames[stack.depth], &stack);
 	pthread_mutex_lock(&stacks.lock);
 
 	struct place *place = place_of(hash);
 
 	if (!place->hash && shared->stack_count + 1 < SHARED_STACKS) {
-		place->number = (uint16_t)(shared->stack_count + 1);
-		shared->stacks[place->number] = stack;
-		shared->stack_count = place->number;
+		struct shared_stack *stack = &shared->stacks[shared->stack_count + 1];
+
+		stack->call = call;
+		stack->depth = depth;
+		for (int i = 0; i < depth; i++) {
+			stack->modules[i] = (uint16_t)(locations[i] >> MODULE_SHIFT);
+			stack->addresses[i] = locations[i] % (UINT64_C(1) << MODULE_SHIFT);
+		}
+		place->number = ++shared->stack_count;
 		place->hash = hash;
 	}
 
@@ -107,66 +111,29 @@ static uint16_t add_stack(struct shared_memory *shared, uint64_t hash, uint16_t 
 	return number;
 }
 
-/* x86 keeps a return address just below the frame that it returns to. Others fail the comparison.
- */
-static _Unwind_Reason_Code take_frame(struct _Unwind_Context *context, void *unwound)
+__attribute__((noinline)) uint16_t stacks_capture(uint16_t call)
 {
-	struct unwound *own = unwound;
-	// NOLINTBEGIN(performance-no-int-to-ptr): the unwinder gives addresses as numbers
-	void *address = (void *)_Unwind_GetIP(context);
-	void *const *slot = (void *const *)_Unwind_GetCFA(context) - 1;
-	// NOLINTEND(performance-no-int-to-ptr)
+	struct unwind_frame frame = UNWIND_CALLER;
+	struct shared_memory *shared = connection_memory();
+	uint64_t locations[SHARED_FRAMES];
+	uint16_t depth = 0;
 
-	if (!address)
-		return _URC_END_OF_STACK;
-	if (own->depth && own->innermost && *slot != address)
-		own->innermost = NULL;
-	own->frames[own->depth] = address;
-	own->slots[own->depth++] = slot;
-	return own->depth == COUNT_OF(own->frames) ? _URC_END_OF_STACK : _URC_NO_REASON;
-}
+	for (bool more = shared; more && depth < SHARED_FRAMES;) {
+		const struct known_call *known = known_call_of(frame.return_address);
+		struct call own = known->return_address == frame.return_address
+					  ? known->call
+					  : learn_call(shared, frame.return_address);
 
-/* From the inside out, so that each place is read only while the frames below it are the same. */
-static bool is_unchanged(const struct unwound *unwound, uint16_t call, const void *innermost)
-{
-	bool same = unwound->innermost == innermost && unwound->call == call;
+		if (own.location)
+			locations[depth++] = own.location;
+		more = unwind_step(&frame, own.rule);
+	}
+	if (!depth)
+		return 0;
 
-	for (int i = 1; same && i < unwound->depth; i++)
-		same = *unwound->slots[i] == unwound->frames[i];
-	return same;
-}
-
-static uint16_t number_stack(struct shared_memory *shared, uint16_t call, void **frames, int depth)
-{
-	uint64_t hash =
-		hash_bytes((uint64_t)call << 48, frames, (size_t)depth * sizeof(*frames)) | 1;
+	uint64_t hash = hash_bytes((uint64_t)call << 32, locations, depth * sizeof(*locations)) | 1;
 	const struct place *place = place_of(hash);
 
-	if (place->hash == hash)
-		return place->number;
-	return shared->stack_count + 1 < SHARED_STACKS
-		       ? add_stack(shared, hash, call, frames, depth)
-		       : 0;
-}
-
-uint16_t stacks_capture(uint16_t call)
-{
-	struct shared_memory *shared = connection_memory();
-	const void *innermost = __builtin_frame_address(0);
-
-	if (!shared)
-		return 0;
-	for (const struct unwound *each = recent; each < recent + RECENT_STACKS; each++)
-		if (is_unchanged(each, call, innermost))
-			return each->number;
-
-	struct unwound now = {call, .innermost = innermost};
-	int kept_errno = errno;
-
-	_Unwind_Backtrace(take_frame, &now);
-	if (now.depth > 1)
-		now.number = number_stack(shared, call, now.frames + 1, now.depth - 1);
-	recent[next_recent++ % RECENT_STACKS] = now;
-	errno = kept_errno;
-	return now.number;
+	return place->hash == hash ? place->number
+				   : add_stack(shared, hash, call, locations, depth);
 }

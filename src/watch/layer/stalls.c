@@ -8,6 +8,8 @@
 #include <stdlib.h>
 
 #define QUIET_NS (500 * MS)
+/* A long kernel looks like one that waits, so added order is suspected only after this. */
+#define HELD_NS (2 * SECOND)
 /* A thread that has not asked for an event's status for this long is no longer polling it. */
 #define POLLING_NS (2 * SECOND)
 
@@ -20,7 +22,7 @@ static struct stalls {
 	atomic_bool moved;
 	/* Of stalls_check, which one thread calls at a time. */
 	int64_t quiet_since_ns;
-	bool examined, by_polling;
+	bool examined, examined_order, by_polling;
 } stalls = {PTHREAD_MUTEX_INITIALIZER};
 
 static void forget_stalls(void)
@@ -82,7 +84,8 @@ struct waiter {
 	const struct pending_entry *entry;
 	uint64_t event;
 	const struct pending_entry
-		*before; /* what it waits for by its place in its queue, if anything */
+		*before;           /* what it waits for by its place in its queue, if anything */
+	const struct waiter *root; /* the end of its chain, once root_of has found it */
 };
 
 struct waiters {
@@ -241,29 +244,123 @@ static const struct waiter *find_blocked(const struct waiters *waiters, int64_t 
 	return awaited;
 }
 
+static struct shared_link link_to(const struct waiter *waiter)
+{
+	const struct shared_record *record = &waiter->entry->report.record;
+
+	return (struct shared_link){record->name, record->stack};
+}
+
 /* Of a long chain, it keeps both ends. */
 static void publish(struct shared_stall *stall, const struct waiters *waiters,
-		    struct shared_link call, const struct waiter *waiter)
+		    struct shared_link call, const struct waiter *waiter, enum stall_root root)
 {
+	stall->root = root;
 	stall->chain[0] = call;
 	stall->length = 1;
 	stall->skipped = 0;
 	for (; waiter; waiter = awaited_by(waiters, waiter)) {
-		const struct shared_record *record = &waiter->entry->report.record;
-
 		if (stall->length == CHAIN_MAX) {
 			for (int i = CHAIN_MAX / 2; i + 1 < CHAIN_MAX; i++)
 				stall->chain[i] = stall->chain[i + 1];
 			stall->length--;
 			stall->skipped++;
 		}
-		stall->chain[stall->length++] = (struct shared_link){record->name, record->stack};
-		stall->root =
-			record->kind == COMMAND_USER_EVENT ? STALL_USER_EVENT : STALL_UNFLUSHED;
+		stall->chain[stall->length++] = link_to(waiter);
 	}
 	stall->since_ns = stalls.quiet_since_ns;
 	if (stalls.moved)
 		withdraw();
+}
+
+/* The commands on the way learn their root too, so that no chain is walked twice. */
+static const struct waiter *root_of(const struct waiters *waiters, const struct waiter *first)
+{
+	const struct waiter *root = first;
+
+	for (const struct waiter *next = NULL; !root->root && (next = awaited_by(waiters, root));)
+		root = waiter_of(waiters, next->entry);
+	root = root->root ? root->root : root;
+	for (const struct waiter *each = first; each && !each->root;) {
+		const struct waiter *next = awaited_by(waiters, each);
+
+		waiters->each[each - waiters->each].root = root;
+		each = next ? waiter_of(waiters, next->entry) : NULL;
+	}
+	return root;
+}
+
+/* Whether a running kernel could see what a command, or the host after it, writes. */
+static bool could_signal(const struct pending_entry *command, const struct report *kernel)
+{
+	const struct report *writer = &command->report;
+
+	if (command->state == ENTRY_IN_CALL ||
+	    (writer->record.flags | kernel->record.flags) & COMMAND_ACCESSES_UNKNOWN)
+		return true;
+	for (int i = 0; i < kernel->record.access_count; i++) {
+		const struct access *used = &kernel->accesses[i];
+
+		if (used->memory == MEMORY_SVM || used->memory == MEMORY_HOST_BUFFER)
+			return true;
+		for (int j = 0; j < writer->record.access_count; j++)
+			if (writer->accesses[j].object == used->object &&
+			    writer->accesses[j].mode != ACCESS_READ)
+				return true;
+	}
+	return false;
+}
+
+/* The oldest command that can run is the one that added order makes all others wait for. */
+static const struct waiter *find_running(const struct waiters *waiters)
+{
+	const struct waiter *oldest = NULL;
+
+	for (const struct waiter *each = waiters->each; each < waiters->each + waiters->count;
+	     each++)
+		if (each->entry->state == ENTRY_ENQUEUED && !awaited_by(waiters, each) &&
+		    (!oldest ||
+		     each->entry->report.record.called_ns < oldest->entry->report.record.called_ns))
+			oldest = each;
+	return oldest && oldest->entry->report.record.kind == COMMAND_KERNEL ? oldest : NULL;
+}
+
+/* A kernel may spin until another command writes to memory, which added order prevents. */
+static void examine_added_order(struct shared_stall *stall, const struct waiters *waiters)
+{
+	const struct waiter *running = find_running(waiters);
+
+	for (size_t i = 0; running && i < waiters->count; i++) {
+		const struct waiter *held = root_of(waiters, &waiters->each[i]);
+
+		if (held != running && held->entry->report.record.flags & COMMAND_ADDED_WAIT &&
+		    could_signal(waiters->each[i].entry, &running->entry->report)) {
+			publish(stall, waiters, link_to(held), running, STALL_ADDED_ORDER);
+			return;
+		}
+	}
+}
+
+static void examine_blocked(struct shared_stall *stall, const struct waiters *waiters,
+			    int64_t now_ns)
+{
+	struct shared_link call = {0};
+
+	if (!is_all_held(waiters))
+		return;
+	pthread_mutex_lock(&stalls.lock);
+
+	const struct waiter *awaited = find_blocked(waiters, now_ns, &call);
+
+	pthread_mutex_unlock(&stalls.lock);
+	if (!awaited)
+		return;
+
+	const struct waiter *root = root_of(waiters, waiter_of(waiters, awaited->entry));
+
+	publish(stall, waiters, call, awaited,
+		root->entry->report.record.kind == COMMAND_USER_EVENT ? STALL_USER_EVENT
+								      : STALL_UNFLUSHED);
 }
 
 static bool is_polled(int64_t now_ns)
@@ -280,28 +377,28 @@ static bool is_polled(int64_t now_ns)
 void stalls_check(const struct queue *busy, int64_t now_ns)
 {
 	struct shared_memory *shared = connection_memory();
-	struct shared_link call = {0};
 	struct waiters waiters;
 
-	if (!shared || now_ns == INT64_MAX)
+	if (!shared)
 		return;
 	if (atomic_exchange(&stalls.moved, false) || (stalls.by_polling && !is_polled(now_ns))) {
 		stalls.quiet_since_ns = now_ns;
-		stalls.examined = stalls.by_polling = false;
+		stalls.examined = stalls.examined_order = stalls.by_polling = false;
 		withdraw();
 	}
-	if (stalls.examined || now_ns - stalls.quiet_since_ns < QUIET_NS ||
-	    !list_waiters(busy, &waiters))
+
+	int64_t quiet_ns = now_ns - stalls.quiet_since_ns;
+	bool is_due = stalls.examined ? !stalls.examined_order && quiet_ns >= HELD_NS &&
+						added_order_is_used() && !shared->stall.since_ns
+				      : quiet_ns >= QUIET_NS;
+
+	if (!is_due || !list_waiters(busy, &waiters))
 		return;
+	if (stalls.examined)
+		examine_added_order(&shared->stall, &waiters);
+	else
+		examine_blocked(&shared->stall, &waiters, now_ns);
+	stalls.examined_order = stalls.examined;
 	stalls.examined = true;
-	if (is_all_held(&waiters)) {
-		pthread_mutex_lock(&stalls.lock);
-
-		const struct waiter *awaited = find_blocked(&waiters, now_ns, &call);
-
-		pthread_mutex_unlock(&stalls.lock);
-		if (awaited)
-			publish(&shared->stall, &waiters, call, awaited);
-	}
 	free(waiters.each);
 }

@@ -20,6 +20,13 @@ static struct {
 	} maps[REGIONS_KEPT];
 } regions = {PTHREAD_MUTEX_INITIALIZER};
 
+static void forget_lock(void)
+{
+	pthread_mutex_init(&regions.lock, NULL);
+}
+
+ON_FORK(forget_lock)
+
 static bool is_pinned(const void *address)
 {
 	bool found = false;
