@@ -49,7 +49,6 @@ run-thread-tests: $(THREAD_TESTS)
 $(TESTS) $(THREAD_TESTS): %: %.o $(SUPPORT) $(BUILD)/libclgantt.a
 	$(LINK) -o $@ $^ $(LIBS) $(shell pkg-config --libs cmocka)
 
-<<<<<<< HEAD
 # The layer's reader of OpenCL C is tested by itself too, and so with the sanitizers.
 SOURCE_READER = $(patsubst src/watch/layer/%.c,$(BUILD)/tests/source/%.o, \
 	$(wildcard src/watch/layer/source_*.c) src/watch/layer/declarations.c)
@@ -59,9 +58,8 @@ $(BUILD)/tests/unit/test_source_reader fuzz-opencl_c: $(SOURCE_READER)
 $(SOURCE_READER): $(BUILD)/tests/source/%.o: src/watch/layer/%.c Makefile | libraries
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
-=======
+
 $(BUILD)/tests/unit/test_unwind: $(BUILD)/src/watch/layer/unwind.o
->>>>>>> 5b2f7a5 (Leave the program's symbols, libraries, stack, queues and objects as they are)
 
 $(BUILD)/test-device: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/known/*.c)) $(BUILD)/libclgantt.a
 	$(LINK) -o $@ $^ $(shell pkg-config --libs jansson inih) -lm
