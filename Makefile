@@ -20,7 +20,7 @@ LINK = $(CC) $(CFLAGS) $(SANITIZE) $(LDFLAGS)
 AGAIN = $(MAKE) --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 SOURCES = $(filter-out src/watch/layer/%,$(wildcard src/*/*.c src/*/*/*.c))
-LAYER_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/watch/layer/*.c))
+LAYER_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard src/watch/layer/*.c src/watch/layer/*/*.c))
 LAYER_ENTRY = $(BUILD)/src/watch/layer/layer_entry.o
 LAYER_LIBRARIES = $(BUILD)/libclgantt-watch.so $(BUILD)/libclgantt-layer.so
 EMBEDDED = $(sort $(wildcard kernels/*.cl kernels/mixes/*.ini themes/*.ini))
@@ -108,4 +108,4 @@ clean:
 	rm -rf $(BUILD)
 
 include tests/checks.mk
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d $(BUILD)/*/*/*/*/*.d)

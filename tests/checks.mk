@@ -51,7 +51,7 @@ $(TESTS) $(THREAD_TESTS): %: %.o $(SUPPORT) $(BUILD)/libclgantt.a
 
 # The layer's reader of OpenCL C is tested by itself too, and so with the sanitizers.
 SOURCE_READER = $(patsubst src/watch/layer/%.c,$(BUILD)/tests/source/%.o, \
-	$(wildcard src/watch/layer/source_*.c) src/watch/layer/declarations.c)
+	$(wildcard src/watch/layer/source/*.c) src/watch/layer/objects/declarations.c)
 
 $(BUILD)/tests/unit/test_source_reader fuzz-opencl_c: $(SOURCE_READER)
 

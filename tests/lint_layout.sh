@@ -14,7 +14,8 @@ upward_includes() {
 		function folder(path) {
 			sub("^(src|include/clgantt|clgantt)/", "", path)
 			sub("/?[^/]*$", "", path)
-			sub("/layer$", "", path)
+			if (path !~ "^ui/")
+				sub("/.*", "", path)
 			return path == "" ? "cli" : path
 		}
 		BEGIN { for (i = split(layers, names); i; i--) depth[names[i]] = i }

@@ -1,5 +1,5 @@
 /* The probes that ask what runs at the same time as what. */
-#include "clgantt/analysis/gain_curve.h"
+#include "clgantt/analysis/figures/gain_curve.h"
 #include "clgantt/base/text.h"
 #include "clgantt/check/experiment.h"
 #include "clgantt/check/probe.h"

@@ -1,7 +1,7 @@
 /* Statistics over the rounds of a measurement, and the rule for whether kernels overlap. */
 #include "clgantt/check/series.h"
 
-#include "clgantt/analysis/diagnosis.h"
+#include "clgantt/analysis/findings/diagnosis.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 #include "clgantt/cli/fail_on.h"
 #include "clgantt/cli/run_sweep.h"
 #include "clgantt/cli/runner.h"
-#include "clgantt/formats/recorder.h"
+#include "clgantt/formats/recording/recorder.h"
 
 #define USUAL_NS (2 * SECOND)
 #define CONTROL_NS (400 * MS)

@@ -1,8 +1,8 @@
 /* Draws the verdict, and each finding with its advice. */
 #include "clgantt/report/finding_list.h"
 
-#include "clgantt/analysis/cures.h"
-#include "clgantt/analysis/saving_words.h"
+#include "clgantt/analysis/replay/cures.h"
+#include "clgantt/analysis/replay/saving_words.h"
 #include "clgantt/report/prediction_report.h"
 #include "clgantt/report/readouts.h"
 #include <inttypes.h>

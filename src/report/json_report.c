@@ -2,7 +2,7 @@
 #include "clgantt/report/json_report.h"
 
 #include "clgantt/base/text.h"
-#include "clgantt/formats/columns.h"
+#include "clgantt/formats/table/columns.h"
 #include "clgantt/report/bugs_json.h"
 #include "clgantt/report/prediction_report.h"
 #include "clgantt/report/reading_report.h"

@@ -3,8 +3,8 @@
 
 #include "clgantt/base/heap.h"
 #include "clgantt/chart/gantt.h"
-#include "clgantt/formats/chrome_args.h"
-#include "clgantt/formats/columns.h"
+#include "clgantt/formats/chrome/chrome_args.h"
+#include "clgantt/formats/table/columns.h"
 #include "clgantt/report/json_report.h"
 
 #include <inttypes.h>

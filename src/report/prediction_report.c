@@ -1,8 +1,8 @@
 /* Lays out a prediction. */
 #include "clgantt/report/prediction_report.h"
 
-#include "clgantt/analysis/cures.h"
-#include "clgantt/analysis/saving_words.h"
+#include "clgantt/analysis/replay/cures.h"
+#include "clgantt/analysis/replay/saving_words.h"
 #include "clgantt/base/units.h"
 
 static unsigned count_cures(const struct diagnosis *diagnosis)

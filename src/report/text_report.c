@@ -2,7 +2,7 @@
 #include "clgantt/report/text_report.h"
 
 #include "clgantt/chart/gantt.h"
-#include "clgantt/formats/columns.h"
+#include "clgantt/formats/table/columns.h"
 #include "clgantt/report/finding_list.h"
 #include "clgantt/report/kernel_table.h"
 #include "clgantt/report/reading_report.h"

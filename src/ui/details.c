@@ -2,7 +2,7 @@
 #include "clgantt/ui/details.h"
 
 #include "clgantt/chart/gantt.h"
-#include "clgantt/formats/columns.h"
+#include "clgantt/formats/table/columns.h"
 #include "clgantt/report/readouts.h"
 #include "clgantt/ui/common/blocker.h"
 

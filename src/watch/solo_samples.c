@@ -1,7 +1,7 @@
 /* Keeps the latest samples of each kind of launch. In doubt, it understates the gain. */
 #include "clgantt/watch/solo_samples.h"
 
-#include "clgantt/analysis/blockers.h"
+#include "clgantt/analysis/order/blockers.h"
 #include "clgantt/analysis/thresholds.h"
 
 enum { SAMPLES_KEPT = 3, KINDS_MAX = 1 << 16 };

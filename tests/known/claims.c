@@ -1,7 +1,7 @@
 /* Reads a claim, looks up what it is about, and compares. */
 #include "claims.h"
 
-#include "clgantt/analysis/findings.h"
+#include "clgantt/analysis/findings/findings.h"
 #include "clgantt/base/text.h"
 #include "facts.h"
 

@@ -7,7 +7,7 @@
 
 #include "random_program.h"
 
-#include "clgantt/analysis/time_division.h"
+#include "clgantt/analysis/figures/time_division.h"
 
 #define BLOCKER_BIT(blocker) (1U << (blocker))
 

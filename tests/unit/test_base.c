@@ -2,7 +2,7 @@
 #include "../support/test.h"
 
 #include "clgantt/base/heap.h"
-#include "clgantt/formats/columns.h"
+#include "clgantt/formats/table/columns.h"
 
 enum { PUSHES = 2000 };
 

@@ -3,7 +3,7 @@
 #include "../support/test.h"
 #include "clgantt/check/probe.h"
 #include "clgantt/cli/subcommands.h"
-#include "clgantt/formats/columns.h"
+#include "clgantt/formats/table/columns.h"
 #include "clgantt/ui/keys.h"
 
 /* As the source has it, less the escapes. */

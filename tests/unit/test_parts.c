@@ -4,7 +4,7 @@
 #include "../support/test.h"
 
 #include "clgantt/analysis/analysis.h"
-#include "clgantt/formats/recorder.h"
+#include "clgantt/formats/recording/recorder.h"
 #include "clgantt/formats/trace_file.h"
 
 #include <inttypes.h>

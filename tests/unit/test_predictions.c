@@ -2,7 +2,7 @@
 #include "../support/played_program.h"
 #include "../support/test.h"
 
-#include "clgantt/analysis/saving_words.h"
+#include "clgantt/analysis/replay/saving_words.h"
 
 enum { TURNS = 24, UNITS = 16 };
 

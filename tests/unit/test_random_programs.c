@@ -2,8 +2,8 @@
 #include "../support/brute_force.h"
 #include "../support/test.h"
 
-#include "clgantt/formats/columns.h"
-#include "clgantt/formats/recorder.h"
+#include "clgantt/formats/recording/recorder.h"
+#include "clgantt/formats/table/columns.h"
 #include "clgantt/formats/trace_file.h"
 #include "clgantt/report/json_report.h"
 

@@ -3,8 +3,8 @@
 #include "../support/random_program.h"
 #include "../support/test.h"
 
-#include "clgantt/analysis/predicted_chart.h"
-#include "clgantt/analysis/replay.h"
+#include "clgantt/analysis/replay/predicted_chart.h"
+#include "clgantt/analysis/replay/replay.h"
 #include "clgantt/analysis/thresholds.h"
 
 enum { TASKS = 40, CAPACITY = 3, WORKS = 150, UNITS = 4 };

@@ -1,7 +1,7 @@
 /* Lists and ranges, their combinations, and the point of a curve at which the gain ends. */
 #include "../support/shell.h"
 
-#include "clgantt/analysis/gain_curve.h"
+#include "clgantt/analysis/figures/gain_curve.h"
 #include "clgantt/config/sweep.h"
 
 static struct sweep sweep;

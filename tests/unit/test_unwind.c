@@ -1,5 +1,5 @@
 /* The layer's unwinder finds the frames that the C runtime's finds. */
-#include "clgantt/watch/unwind.h"
+#include "clgantt/watch/layer/unwind.h"
 
 #include "../support/test.h"
 

@@ -6,7 +6,7 @@
 #ifndef CLGANTT_ANALYSIS_ANALYSIS_H
 #define CLGANTT_ANALYSIS_ANALYSIS_H
 
-#include "clgantt/analysis/prediction.h"
+#include "clgantt/analysis/replay/prediction.h"
 #include "clgantt/trace/trace.h"
 
 /* A segment with its figures and what they mean. */

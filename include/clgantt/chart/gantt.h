@@ -2,7 +2,7 @@
 #ifndef CLGANTT_CHART_GANTT_H
 #define CLGANTT_CHART_GANTT_H
 
-#include "clgantt/analysis/figures.h"
+#include "clgantt/analysis/figures/figures.h"
 #include "clgantt/base/units.h"
 #include "clgantt/chart/canvas.h"
 #include "clgantt/chart/raster.h"

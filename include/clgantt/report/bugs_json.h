@@ -2,7 +2,7 @@
 #ifndef CLGANTT_REPORT_BUGS_JSON_H
 #define CLGANTT_REPORT_BUGS_JSON_H
 
-#include "clgantt/analysis/findings.h"
+#include "clgantt/analysis/findings/findings.h"
 
 #include <jansson.h>
 

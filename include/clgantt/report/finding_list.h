@@ -2,7 +2,7 @@
 #ifndef CLGANTT_REPORT_FINDING_LIST_H
 #define CLGANTT_REPORT_FINDING_LIST_H
 
-#include "clgantt/analysis/diagnosis.h"
+#include "clgantt/analysis/findings/diagnosis.h"
 #include "clgantt/chart/canvas.h"
 
 /* Each draws from row `y` on, and returns the row after it. */

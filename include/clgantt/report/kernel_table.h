@@ -2,7 +2,7 @@
 #ifndef CLGANTT_REPORT_KERNEL_TABLE_H
 #define CLGANTT_REPORT_KERNEL_TABLE_H
 
-#include "clgantt/analysis/figures.h"
+#include "clgantt/analysis/figures/figures.h"
 #include "clgantt/chart/canvas.h"
 #include "clgantt/trace/history.h"
 

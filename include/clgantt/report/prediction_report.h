@@ -2,7 +2,7 @@
 #ifndef CLGANTT_REPORT_PREDICTION_REPORT_H
 #define CLGANTT_REPORT_PREDICTION_REPORT_H
 
-#include "clgantt/analysis/diagnosis.h"
+#include "clgantt/analysis/findings/diagnosis.h"
 #include "clgantt/chart/canvas.h"
 
 #include <jansson.h>

@@ -6,7 +6,7 @@
 #define CLGANTT_REPORT_SWEEP_TABLE_H
 
 #include "clgantt/analysis/analysis.h"
-#include "clgantt/analysis/gain_curve.h"
+#include "clgantt/analysis/figures/gain_curve.h"
 
 struct sweep_row {
 	const struct sweep_outcome *outcome;

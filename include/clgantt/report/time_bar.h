@@ -2,7 +2,7 @@
 #ifndef CLGANTT_REPORT_TIME_BAR_H
 #define CLGANTT_REPORT_TIME_BAR_H
 
-#include "clgantt/analysis/time_division.h"
+#include "clgantt/analysis/figures/time_division.h"
 #include "clgantt/chart/canvas.h"
 
 /* The parts as users see them. Each is one or two of the analysis's. */

@@ -17,7 +17,7 @@
 #include "clgantt/analysis/analysis.h"
 #include "clgantt/config/workload.h"
 #include "clgantt/device/discovery.h"
-#include "clgantt/formats/recorder.h"
+#include "clgantt/formats/recording/recorder.h"
 #include "clgantt/watch/order_request.h"
 
 enum source_state { SOURCE_PREPARING, SOURCE_RUNNING, SOURCE_ENDED };

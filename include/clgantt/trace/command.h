@@ -90,7 +90,7 @@ enum blocker {
 	BLOCKER_COUNT
 };
 
-/* Why a command could start no sooner. analysis/order.c works it out. */
+/* Why a command could start no sooner. analysis/order/order.c works it out. */
 struct readiness {
 	int64_t ready_ns;
 	uint32_t blocker_id; /* 0 if no record stands for the blocker */

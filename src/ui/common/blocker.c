@@ -1,7 +1,7 @@
 /* Looks up the record that the selected command waited for. */
 #include "clgantt/ui/common/blocker.h"
 
-#include "clgantt/analysis/blockers.h"
+#include "clgantt/analysis/order/blockers.h"
 
 static const struct command *selected(const struct view_context *context)
 {

@@ -1,7 +1,7 @@
 /* Draws a replay's lanes, under a heading that says that they were not measured. */
 #include "clgantt/ui/common/predicted_pane.h"
 
-#include "clgantt/analysis/saving_words.h"
+#include "clgantt/analysis/replay/saving_words.h"
 
 /* A heading and a ruler stand above the lanes. */
 enum { HEADING_ROWS = 2 };

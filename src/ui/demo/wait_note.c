@@ -1,7 +1,7 @@
 /* Puts a kernel's blocker into words, with the numbers of the kernels that it waited for. */
 #include "clgantt/ui/demo/wait_note.h"
 
-#include "clgantt/analysis/blockers.h"
+#include "clgantt/analysis/order/blockers.h"
 #include "clgantt/base/text.h"
 #include "clgantt/ui/demo/burst.h"
 

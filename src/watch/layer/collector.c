@@ -3,7 +3,7 @@
  * ends with the last of the program's threads that need it: otherwise it would keep alive a process
  * whose main thread has called pthread_exit.
  */
-#include "clgantt/watch/layer.h"
+#include "clgantt/watch/layer/layer.h"
 
 #include <signal.h>
 

@@ -1,5 +1,5 @@
 /* Connects to the viewer, and writes names and records into the shared memory. */
-#include "clgantt/watch/layer.h"
+#include "clgantt/watch/layer/layer.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
  * libclgantt-layer.so: the functions by which a loader knows a layer. They are a library of their
  * own because every layer has these names, and a preloaded library's would replace the others'.
  */
-#include "clgantt/watch/layer.h"
+#include "clgantt/watch/layer/layer.h"
 
 #include <string.h>
 

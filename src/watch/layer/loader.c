@@ -1,5 +1,5 @@
 /* What the parts of the layer know of the OpenCL loader below them. */
-#include "clgantt/watch/layer.h"
+#include "clgantt/watch/layer/layer.h"
 
 #include <string.h>
 

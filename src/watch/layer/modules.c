@@ -3,7 +3,7 @@
  * constructors and destructors run, and those may wait for a thread that calls OpenCL, so nothing
  * here uses dladdr, dlopen or dlsym.
  */
-#include "clgantt/watch/layer.h"
+#include "clgantt/watch/layer/layer.h"
 
 #include <dlfcn.h>
 #include <link.h>

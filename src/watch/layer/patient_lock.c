@@ -3,7 +3,7 @@
  * program's that waits for another thread, so others wait for the lock only so long and then do
  * without.
  */
-#include "clgantt/watch/layer.h"
+#include "clgantt/watch/layer/layer.h"
 
 struct timespec deadline_in(int64_t from_now_ns)
 {

@@ -1,6 +1,6 @@
 /* Captures the return addresses of each call, and keeps each different stack once. */
-#include "clgantt/watch/layer.h"
-#include "clgantt/watch/unwind.h"
+#include "clgantt/watch/layer/layer.h"
+#include "clgantt/watch/layer/unwind.h"
 
 #include <errno.h>
 #include <string.h>

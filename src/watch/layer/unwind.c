@@ -3,7 +3,7 @@
  * unwinder takes as long as a launch and needs kilobytes of stack, which a coroutine may not have.
  * This one gives a rule that can be kept. It reads only the saved return address and frame pointer.
  */
-#include "clgantt/watch/unwind.h"
+#include "clgantt/watch/layer/unwind.h"
 
 #include <dwarf.h>
 #include <string.h>

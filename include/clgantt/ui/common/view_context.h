@@ -5,7 +5,7 @@
 #ifndef CLGANTT_UI_COMMON_VIEW_CONTEXT_H
 #define CLGANTT_UI_COMMON_VIEW_CONTEXT_H
 
-#include "clgantt/analysis/predicted_chart.h"
+#include "clgantt/analysis/replay/predicted_chart.h"
 #include "clgantt/config/theme.h"
 #include "clgantt/source/source.h"
 #include "clgantt/ui/common/viewport.h"

@@ -1,0 +1,81 @@
+/*
+ * Where the time of a run went. Each instant belongs to the first of the parts that holds then, on
+ * any device, so the parts add up to the whole. Zeroed, a division is empty.
+ */
+#ifndef CLGANTT_ANALYSIS_TIME_DIVISION_H
+#define CLGANTT_ANALYSIS_TIME_DIVISION_H
+
+#include "clgantt/analysis/order/order.h"
+#include "clgantt/base/heap.h"
+#include "clgantt/base/id_map.h"
+
+enum time_part {
+	TIME_KERNELS,
+	TIME_TRANSFERS,
+	TIME_OTHER_COMMANDS,
+	TIME_UNTIMED, /* a command is in flight, and when it ran is not known */
+	/* As TIME_LAUNCH, at a kernel's first launch, when drivers may compile it. */
+	TIME_FIRST_LAUNCH,
+	TIME_LAUNCH, /* work is ready, and has not started */
+	TIME_UNFLUSHED,
+	TIME_USER_EVENT,
+	TIME_REBUILD, /* a build of code that was built before */
+	TIME_BUILD,
+	TIME_SETUP,
+	TIME_HOST,
+	TIME_UNKNOWN, /* idle, before a command whose enqueue or wait list is not known */
+	TIME_PART_COUNT
+};
+
+/* Time that was lost in one way, in so many separate pieces. */
+struct loss {
+	int64_t ns;
+	uint64_t count;
+	int64_t longest_ns, longest_at_ns; /* the latter from the run's beginning */
+};
+
+/* Why the device was idle between one kernel's enqueue and the next one's. */
+enum idle_cause {
+	IDLE_HOST_WAIT, /* as much as the host would have been earlier, had it not waited */
+	IDLE_HOST,      /* the host's own code, beyond that */
+	IDLE_BRIEF,     /* the same, in pieces as short as the cost of a launch */
+	IDLE_REBUILD,
+	IDLE_BUILD,
+	IDLE_SETUP,
+	IDLE_CAUSE_COUNT
+};
+
+struct run_time {
+	int64_t total_ns; /* NO_TIME if nothing has a time */
+	struct loss parts[TIME_PART_COUNT];
+	/* From the first kernel's enqueue to the last one's end, plus any work outside that. */
+	int64_t working_ns;
+	/* The parts, from the first kernel to the last. */
+	int64_t between_kernels_ns[TIME_PART_COUNT];
+	struct loss idle[IDLE_CAUSE_COUNT];
+};
+
+struct time_division {
+	bool started, has_kernel;
+	struct span whole;
+	int64_t now_ns;       /* all time before this has been divided */
+	struct heap upcoming; /* spans by their start; the value holds the end and the part */
+	int64_t until_ns[TIME_PART_COUNT]; /* each part holds from now until then */
+	enum time_part last_part;
+	struct span last_piece;
+	int64_t last_kernel_end_ns;
+	/* The parts' sums at three moments; `at_last_enqueue` follows only the idle parts. */
+	int64_t at_first_enqueue[TIME_PART_COUNT], at_last_enqueue[TIME_PART_COUNT],
+		at_last_end[TIME_PART_COUNT];
+	struct id_map launched; /* the kernels and shapes seen so far */
+	struct run_time time;
+};
+
+/* Takes the records of all devices, in the order of their calls. */
+void time_division_add(struct time_division *division, const struct ordered *ordered);
+/* The division of all that has been added so far. */
+struct run_time time_division_read(const struct time_division *division);
+/* Leaves it empty. */
+void time_division_clear(struct time_division *division);
+
+#endif

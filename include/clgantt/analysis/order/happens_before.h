@@ -1,0 +1,79 @@
+/*
+ * Which of the latest records come before which, by the rules of order.h and by what the host has
+ * learnt. order.c finds the last of a command's predecessors; this keeps them all.
+ *
+ * The host's threads may tell each other things unseen. So what one has learnt is taken to be known
+ * to all from that moment on, which can hide a race but never invents one.
+ */
+#ifndef CLGANTT_ANALYSIS_HAPPENS_BEFORE_H
+#define CLGANTT_ANALYSIS_HAPPENS_BEFORE_H
+
+#include "clgantt/analysis/order/order.h"
+#include "clgantt/analysis/order/record_set.h"
+#include "clgantt/base/id_map.h"
+
+/* All that something comes after by queues, wait lists and barriers. */
+struct ancestry {
+	struct record_set records;
+	int64_t gate_ns; /* when the last user event among them was set, or NO_TIME */
+};
+
+struct queue_node {
+	struct ancestry all, barrier;
+	uint64_t flushed; /* the number of the last record that flushed it */
+};
+
+/* A command, a wait or a user event. */
+struct node {
+	uint64_t number;
+	struct ancestry ancestry; /* with itself */
+	struct command command;
+	const char *name;
+	struct queue_node *queue; /* NULL on the host */
+	int64_t known_ns;         /* when the host learnt that it is complete, or INT64_MAX */
+	struct access *accesses;
+	size_t access_count, access_capacity;
+};
+
+struct happens_before {
+	uint64_t now; /* the number of the newest record */
+	uint32_t last_id;
+	uint64_t since_gap;           /* the first record after any that are missing */
+	struct record_set open;       /* commands that the host does not know to be complete */
+	struct record_set open_waits; /* that have not yet returned */
+	uint64_t forgotten;           /* commands that left the window while they were open */
+	struct id_map queues;
+	struct node nodes[WINDOW_RECORDS];
+};
+
+struct happens_before *happens_before_new(void);
+void happens_before_free(struct happens_before *graph);
+
+/* NULL if the record has no node, has left the window, or lies before a gap. */
+struct node *happens_before_node(struct happens_before *graph, uint64_t number);
+/* The same by an id in the newest record's wait list. */
+struct node *happens_before_awaited(struct happens_before *graph, uint32_t id);
+
+/* When a record's call was made, or NO_TIME. */
+int64_t happens_before_time(const struct command *command);
+
+/*
+ * Before a record is added: a wait that had returned by then, or NULL. With NULL for the record,
+ * any that is left. Each is to be given to happens_before_learn.
+ */
+struct node *happens_before_returned(struct happens_before *graph, const struct command *next);
+void happens_before_learn(struct happens_before *graph, struct node *wait);
+/* The open commands that a node comes after. */
+struct record_set happens_before_open(struct happens_before *graph, struct node *node);
+
+/* Returns its node, if it has one. */
+struct node *happens_before_add(struct happens_before *graph, const struct device_trace *device,
+				const struct command *command, struct id_list waits,
+				struct access_list accesses);
+
+static inline struct access_list node_accesses(const struct node *node)
+{
+	return (struct access_list){node->access_count, node->accesses};
+}
+
+#endif

@@ -1,0 +1,77 @@
+/*
+ * An unbroken part of a run, taken apart into what a change of the program would leave as it is:
+ * how long the host's own code, each call and each command take, and what each call follows.
+ */
+#ifndef CLGANTT_ANALYSIS_REPLAY_STEPS_H
+#define CLGANTT_ANALYSIS_REPLAY_STEPS_H
+
+#include "clgantt/analysis/replay/device_model.h"
+#include "clgantt/analysis/replay/replay_log.h"
+#include "clgantt/analysis/replay/simulation.h"
+
+/* A record. Steps are numbered from 1, and 0 is none. */
+struct replay_step {
+	const struct command *command;
+	struct id_list waits;
+	struct access_list accesses;
+	struct span call; /* on the host */
+	uint8_t device;
+	bool between_kernels;
+	/* It is the first to use a memory object, or the next wait after such a command. */
+	bool uses_new_memory;
+	/* The first launch of this kernel in this shape, or the first call of this function. */
+	uint32_t first_alike;
+
+	uint32_t previous;   /* its thread's call before it */
+	uint32_t prompter;   /* another thread's call, or a callback, that it follows at once */
+	uint32_t awaited;    /* where waits are not recorded: the work that it likely waited for */
+	uint32_t made_room;  /* the work whose end let the driver's full queue take it */
+	uint32_t holder;     /* the work whose end let its enqueue call return */
+	uint32_t flushed_by; /* the first call after it that flushed its queue */
+	int64_t free_ns;     /* when its thread was free to go on towards it */
+	int64_t cleared_ns;  /* when all that it waits for was done; NO_TIME if there is nothing */
+
+	struct demand before, during; /* the host's own code before the call, and the call itself */
+	struct demand work;
+	int64_t after_call_ns; /* the least time from its enqueue to its start */
+	int64_t after_wait_ns; /* the same from the end of what it waits for */
+	bool unflushed;        /* it was submitted only after a wait for a flush */
+};
+
+struct section {
+	const struct device_model *models; /* of each device */
+	unsigned device_count;
+	struct span span;      /* the time that it adds to the run */
+	int64_t origin_ns;     /* of its simulation */
+	int64_t first_work_ns; /* before this the device was busy with earlier work; or NO_TIME */
+	uint32_t count;
+	struct replay_step *steps;
+	bool has_unknown_accesses;
+};
+
+/* Of the log's entries from `first` to `end`. The costs are left to replay_costs_measure. */
+void section_read(struct section *section, const struct replay_log *log, unsigned first,
+		  unsigned end);
+void section_free(struct section *section);
+
+/* The step before `waiter` that has this id; 0 if it lies outside the section. */
+uint32_t section_find(const struct section *section, uint32_t waiter, uint32_t id);
+
+static inline bool step_is_callback(const struct replay_step *step)
+{
+	return step->command->kind == COMMAND_QUERY && step->command->flags & COMMAND_IN_CALLBACK;
+}
+
+/* A query that takes no time has only found that something was complete. */
+static inline bool step_is_wait(const struct replay_step *step)
+{
+	return step->command->kind == COMMAND_WAIT || step_is_callback(step) ||
+	       (step->command->kind == COMMAND_QUERY && span_length(step->call) > 0);
+}
+
+static inline bool step_is_first(const struct section *section, const struct replay_step *step)
+{
+	return step == &section->steps[step->first_alike];
+}
+
+#endif

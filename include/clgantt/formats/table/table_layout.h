@@ -1,0 +1,35 @@
+/* What a table's first lines tell about it: its separator, and which column is where. */
+#ifndef CLGANTT_FORMATS_TABLE_LAYOUT_H
+#define CLGANTT_FORMATS_TABLE_LAYOUT_H
+
+#include "clgantt/formats/table/columns.h"
+#include "clgantt/formats/table/table_row.h"
+
+struct table_layout {
+	char separator;
+	bool has_header;
+	bool end_is_length;         /* the cell of the end holds a duration */
+	bool name_is_last;          /* without a header, a word follows the numbers */
+	size_t width;               /* in cells; without a header, in numbers */
+	int at[COLUMN_COUNT];       /* the cell of each column, or -1 */
+	bool by_name[COLUMN_COUNT]; /* its heading is its own name, and not another of them */
+	int digits[COLUMN_COUNT];   /* its unit, as column_find gives it */
+};
+
+enum line_type { LINE_WORDS, LINE_HEADER, LINE_NUMBERS };
+
+/*
+ * Sets the layout if the line is a header, or a row that needs none. Fails on one that is a faulty
+ * try at either.
+ */
+bool table_layout_guess(const char *line, struct table_row *cells, struct table_layout *layout,
+			enum line_type *type, struct error *error);
+
+/* How many cells table_layout_split_bare gives of a whole row. */
+size_t table_layout_bare_cells(const struct table_layout *layout);
+
+/* Splits a line of a table without a header, so that its label, or "", is the first cell. */
+bool table_layout_split_bare(const struct table_layout *layout, char *line, struct table_row *cells,
+			     struct error *error);
+
+#endif

@@ -1,0 +1,111 @@
+/* Feeds the records to the graph, and its nodes to each check. */
+#include "clgantt/analysis/bugs/hazards.h"
+
+#include "clgantt/analysis/thresholds.h"
+
+#include <stdlib.h>
+
+struct hazards {
+	struct happens_before *graph;
+	struct races *races;
+	struct independence *independence;
+	/* Commands that may not have been flushed. A callback does not clear them. */
+	struct record_set unflushed;
+	struct missing_flush missing_flush;
+	uint64_t checked, unchecked;
+};
+
+struct hazards *hazards_new(const struct call_sites *sites, const struct suppressions *suppressions)
+{
+	struct hazards *hazards = memory_zeroed(1, sizeof(*hazards));
+
+	hazards->graph = happens_before_new();
+	hazards->races = races_new(hazards->graph, sites, suppressions);
+	hazards->independence = independence_new(hazards->graph);
+	return hazards;
+}
+
+void hazards_free(struct hazards *hazards)
+{
+	independence_free(hazards->independence);
+	races_free(hazards->races);
+	happens_before_free(hazards->graph);
+	free(hazards);
+}
+
+/* A single status query that finds a command complete has not waited for it. */
+static bool has_waited(const struct command *call)
+{
+	return call->kind == COMMAND_WAIT || call->end_ns > call->start_ns;
+}
+
+/* Another thread's command is left alone, since that thread may be about to flush it. */
+static void check_flushes(struct hazards *hazards, struct node *wait)
+{
+	struct happens_before *graph = hazards->graph;
+	struct record_set awaited = hazards->unflushed;
+
+	record_set_intersect(&awaited, &wait->ancestry.records, graph->now);
+	record_set_subtract(&hazards->unflushed, &awaited, graph->now);
+	FOR_EACH_RECORD (number, &awaited, graph->now) {
+		const struct node *node = happens_before_node(graph, number);
+
+		if (!node || node->queue->flushed > number ||
+		    node->command.thread != wait->command.thread)
+			continue;
+		if (has_waited(&wait->command) && !hazards->missing_flush.count++)
+			hazards->missing_flush = (struct missing_flush){1,
+									wait->name,
+									node->name,
+									wait->command.site,
+									node->command.site,
+									node->command.queue};
+		return;
+	}
+}
+
+static void end_waits_before(struct hazards *hazards, const struct command *next)
+{
+	for (struct node *wait = NULL; (wait = happens_before_returned(hazards->graph, next));) {
+		if (!(wait->command.flags & COMMAND_IN_CALLBACK))
+			check_flushes(hazards, wait);
+		independence_add_wait(hazards->independence, wait);
+		happens_before_learn(hazards->graph, wait);
+	}
+}
+
+void hazards_add(struct hazards *hazards, const struct device_trace *device,
+		 const struct command *command, struct id_list waits, struct access_list accesses)
+{
+	end_waits_before(hazards, command);
+
+	struct node *node = happens_before_add(hazards->graph, device, command, waits, accesses);
+	bool whole = node && !(command->flags & COMMAND_ACCESSES_UNKNOWN);
+
+	hazards->checked += command_is_work(command) && whole;
+	hazards->unchecked += command_is_work(command) && !whole;
+	if (node && node->access_count && command_is_work(command))
+		races_check(hazards->races, node);
+	if (node && node->queue) {
+		independence_add(hazards->independence, node, waits);
+		record_set_add(&hazards->unflushed, node->number);
+	}
+	if (happens_before_time(command) != NO_TIME)
+		races_settle(hazards->races, happens_before_time(command) - ORDER_SLACK_NS);
+}
+
+void hazards_finish(struct hazards *hazards)
+{
+	end_waits_before(hazards, NULL);
+	races_settle(hazards->races, INT64_MAX);
+}
+
+void hazards_read(const struct hazards *hazards, struct hazard_figures *figures)
+{
+	figures->known = true;
+	races_read(hazards->races, &figures->races);
+	figures->races.checked = hazards->checked;
+	figures->races.unchecked = hazards->unchecked;
+	independence_read(hazards->independence, &figures->independence);
+	figures->missing_flush = hazards->missing_flush;
+}

@@ -1,0 +1,294 @@
+/* Compares each command's accesses with those of the open commands that it does not come after. */
+#include "clgantt/analysis/bugs/races.h"
+
+#include "clgantt/analysis/thresholds.h"
+#include "clgantt/base/heap.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Commands are indexed by their memory objects, so that each is compared with few. */
+enum { BUCKETS = 251 };
+/* A command that races with more has been reported often enough. */
+enum { RACES_PER_COMMAND = 64 };
+
+struct races {
+	struct happens_before *graph;
+	const struct call_sites *sites;
+	const struct suppressions *suppressions;
+	/* For each name and site that has been asked about: 1 for no, 2 for yes. */
+	struct id_map suppressed;
+	struct record_set readers[BUCKETS], writers[BUCKETS];
+	/*
+	 * A user event may be set after the host has waited for the other command. Such a pair is
+	 * judged once that moment has passed; the value is made by held_pair.
+	 */
+	struct heap held;
+	struct race_figures figures;
+};
+
+struct conflict {
+	const struct access *accesses[2]; /* NULL if there is none */
+	enum race_strength strength;
+};
+
+struct races *races_new(struct happens_before *graph, const struct call_sites *sites,
+			const struct suppressions *suppressions)
+{
+	struct races *races = memory_zeroed(1, sizeof(*races));
+
+	races->graph = graph;
+	races->sites = sites;
+	races->suppressions = suppressions;
+	races->suppressed.value_size = sizeof(uint8_t);
+	return races;
+}
+
+void races_free(struct races *races)
+{
+	id_map_clear(&races->suppressed);
+	heap_free(&races->held);
+	free(races);
+}
+
+static bool is_kernel(const struct node *node)
+{
+	return node->command.kind == COMMAND_KERNEL;
+}
+
+static bool have_own_parts(const struct access *a, const struct access *b)
+{
+	return a->indexed_width && b->indexed_width &&
+	       (a->indexed_start >= b->indexed_start + b->indexed_width ||
+		b->indexed_start >= a->indexed_start + a->indexed_width);
+}
+
+/*
+ * Of two accesses that conflict: whether one is declared a read, which makes the race certain. An
+ * SVM pointer tells where a kernel's part begins, but not where it ends.
+ */
+static bool kernels_race(const struct access *a, const struct access *b)
+{
+	return (a->mode == ACCESS_READ || b->mode == ACCESS_READ) && a->mode != ACCESS_UNDECLARED &&
+	       b->mode != ACCESS_UNDECLARED && !have_own_parts(a, b) &&
+	       (a->memory != MEMORY_SVM || a->start == b->start);
+}
+
+static bool part_lies_in(const struct access *given, const struct access *moved)
+{
+	return given->indexed_width &&
+	       access_covers(moved, &(struct access){given->object, given->indexed_start,
+						     given->indexed_width, .rows = 1, .slices = 1});
+}
+
+static bool kernel_and_transfer_race(const struct access *given, const struct access *moved,
+				     bool tiled)
+{
+	return (given->mode != ACCESS_UNDECLARED || moved->mode != ACCESS_READ) &&
+	       (access_covers(moved, given) || (tiled && part_lies_in(given, moved)));
+}
+
+/* The strongest between two commands. */
+static struct conflict conflict_of(const struct node *earlier, const struct node *later, bool tiled)
+{
+	struct conflict found = {{NULL}};
+
+	for (const struct access *a = earlier->accesses;
+	     a < earlier->accesses + earlier->access_count; a++)
+		for (const struct access *b = later->accesses;
+		     b < later->accesses + later->access_count; b++) {
+			if (!access_conflicts(a, b))
+				continue;
+			if (is_kernel(earlier) && is_kernel(later) ? kernels_race(a, b)
+			    : is_kernel(earlier)
+				    ? kernel_and_transfer_race(a, b, tiled)
+				    : !is_kernel(later) || kernel_and_transfer_race(b, a, false))
+				return (struct conflict){{a, b}, RACE_CERTAIN};
+			if (!found.accesses[0])
+				found = (struct conflict){{a, b}, RACE_POSSIBLE};
+		}
+	return found;
+}
+
+/*
+ * Whether launches with global offsets make up a transfer's range exactly, at one element for each
+ * work-item. The transfer then takes all that each of them was given to work on.
+ */
+static bool is_tiled(struct races *races, struct record_set *others, const struct node *transfer)
+{
+	struct happens_before *graph = races->graph;
+
+	for (const struct access *moved = transfer->accesses;
+	     moved < transfer->accesses + transfer->access_count; moved++) {
+		uint64_t bytes = 0;
+		bool offset = false;
+
+		FOR_EACH_RECORD (number, others, graph->now) {
+			struct access_list given =
+				node_accesses(&graph->nodes[number % WINDOW_RECORDS]);
+
+			for (const struct access *each = given.each;
+			     each < given.each + given.count; each++)
+				if (part_lies_in(each, moved)) {
+					bytes += each->indexed_width;
+					offset |= each->indexed_start > each->start;
+				}
+		}
+		if (offset && bytes == moved->width)
+			return true;
+	}
+	return false;
+}
+
+static bool is_suppressed(struct races *races, const struct node *node)
+{
+	if (!races->suppressions)
+		return false;
+
+	uint8_t *answer =
+		id_map_add(&races->suppressed, id_map_hash(node->command.site, node->name));
+	const struct call_site *site = call_sites_find(races->sites, node->command.site);
+
+	if (!*answer)
+		*answer = 1 + suppressions_match(races->suppressions,
+						 is_kernel(node) ? node->name : "",
+						 site ? site->function : "", site ? site->file : "",
+						 site ? site->line : 0);
+	return *answer == 2;
+}
+
+static struct race_side side_of(const struct node *node, const struct access *access)
+{
+	return (struct race_side){node->name, node->command.site, node->command.queue,
+				  node->command.kind, access->mode};
+}
+
+static bool is_same_side(const struct race_side *a, const struct race_side *b)
+{
+	return a->site == b->site && strcmp(a->name, b->name) == 0;
+}
+
+static bool is_same_pair(const struct race_side *a, const struct race_side *b)
+{
+	return (is_same_side(&a[0], &b[0]) && is_same_side(&a[1], &b[1])) ||
+	       (is_same_side(&a[0], &b[1]) && is_same_side(&a[1], &b[0]));
+}
+
+static void report(struct races *races, const struct node *earlier, const struct node *later,
+		   struct conflict conflict)
+{
+	struct race_list *list = &races->figures.by_strength[conflict.strength];
+	const struct access *a = conflict.accesses[0];
+	const struct access *b = conflict.accesses[1];
+	struct race_pair pair = {
+		{side_of(earlier, a), side_of(later, b)},
+		MIN(a->width * a->rows * a->slices, b->width * b->rows * b->slices),
+		a->site,
+		a->memory};
+	unsigned at = 0;
+
+	while (at < list->count && !is_same_pair(list->pairs[at].sides, pair.sides))
+		at++;
+	list->more |= at == RACE_PAIRS_MAX;
+	if (at == RACE_PAIRS_MAX)
+		return;
+	if (at == list->count)
+		list->pairs[list->count++] = pair;
+	list->pairs[at].count++;
+}
+
+static int64_t held_pair(const struct node *earlier, const struct node *later, bool tiled)
+{
+	return (int64_t)((later->number * WINDOW_RECORDS + later->number - earlier->number) * 2 +
+			 tiled);
+}
+
+void races_settle(struct races *races, int64_t until_ns)
+{
+	struct timed due;
+
+	while (heap_pop_due(&races->held, until_ns, &due)) {
+		uint64_t number = (uint64_t)due.value / 2 / WINDOW_RECORDS;
+		const struct node *later = happens_before_node(races->graph, number);
+		const struct node *earlier = happens_before_node(
+			races->graph, number - (uint64_t)due.value / 2 % WINDOW_RECORDS);
+
+		if (earlier && later && earlier->known_ns > later->ancestry.gate_ns &&
+		    later->known_ns > earlier->ancestry.gate_ns)
+			report(races, earlier, later, conflict_of(earlier, later, due.value % 2));
+	}
+}
+
+/* The open commands that it does not come after, and that may use the same memory. */
+static struct record_set unordered_with(struct races *races, struct node *node)
+{
+	uint64_t now = races->graph->now;
+	struct record_set unordered = {now / 64};
+
+	for (const struct access *access = node->accesses;
+	     access < node->accesses + node->access_count; access++) {
+		size_t bucket = access->object % BUCKETS;
+
+		record_set_unite(&unordered, &races->writers[bucket], now);
+		if (access->mode != ACCESS_READ)
+			record_set_unite(&unordered, &races->readers[bucket], now);
+		record_set_add(access->mode == ACCESS_READ ? &races->readers[bucket]
+							   : &races->writers[bucket],
+			       now);
+	}
+	record_set_intersect(&unordered, &races->graph->open, now);
+	record_set_subtract(&unordered, &node->ancestry.records, now);
+	return unordered;
+}
+
+/* Whether a user event may still hold `node` back as `newest` is enqueued. */
+static bool is_gated(const struct node *node, const struct node *newest)
+{
+	return node->ancestry.gate_ns != NO_TIME &&
+	       node->ancestry.gate_ns + ORDER_SLACK_NS >= happens_before_time(&newest->command);
+}
+
+void races_check(struct races *races, struct node *node)
+{
+	struct happens_before *graph = races->graph;
+	struct record_set unordered = unordered_with(races, node);
+	struct record_set covered = {0}; /* by a possible race; a certain one covers them for all */
+	bool tiled = !is_kernel(node) && is_tiled(races, &unordered, node);
+	unsigned found = 0;
+
+	FOR_EACH_RECORD (number, &unordered, graph->now) {
+		struct node *earlier = &graph->nodes[number % WINDOW_RECORDS];
+		struct conflict conflict = conflict_of(earlier, node, tiled);
+		bool certain = conflict.strength == RACE_CERTAIN;
+		bool gated = is_gated(earlier, node);
+
+		if (!conflict.accesses[0] ||
+		    (!certain && (found >= RACES_PER_COMMAND ||
+				  record_set_before(&covered, number + 1, graph->now) == number)))
+			continue;
+		if (is_suppressed(races, earlier) || is_suppressed(races, node)) {
+			races->figures.suppressed++;
+			continue;
+		}
+		if (!gated && !is_gated(node, node))
+			report(races, earlier, node, conflict);
+		else if (races->held.count < WINDOW_RECORDS * (size_t)RACES_PER_COMMAND)
+			heap_push(&races->held,
+				  MAX(earlier->ancestry.gate_ns, node->ancestry.gate_ns),
+				  held_pair(earlier, node, tiled));
+		found++;
+		/* A user event may yet put `earlier` after `node`, but not its ancestors. */
+		if (gated)
+			continue;
+		if (certain)
+			record_set_subtract(&unordered, &earlier->ancestry.records, graph->now);
+		else
+			record_set_unite(&covered, &earlier->ancestry.records, graph->now);
+	}
+}
+
+void races_read(const struct races *races, struct race_figures *figures)
+{
+	*figures = races->figures;
+	figures->forgotten = races->graph->forgotten;
+}

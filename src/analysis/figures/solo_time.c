@@ -1,0 +1,135 @@
+/* Adds up what the kernels would take one by one. */
+#include "clgantt/analysis/figures/solo_time.h"
+
+#include <math.h>
+
+/* The launches of one kernel with one number and size of work-groups. */
+struct shape {
+	struct quick_launch {
+		int64_t ns; /* 0 if there is none */
+		bool alone;
+	} quickest, second;
+	uint64_t ran_alone;
+	double beside_others; /* launches, or parts of them */
+	double beside_ns;     /* their time */
+	double cut_ns;        /* that of others, whose whole length is not known */
+	/* Of the launches beside others whose time alone was measured. */
+	struct span solo_range;
+	double measured_ns, measured_lengths_ns;
+	bool small, large; /* it is known to leave room on the device, or to fill it */
+};
+
+static void rank_launch(struct shape *shape, struct quick_launch launch)
+{
+	if (!shape->quickest.ns || launch.ns < shape->quickest.ns) {
+		shape->second = shape->quickest;
+		shape->quickest = launch;
+	} else if (!shape->second.ns || launch.ns < shape->second.ns) {
+		shape->second = launch;
+	}
+}
+
+void solo_add(struct solo *solo, const struct command *command, int64_t counted_ns, bool alone)
+{
+	struct quick_launch launch = {span_length(command_span(command)), alone};
+	unsigned units = solo->device->compute_units;
+	bool whole = !(command->cut & CUT_RUN);
+
+	if (!launch.ns)
+		return;
+	solo->shapes.value_size = sizeof(struct shape);
+
+	struct shape *shape = id_map_add(
+		&solo->shapes, (uint64_t)command->groups << 30 |
+				       (uint64_t)command->local_size << 14 | command->name);
+	double part = ratio(counted_ns, launch.ns);
+
+	if (whole)
+		rank_launch(shape, launch);
+	shape->small = command->groups && command->groups <= units / 2;
+	shape->large = units && command->groups >= units;
+	shape->ran_alone += alone && whole && counted_ns == launch.ns;
+	if (alone) {
+		solo->alone_ns += (double)counted_ns;
+	} else if (command->solo_ns != NO_TIME) {
+		struct span own = {command->solo_ns, command->solo_ns};
+
+		shape->solo_range =
+			shape->solo_range.end_ns ? span_join(shape->solo_range, own) : own;
+		shape->measured_ns += part * (double)command->solo_ns;
+		shape->measured_lengths_ns += (double)counted_ns;
+		solo->measured_ns += part * (double)command->solo_ns;
+	} else {
+		shape->beside_others += whole ? part : 0;
+		*(whole ? &shape->beside_ns : &shape->cut_ns) += (double)counted_ns;
+		solo->inferred_lengths_ns += (double)counted_ns;
+	}
+}
+
+/*
+ * Kernels that share a full device end one after another, so among those the quickest is rightly
+ * much quicker than the rest.
+ */
+static bool has_odd_launch(const struct shape *shape)
+{
+	return (double)shape->second.ns > ODD_LAUNCH_FACTOR * (double)shape->quickest.ns &&
+	       !shape->large && (shape->quickest.alone || shape->small);
+}
+
+static bool is_measured_unequal(const struct shape *shape)
+{
+	return shape->measured_lengths_ns > 0 &&
+	       (double)shape->solo_range.end_ns >
+		       ODD_LAUNCH_FACTOR * (double)shape->solo_range.start_ns;
+}
+
+/* Of the launches that ran beside others. */
+static struct estimate sum_shapes(const struct solo *solo, bool without_odd)
+{
+	struct estimate sum = {solo->measured_ns, BASIS_SOLO};
+
+	for (size_t place = 0; place < solo->shapes.capacity; place++) {
+		const struct shape *shape = id_map_at(&solo->shapes, place);
+
+		if (!shape || shape->beside_ns + shape->cut_ns <= 0)
+			continue;
+		/* Unsampled launches of unequal work count as slowed like the sampled ones. */
+		if (is_measured_unequal(shape)) {
+			sum.value += (shape->beside_ns + shape->cut_ns) * shape->measured_ns /
+				     shape->measured_lengths_ns;
+			continue;
+		}
+		if (shape->beside_ns <= 0) {
+			sum = (struct estimate){sum.value + shape->cut_ns, BASIS_UPPER_BOUND};
+			continue;
+		}
+
+		bool odd = without_odd && has_odd_launch(shape);
+
+		/* A launch that was cut short is taken to be slowed as much as the whole ones. */
+		sum.value += shape->beside_others * (1 + shape->cut_ns / shape->beside_ns) *
+			     (double)(odd ? shape->second.ns : shape->quickest.ns);
+		if (shape->ran_alone <= (odd && shape->quickest.alone))
+			sum.basis = BASIS_UPPER_BOUND;
+	}
+	return sum;
+}
+
+struct estimate solo_finish(struct solo *solo, int64_t busy_ns)
+{
+	struct estimate sum = sum_shapes(solo, false);
+
+	/* One launch that may have done less work must not be what denies the gain. */
+	if (sum.value + solo->alone_ns < GAIN_LEAST * (double)busy_ns) {
+		sum = sum_shapes(solo, true);
+		sum.value = fmin(sum.value, solo->measured_ns + solo->inferred_lengths_ns);
+	}
+	/* Launches of one shape do very unequal work, so only their own lengths are a bound. */
+	if (solo->inferred_lengths_ns > 0 &&
+	    sum.value < LEAST_CREDIBLE_SPEEDUP * ((double)busy_ns - solo->alone_ns))
+		sum = (struct estimate){solo->measured_ns + solo->inferred_lengths_ns,
+					BASIS_UPPER_BOUND};
+	id_map_clear(&solo->shapes);
+	sum.value += solo->alone_ns;
+	return sum;
+}

@@ -1,0 +1,229 @@
+/* Turns each record into spans of the parts, and walks through them in the order of time. */
+#include "clgantt/analysis/figures/time_division.h"
+
+#include "clgantt/analysis/thresholds.h"
+
+#include <string.h>
+
+/* More than there are parts. */
+enum { PART_CODES = 16 };
+
+/* `piece` may have grown by `added_ns` since it was last counted. */
+static void count_piece(struct loss *loss, int64_t added_ns, struct span piece)
+{
+	loss->ns += added_ns;
+	loss->count += added_ns == span_length(piece);
+	if (span_length(piece) > loss->longest_ns) {
+		loss->longest_ns = span_length(piece);
+		loss->longest_at_ns = piece.start_ns;
+	}
+}
+
+static void copy_sums(const struct time_division *division, int64_t sums[TIME_PART_COUNT])
+{
+	for (enum time_part part = 0; part < TIME_PART_COUNT; part++)
+		sums[part] = division->time.parts[part].ns;
+}
+
+/* Divides the time up to a moment before which no new span starts. */
+static void pass(struct time_division *division, int64_t until_ns, enum time_part idle)
+{
+	while (division->now_ns < until_ns) {
+		enum time_part part = 0;
+
+		while (part < TIME_HOST && division->until_ns[part] <= division->now_ns)
+			part++;
+
+		int64_t end_ns =
+			part < TIME_HOST ? MIN(division->until_ns[part], until_ns) : until_ns;
+
+		if (part == TIME_HOST && division->until_ns[TIME_UNKNOWN] > division->now_ns) {
+			part = TIME_UNKNOWN;
+			end_ns = MIN(end_ns, division->until_ns[TIME_UNKNOWN]);
+		} else if (part == TIME_HOST) {
+			part = idle;
+		}
+		if (part != division->last_part)
+			division->last_piece.start_ns = division->now_ns - division->whole.start_ns;
+		division->last_part = part;
+		division->last_piece.end_ns = end_ns - division->whole.start_ns;
+		count_piece(&division->time.parts[part], end_ns - division->now_ns,
+			    division->last_piece);
+		if (division->now_ns < division->last_kernel_end_ns &&
+		    end_ns >= division->last_kernel_end_ns)
+			copy_sums(division, division->at_last_end);
+		division->now_ns = end_ns;
+	}
+}
+
+static void advance(struct time_division *division, int64_t until_ns, enum time_part idle)
+{
+	struct timed next;
+
+	while (heap_pop_due(&division->upcoming, until_ns, &next)) {
+		int64_t *part_until_ns = &division->until_ns[next.value % PART_CODES];
+
+		pass(division, next.time_ns, idle);
+		*part_until_ns = MAX(*part_until_ns, next.time_ns + next.value / PART_CODES);
+	}
+	pass(division, until_ns, idle);
+}
+
+static void add_span(struct time_division *division, enum time_part part, int64_t start_ns,
+		     int64_t end_ns)
+{
+	if (start_ns == NO_TIME || end_ns <= MAX(start_ns, division->now_ns))
+		return;
+	if (start_ns <= division->now_ns)
+		division->until_ns[part] = MAX(division->until_ns[part], end_ns);
+	else
+		heap_push(&division->upcoming, start_ns, (end_ns - start_ns) * PART_CODES + part);
+}
+
+static void add_idle(struct time_division *division, enum idle_cause cause, int64_t idle_ns)
+{
+	int64_t at_ns = division->now_ns - division->whole.start_ns - idle_ns;
+
+	if (idle_ns > 0)
+		count_piece(&division->time.idle[cause], idle_ns,
+			    (struct span){at_ns, at_ns + idle_ns});
+}
+
+/*
+ * Host code and launches count as the wait's cost, up to its length: without the wait, they would
+ * have run beside the kernels.
+ */
+static void explain_idle(struct time_division *division, int64_t waited_ns)
+{
+	int64_t since[TIME_PART_COUNT];
+
+	for (enum time_part part = TIME_LAUNCH; part <= TIME_HOST; part++) {
+		since[part] = division->time.parts[part].ns - division->at_last_enqueue[part];
+		division->at_last_enqueue[part] += since[part];
+	}
+
+	int64_t host_ns = MAX(since[TIME_HOST] - waited_ns, 0);
+
+	add_idle(division, IDLE_HOST_WAIT, MIN(since[TIME_HOST] + since[TIME_LAUNCH], waited_ns));
+	add_idle(division, host_ns < TINY_KERNEL_NS ? IDLE_BRIEF : IDLE_HOST, host_ns);
+	add_idle(division, IDLE_REBUILD, since[TIME_REBUILD]);
+	add_idle(division, IDLE_BUILD, since[TIME_BUILD] + since[TIME_REBUILD]);
+	add_idle(division, IDLE_SETUP, since[TIME_SETUP]);
+}
+
+static void note_kernel(struct time_division *division, const struct ordered *ordered)
+{
+	if (division->has_kernel) {
+		explain_idle(division, ordered->waited_ns);
+	} else {
+		copy_sums(division, division->at_first_enqueue);
+		copy_sums(division, division->at_last_enqueue);
+	}
+	division->last_kernel_end_ns =
+		division->has_kernel
+			? MAX(division->last_kernel_end_ns, command_span(&ordered->command).end_ns)
+			: command_span(&ordered->command).end_ns;
+	division->has_kernel = true;
+}
+
+/* PoCL compiles a kernel anew for each local size, and NVIDIA loads it at its first launch. */
+static bool is_first_launch(struct time_division *division, const struct ordered *ordered)
+{
+	const struct command *command = &ordered->command;
+	uint64_t key = (uint64_t)(command->local_size ? 0 : command->groups % (1 << 10)) << 48 |
+		       (uint64_t)ordered->device->index << 32 |
+		       (uint64_t)command->local_size << 16 | command->name;
+
+	if (command->kind != COMMAND_KERNEL || id_map_find(&division->launched, key))
+		return false;
+	id_map_add(&division->launched, key);
+	return true;
+}
+
+static void add_work(struct time_division *division, const struct ordered *ordered)
+{
+	static const enum time_part parts[] = {[COMMAND_KERNEL] = TIME_KERNELS,
+					       [COMMAND_TRANSFER] = TIME_TRANSFERS,
+					       [COMMAND_OTHER] = TIME_OTHER_COMMANDS};
+	const struct command *command = &ordered->command;
+	int64_t ready_ns = command->readiness.ready_ns;
+	struct span span = command_span(command);
+
+	if (command->kind == COMMAND_KERNEL)
+		note_kernel(division, ordered);
+	add_span(division, TIME_USER_EVENT, command_life(command).start_ns, ordered->user_event_ns);
+	if (!command_timed(command)) {
+		add_span(division, TIME_UNTIMED, command->queued_ns, command->seen_ns);
+		return;
+	}
+	add_span(division, parts[command->kind], span.start_ns, span.end_ns);
+	add_span(division, is_first_launch(division, ordered) ? TIME_FIRST_LAUNCH : TIME_LAUNCH,
+		 ready_ns, span.start_ns);
+	/* The driver's END may come a moment after the witness's; the next launch waits for it. */
+	add_span(division, TIME_LAUNCH, span.end_ns, command_life(command).end_ns);
+	add_span(division, TIME_UNFLUSHED, ordered->free_ns, ready_ns);
+	if (command->readiness.blocker == BLOCKER_UNKNOWN)
+		add_span(division, TIME_UNKNOWN, command->queued_ns, ready_ns);
+}
+
+static void start(struct time_division *division, struct span life)
+{
+	division->started = true;
+	division->whole = life;
+	division->now_ns = division->last_kernel_end_ns = life.start_ns;
+	division->last_part = TIME_PART_COUNT;
+	division->launched.value_size = 1;
+	for (enum time_part part = 0; part < TIME_PART_COUNT; part++)
+		division->until_ns[part] = life.start_ns;
+}
+
+void time_division_add(struct time_division *division, const struct ordered *ordered)
+{
+	const struct command *command = &ordered->command;
+
+	if (!command_placed(command))
+		return;
+
+	struct span life = command_life(command);
+
+	if (!division->started)
+		start(division, life);
+	division->whole.end_ns = MAX(division->whole.end_ns, life.end_ns);
+	advance(division, life.start_ns,
+		command_is_work(command) && command->queued_ns == NO_TIME ? TIME_UNKNOWN
+									  : TIME_HOST);
+	if (command_is_work(command))
+		add_work(division, ordered);
+	else if (command->kind == COMMAND_BUILD)
+		add_span(division, (command->flags & COMMAND_REPEATED) ? TIME_REBUILD : TIME_BUILD,
+			 command->start_ns, command->end_ns);
+	else if (command->kind == COMMAND_SETUP)
+		add_span(division, TIME_SETUP, command->start_ns, command->end_ns);
+}
+
+struct run_time time_division_read(const struct time_division *division)
+{
+	struct time_division rest = *division;
+	struct run_time *time = &rest.time;
+
+	if (!division->started)
+		return (struct run_time){NO_TIME};
+	rest.upcoming = heap_copy(&division->upcoming);
+	advance(&rest, rest.whole.end_ns, TIME_HOST);
+	heap_free(&rest.upcoming);
+	time->total_ns = span_length(rest.whole);
+	for (enum time_part part = 0; part < TIME_PART_COUNT; part++) {
+		time->between_kernels_ns[part] =
+			MAX(rest.at_last_end[part] - rest.at_first_enqueue[part], 0);
+		time->working_ns += part <= TIME_UNTIMED ? time->parts[part].ns
+							 : time->between_kernels_ns[part];
+	}
+	return *time;
+}
+
+void time_division_clear(struct time_division *division)
+{
+	heap_free(&division->upcoming);
+	id_map_clear(&division->launched);
+	memset(division, 0, sizeof(*division));
+}

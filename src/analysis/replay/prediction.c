@@ -1,0 +1,220 @@
+/* Chooses which changes to replay, and turns the times that come out into savings. */
+#include "clgantt/analysis/replay/prediction.h"
+
+#include "clgantt/analysis/replay/replay.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* hindrance_of tries a cure with and without five sets of other changes. */
+enum { SCENARIOS_PER_FINDING = 10 };
+
+/* A replay of the whole run with one set of changes. */
+struct scenario {
+	unsigned changes, assumptions;
+	double length_ns; /* of the whole run; NAN if it cannot be replayed */
+};
+
+struct scenarios {
+	const struct prediction_request *request;
+	struct prediction *prediction;
+	size_t count, done;
+	struct scenario each[SCENARIOS_PER_FINDING * FINDING_COUNT];
+};
+
+/* Its outcome is there after the next run_scenarios. */
+static const struct scenario *scenario_of(struct scenarios *scenarios, unsigned changes)
+{
+	for (size_t i = 0; i < scenarios->count; i++)
+		if (scenarios->each[i].changes == changes)
+			return &scenarios->each[i];
+	scenarios->each[scenarios->count] = (struct scenario){changes};
+	return &scenarios->each[scenarios->count++];
+}
+
+/* Pages that were dropped are taken to change in the same proportion as the one that was kept. */
+static void try_section(struct scenarios *scenarios, unsigned first, unsigned end)
+{
+	const struct prediction_request *request = scenarios->request;
+	struct replay replay = {{request->models, request->device_count}};
+	int64_t dropped_ns = request->log->entries[first].dropped_ns;
+
+	replay_open(&replay, request->log, first, end, request->device);
+
+	int64_t own_ns = span_length(replay.section.span);
+	double scale = own_ns ? ratio(own_ns + dropped_ns, own_ns) : 1;
+
+	if (replay.launch_ns != NO_TIME)
+		scenarios->prediction->model.facts[FACT_LAUNCH_NS] =
+			(struct fact){(double)replay.launch_ns, FROM_TRACE};
+	for (struct scenario *scenario = scenarios->each + scenarios->done;
+	     scenario < scenarios->each + scenarios->count; scenario++) {
+		struct replay_outcome outcome = replay_run(&replay, scenario->changes);
+
+		scenario->length_ns += outcome.length_ns == NO_TIME
+					       ? (double)NAN
+					       : scale * (double)outcome.length_ns;
+		scenario->assumptions |= outcome.assumptions;
+	}
+	replay_close(&replay);
+}
+
+static void run_scenarios(struct scenarios *scenarios)
+{
+	const struct replay_log *log = scenarios->request->log;
+
+	for (unsigned first = 0; scenarios->done < scenarios->count && first < log->page_count;
+	     first = replay_log_unbroken(log, first))
+		try_section(scenarios, first, replay_log_unbroken(log, first));
+	scenarios->done = scenarios->count;
+}
+
+static struct saving saving_of(struct scenarios *scenarios, unsigned changes)
+{
+	const struct scenario *scenario = scenario_of(scenarios, changes);
+
+	run_scenarios(scenarios);
+
+	double saved_ns = scenarios->each[0].length_ns - scenario->length_ns;
+
+	if (isnan(saved_ns))
+		return (struct saving){0};
+	return (struct saving){
+		(scenario->assumptions & ASSUMPTIONS_OF_A_BOUND) ? SAVING_UPPER_BOUND
+								 : SAVING_ESTIMATE,
+		llround(CLAMP(saved_ns, 0, (double)scenarios->prediction->total_ns))};
+}
+
+/* Whether a cure gains anything, once these other changes have been made. */
+static bool gains_after(struct scenarios *scenarios, unsigned cure, unsigned others)
+{
+	const struct scenario *without = scenario_of(scenarios, others & ~cure);
+	const struct scenario *with = scenario_of(scenarios, others | cure);
+
+	run_scenarios(scenarios);
+	return !(without->length_ns - with->length_ns <
+		 SAVING_LEAST * (double)scenarios->request->working_ns);
+}
+
+static enum hindrance hindrance_of(struct scenarios *scenarios, unsigned cure)
+{
+	unsigned all = scenarios->prediction->changes;
+	unsigned unwaited = all | CHANGE_WAITS | CHANGE_LISTS;
+	unsigned endless = unwaited | CHANGE_ENDLESS_DEVICE;
+
+	if (gains_after(scenarios, cure, 0))
+		return HINDRANCE_NONE;
+	if (gains_after(scenarios, cure, all))
+		return HINDRANCE_OTHER_FINDINGS;
+	if (gains_after(scenarios, cure, unwaited))
+		return HINDRANCE_WAITS;
+	if (gains_after(scenarios, cure, endless))
+		return HINDRANCE_FULL_DEVICE;
+	return gains_after(scenarios, cure, endless | CHANGE_NO_SHARED_DATA) ? HINDRANCE_CHAIN
+									     : HINDRANCE_OTHER_PACE;
+}
+
+static void describe_log(const struct replay_log *log, struct prediction *prediction)
+{
+	prediction->records = log->records;
+	for (const struct log_entry *entry = log->entries; entry < log->entries + log->page_count;
+	     entry++) {
+		prediction->total_ns += span_length(entry->page->span) + entry->dropped_ns;
+		prediction->replayed_records += entry->page->count;
+	}
+}
+
+static struct saving judge_cure(struct scenarios *scenarios, unsigned cure)
+{
+	const struct prediction_request *request = scenarios->request;
+	struct saving saving = saving_of(scenarios, cure);
+
+	if (saving.basis)
+		saving.hindrance = hindrance_of(scenarios, cure);
+	if (saving_is_futile(&saving))
+		saving.ns = 0;
+	/* Commands that only seem a chain, for want of facts, may gain any amount. */
+	if (saving.hindrance == HINDRANCE_CHAIN &&
+	    scenario_of(scenarios, cure)->assumptions & ASSUME_ALL_WRITTEN)
+		return (struct saving){0};
+	/* Without wait lists, an order that is not known may be what hides the gain. */
+	if (saving.hindrance == HINDRANCE_OTHER_PACE &&
+	    !(request->models[request->device].records & RECORDS_WAIT_LISTS))
+		return (struct saving){0};
+	return saving;
+}
+
+/* The cures that gain nothing are not advised, so they are no part of the whole. */
+static void find_savings(struct scenarios *scenarios, struct prediction_answer *answer)
+{
+	const struct prediction_request *request = scenarios->request;
+	struct prediction *prediction = &answer->prediction;
+	bool has_other_causes = request->has_other_causes;
+	unsigned advised = 0;
+	int64_t best_ns = 0;
+
+	for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
+		if (!request->cures[id])
+			continue;
+
+		struct saving saving = answer->savings[id] =
+			judge_cure(scenarios, request->cures[id]);
+
+		has_other_causes |= !saving.basis;
+		advised |= saving.basis && !saving_is_futile(&saving) ? request->cures[id] : 0;
+		best_ns = MAX(best_ns, saving.ns);
+	}
+	prediction->changes = advised;
+	if (!advised && has_other_causes)
+		return;
+	prediction->together = saving_of(scenarios, advised);
+	prediction->assumptions = scenario_of(scenarios, advised)->assumptions;
+	/* More freedom can make a greedy schedule slower, but no one has to use it. */
+	prediction->together.ns = MAX(prediction->together.ns, best_ns);
+}
+
+void prediction_answer(const struct prediction_request *request, struct prediction_answer *answer)
+{
+	struct prediction *prediction = &answer->prediction;
+
+	*answer = (struct prediction_answer){
+		{request->obstacle, .model = request->models[request->device]}};
+	if (request->obstacle != OBSTACLE_NONE)
+		return;
+
+	struct scenarios scenarios = {request, prediction};
+
+	describe_log(request->log, prediction);
+	scenario_of(&scenarios, 0);
+	for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
+		prediction->changes |= answer->cures[id] = request->cures[id];
+		scenario_of(&scenarios, request->cures[id]);
+	}
+	/* Time is lost, and no replay could say what curing that would save. */
+	if (!prediction->changes && request->has_other_causes)
+		return;
+	scenario_of(&scenarios, prediction->changes);
+	run_scenarios(&scenarios);
+
+	double replay_ns = scenarios.each[0].length_ns;
+
+	prediction->replay_ns = replay_ns < (double)INT64_MAX / 2 ? llround(replay_ns) : 0;
+	if (fabs(replay_ns - (double)prediction->total_ns) <=
+	    REPLAY_ERROR_MOST * (double)request->working_ns)
+		find_savings(&scenarios, answer);
+	else
+		prediction->obstacle = OBSTACLE_POOR_REPLAY;
+}
+
+void prediction_apply(const struct prediction_answer *answer, struct diagnosis *diagnosis)
+{
+	diagnosis->prediction = answer->prediction;
+	for (enum finding_id id = 0; id < FINDING_COUNT; id++)
+		diagnosis->findings[id].saving = cure_of(diagnosis, id) == answer->cures[id]
+							 ? answer->savings[id]
+							 : (struct saving){0};
+	/* A saturated device has no cure to replay, and nothing to gain. */
+	if (answer->prediction.obstacle == OBSTACLE_NONE)
+		diagnosis->findings[FINDING_SATURATED].saving =
+			(struct saving){SAVING_ESTIMATE, 0, HINDRANCE_FULL_DEVICE};
+}

@@ -1,0 +1,435 @@
+/* Makes the graph of tasks: the host's calls, the order that OpenCL promises, and the changes. */
+#include "clgantt/analysis/replay/replay.h"
+
+#include "clgantt/analysis/order/order.h"
+#include "clgantt/analysis/replay/data_order.h"
+#include "clgantt/analysis/replay/replay_costs.h"
+#include "clgantt/analysis/thresholds.h"
+
+#include <stdlib.h>
+
+/* The tasks of each step end as its call begins, as that returns, and as its event is complete. */
+enum stage { CALLED, RETURNED, DONE, STAGE_COUNT };
+
+struct queue_tasks {
+	uint32_t all, barrier;
+	uint32_t chains[DIRECTION_COUNT + 1]; /* its latest transfer each way, and other work */
+};
+
+struct graph {
+	struct section *section;
+	struct simulation *simulation;
+	unsigned changes, assumptions;
+	bool measures; /* it notes when each step was cleared, for the costs */
+	struct id_map queues;
+	struct data_order data;
+	uint32_t beginning;
+	uint32_t all_work;      /* only where a recording does not say what a wait was for */
+	uint32_t dropped_waits; /* all that the dropped waits were for */
+	bool has_download;      /* since the last wait */
+};
+
+static uint32_t task_of(uint32_t number, enum stage stage)
+{
+	return number ? (number - 1) * STAGE_COUNT + stage + 1 : NO_TASK;
+}
+
+static const struct device_model *model_of(const struct graph *graph,
+					   const struct replay_step *step)
+{
+	return &graph->section->models[step->device];
+}
+
+static int64_t measured_ns(const struct graph *graph, uint32_t task)
+{
+	return task == NO_TASK ? NO_TIME : graph->simulation->tasks[task].measured_ns;
+}
+
+static uint32_t join(const struct graph *graph, uint32_t first, uint32_t second)
+{
+	return simulation_join(graph->simulation, first, second);
+}
+
+static struct queue_tasks *queue_of(struct graph *graph, const struct replay_step *step,
+				    unsigned queue)
+{
+	return id_map_add(&graph->queues, queue_key(step->device, queue));
+}
+
+static bool is_pinned_now(const struct graph *graph, const struct command *command)
+{
+	return graph->changes & CHANGE_PINNED && command->flags & COMMAND_PAGEABLE &&
+	       command->kind == COMMAND_TRANSFER;
+}
+
+/*
+ * Whether a change removes work that the driver hid in a command's delays: the staging of pageable
+ * memory, or the making of a buffer, which drivers put off until its first use.
+ */
+static bool loses_hidden_work(const struct graph *graph, const struct replay_step *step)
+{
+	return is_pinned_now(graph, step->command) ||
+	       (graph->changes & CHANGE_ALLOCATIONS && step->uses_new_memory &&
+		step->between_kernels);
+}
+
+static int64_t delay_of(const struct graph *graph, const struct replay_step *step, int64_t delay_ns)
+{
+	return loses_hidden_work(graph, step) ? MIN(delay_ns, LAUNCH_NS) : delay_ns;
+}
+
+static bool is_call_left_out(const struct graph *graph, const struct replay_step *step)
+{
+	const struct command *command = step->command;
+
+	if (command->kind == COMMAND_BUILD)
+		return (graph->changes & CHANGE_REBUILDS && command->flags & COMMAND_REPEATED) ||
+		       (graph->changes & CHANGE_VERSIONS && step->between_kernels);
+	if (command->kind == COMMAND_SETUP)
+		return graph->changes & CHANGE_ALLOCATIONS && step->between_kernels &&
+		       !step_is_first(graph->section, step);
+	return loses_hidden_work(graph, step);
+}
+
+static struct demand work_of(struct graph *graph, const struct replay_step *step)
+{
+	const struct command *command = step->command;
+	enum fact_id rate =
+		command->direction == DIRECTION_TO_HOST ? FACT_DOWNLOAD_RATE : FACT_UPLOAD_RATE;
+	double bytes_a_ns = model_of(graph, step)->facts[rate].value;
+	struct demand work = step->work;
+
+	if (!is_pinned_now(graph, command))
+		return work;
+	if (bytes_a_ns > 0 && command->bytes != NO_TIME) {
+		work.length_ns =
+			(int64_t)MIN((double)work.length_ns, (double)command->bytes / bytes_a_ns);
+	} else {
+		work.length_ns = 0;
+		graph->assumptions |= ASSUME_INSTANT_COPIES;
+	}
+	return work;
+}
+
+static void add_tasks(struct graph *graph, const struct replay_step *step)
+{
+	const struct demand nothing = {0};
+	bool is_work = command_is_work(step->command);
+
+	simulation_add(graph->simulation, step->before, step->call.start_ns);
+	simulation_add(graph->simulation, is_call_left_out(graph, step) ? nothing : step->during,
+		       step->call.end_ns);
+
+	uint32_t done =
+		simulation_add(graph->simulation, work_of(graph, step),
+			       is_work ? command_span(step->command).end_ns : step->call.start_ns);
+
+	/* Unless the order is changed, commands take their turns as they did in the run. */
+	if (is_work && !(graph->changes & CHANGES_OF_ORDER))
+		graph->simulation->tasks[done].turn_ns =
+			1 + command_span(step->command).start_ns - graph->section->origin_ns;
+}
+
+/* A CPU driver's threads may take the host's core inside an enqueue, which is no need to wait. */
+static bool is_still_held(const struct graph *graph, const struct replay_step *step)
+{
+	const struct device_model *model = model_of(graph, step);
+	bool by_chance = model->cpu && model->facts[FACT_UNITS].value > 1;
+
+	return step->holder && !loses_hidden_work(graph, step) &&
+	       !(by_chance && graph->changes & CHANGE_WAITS);
+}
+
+static void link_call(struct graph *graph, uint32_t number)
+{
+	struct simulation *simulation = graph->simulation;
+	const struct replay_step *step = &graph->section->steps[number];
+	uint32_t called = task_of(number, CALLED);
+	uint32_t returned = task_of(number, RETURNED);
+	uint32_t holder = task_of(step->holder, DONE);
+
+	simulation_link(simulation, task_of(step->previous, RETURNED), called, 0);
+	simulation_link(simulation, task_of(step->prompter, RETURNED), called, 0);
+	simulation_link(simulation, task_of(step->made_room, DONE), called, 0);
+	simulation_link(simulation, called, returned, 0);
+	if (step->awaited && graph->changes & CHANGE_WAITS)
+		graph->assumptions |= ASSUME_HOST_WAITED;
+	else
+		simulation_link(simulation, task_of(step->awaited, DONE), called, 0);
+	if (is_still_held(graph, step))
+		simulation_link(simulation, holder, returned,
+				step->call.end_ns - measured_ns(graph, holder) -
+					step->during.length_ns);
+	/* A callback on a command that is not in the section comes when it did. */
+	if (step_is_callback(step) && step->cleared_ns == NO_TIME)
+		simulation_link(simulation, graph->beginning, called,
+				step->call.start_ns - graph->section->origin_ns);
+}
+
+/* Whether a command no longer waits for this entry of its list. */
+static bool is_entry_dropped(const struct graph *graph, const struct replay_step *waiter,
+			     const struct replay_step *entry)
+{
+	if (entry->command->kind == COMMAND_USER_EVENT)
+		return graph->changes & CHANGE_USER_EVENTS;
+	/* An entry that only repeats the order of its queue goes with that. */
+	if (graph->changes & CHANGE_QUEUES && waiter->command->queue_mode == QUEUE_IN_ORDER &&
+	    waiter->device == entry->device && waiter->command->queue == entry->command->queue)
+		return true;
+	return graph->changes & CHANGE_LISTS ||
+	       (graph->changes & CHANGE_COPIES && (waiter->command->kind == COMMAND_TRANSFER ||
+						   entry->command->kind == COMMAND_TRANSFER));
+}
+
+/* A task that ends with a step's whole wait list, or with what the changes leave of it. */
+static uint32_t join_list(struct graph *graph, uint32_t number, bool whole)
+{
+	const struct replay_step *steps = graph->section->steps;
+	uint32_t all = NO_TASK;
+
+	for (size_t i = 0; i < steps[number].waits.count; i++) {
+		uint32_t entry = section_find(graph->section, number, steps[number].waits.ids[i]);
+
+		if (entry && (whole || !is_entry_dropped(graph, &steps[number], &steps[entry])))
+			all = join(graph, all, task_of(entry, DONE));
+		else if (entry && steps[entry].command->kind == COMMAND_USER_EVENT)
+			graph->assumptions |= ASSUME_EARLY_USER_EVENTS;
+	}
+	return all;
+}
+
+/* Whether the real run had a command follow all of its queue. */
+static bool ran_in_order(struct graph *graph, const struct replay_step *step,
+			 const struct queue_tasks *queue)
+{
+	const struct command *command = step->command;
+
+	if (command->queue_mode == QUEUE_IN_ORDER)
+		return true;
+	if (command->queue_mode == QUEUE_OUT_OF_ORDER) {
+		if (!model_denies(model_of(graph, step), FACT_OUT_OF_ORDER))
+			return false;
+		if (graph->changes & (CHANGE_QUEUES | CHANGE_LISTS)) {
+			graph->assumptions |= ASSUME_SEPARATE_QUEUES;
+			return false;
+		}
+	}
+	return !command_is_work(command) ||
+	       measured_ns(graph, queue->all) <= command_span(command).start_ns;
+}
+
+static void wait_for(struct graph *graph, uint32_t number, enum stage stage, uint32_t task)
+{
+	struct replay_step *step = &graph->section->steps[number];
+
+	simulation_link(graph->simulation, task, task_of(number, stage),
+			delay_of(graph, step, step->after_wait_ns));
+	if (graph->measures)
+		step->cleared_ns = MAX(step->cleared_ns, measured_ns(graph, task));
+}
+
+static void link_start(struct graph *graph, uint32_t number)
+{
+	const struct section *section = graph->section;
+	const struct replay_step *step = &section->steps[number];
+	uint32_t done = task_of(number, DONE);
+	const struct replay_step *first = &section->steps[step->first_alike];
+	uint32_t flush = task_of(step->flushed_by ? step->flushed_by : number, CALLED);
+	int64_t start_ns = command_span(step->command).start_ns;
+
+	simulation_link(graph->simulation, task_of(number, CALLED), done,
+			delay_of(graph, step, step->after_call_ns));
+	/* No launch of a kernel can start while the driver compiles it for the first one. */
+	if (step->command->kind == COMMAND_KERNEL && first != step &&
+	    first->after_call_ns >= WAKING_NS &&
+	    first->call.start_ns + first->after_call_ns <= start_ns)
+		simulation_link(graph->simulation, task_of(step->first_alike, CALLED), done,
+				first->after_call_ns);
+	if (step->unflushed && !(graph->changes & CHANGE_FLUSH))
+		simulation_link(graph->simulation, flush, done,
+				start_ns - measured_ns(graph, flush));
+	if (section->first_work_ns != NO_TIME)
+		simulation_link(graph->simulation, graph->beginning, done,
+				section->first_work_ns - section->origin_ns);
+}
+
+/* Which facts that the source lacks would matter, now that this command has more freedom. */
+static unsigned lacking_facts(const struct graph *graph, const struct replay_step *step)
+{
+	const struct device_model *model = model_of(graph, step);
+	unsigned lacking = (model->records & RECORDS_ACCESSES) ? 0 : ASSUME_INDEPENDENT;
+
+	if (step->command->kind == COMMAND_TRANSFER)
+		return lacking | (model_knows(model, FACT_COPY_ENGINES) ? 0 : ASSUME_COPY_ENGINES);
+	if (!step->command->groups || !model_knows(model, FACT_UNITS))
+		lacking |= ASSUME_SMALL_KERNELS;
+	return lacking | (model_knows(model, FACT_AT_ONCE) ? 0 : ASSUME_NO_QUEUE_LIMIT);
+}
+
+static void link_work(struct graph *graph, uint32_t number)
+{
+	const struct replay_step *step = &graph->section->steps[number];
+	const struct command *command = step->command;
+	struct queue_tasks *queue = queue_of(graph, step, command->queue);
+	uint32_t *chain = &queue->chains[command->kind == COMMAND_TRANSFER ? command->direction
+									   : DIRECTION_COUNT];
+	uint32_t done = task_of(number, DONE);
+	bool in_order = ran_in_order(graph, step, queue) && !(graph->changes & CHANGE_QUEUES);
+	bool follows_all = in_order && !(graph->changes & CHANGE_COPIES);
+
+	link_start(graph, number);
+	if (in_order)
+		wait_for(graph, number, DONE, follows_all ? queue->all : *chain);
+	wait_for(graph, number, DONE, queue->barrier);
+	wait_for(graph, number, DONE, join_list(graph, number, false));
+	if (graph->changes & CHANGES_OF_ORDER && !(graph->changes & CHANGE_NO_SHARED_DATA))
+		data_order_add(&graph->data, step, done,
+			       delay_of(graph, step, step->after_wait_ns));
+	/* On one in-order queue, nothing more overlaps just because the host does not wait. */
+	if (graph->changes & CHANGES_OF_ORDER & ~(unsigned)CHANGE_WAITS ||
+	    (graph->changes & CHANGE_WAITS && (!in_order || graph->queues.count > 1)))
+		graph->assumptions |= lacking_facts(graph, step);
+	if (graph->changes & CHANGE_WAITS && !(graph->changes & CHANGE_ALLOCATIONS) &&
+	    step->uses_new_memory && step->between_kernels && !model_of(graph, step)->cpu)
+		graph->assumptions |= ASSUME_READY_BUFFERS;
+	*chain = done;
+	queue->all = follows_all ? done : join(graph, queue->all, done);
+	if (!(model_of(graph, step)->records & RECORDS_WAIT_LISTS) &&
+	    model_of(graph, step)->records & RECORDS_WAITS)
+		graph->all_work = join(graph, graph->all_work, done);
+	graph->has_download |=
+		command->kind == COMMAND_TRANSFER &&
+		(command->direction == DIRECTION_TO_HOST || command->direction == DIRECTION_MAP);
+}
+
+/* Its event stays what it was, for the host may wait for it. What it holds back may change. */
+static void link_marker_or_barrier(struct graph *graph, uint32_t number)
+{
+	const struct replay_step *step = &graph->section->steps[number];
+	const struct command *command = step->command;
+	struct queue_tasks *queue = queue_of(graph, step, command->queue);
+	bool in_order = ran_in_order(graph, step, queue);
+	bool gathers = order_gathers_queue(command);
+	uint32_t done = task_of(number, DONE);
+	uint32_t awaited = join(graph, join_list(graph, number, true),
+				in_order || gathers ? queue->all : queue->barrier);
+	uint32_t kept = join_list(graph, number, false);
+
+	simulation_link(graph->simulation, task_of(number, CALLED), done, 0);
+	simulation_link(graph->simulation, awaited, done, 0);
+	graph->simulation->tasks[done].measured_ns =
+		MAX(measured_ns(graph, done), measured_ns(graph, awaited));
+	if (command->queue_mode != QUEUE_IN_ORDER && command->kind == COMMAND_BARRIER && gathers &&
+	    !(graph->changes & CHANGE_LISTS))
+		kept = queue->all;
+	if (in_order || command->kind == COMMAND_BARRIER)
+		queue->barrier = join(graph, queue->barrier, kept);
+	queue->all = join(graph, queue->all, kept);
+}
+
+/* A wait between kernels may be dropped. The waits after the last kernel then make up for it. */
+static void link_wait(struct graph *graph, uint32_t number)
+{
+	const struct replay_step *step = &graph->section->steps[number];
+	const struct command *command = step->command;
+	uint32_t awaited = join_list(graph, number, true);
+
+	if (!(command->flags & COMMAND_HAS_WAIT_LIST))
+		awaited = command->host_queue ? queue_of(graph, step, command->host_queue - 1U)->all
+					      : graph->all_work;
+	if (graph->changes & CHANGE_WAITS && step->between_kernels) {
+		graph->dropped_waits = join(graph, graph->dropped_waits, awaited);
+		graph->assumptions |= graph->has_download ? ASSUME_RESULTS_CAN_WAIT : 0;
+	} else {
+		wait_for(graph, number, RETURNED, awaited);
+		if (measured_ns(graph, graph->dropped_waits) <= step->call.end_ns)
+			wait_for(graph, number, RETURNED, graph->dropped_waits);
+	}
+	graph->has_download = false;
+}
+
+static void link_step(struct graph *graph, uint32_t number)
+{
+	const struct replay_step *step = &graph->section->steps[number];
+
+	link_call(graph, number);
+	if (command_is_work(step->command))
+		link_work(graph, number);
+	else if (!command_on_host(step->command))
+		link_marker_or_barrier(graph, number);
+	else if (step_is_wait(step))
+		link_wait(graph, number);
+	else
+		simulation_link(graph->simulation, task_of(number, CALLED), task_of(number, DONE),
+				0);
+	if (graph->changes & CHANGES_OF_ORDER && step->between_kernels && step->before.on_host &&
+	    step->before.length_ns >= PROMPT_NS)
+		graph->assumptions |= ASSUME_HOST_TAKES_CORE;
+}
+
+/* Returns the assumptions. */
+static unsigned build_graph(struct replay *replay, unsigned changes, bool measures)
+{
+	struct section *section = &replay->section;
+	struct graph graph = {section,
+			      &replay->simulation,
+			      changes,
+			      .measures = measures,
+			      .queues.value_size = sizeof(struct queue_tasks),
+			      .data = {&replay->simulation, section->has_unknown_accesses,
+				       changes & (CHANGE_QUEUES | CHANGE_COPIES),
+				       changes & CHANGE_COPIES}};
+
+	simulation_reset(graph.simulation);
+	for (uint32_t number = 1; number <= section->count; number++)
+		add_tasks(&graph, &section->steps[number]);
+	graph.beginning = simulation_add(graph.simulation, (struct demand){0}, section->origin_ns);
+	for (uint32_t number = 1; number <= section->count; number++)
+		link_step(&graph, number);
+	id_map_clear(&graph.queues);
+	data_order_free(&graph.data);
+	return graph.assumptions | graph.data.assumptions;
+}
+
+void replay_open(struct replay *replay, const struct replay_log *log, unsigned first, unsigned end,
+		 unsigned device)
+{
+	section_read(&replay->section, log, first, end);
+	build_graph(replay, 0, true);
+	replay->launch_ns = replay_costs_measure(&replay->section, device);
+}
+
+struct replay_outcome replay_run(struct replay *replay, unsigned changes)
+{
+	const struct section *section = &replay->section;
+	struct pool *pools = section_pools(section, changes);
+	unsigned assumptions = build_graph(replay, changes, false);
+	int64_t end_ns = simulation_run(&replay->simulation, pools, section_pool_count(section));
+
+	free(pools);
+	return (struct replay_outcome){
+		end_ns == NO_TIME ? NO_TIME
+				  : MAX(section->origin_ns + end_ns - section->span.start_ns, 0),
+		assumptions};
+}
+
+struct command replay_command(const struct replay *replay, uint32_t number)
+{
+	const struct task *tasks = &replay->simulation.tasks[task_of(number, CALLED)];
+	struct command command = *replay->section.steps[number].command;
+	int64_t origin_ns = replay->section.origin_ns;
+	bool is_work = command_is_work(&command);
+
+	command.submit_ns = command.ran_start_ns = command.ran_end_ns = command.seen_ns = NO_TIME;
+	command.queued_ns = is_work ? origin_ns + tasks[CALLED].end_ns : NO_TIME;
+	command.start_ns = origin_ns + (is_work ? tasks[DONE].start_ns : tasks[CALLED].end_ns);
+	command.end_ns = origin_ns + tasks[is_work ? DONE : RETURNED].end_ns;
+	command.waits = 0;
+	return command;
+}
+
+void replay_close(struct replay *replay)
+{
+	section_free(&replay->section);
+	simulation_free(&replay->simulation);
+}

@@ -1,0 +1,199 @@
+/* The words of each change, assumption, hindrance and obstacle. */
+#include "clgantt/analysis/replay/saving_words.h"
+
+#include "clgantt/base/text.h"
+#include "clgantt/base/units.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+struct phrase {
+	unsigned bit;
+	const char *text;
+};
+
+static const struct phrase changes[] = {
+	{CHANGE_QUEUES, "commands that share no written memory get separate queues"},
+	{CHANGE_LISTS, "wait lists and barriers keep only the order that shared memory needs"},
+	{CHANGE_COPIES, "transfers get queues of their own"},
+	{CHANGE_WAITS, "the host flushes in place of each wait between kernels"},
+	{CHANGE_FLUSH, "each command is flushed as it is enqueued"},
+	{CHANGE_REBUILDS, "the same code is built only once"},
+	{CHANGE_VERSIONS, "nothing is built between kernels"},
+	{CHANGE_ALLOCATIONS, "objects are made once, and need not be filled again"},
+	{CHANGE_PINNED, "transfers use pinned memory"},
+	{CHANGE_QUEUE_LIMIT, "the driver's limit on queues is lifted"},
+};
+
+static const struct phrase assumptions[] = {
+	{ASSUME_RESULTS_CAN_WAIT,
+	 "the host does not need what it reads back in order to enqueue the next kernel"},
+	{ASSUME_SECOND_BUFFERS,
+	 "a second set of buffers is filled or read while the first is in use"},
+	{ASSUME_SEPARATE_QUEUES,
+	 "separate queues replace the out-of-order one, which this driver runs in order"},
+	{ASSUME_HOST_TAKES_CORE, "the host's own code takes one of the device's cores"},
+	{ASSUME_READY_BUFFERS, "a buffer's first use does not hold the host (on NVIDIA it can, "
+			       "until earlier kernels have ended)"},
+	{ASSUME_ALL_WRITTEN, "a command whose use of memory is not known writes all that it could"},
+	{ASSUME_OWN_ELEMENTS, "at best, a launch with a global offset uses only its own elements"},
+	{ASSUME_INDEPENDENT,
+	 "at best, no commands share memory (this trace does not say; clgantt watch does)"},
+	{ASSUME_SMALL_KERNELS, "at best, kernels whose share of the device is not known are small"},
+	{ASSUME_NO_QUEUE_LIMIT,
+	 "at best, the driver runs any number of queues at once (--device-facts would tell)"},
+	{ASSUME_COPY_ENGINES,
+	 "at best, each direction has a copy engine of its own (--device-facts would tell)"},
+	{ASSUME_HOST_WAITED, "at best, the host was waiting whenever it enqueued only after all "
+			     "earlier work had ended"},
+	{ASSUME_INSTANT_COPIES,
+	 "at best, transfers from pinned memory take no time (--device-facts gives their rate)"},
+	{ASSUME_EARLY_USER_EVENTS,
+	 "at best, user events can be set before anything waits for them"},
+};
+
+/* To two digits, since a prediction is good for no more. */
+static struct label rough_time(int64_t time_ns)
+{
+	int64_t step_ns = 1;
+
+	while (time_ns / step_ns >= 100)
+		step_ns *= 10;
+	time_ns = (time_ns + step_ns / 2) / step_ns * step_ns;
+
+	int64_t unit_ns = time_ns >= SECOND ? SECOND : time_ns >= MS ? MS : US;
+	const char *unit = unit_ns == SECOND ? "s" : unit_ns == MS ? "ms" : "us";
+
+	if (time_ns < US || time_ns >= 100 * SECOND)
+		return units_time(time_ns);
+	if (time_ns >= 10 * unit_ns)
+		return units_label("%" PRId64 "%s", time_ns / unit_ns, unit);
+	return units_label("%" PRId64 ".%" PRId64 "%s", time_ns / unit_ns,
+			   10 * time_ns / unit_ns % 10, unit);
+}
+
+struct saving_text saving_describe(const struct saving *saving, const struct prediction *prediction)
+{
+	static const char *const hindrances[] = {
+		[HINDRANCE_OTHER_FINDINGS] = "saves time only together with the other cures",
+		[HINDRANCE_WAITS] =
+			"saves time only if blocking calls and needless wait lists go too",
+		[HINDRANCE_FULL_DEVICE] = "saves nothing: the device has no room for more",
+		[HINDRANCE_CHAIN] = "saves nothing: each command needs the memory of one before it",
+		[HINDRANCE_OTHER_PACE] = "saves nothing: something else sets the pace"};
+	struct saving_text words = {""};
+
+	if (saving->hindrance)
+		TEXT_SET(words.text, "%s", hindrances[saving->hindrance]);
+	else if (saving->basis)
+		TEXT_SET(words.text, "saves %s %s of %s",
+			 saving->basis == SAVING_UPPER_BOUND ? "at most" : "about",
+			 rough_time(saving->ns).text, rough_time(prediction->total_ns).text);
+	return words;
+}
+
+const char *saving_advice(const struct saving *saving)
+{
+	if (saving->hindrance == HINDRANCE_CHAIN)
+		return "Leave it as it is: while these commands share written memory, running them "
+		       "together would give wrong results. That changes only if separate pieces of "
+		       "work get buffers of their own, and pointers that are only read are const.";
+	return saving_is_futile(saving)
+		       ? "Leave it as it is: with this cured, the run would take as long."
+		       : NULL;
+}
+
+struct saving_text prediction_describe_obstacle(const struct prediction *prediction)
+{
+	static const char *const obstacles[] = {
+		[OBSTACLE_NOT_TRIED] = "",
+		[OBSTACLE_NONE] = "",
+		[OBSTACLE_OWN_WORKLOAD] = "clgantt's own workloads can be run with other settings",
+		[OBSTACLE_NO_TIMES] = "the commands' times are not known",
+		[OBSTACLE_NO_ENQUEUES] = "the trace does not say when commands were enqueued",
+		[OBSTACLE_INCOMPLETE] = "commands are missing",
+		[OBSTACLE_POOR_REPLAY] = "the simulation does not reproduce this run"};
+	struct saving_text words = {""};
+
+	TEXT_SET(words.text, "%s", obstacles[prediction->obstacle]);
+	if (prediction->obstacle == OBSTACLE_POOR_REPLAY && prediction->replay_ns)
+		TEXT_APPEND(words.text, " (%s in place of %s)",
+			    units_time(prediction->replay_ns).text,
+			    units_time(prediction->total_ns).text);
+	return words;
+}
+
+static void list_phrases(struct assumption_list *list, const struct phrase *phrases, size_t count,
+			 unsigned bits)
+{
+	for (size_t i = 0; i < count; i++)
+		if (bits & phrases[i].bit)
+			text_format(list->each[list->count++], ASSUMPTION_SIZE, "%s",
+				    phrases[i].text);
+}
+
+/* Empty if the changes do not depend on it. */
+static struct saving_text describe_fact(const struct prediction *prediction, enum fact_id id)
+{
+	double value = prediction->model.facts[id].value;
+	bool reorders = prediction->changes & (CHANGES_OF_ORDER | CHANGE_QUEUE_LIMIT);
+	struct saving_text words = {""};
+
+	if (id == FACT_UNITS && reorders)
+		TEXT_SET(words.text, "%.0f compute unit%s", value, value > 1 ? "s" : "");
+	else if (id == FACT_AT_ONCE && reorders)
+		TEXT_SET(words.text, "at most %.0f kernel%s at once", value, value > 1 ? "s" : "");
+	else if (id == FACT_OUT_OF_ORDER && prediction->assumptions & ASSUME_SEPARATE_QUEUES)
+		TEXT_SET(words.text, "out-of-order queues that run in order");
+	else if (id == FACT_COPY_ENGINES && prediction->changes & CHANGE_COPIES)
+		TEXT_SET(words.text, "%s",
+			 value < 1               ? "no transfer beside a kernel"
+			 : prediction->model.cpu ? "transfers that take a core each"
+			 : value < 2             ? "one copy engine"
+						 : "a copy engine for each direction");
+	else if (id == FACT_LAUNCH_NS && reorders)
+		TEXT_SET(words.text, "launches that take %s", rough_time(llround(value)).text);
+	else if (id >= FACT_UPLOAD_RATE && prediction->changes & CHANGE_PINNED)
+		TEXT_SET(words.text, "pinned %s at %s",
+			 id == FACT_UPLOAD_RATE ? "uploads" : "downloads",
+			 units_bandwidth(value).text);
+	return words;
+}
+
+static void list_facts(const struct prediction *prediction, struct assumption_list *list)
+{
+	static const char *const sources[] = {[FROM_DRIVERS] = "what is known of its driver",
+					      [FROM_CHECK] = "your check",
+					      [FROM_TRACE] = "the trace"};
+
+	for (enum fact_source source = FROM_TRACE; source > FROM_NOWHERE; source--) {
+		char facts[ASSUMPTION_SIZE] = "";
+
+		for (enum fact_id id = 0; id < FACT_COUNT; id++)
+			if (prediction->model.facts[id].source == source &&
+			    *describe_fact(prediction, id).text)
+				text_list(facts, sizeof(facts), describe_fact(prediction, id).text);
+		if (*facts)
+			text_format(list->each[list->count++], ASSUMPTION_SIZE,
+				    "the device, from %s: %s", sources[source], facts);
+	}
+}
+
+void prediction_list_assumptions(const struct prediction *prediction, struct assumption_list *list)
+{
+	list->count = 0;
+	if (prediction->obstacle != OBSTACLE_NONE)
+		return;
+	list_phrases(list, changes, COUNT_OF(changes), prediction->changes);
+	list_phrases(list, assumptions, COUNT_OF(assumptions), prediction->assumptions);
+	if (prediction->changes & CHANGES_OF_ORDER)
+		text_format(list->each[list->count++], ASSUMPTION_SIZE,
+			    "kernels slow each other down only by competing for compute units");
+	list_facts(prediction, list);
+	if (prediction->replayed_records < prediction->records)
+		text_format(list->each[list->count++], ASSUMPTION_SIZE,
+			    "the %" PRIu64
+			    " records that were replayed, spread over the run, stand for "
+			    "all %" PRIu64,
+			    prediction->replayed_records, prediction->records);
+}

@@ -1,0 +1,210 @@
+/* Writes and reads the lines `# site=`, `# stuck=`, `# leak=` and `# complete=`. */
+#include "clgantt/formats/recording/program_lines.h"
+
+#include "clgantt/base/text.h"
+#include "clgantt/base/units.h"
+#include "clgantt/formats/recording/metadata.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const char *const root_names[] = {"user-event", "unflushed", "added-order", NULL};
+
+/* Blanks separate the words of a line, and a dash stands for an empty one. */
+static void write_word(const char *text, FILE *stream)
+{
+	fputs(*text ? " " : " -", stream);
+	metadata_escape(text, strcmp(text, "-") == 0 ? "-" : " ", stream);
+}
+
+void program_lines_write_site(const struct call_sites *sites, unsigned number, FILE *stream)
+{
+	const struct call_site *site = &sites->each[number - 1];
+	const char *const words[] = {site->call, site->function, site->file, site->module,
+				     site->caller};
+
+	fprintf(stream, "# site=%u %" PRIu32, number, site->line);
+	for (size_t i = 0; i < COUNT_OF(words); i++)
+		write_word(words[i], stream);
+	fputc('\n', stream);
+}
+
+void program_lines_write_state(const struct trace *trace, FILE *stream)
+{
+	const struct program_state *state = &trace->program;
+	const struct stall *stall = &state->stall;
+
+	if (trace->incomplete)
+		fputs("# complete=off\n", stream);
+	for (const struct leak *leak = state->leaks; leak < state->leaks + state->leak_count;
+	     leak++) {
+		fprintf(stream, "# leak=%u %" PRIu64, leak->site, leak->live);
+		write_word(object_names[leak->kind], stream);
+		fputc('\n', stream);
+	}
+	if (!stall->length)
+		return;
+	fprintf(stream, "# stuck=%s %" PRId64 " %" PRIu64, root_names[stall->root],
+		stall->lasted_ns, stall->skipped);
+	for (unsigned i = 0; i < stall->length; i++) {
+		fprintf(stream, " %u", stall->chain[i].site);
+		write_word(stall->chain[i].name, stream);
+	}
+	fputc('\n', stream);
+}
+
+void program_lines_begin_recording(struct loaded_program *program)
+{
+	program->site_base = program->last_site;
+}
+
+uint16_t program_lines_site(struct loaded_program *program, uint64_t number)
+{
+	if (!number || number > CALL_SITES_MAX - program->site_base)
+		return 0;
+	program->last_site = MAX(program->last_site, program->site_base + (unsigned)number);
+	return (uint16_t)(program->site_base + number);
+}
+
+static bool next_text(char **rest, char *text, size_t size, struct error *error)
+{
+	char *word = strsep(rest, " ");
+
+	if (!word)
+		return error_input(error, "the line ends too soon");
+	text_clean(text, size, strcmp(word, "-") == 0 ? "" : metadata_unescape(word));
+	return true;
+}
+
+static bool next_count(char **rest, int64_t most, int64_t *count, struct error *error)
+{
+	char word[32];
+
+	return next_text(rest, word, sizeof(word), error) &&
+	       units_parse_count(word, 0, most, count, error);
+}
+
+static bool next_choice(char **rest, const char *const *words, int64_t *index, struct error *error)
+{
+	char word[32];
+
+	return next_text(rest, word, sizeof(word), error) &&
+	       units_parse_word(word, words, index, error);
+}
+
+static bool next_site(char **rest, struct loaded_program *program, uint16_t *site,
+		      struct error *error)
+{
+	int64_t number = 0;
+	bool done = next_count(rest, CALL_SITES_MAX, &number, error);
+
+	*site = done ? program_lines_site(program, (uint64_t)number) : 0;
+	return done;
+}
+
+static bool read_site(char *rest, struct loaded_program *program, struct error *error)
+{
+	struct call_site site = {.line = 0};
+	char *const texts[] = {site.function, site.file, site.module, site.caller};
+	uint16_t number = 0;
+	int64_t line = 0;
+
+	if (!next_site(&rest, program, &number, error) ||
+	    !next_count(&rest, UINT32_MAX, &line, error) ||
+	    !next_text(&rest, site.call, sizeof(site.call), error))
+		return false;
+	for (size_t i = 0; i < COUNT_OF(texts); i++)
+		if (!next_text(&rest, texts[i], SITE_TEXT_SIZE, error))
+			return false;
+	site.line = (uint32_t)line;
+	if (number)
+		call_sites_put(&program->sites, number, &site);
+	return true;
+}
+
+static bool read_stall(char *rest, struct loaded_program *program, struct error *error)
+{
+	struct stall stall = {0};
+	int64_t root = 0;
+	int64_t skipped = 0;
+
+	if (!next_choice(&rest, root_names, &root, error) ||
+	    !next_count(&rest, INT64_C(1) << 56, &stall.lasted_ns, error) ||
+	    !next_count(&rest, INT64_C(1) << 56, &skipped, error))
+		return false;
+	for (; rest || !stall.length; stall.length++) {
+		if (stall.length == CHAIN_MAX)
+			return error_input(error, "the chain is longer than the limit of %d",
+					   CHAIN_MAX);
+
+		struct stall_link *link = &stall.chain[stall.length];
+
+		if (!next_site(&rest, program, &link->site, error) ||
+		    !next_text(&rest, link->name, sizeof(link->name), error))
+			return false;
+	}
+	stall.root = (enum stall_root)root;
+	stall.skipped = (uint64_t)skipped;
+	program->state.stall = stall;
+	return true;
+}
+
+static bool read_leak(char *rest, struct loaded_program *program, struct error *error)
+{
+	uint16_t site = 0;
+	int64_t live = 0;
+	int64_t kind = 0;
+
+	if (!next_site(&rest, program, &site, error) ||
+	    !next_count(&rest, INT64_C(1) << 56, &live, error) ||
+	    !next_choice(&rest, object_names, &kind, error))
+		return false;
+	if (program->state.leak_count < LEAKS_MAX)
+		program->state.leaks[program->state.leak_count++] =
+			(struct leak){(enum object_kind)kind, site, (uint64_t)live};
+	return true;
+}
+
+static bool read_complete(char *rest, struct loaded_program *program, struct error *error)
+{
+	int64_t complete = 1;
+	bool done = next_choice(&rest, switch_names, &complete, error);
+
+	program->incomplete |= !complete;
+	return done;
+}
+
+bool program_lines_read(const char *key, char *value, struct loaded_program *program,
+			struct error *error)
+{
+	static const struct {
+		const char *key;
+		bool (*read)(char *rest, struct loaded_program *program, struct error *error);
+	} lines[] = {{"site", read_site},
+		     {"stuck", read_stall},
+		     {"leak", read_leak},
+		     {"complete", read_complete}};
+
+	for (size_t i = 0; i < COUNT_OF(lines); i++)
+		if (text_same_name(key, lines[i].key))
+			return lines[i].read(value, program, error) ||
+			       error_within(error, "%s", lines[i].key);
+	return true;
+}
+
+void program_lines_hand_over(struct loaded_program *program, struct trace *trace)
+{
+	trace->sites = program->sites;
+	trace->access_lists = program->access_lists;
+	trace->program = program->state;
+	trace->incomplete = program->incomplete;
+	program->sites = (struct call_sites){0};
+	program->access_lists = (struct access_lists){0};
+}
+
+void program_lines_free(struct loaded_program *program)
+{
+	call_sites_free(&program->sites);
+	access_lists_free(&program->access_lists);
+	id_map_clear(&program->lists_by_cell);
+}

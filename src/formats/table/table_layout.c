@@ -1,0 +1,236 @@
+/* Finds a table's separator and columns from its first lines. */
+#include "clgantt/formats/table/table_layout.h"
+
+#include "clgantt/base/text.h"
+#include "clgantt/formats/command_names.h"
+#include "clgantt/formats/text_file.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char separators[] = {'\t', ';', ',', '|', BLANKS};
+
+static void clear(struct table_layout *layout, char separator)
+{
+	*layout = (struct table_layout){.separator = separator};
+	for (int id = 0; id < COLUMN_COUNT; id++) {
+		layout->at[id] = -1;
+		layout->digits[id] = UNIT_UNSTATED;
+	}
+}
+
+/* Between blanks, "start (ms)" is one heading. */
+static void join_units(char *line)
+{
+	for (char *at = line; *at; at++)
+		if (*at == ' ' && (at[1] == '(' || at[1] == '['))
+			*at = '_';
+}
+
+/* As "start" is in "start 100 end 200", which is no header. */
+static bool labels_a_number(const struct table_row *cells, int at)
+{
+	return at >= 0 && (size_t)at + 1 < cells->count &&
+	       isdigit((unsigned char)*cells->texts[at + 1]);
+}
+
+/* `twice` is a column that has two headings. A column's own name outranks its other names. */
+static bool read_header(const struct table_row *cells, struct table_layout *layout,
+			enum column_id *twice)
+{
+	*twice = COLUMN_COUNT;
+	layout->has_header = true;
+	layout->width = cells->count;
+	for (size_t i = 0; i < cells->count; i++) {
+		int digits = 0;
+		enum column_id id = column_find(cells->texts[i], &digits);
+		bool named = id < COLUMN_COUNT &&
+			     (column_specs[id].type ||
+			      text_same_name(cells->texts[i], column_specs[id].name));
+
+		if (id >= COLUMN_COUNT || (layout->by_name[id] && !named))
+			continue;
+		/* Beside "command_type", "type" means something else. */
+		if (id == COLUMN_KIND && !named && layout->at[id] >= 0 &&
+		    !strcasestr(cells->texts[i], "command"))
+			continue;
+		if (layout->at[id] >= 0 && layout->by_name[id] == named &&
+		    (named || id != COLUMN_KIND))
+			*twice = id;
+		layout->by_name[id] = named;
+		layout->at[id] = (int)i;
+		layout->digits[id] = digits;
+	}
+	for (size_t i = 0; layout->at[COLUMN_END] < 0 && i < cells->count; i++) {
+		layout->end_is_length =
+			column_find(cells->texts[i], &layout->digits[COLUMN_END]) == COLUMN_LENGTH;
+		layout->at[COLUMN_END] = layout->end_is_length ? (int)i : -1;
+	}
+	if (labels_a_number(cells, layout->at[COLUMN_START]) &&
+	    labels_a_number(cells, layout->at[COLUMN_END]))
+		return false;
+	return (layout->at[COLUMN_START] >= 0 && layout->at[COLUMN_END] >= 0) ||
+	       (layout->at[COLUMN_RAN_START] >= 0 && layout->at[COLUMN_RAN_END] >= 0);
+}
+
+static bool looks_numeric(const char *cell)
+{
+	const char *rest = cell + (*cell == '-');
+
+	if (!isdigit((unsigned char)*rest))
+		return false;
+	rest += strspn(rest, "0123456789.,'");
+	if ((*rest == 'e' || *rest == 'E') && rest[1])
+		rest += 2 + strspn(rest + 2, "0123456789");
+	rest += *rest == ' ';
+	/* What is left can only be a unit. */
+	return !*rest || (strlen(rest) <= 3 && rest[strlen(rest) - 1] == 's');
+}
+
+size_t table_layout_bare_cells(const struct table_layout *layout)
+{
+	return 1 + layout->width + layout->name_is_last;
+}
+
+bool table_layout_split_bare(const struct table_layout *layout, char *line, struct table_row *cells,
+			     struct error *error)
+{
+	static char none[1];
+	char *colon = layout->name_is_last ? NULL : strrchr(line, ':');
+	char *label = colon ? line : none;
+
+	if (colon)
+		*colon = '\0';
+	table_row_reset(cells);
+	if (!table_row_split(cells, colon ? colon + 1 : line, layout->separator, error))
+		return false;
+	table_row_reset(cells);
+	while (cells->count && !*cells->texts[cells->count - 1])
+		cells->count--;
+	if (cells->count == CELLS_MAX ||
+	    (!colon && cells->count > 2 && !looks_numeric(cells->texts[0])))
+		return true;
+
+	size_t skipped = colon && cells->count && !*cells->texts[0];
+
+	memmove(cells->texts + 1, cells->texts + skipped,
+		(cells->count - skipped) * sizeof(char *));
+	cells->count += 1 - skipped;
+	cells->texts[0] = text_trim(label);
+	return true;
+}
+
+/* Such as "start" before "100 150", or "start=100 end=200 size" before ": 64 64". */
+static bool is_no_name(const char *label)
+{
+	int unit = 0;
+	enum column_id id = column_find(label, &unit);
+	const char *start = strcasestr(label, "start") ? strcasestr(label, "start")
+						       : strcasestr(label, "begin");
+
+	return (id < COLUMN_COUNT && column_specs[id].type == CELL_TIME) ||
+	       (start && strpbrk(start, ":=") && strpbrk(start, "0123456789"));
+}
+
+static size_t count_numbers(const struct table_row *cells, bool name_is_last)
+{
+	size_t end = cells->count - MIN(cells->count, name_is_last);
+
+	for (size_t i = 1; i < end; i++)
+		if (!looks_numeric(cells->texts[i]))
+			return 0;
+	return end ? end - 1 : 0;
+}
+
+/*
+ * Between blanks, "Run 2 3 results" is a title; so there a name can only be last after a queue.
+ * `numbers` is 0 if the line is no row.
+ */
+static bool guess_bare(char *line, struct table_row *cells, struct table_layout *layout,
+		       size_t *numbers, struct error *error)
+{
+	bool split = table_layout_split_bare(layout, line, cells, error) && cells->count;
+	const char *last = split ? cells->texts[cells->count - 1] : "";
+	bool has_queue = split && command_name_is_queue(cells->texts[0]);
+
+	*numbers = split ? count_numbers(cells, layout->name_is_last) : 0;
+	if (layout->name_is_last &&
+	    ((*numbers != 2 && *numbers != 4) || looks_numeric(last) || cell_unit(last) >= 0 ||
+	     (layout->separator == BLANKS && !has_queue)))
+		*numbers = 0;
+	if (*numbers && is_no_name(cells->texts[0]))
+		*numbers = 0;
+	if (*numbers < 2)
+		return true;
+	if (layout->name_is_last && *cells->texts[0] && !has_queue)
+		return error_input(
+			error,
+			"either '%.40s' or '%.40s' could be the command's name; put a header "
+			"above this line, such as queue,%sstart,end,name",
+			cells->texts[0], last, *numbers == 4 ? "queued,submit," : "");
+	layout->width = *numbers;
+	layout->at[COLUMN_QUEUE] = has_queue ? 0 : -1;
+	layout->at[COLUMN_KERNEL] = layout->name_is_last ? (int)*numbers + 1 : has_queue ? -1 : 0;
+	for (size_t place = 0; place < MIN(*numbers, 4); place++)
+		layout->at[COLUMN_END - place] = (int)(*numbers - place);
+	return true;
+}
+
+static bool guess(const char *line, char *copy, struct table_row *cells,
+		  struct table_layout *layout, enum line_type *type, struct error *error)
+{
+	enum column_id twice = COLUMN_COUNT;
+	size_t size = strlen(line) + 1;
+	size_t odd = 0;
+	bool too_wide = false;
+
+	for (size_t i = 0; i < COUNT_OF(separators); i++) {
+		memcpy(copy, line, size);
+		if (separators[i] == BLANKS)
+			join_units(copy);
+		clear(layout, separators[i]);
+		table_row_reset(cells);
+		*type = LINE_HEADER;
+		if (table_row_split(cells, copy, separators[i], error) &&
+		    read_header(cells, layout, &twice))
+			return twice == COLUMN_COUNT ||
+			       error_input(error, "two columns could be '%s'; rename or remove one",
+					   column_specs[twice].name);
+		too_wide |= cells->count > CELLS_MAX && separators[i] != BLANKS;
+	}
+	/* So many words between blanks are only a long title. */
+	if (too_wide && *line != '#')
+		return table_row_refuse_width(error);
+	for (size_t i = 0, numbers = 0; i < 2 * COUNT_OF(separators); i++) {
+		clear(layout, separators[i % COUNT_OF(separators)]);
+		layout->name_is_last = i >= COUNT_OF(separators);
+		*type = LINE_NUMBERS;
+		if (!guess_bare(memcpy(copy, line, size), cells, layout, &numbers, error))
+			return false;
+		if (numbers == 2 || numbers == 4)
+			return true;
+		odd = MAX(odd, numbers > 2 ? numbers : 0);
+	}
+	if (odd && *line != '#')
+		return error_input(error,
+				   "a row of %zu numbers needs a header above it that names a "
+				   "start and an end column; only rows of 2 or 4 can do without",
+				   odd);
+	*type = LINE_WORDS;
+	return true;
+}
+
+bool table_layout_guess(const char *line, struct table_row *cells, struct table_layout *layout,
+			enum line_type *type, struct error *error)
+{
+	char *copy = memory_zeroed(strlen(line) + 1, 1);
+	struct table_layout guessed;
+	bool done = guess(line, copy, cells, &guessed, type, error);
+
+	table_row_reset(cells);
+	free(copy);
+	if (*type != LINE_WORDS)
+		*layout = guessed;
+	return done;
+}

@@ -1,0 +1,280 @@
+/* The steps before and after each enqueue, and the wrappers of kernels, markers and barriers. */
+#include "clgantt/watch/layer/calls.h"
+
+#include <string.h>
+
+/* The viewer counts what was enqueued and never reported as dropped. */
+static void count_unreported(const struct queue *queue)
+{
+	struct shared_memory *shared = connection_memory();
+
+	if (shared)
+		shared->enqueued[queue->device]++;
+}
+
+static void count_unwatched(cl_command_queue handle)
+{
+	struct shared_memory *shared = connection_memory();
+
+	if (shared && queues_find(handle))
+		shared->unwatched++;
+}
+
+/*
+ * The stack is captured here only if the call may never return. Otherwise enqueue_end does it, so
+ * that the device gets its work sooner.
+ */
+struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind kind,
+				    const char *call, uint16_t name, bool blocking,
+				    struct event_list waits)
+{
+	struct queue *queue = queues_watched(handle);
+
+	if (!queue) {
+		count_unwatched(handle);
+		return NULL;
+	}
+
+	struct report report = queues_describe(
+		queue, kind,
+		name || kind == COMMAND_KERNEL ? name : connection_name(call + strlen("clEnqueue")),
+		waits);
+	uint16_t call_name = connection_name(call);
+
+	events_awaited(&report);
+	report.record.state |= blocking ? SHARED_BLOCKING : 0;
+	if (report.record.state & (SHARED_BLOCKING | SHARED_GATED))
+		report.record.stack = stacks_capture(call_name);
+	report.record.flags |= kind == COMMAND_OTHER ? COMMAND_ACCESSES_UNKNOWN : 0;
+
+	struct order_state order = added_order_begin(kind);
+	struct pending_entry *entry = pending_add(queue, &report);
+
+	if (!entry) {
+		count_unreported(queue);
+		added_order_cancel(&order);
+		return NULL;
+	}
+	entry->order = order;
+	gates_begin(entry, call);
+	entry->call = call_name;
+	queue->enqueued_ns = entry->report.record.called_ns;
+	if (blocking) {
+		queues_flushed(queue, entry->report.record.called_ns + 1);
+		entry->blocking = connection_open_call(connection_name("blocking transfer"),
+						       entry->report.record.called_ns);
+	}
+	return entry;
+}
+
+/*
+ * The viewer works out when a marker or a barrier is done, so it needs an event only if it may be
+ * part of a hang.
+ */
+static bool needs_event(const struct shared_record *record)
+{
+	return record->kind <= COMMAND_OTHER || record->wait_count || record->state & SHARED_GATED;
+}
+
+cl_event *enqueue_event(struct pending_entry *entry, cl_event *wanted)
+{
+	return wanted || !entry || !needs_event(&entry->report.record) ? wanted : &entry->event;
+}
+
+static void count_enqueue(const struct shared_record *record, cl_int status)
+{
+	struct shared_memory *shared = connection_memory();
+
+	if (shared && status == CL_SUCCESS) {
+		shared->enqueued[record->device]++;
+		shared->commands++;
+		if (record->kind == COMMAND_KERNEL)
+			shared->kernels++;
+	} else if (shared) {
+		shared->rejection = status;
+		shared->rejected++;
+	}
+}
+
+/* Once its state is stored, the entry belongs to whichever thread collects it. */
+cl_int enqueue_end(struct pending_entry *entry, cl_int status, const cl_event *wanted)
+{
+	if (!entry)
+		return status;
+
+	struct shared_record *record = &entry->report.record;
+	bool blocking = record->state & SHARED_BLOCKING;
+
+	record->returned_ns = MAX(clock_now_ns(), record->called_ns);
+	if (!record->stack)
+		record->stack = stacks_capture(entry->call);
+	gates_end(entry, status == CL_SUCCESS);
+	if (status == CL_SUCCESS && wanted && *wanted) {
+		record->event = (uintptr_t)*wanted;
+		objects_add(&(struct object){*wanted, OBJECT_EVENT, record->stack,
+					     .event = {entry->queue, record->called_ns,
+						       .known = blocking, .gates = entry->gates}});
+		if (needs_event(record) && below.clRetainEvent(*wanted) == CL_SUCCESS)
+			entry->event = *wanted;
+	}
+	added_order_end(entry, status == CL_SUCCESS);
+	count_enqueue(record, status);
+	connection_close_call(entry->blocking);
+	atomic_store_explicit(&entry->state,
+			      status != CL_SUCCESS ? ENTRY_REFUSED
+			      : entry->event       ? ENTRY_ENQUEUED
+						   : ENTRY_COMPLETE,
+			      memory_order_release);
+	if (blocking)
+		pending_collect();
+	return status;
+}
+
+/*
+ * Where the driver chooses the local size, only the least number of groups is known. That is
+ * reported, as an estimate, if it is enough to fill the device.
+ */
+static void measure_launch(struct pending_entry *entry, cl_uint dimensions, SIZES global,
+			   SIZES local)
+{
+	struct shared_record *record = &entry->report.record;
+	double groups = 1;
+	double local_size = local ? 1 : 0;
+
+	for (cl_uint i = 0; i < dimensions; i++) {
+		size_t side = local ? MAX(local[i], 1) : 1;
+		size_t along = global[i] / side + (global[i] % side > 0);
+
+		groups *= (double)along;
+		local_size *= (double)side;
+	}
+	if (!local && groups > 1) {
+		groups /= (double)MAX(entry->queue->largest_group, 1);
+		groups = groups >= entry->queue->compute_units ? groups : 0;
+		record->flags |= groups > 0 ? COMMAND_GROUPS_ESTIMATED : 0;
+	}
+	record->amount = (uint32_t)MIN(groups, UINT32_MAX);
+	record->local_size = (uint16_t)MIN(local_size, UINT16_MAX);
+}
+
+static uint16_t fold(uint64_t hash)
+{
+	return (uint16_t)(hash ^ hash >> 16 ^ hash >> 32 ^ hash >> 48);
+}
+
+/* A call with more may be invalid, so its sizes are read only if the driver accepts it. */
+enum { DIMENSIONS_MAX = 3 };
+
+cl_int watch_clEnqueueNDRangeKernel(QUEUE, cl_kernel kernel, cl_uint dimensions, SIZES offset,
+				    SIZES global, SIZES local, WAITS)
+{
+	struct pending_entry *entry =
+		enqueue_begin(queue, COMMAND_KERNEL, "clEnqueueNDRangeKernel", kernel_name(kernel),
+			      false, (struct event_list){count, waits});
+	bool measures_first =
+		entry && added_order_is_used() && global && dimensions <= DIMENSIONS_MAX;
+
+	if (measures_first) {
+		measure_launch(entry, dimensions, global, local);
+		entry->report.record.variant = fold(
+			hash_bytes(kernel_values(kernel), global, dimensions * sizeof(*global)));
+	}
+	added_order_apply(entry, &count, &waits);
+
+	cl_int status =
+		below.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
+					     count, waits, enqueue_event(entry, event));
+
+	if (entry && status == CL_SUCCESS && global) {
+		if (!measures_first)
+			measure_launch(entry, dimensions, global, local);
+		kernel_add_accesses(entry, kernel,
+				    dimensions == 1 && offset
+					    ? (struct item_range){*offset, *global}
+					    : (struct item_range){0});
+	}
+	return enqueue_end(entry, status, event);
+}
+
+cl_int watch_clEnqueueTask(QUEUE, cl_kernel kernel, WAITS)
+{
+	struct pending_entry *entry =
+		enqueue_begin(queue, COMMAND_KERNEL, "clEnqueueTask", kernel_name(kernel), false,
+			      (struct event_list){count, waits});
+
+	if (entry) {
+		entry->report.record.amount = entry->report.record.local_size = 1;
+		kernel_add_accesses(entry, kernel, (struct item_range){0});
+		entry->report.record.variant =
+			added_order_is_used() ? fold(kernel_values(kernel)) : 0;
+	}
+	added_order_apply(entry, &count, &waits);
+	return enqueue_end(
+		entry,
+		below.clEnqueueTask(queue, kernel, count, waits, enqueue_event(entry, event)),
+		event);
+}
+
+#define OTHER(type, name, parameters, arguments, ...)                                              \
+	type watch_##name parameters                                                               \
+	{                                                                                          \
+		ENQUEUE(below.name, arguments, COMMAND_OTHER, name, false, (void)0);               \
+	}
+OTHER_WORK(OTHER)
+
+static struct pending_entry *begin_ordering(QUEUE, enum command_kind kind, const char *call,
+					    struct event_list waits)
+{
+	return enqueue_begin(queue, kind, call,
+			     connection_name(kind == COMMAND_MARKER ? "marker" : "barrier"), false,
+			     waits);
+}
+
+cl_int watch_clEnqueueMarkerWithWaitList(QUEUE, WAITS)
+{
+	struct pending_entry *entry =
+		begin_ordering(queue, COMMAND_MARKER, "clEnqueueMarkerWithWaitList",
+			       (struct event_list){count, waits});
+
+	return enqueue_end(
+		entry,
+		below.clEnqueueMarkerWithWaitList(queue, count, waits, enqueue_event(entry, event)),
+		event);
+}
+
+cl_int watch_clEnqueueBarrierWithWaitList(QUEUE, WAITS)
+{
+	struct pending_entry *entry =
+		begin_ordering(queue, COMMAND_BARRIER, "clEnqueueBarrierWithWaitList",
+			       (struct event_list){count, waits});
+
+	return enqueue_end(entry,
+			   below.clEnqueueBarrierWithWaitList(queue, count, waits,
+							      enqueue_event(entry, event)),
+			   event);
+}
+
+cl_int watch_clEnqueueMarker(QUEUE, cl_event *event)
+{
+	struct pending_entry *entry =
+		begin_ordering(queue, COMMAND_MARKER, "clEnqueueMarker", (struct event_list){0});
+
+	return enqueue_end(entry, below.clEnqueueMarker(queue, event), event);
+}
+
+cl_int watch_clEnqueueBarrier(QUEUE)
+{
+	struct pending_entry *entry =
+		begin_ordering(queue, COMMAND_BARRIER, "clEnqueueBarrier", (struct event_list){0});
+
+	return enqueue_end(entry, below.clEnqueueBarrier(queue), NULL);
+}
+
+cl_int watch_clEnqueueWaitForEvents(QUEUE, cl_uint count, const cl_event *waits)
+{
+	struct pending_entry *entry =
+		begin_ordering(queue, COMMAND_BARRIER, "clEnqueueWaitForEvents",
+			       (struct event_list){count, waits});
+
+	return enqueue_end(entry, below.clEnqueueWaitForEvents(queue, count, waits), NULL);
+}

@@ -1,0 +1,32 @@
+/* The wrappers of retains and releases, which keep the table of objects true. */
+#include "clgantt/watch/layer/calls.h"
+
+#define RETAIN(type, name, parameters, arguments, kind)                                            \
+	type watch_##name parameters                                                               \
+	{                                                                                          \
+		objects_retain(a, kind);                                                           \
+		return below.name arguments;                                                       \
+	}
+RETAINS(RETAIN)
+
+#define RELEASE(type, name, parameters, arguments, kind)                                           \
+	type watch_##name parameters                                                               \
+	{                                                                                          \
+		objects_release(a, kind);                                                          \
+		return below.name arguments;                                                       \
+	}
+QUICK_RELEASES(RELEASE)
+
+#define SLOW_RELEASE(type, name, parameters, arguments, kind)                                      \
+	type watch_##name parameters                                                               \
+	{                                                                                          \
+		struct host_call call = host_call_begin_setup(#name);                              \
+                                                                                                   \
+		objects_release(a, kind);                                                          \
+                                                                                                   \
+		type result = below.name arguments;                                                \
+                                                                                                   \
+		host_call_end(&call);                                                              \
+		return result;                                                                     \
+	}
+SLOW_RELEASES(SLOW_RELEASE)

@@ -1,0 +1,114 @@
+/* A hash table of the declarations of kernels' arguments. */
+#include "clgantt/watch/layer/declarations.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct declared_argument {
+	uint64_t key; /* 0 in a free place */
+	struct declaration declaration;
+};
+
+static uint64_t fold(uint64_t hash, uint64_t value)
+{
+	hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+	return hash ^ hash >> 29;
+}
+
+uint64_t declarations_key(const char *kernel, size_t count, size_t index)
+{
+	uint64_t key = fold(fold(1, count << 1), index);
+
+	while (*kernel)
+		key = fold(key, (unsigned char)*kernel++);
+	return MAX(key, 1);
+}
+
+static struct declared_argument *place_of(const struct declarations *all, uint64_t key)
+{
+	size_t at = key % all->capacity;
+
+	while (all->table[at].key && all->table[at].key != key)
+		at = (at + 1) % all->capacity;
+	return &all->table[at];
+}
+
+static void grow(struct declarations *all)
+{
+	struct declarations larger = {false, all->count, 2 * all->capacity + 15};
+
+	larger.table = calloc(larger.capacity, sizeof(*larger.table));
+	for (size_t i = 0; larger.table && i < all->capacity; i++)
+		if (all->table[i].key)
+			*place_of(&larger, all->table[i].key) = all->table[i];
+	declarations_forget(all);
+	if (larger.table)
+		*all = larger;
+}
+
+void declarations_add(struct declarations *all, uint64_t key, struct declaration declaration)
+{
+	if (!all->unknown && 2 * all->count >= all->capacity)
+		grow(all);
+	if (all->unknown)
+		return;
+
+	struct declared_argument *place = place_of(all, key);
+	struct declaration *kept = &place->declaration;
+
+	if (!place->key) {
+		*place = (struct declared_argument){key, declaration};
+		all->count++;
+	} else if (kept->mode != declaration.mode || kept->is_memory != declaration.is_memory) {
+		*kept = UNDECLARED;
+	} else if (kept->element_bytes != declaration.element_bytes) {
+		kept->element_bytes = 0;
+	}
+}
+
+void declarations_merge(struct declarations *all, const struct declarations *more)
+{
+	if (more->unknown)
+		declarations_forget(all);
+	for (size_t i = 0; i < more->capacity; i++)
+		if (more->table[i].key)
+			declarations_add(all, more->table[i].key, more->table[i].declaration);
+}
+
+struct declaration declarations_find(const struct declarations *all, uint64_t key)
+{
+	const struct declared_argument *place = all->capacity ? place_of(all, key) : NULL;
+
+	return place && place->key ? place->declaration : UNDECLARED;
+}
+
+void declarations_forget(struct declarations *all)
+{
+	free(all->table); // NOLINT(clang-analyzer-unix.Malloc): it loses track of grow's new table
+	all->table = NULL;
+	all->count = all->capacity = 0;
+	all->unknown = true;
+}
+
+uint8_t declarations_type_bytes(const char *name, size_t length)
+{
+	static const struct part {
+		const char *text;
+		uint8_t factor;
+	} scalars[] = {{"char", 1}, {"uchar", 1}, {"short", 2}, {"ushort", 2},
+		       {"half", 2}, {"int", 4},   {"uint", 4},  {"float", 4},
+		       {"long", 8}, {"ulong", 8}, {"double", 8}},
+	  widths[] = {{"", 1}, {"2", 2}, {"3", 4}, {"4", 4}, {"8", 8}, {"16", 16}};
+
+	for (const struct part *scalar = scalars; scalar < scalars + COUNT_OF(scalars); scalar++) {
+		size_t start = strlen(scalar->text);
+
+		if (start > length || memcmp(name, scalar->text, start) != 0)
+			continue;
+		for (const struct part *width = widths; width < widths + COUNT_OF(widths); width++)
+			if (start + strlen(width->text) == length &&
+			    memcmp(name + start, width->text, length - start) == 0)
+				return (uint8_t)(scalar->factor * width->factor);
+	}
+	return 0;
+}

@@ -1,0 +1,160 @@
+/* Learns a kernel's name and its arguments' declarations. */
+#include "clgantt/watch/layer/layer.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CUT_NAME_LENGTH = 200, HASH_DIGITS = 8 };
+
+char *kernel_ask_function(cl_kernel kernel)
+{
+	size_t size = 0;
+
+	below.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, 0, NULL, &size);
+
+	char *function = calloc(size + 1, 1);
+
+	if (function && size)
+		below.clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, size, function, NULL);
+	return function;
+}
+
+/*
+ * Names made by C++ templates run long and differ at the end, so a cut one gets a hash of the
+ * whole. snprintf would need too much stack.
+ */
+uint16_t kernel_number_name(const char *function)
+{
+	size_t size = strlen(function) + 1;
+	char *cut = size > SHARED_NAME_SIZE ? strndup(function, CUT_NAME_LENGTH + 1 + HASH_DIGITS)
+					    : NULL;
+
+	if (cut) {
+		uint64_t hash = hash_bytes(0, function, size);
+
+		cut[CUT_NAME_LENGTH] = '~';
+		for (int i = HASH_DIGITS; i; i--, hash /= 16)
+			cut[CUT_NAME_LENGTH + i] = "0123456789abcdef"[hash % 16];
+	}
+
+	uint16_t name = connection_name(cut ? cut : function);
+
+	free(cut);
+	return name;
+}
+
+/* clGetKernelArgInfo came with OpenCL 1.2, and an older driver has nothing in its place. */
+static bool has_argument_query(cl_program program)
+{
+	enum { VERSION_SIZE = 1024 };
+	struct answers {
+		cl_device_id devices[SHARED_DEVICES];
+		char version[VERSION_SIZE];
+	} *asked = program && below.clGetKernelArgInfo ? calloc(1, sizeof(*asked)) : NULL;
+	bool has = asked &&
+		   below.clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof(asked->devices),
+					  asked->devices, NULL) == CL_SUCCESS &&
+		   below.clGetDeviceInfo(asked->devices[0], CL_DEVICE_VERSION, VERSION_SIZE - 1,
+					 asked->version, NULL) == CL_SUCCESS &&
+		   strcmp(asked->version, "OpenCL 1.2") >= 0;
+
+	free(asked);
+	return has;
+}
+
+static bool ask_declaration(cl_kernel kernel, cl_uint index, struct declaration *declared)
+{
+	cl_kernel_arg_address_qualifier space = 0;
+	cl_kernel_arg_access_qualifier image = CL_KERNEL_ARG_ACCESS_NONE;
+	cl_kernel_arg_type_qualifier qualifiers = 0;
+	char type[32] = "";
+
+	if (below.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ADDRESS_QUALIFIER, sizeof(space),
+				     &space, NULL) != CL_SUCCESS)
+		return false;
+	below.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_ACCESS_QUALIFIER, sizeof(image),
+				 &image, NULL);
+	below.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_QUALIFIER, sizeof(qualifiers),
+				 &qualifiers, NULL);
+	below.clGetKernelArgInfo(kernel, index, CL_KERNEL_ARG_TYPE_NAME, sizeof(type) - 1, type,
+				 NULL);
+
+	const char *star = strchr(type, '*');
+
+	declared->is_memory = space == CL_KERNEL_ARG_ADDRESS_GLOBAL ||
+			      space == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
+			      image != CL_KERNEL_ARG_ACCESS_NONE;
+	declared->element_bytes = star ? declarations_type_bytes(type, (size_t)(star - type)) : 0;
+	declared->mode = space == CL_KERNEL_ARG_ADDRESS_CONSTANT ||
+					 image == CL_KERNEL_ARG_ACCESS_READ_ONLY ||
+					 qualifiers & CL_KERNEL_ARG_TYPE_CONST
+				 ? ACCESS_READ
+				 : ACCESS_MAY_WRITE;
+	return true;
+}
+
+/* False unless the driver tells them all. */
+static bool ask_declarations(cl_kernel kernel, cl_program program, struct learnt_kernel *learnt)
+{
+	if (!has_argument_query(program))
+		return false;
+	for (cl_uint i = 0; i < learnt->argument_count; i++)
+		if (!ask_declaration(kernel, i, &learnt->arguments[i]))
+			return false;
+	return true;
+}
+
+static bool has_read_only(const struct learnt_kernel *learnt)
+{
+	for (cl_uint i = 0; i < learnt->argument_count; i++)
+		if (learnt->arguments[i].mode == ACCESS_READ)
+			return true;
+	return false;
+}
+
+/*
+ * For a binary without declarations, Intel's driver invents some, in which nothing is const. So
+ * such an answer stands only where the program was made from source, and that says nothing else.
+ */
+static void consult_source(cl_program program, const char *function, bool was_told,
+			   struct learnt_kernel *learnt)
+{
+	objects_lock();
+
+	const struct program_facts *facts = program_find(program);
+
+	for (cl_uint i = 0; i < learnt->argument_count; i++) {
+		uint64_t key = declarations_key(function, learnt->argument_count, i);
+		struct declaration read =
+			facts ? declarations_find(&facts->declared, key) : UNDECLARED;
+
+		if (read.mode != ACCESS_UNDECLARED || !was_told || !facts || !facts->from_source)
+			learnt->arguments[i] = read;
+	}
+	objects_unlock();
+}
+
+struct learnt_kernel *kernel_learn(cl_kernel kernel, cl_program program, const char *function)
+{
+	int error = errno;
+	cl_uint count = 0;
+
+	if (below.clGetKernelInfo(kernel, CL_KERNEL_NUM_ARGS, sizeof(count), &count, NULL) !=
+	    CL_SUCCESS)
+		return NULL;
+
+	struct learnt_kernel *learnt = malloc(sizeof(*learnt) + count * sizeof(struct declaration));
+
+	if (!learnt)
+		return NULL;
+	*learnt = (struct learnt_kernel){.name = kernel_number_name(function),
+					 .argument_count = count};
+
+	bool was_told = ask_declarations(kernel, program, learnt);
+
+	if (!was_told || !has_read_only(learnt))
+		consult_source(program, function, was_told, learnt);
+	errno = error;
+	return learnt;
+}
