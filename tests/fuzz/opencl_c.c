@@ -1,7 +1,7 @@
 /* The first line is the build's options, and what follows a form feed is the header "h". */
 #include "fuzz.h"
 
-#include "clgantt/watch/layer/declarations.h"
+#include "clgantt/watch/layer/objects/declarations.h"
 
 #include <errno.h>
 

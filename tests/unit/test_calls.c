@@ -1,6 +1,6 @@
 /* Each call in the headers' dispatch table is either handled by the layer, or of no concern to it.
  */
-#include "clgantt/watch/layer/calls.h"
+#include "clgantt/watch/layer/calls/calls.h"
 
 #include "../support/test.h"
 

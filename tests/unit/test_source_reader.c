@@ -1,5 +1,5 @@
 /* The reader of OpenCL C knows what it can, and never calls read-only what may not be. */
-#include "clgantt/watch/layer/declarations.h"
+#include "clgantt/watch/layer/objects/declarations.h"
 
 #include "../support/test.h"
 

@@ -3,7 +3,7 @@
  * preload it works with a loader that ignores layers. Where the layer is in use, the preloaded
  * functions only pass calls on to the loader, so that nothing counts twice.
  */
-#include "clgantt/watch/layer/calls.h"
+#include "clgantt/watch/layer/calls/calls.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
@@ -111,9 +111,9 @@ static void find_loader(const void *caller)
 #define EXPORT(type, name, parameters)                                                             \
 	EXPORT_AS(name, "1.0")                                                                     \
 	EXPORT_AS(name, "1.1")                                                                     \
-	EXPORT_AS(name, "1.2") EXPORT_AS(name, "2.0") EXPORT_AS(name, "2.1")                       \
-		EXPORT_AS(name, "2.2") EXPORT_AS(name, "3.0")                                      \
-			__attribute__((used)) static type preload_##name parameters
+	EXPORT_AS(name, "1.2")                                                                     \
+	EXPORT_AS(name, "2.0") EXPORT_AS(name, "2.1") EXPORT_AS(name, "2.2")                       \
+		EXPORT_AS(name, "3.0") __attribute__((used)) static type preload_##name parameters
 
 #define FIND_LOADER()                                                                              \
 	if (!has_loader)                                                                           \

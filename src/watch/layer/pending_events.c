@@ -1,5 +1,5 @@
 /* Holds each command's event until it is complete, then reads its times and reports it. */
-#include "clgantt/watch/layer/layer.h"
+#include "clgantt/watch/layer/pending_events.h"
 
 #include <stdlib.h>
 #include <string.h>

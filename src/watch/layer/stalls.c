@@ -3,7 +3,7 @@
  * program is stuck if it is blocked, and every such chain ends at a user event that is not set, or
  * at a command that was never flushed. A chain that ends at anything else may be running.
  */
-#include "clgantt/watch/layer/layer.h"
+#include "clgantt/watch/layer/pending_events.h"
 
 #include <stdlib.h>
 

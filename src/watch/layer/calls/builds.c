@@ -1,5 +1,5 @@
 /* The wrappers that make and build programs, and tell a rebuild from a first build. */
-#include "clgantt/watch/layer/calls.h"
+#include "clgantt/watch/layer/calls/calls.h"
 
 #include <stdlib.h>
 #include <string.h>

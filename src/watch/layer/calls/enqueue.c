@@ -1,5 +1,5 @@
 /* The steps before and after each enqueue, and the wrappers of kernels, markers and barriers. */
-#include "clgantt/watch/layer/calls.h"
+#include "clgantt/watch/layer/calls/calls.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The wrappers of user events, status queries and callbacks. */
-#include "clgantt/watch/layer/calls.h"
+#include "clgantt/watch/layer/calls/calls.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
  * Functions that a program fetches by name. The driver's own would bypass the layer, so the
  * program gets a wrapper, which finds the driver's again by the platform.
  */
-#include "clgantt/watch/layer/calls.h"
+#include "clgantt/watch/layer/calls/calls.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The wrappers of calls that hold the host: flushes, waits and set-up. */
-#include "clgantt/watch/layer/calls.h"
+#include "clgantt/watch/layer/calls/calls.h"
 
 /* The first clGetPlatformIDs enters as a preload, installs the layer, and so enters again. */
 static _Thread_local bool in_setup;

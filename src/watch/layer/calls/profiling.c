@@ -1,5 +1,5 @@
 /* Turns profiling on in the program's queues, and keeps that from it. */
-#include "clgantt/watch/layer/calls.h"
+#include "clgantt/watch/layer/calls/calls.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The wrappers of retains and releases, which keep the table of objects true. */
-#include "clgantt/watch/layer/calls.h"
+#include "clgantt/watch/layer/calls/calls.h"
 
 #define RETAIN(type, name, parameters, arguments, kind)                                            \
 	type watch_##name parameters                                                               \

@@ -1,5 +1,5 @@
 /* The wrappers of transfers, and what is known of the memory at their ends. */
-#include "clgantt/watch/layer/calls.h"
+#include "clgantt/watch/layer/calls/calls.h"
 
 enum { REGIONS_KEPT = 256 };
 

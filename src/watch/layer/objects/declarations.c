@@ -1,5 +1,5 @@
 /* A hash table of the declarations of kernels' arguments. */
-#include "clgantt/watch/layer/declarations.h"
+#include "clgantt/watch/layer/objects/declarations.h"
 
 #include <stdlib.h>
 #include <string.h>

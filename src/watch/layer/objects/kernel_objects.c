@@ -1,5 +1,5 @@
 /* Follows kernels and their arguments, and tells what a launch may read and write. */
-#include "clgantt/watch/layer/calls.h"
+#include "clgantt/watch/layer/calls/calls.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Learns a kernel's name and its arguments' declarations. */
-#include "clgantt/watch/layer/layer.h"
+#include "clgantt/watch/layer/objects/objects.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Follows buffers, images and shared virtual memory, and tells which bytes a call names. */
-#include "clgantt/watch/layer/calls.h"
+#include "clgantt/watch/layer/calls/calls.h"
 
 #include <search.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* A hash table of the program's objects, and a count of the live ones for each stack. */
-#include "clgantt/watch/layer/layer.h"
+#include "clgantt/watch/layer/objects/objects.h"
 
 #include <stdlib.h>
 #include <string.h>

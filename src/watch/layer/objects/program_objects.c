@@ -1,5 +1,5 @@
 /* Follows programs: what their code is, and how it declares its kernels' arguments. */
-#include "clgantt/watch/layer/layer.h"
+#include "clgantt/watch/layer/objects/objects.h"
 
 #include <errno.h>
 #include <stdlib.h>

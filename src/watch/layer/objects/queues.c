@@ -1,5 +1,5 @@
 /* Keeps what is known of each of the program's queues. */
-#include "clgantt/watch/layer/layer.h"
+#include "clgantt/watch/layer/pending_events.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Numbers and describes the devices that the program makes queues on. */
-#include "clgantt/watch/layer/layer.h"
+#include "clgantt/watch/layer/objects/objects.h"
 
 #include <stdlib.h>
 #include <string.h>

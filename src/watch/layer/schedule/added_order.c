@@ -4,7 +4,7 @@
  * may need the program to do something first (gates.c), so this cannot cause a deadlock; where a
  * wait is left out, that is counted. The lists of tails belong to the thread that has the turn.
  */
-#include "clgantt/watch/layer/layer.h"
+#include "clgantt/watch/layer/pending_events.h"
 
 #include <stdlib.h>
 #include <string.h>

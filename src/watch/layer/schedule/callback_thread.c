@@ -3,7 +3,7 @@
  * callback may wait for a lock, whose holder waits for a command that the layer has put behind this
  * one. On a thread of its own, such a callback holds nothing up for long.
  */
-#include "clgantt/watch/layer/layer.h"
+#include "clgantt/watch/layer/schedule/schedule.h"
 
 #include <stdlib.h>
 

@@ -3,7 +3,7 @@
  * after a later command has run. So each user event that is waited for gets a bit until it is set,
  * and commands inherit bits through their wait lists and queues. All is under the objects' lock.
  */
-#include "clgantt/watch/layer/layer.h"
+#include "clgantt/watch/layer/pending_events.h"
 
 #include <string.h>
 

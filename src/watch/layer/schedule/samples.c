@@ -1,5 +1,5 @@
 /* Chooses the launches that run alone: the first of each kind, and ever fewer later on. */
-#include "clgantt/watch/layer/layer.h"
+#include "clgantt/watch/layer/schedule/schedule.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Decides the conditions of #if. What only the driver knows is guessed, both ways in turn. */
-#include "clgantt/watch/layer/source_reader.h"
+#include "clgantt/watch/layer/source/source_reader.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Follows a source's directives, and collects the lines that they leave active. */
-#include "clgantt/watch/layer/source_reader.h"
+#include "clgantt/watch/layer/source/source_reader.h"
 
 #include <string.h>
 

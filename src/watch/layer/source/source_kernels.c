@@ -1,5 +1,5 @@
 /* Finds the typedefs and the kernels' parameters in preprocessed OpenCL C. */
-#include "clgantt/watch/layer/source_reader.h"
+#include "clgantt/watch/layer/source/source_reader.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
  * In the first, its body goes to the output as it is, while its arguments are expanded on the way.
  * Then all that is taken back from the output, pasted, and scanned again with the macro disabled.
  */
-#include "clgantt/watch/layer/source_reader.h"
+#include "clgantt/watch/layer/source/source_reader.h"
 
 enum {
 	NEVER_EXPANDS = 2, /* it named a macro inside that macro's own expansion */

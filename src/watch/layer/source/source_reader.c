@@ -1,5 +1,5 @@
 /* Reads a build's options and source, in as many passes as it takes. */
-#include "clgantt/watch/layer/source_reader.h"
+#include "clgantt/watch/layer/source/source_reader.h"
 
 #include <errno.h>
 #include <stdlib.h>

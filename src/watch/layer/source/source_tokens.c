@@ -1,5 +1,5 @@
 /* Cuts OpenCL C source into tokens, and keeps one symbol for each distinct text. */
-#include "clgantt/watch/layer/source_reader.h"
+#include "clgantt/watch/layer/source/source_reader.h"
 
 #include <stdlib.h>
 #include <string.h>

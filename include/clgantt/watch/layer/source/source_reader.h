@@ -6,7 +6,7 @@
 #ifndef CLGANTT_WATCH_SOURCE_READER_H
 #define CLGANTT_WATCH_SOURCE_READER_H
 
-#include "clgantt/watch/layer/declarations.h"
+#include "clgantt/watch/layer/objects/declarations.h"
 
 #include <setjmp.h>
 

@@ -6,7 +6,7 @@
 #ifndef CLGANTT_WATCH_CALLS_H
 #define CLGANTT_WATCH_CALLS_H
 
-#include "clgantt/watch/layer/layer.h"
+#include "clgantt/watch/layer/calls/wrappers.h"
 
 #define QUEUE cl_command_queue queue
 #define WAITS cl_uint count, const cl_event *waits, cl_event *event

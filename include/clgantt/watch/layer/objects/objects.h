@@ -1,0 +1,200 @@
+/* What the layer knows of the devices, queues and other objects that the program uses. */
+#ifndef CLGANTT_WATCH_OBJECTS_H
+#define CLGANTT_WATCH_OBJECTS_H
+
+#include "clgantt/watch/layer/objects/declarations.h"
+#include "clgantt/watch/layer/schedule/schedule.h"
+
+/* watched_devices.c */
+
+/* Its index in the shared memory; -1 if it cannot be watched. */
+int devices_add(cl_device_id device);
+
+/* queues.c: the program's queues. */
+
+enum { PROPERTIES_MAX = 32 };
+
+typedef cl_command_queue queue_maker(cl_context context, cl_device_id device,
+				     const cl_queue_properties *properties, cl_int *status);
+
+/* A queue's record is never freed; a new queue at the same address takes it over. */
+struct queue {
+	cl_command_queue handle;
+	struct queue *chained;
+	cl_platform_id platform;
+	cl_context context;
+	int device;
+	uint32_t number, compute_units;
+	size_t largest_group;
+	uint8_t mode;
+	bool shares_host_memory;
+	bool profiled, forced; /* the latter if the program did not ask for profiling */
+	queue_maker *maker;    /* with `asked`, if it is forced and the program gave a list */
+	cl_queue_properties asked[PROPERTIES_MAX];
+	_Atomic int64_t enqueued_ns, flushed_ns; /* the latest of each */
+
+	/* Kept by pending_events.c. */
+	_Atomic int64_t finished_ns; /* all that was enqueued before this is complete */
+	atomic_bool released;        /* the program holds no reference to it */
+	struct pending_entry *first, *last;
+	struct queue *next_busy;
+	int64_t next_full_scan_ns, commands_until_full_scan;
+	/* Kept by gates.c: of all its commands so far, and of its last barrier. */
+	struct gates gates, barrier_gates;
+	/* Kept by added_order.c. */
+	struct tails tails;
+	uint64_t awaited_tail; /* the last tail that one of its commands was made to wait for */
+	atomic_bool listed, needs_flush;
+	struct queue *next_listed;
+};
+
+struct queue *queues_find(cl_command_queue handle);
+/* NULL if the handle is not a queue. */
+struct queue *queues_add(cl_command_queue handle);
+/* NULL unless its commands are to be reported. One that was made in an unknown way is added. */
+struct queue *queues_watched(cl_command_queue handle);
+/* Says that all that was enqueued on it before this time has been flushed. */
+void queues_flushed(struct queue *queue, int64_t called_ns);
+/* The start of a record of something on this queue, which may be NULL. */
+struct report queues_describe(const struct queue *queue, enum command_kind kind, uint16_t name,
+			      struct event_list waits);
+
+/* objects.c: the program's objects, for as long as it holds a reference to them. */
+
+struct event_facts {
+	struct queue *queue; /* NULL for a user event */
+	int64_t called_ns;
+	bool known;                  /* the host has learnt that it is complete */
+	bool unset;                  /* of a user event */
+	struct pending_entry *entry; /* of an unset one, from when something first waits for it */
+	unsigned polls;              /* queries of its status with no enqueue between them */
+	int64_t polled_ns;           /* at the first of those */
+	uint64_t polled_commands;
+	struct gates gates; /* of its command; of a user event, its own bit */
+};
+
+struct memory_facts {
+	struct access whole;                        /* with the mode that its flags give a kernel */
+	size_t pixel_bytes, row_pitch, slice_pitch; /* of an image */
+};
+
+struct kernel_facts {
+	uint16_t name;
+	bool indirect; /* it may reach memory through pointers that are not its arguments */
+	cl_uint argument_count;
+	struct argument *arguments;
+};
+
+/* What is the same for each kernel of one name, until its program is built again. */
+struct learnt_kernel {
+	struct learnt_kernel *next;
+	uint64_t function; /* a hash of its whole name */
+	uint16_t name;
+	cl_uint argument_count;
+	struct declaration arguments[];
+};
+
+struct program_facts {
+	uint64_t hash; /* of its code */
+	bool from_source;
+	struct declarations declared; /* by its source */
+	uint64_t change;              /* the number of the last change to those */
+	struct learnt_kernel *kernels;
+};
+
+struct object {
+	const void *handle;
+	enum object_kind kind;
+	uint16_t stack; /* that made it */
+	bool lingers;   /* it stays listed after its last release, until its handle is used again */
+	/* If not NULL, called without the lock at the last release and when it is unlisted. */
+	void (*end)(struct object *object, bool unlisted);
+	union {
+		struct event_facts event;
+		struct memory_facts memory;
+		struct kernel_facts kernel;
+		struct program_facts program;
+	};
+	uint32_t references;
+	struct object *chained;
+};
+
+/* Lists a copy, with one reference, in place of any that had its handle. */
+void objects_add(const struct object *object);
+void objects_retain(const void *handle, enum object_kind kind);
+/* Before the driver is told, which may then give the handle out again. False if the program
+ * has more references. */
+bool objects_release(const void *handle, enum object_kind kind);
+void objects_lock(void);
+void objects_unlock(void);
+/* Under the lock. NULL if it is not listed. */
+struct object *objects_find(const void *handle, enum object_kind kind);
+
+/* memory_objects.c: which bytes a call names. An access with no width is to none. */
+
+#define NO_MEMORY ((struct access){0})
+#define UNKNOWN_MEMORY ((struct access){.memory = MEMORY_KIND_COUNT})
+
+/* Under the objects' lock. */
+struct access memory_whole(cl_mem memory);
+struct access memory_range(cl_mem buffer, size_t offset, size_t bytes);
+struct access memory_pixels(cl_mem image, const size_t *origin, const size_t *region);
+/* At an address: in shared virtual memory, or else the host's. */
+struct access memory_at(const void *address, size_t bytes);
+/* From an address to the end of its shared virtual memory; unknown if it lies in none. */
+struct access memory_svm_from(const void *address);
+/* A rectangle in what begins at `base`. A pitch of 0 means no gaps. `origin` may be NULL. */
+struct access memory_rectangle(struct access base, const size_t *origin, const size_t *region,
+			       size_t row_pitch, size_t slice_pitch);
+void memory_svm_allocated(const void *start, size_t bytes, uint16_t stack);
+void memory_svm_freed(const void *start);
+
+/* kernel_queries.c: what is asked of the driver about a kernel. */
+
+/* The name of its function, which the caller frees; NULL on failure. */
+char *kernel_ask_function(cl_kernel kernel);
+uint16_t kernel_number_name(const char *function);
+/* From the driver where it tells, or else from the program's source. The caller frees it. */
+struct learnt_kernel *kernel_learn(cl_kernel kernel, cl_program program, const char *function);
+
+/* kernel_objects.c */
+
+uint16_t kernel_name(cl_kernel kernel);
+/* A hash of the values of its arguments, apart from memory objects. */
+uint64_t kernel_values(cl_kernel kernel);
+/* The work-items of a one-dimensional launch with a global offset; else none. */
+struct item_range {
+	size_t first, count;
+};
+
+void kernel_add_accesses(struct pending_entry *entry, cl_kernel kernel, struct item_range items);
+
+/* program_objects.c */
+
+/* Takes the declarations over, and returns the program, which may be NULL. */
+cl_program program_created(cl_program program, struct program_facts facts);
+/* Under the objects' lock. NULL unless the program holds a reference to it. */
+struct program_facts *program_find(cl_program program);
+/* Add what a program declares, or the one that a binary was got from. */
+void program_add_declarations(struct declarations *all, cl_program program);
+void binary_add_declarations(struct declarations *all, const unsigned char *bytes, size_t size);
+void program_gave_binary(cl_program program, const unsigned char *bytes, size_t size);
+
+struct header_list {
+	cl_uint count;
+	const cl_program *programs;
+	const char **names;
+};
+
+struct program_build {
+	cl_program program; /* NULL unless it was made from source */
+	uint64_t change;
+	struct declarations before, after;
+};
+
+/* Around a build or a compilation. */
+struct program_build program_begin_build(cl_program program, const char *options,
+					 struct header_list headers);
+void program_end_build(struct program_build *build, cl_int status, bool for_all_devices);
+
+#endif

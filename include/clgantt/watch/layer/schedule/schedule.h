@@ -1,0 +1,73 @@
+/* Order that the layer adds to a program on request, and what it must know to do so safely. */
+#ifndef CLGANTT_WATCH_SCHEDULE_H
+#define CLGANTT_WATCH_SCHEDULE_H
+
+#include "clgantt/watch/layer/layer.h"
+
+struct event_facts;
+struct pending_entry;
+struct queue;
+
+/* What a command cannot start without: each bit is a user event that is not set. See gates.c. */
+struct gates {
+	uint64_t promised; /* by OpenCL's rules */
+	uint64_t possible; /* also on a driver that keeps every queue in order */
+	uint64_t age;
+};
+
+/* Commands that may be in flight, which a later one may have to wait for. See added_order.c. */
+struct tails {
+	struct tail *each;
+	size_t count, capacity;
+};
+
+/* Of a command, during its enqueue. */
+struct order_state {
+	uint8_t request; /* one of enum order_request, or 0 */
+	bool has_turn;
+	bool waited; /* for another thread's turn to end */
+};
+
+/* gates.c: follows which commands depend on user events that are not set. */
+
+/* Both under the objects' lock: when something first waits for a user event, and when it is set. */
+void gates_close(struct event_facts *user);
+void gates_open(const struct event_facts *user, cl_int state);
+/* Around the driver's enqueue function, and when the command is over. */
+void gates_begin(struct pending_entry *entry, const char *call);
+void gates_end(struct pending_entry *entry, bool enqueued);
+void gates_finish(const struct pending_entry *entry);
+/* Without the user events that have been set since. */
+struct gates gates_now(struct gates gates);
+/* Whether a command is sure to complete once all that holds back another has been set. */
+bool gates_allow_wait(struct gates awaited, struct gates waiter, bool same_queue);
+/* Whether the command's waits cannot be told, so that nothing may be made to wait for it. */
+bool gates_are_opaque(struct gates gates);
+
+/* samples.c */
+
+/* Counts a launch, and says whether it is to run alone. One thread calls it at a time. */
+bool samples_choose(const struct shared_record *launch);
+
+/* added_order.c: makes commands run alone, by adding to their wait lists. */
+
+/* Before a command gets its time. */
+struct order_state added_order_begin(enum command_kind kind);
+/* For a command that got no entry after all. */
+void added_order_cancel(struct order_state *state);
+/* Lengthens the wait list if need be. A launch's sizes must be set. `entry` may be NULL. */
+void added_order_apply(struct pending_entry *entry, cl_uint *count, const cl_event **waits);
+void added_order_end(struct pending_entry *entry, bool enqueued);
+/* Before the driver is told. `queue` may be NULL. */
+void added_order_release_queue(struct queue *queue);
+/* Forgets the commands in flight, as pending_abandon does. */
+void added_order_abandon(void);
+/* Whether this process has been asked for any order so far. */
+bool added_order_is_used(void);
+
+/* callback_thread.c */
+
+/* Runs a function on a new thread, and waits for it, but only for a moment. */
+void callback_thread_run(void (*function)(void *), void *data);
+
+#endif
