@@ -1,9 +1,7 @@
 /* Runs the subcommand, and turns an error into a message and an exit status. */
 #include "clgantt/base/text.h"
 #include "clgantt/cli/command_line.h"
-#include "clgantt/cli/completion.h"
-#include "clgantt/cli/help.h"
-#include "clgantt/cli/outputs.h"
+#include "clgantt/cli/invocation.h"
 #include "clgantt/cli/supervisor.h"
 #include "clgantt/report/json_report.h"
 
@@ -16,7 +14,7 @@ static bool dispatch(struct invocation *call, struct error *error)
 	else if (call->flags[FLAG_COMPLETION])
 		completion_print(call->out);
 	else if (call->subcommand->uses_driver)
-		return supervise(call, error);
+		return supervisor_run(call, error);
 	else if (!call->subcommand->run(call, error))
 		return false;
 	return invocation_flush(call, error);

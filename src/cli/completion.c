@@ -1,8 +1,8 @@
 /* Prints the completion script. */
-#include "clgantt/cli/completion.h"
 #include "clgantt/base/embedded.h"
 #include "clgantt/base/units.h"
 #include "clgantt/check/probe.h"
+#include "clgantt/cli/command_line.h"
 #include "clgantt/cli/subcommands.h"
 
 #include <string.h>

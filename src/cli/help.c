@@ -2,7 +2,7 @@
 #include "clgantt/cli/subcommands.h"
 
 #include "clgantt/base/text.h"
-#include "clgantt/cli/help.h"
+#include "clgantt/cli/command_line.h"
 
 enum { HELP_COLUMN = 26, HELP_WIDTH = 79 };
 

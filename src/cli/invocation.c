@@ -1,10 +1,12 @@
 /* Gives a subcommand its settings, its look and its file, and prints its report. */
 #include "clgantt/cli/invocation.h"
+
 #include "clgantt/base/units.h"
 #include "clgantt/chart/canvas.h"
 #include "clgantt/report/json_report.h"
 #include "clgantt/report/sweep_report.h"
-#include "clgantt/source/file_source.h"
+#include "clgantt/source/sources.h"
+#include "clgantt/ui/event_loop.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -119,4 +121,16 @@ struct source *invocation_open_file(const struct invocation *call, const char *p
 						    .suppress = call->flags[FLAG_SUPPRESS],
 						    .device_facts = call->flags[FLAG_DEVICE_FACTS]},
 				error);
+}
+
+bool invocation_show(const struct invocation *call, struct source *source, bool demo,
+		     struct error *error)
+{
+	struct settings settings;
+
+	return invocation_settings(call, &settings, error) &&
+	       event_loop_run(source,
+			      &(struct screen_options){call->out, settings.theme, settings.ascii,
+						       demo, call->flags[FLAG_MANUAL], call->utf8},
+			      error);
 }

@@ -1,7 +1,7 @@
 /* clgantt by itself, and clgantt demo: clgantt's own kernels on the screen. */
-#include "clgantt/cli/show.h"
+#include "clgantt/cli/invocation.h"
 #include "clgantt/cli/subcommands.h"
-#include "clgantt/source/worker_source.h"
+#include "clgantt/source/sources.h"
 
 static bool show_worker(struct invocation *call, bool demo, struct error *error)
 {
@@ -12,7 +12,8 @@ static bool show_worker(struct invocation *call, bool demo, struct error *error)
 		return false;
 
 	bool done = (!record || source_start_recording(source, record, true, error)) &&
-		    show_source(call, source, demo, error) && source_stop_recording(source, error);
+		    invocation_show(call, source, demo, error) &&
+		    source_stop_recording(source, error);
 
 	source_free(source);
 	return done;

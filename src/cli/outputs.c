@@ -1,5 +1,5 @@
 /* Compares each output with the other files of the run, and with the file that it would replace. */
-#include "clgantt/cli/outputs.h"
+#include "clgantt/cli/invocation.h"
 
 #include "clgantt/base/text.h"
 #include "clgantt/base/whole_file.h"

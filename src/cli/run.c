@@ -2,7 +2,6 @@
 #include "clgantt/cli/subcommands.h"
 
 #include "clgantt/cli/fail_on.h"
-#include "clgantt/cli/run_sweep.h"
 #include "clgantt/cli/runner.h"
 #include "clgantt/formats/recording/recorder.h"
 

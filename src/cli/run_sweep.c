@@ -1,9 +1,8 @@
 /* Runs each combination of a sweep, logs what became of it, and shows the progress. */
-#include "clgantt/cli/run_sweep.h"
+#include "clgantt/cli/runner.h"
 
 #include "clgantt/base/clock.h"
 #include "clgantt/base/text.h"
-#include "clgantt/cli/runner.h"
 
 #include <stdlib.h>
 #include <string.h>

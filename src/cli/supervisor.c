@@ -124,7 +124,7 @@ static bool explain(struct supervisor *supervisor, const struct invocation *call
 	return false;
 }
 
-bool supervise(struct invocation *call, struct error *error)
+bool supervisor_run(struct invocation *call, struct error *error)
 {
 	struct outcome *outcome = mmap(NULL, sizeof(*outcome), PROT_READ | PROT_WRITE,
 				       MAP_SHARED | MAP_ANONYMOUS, -1, 0);

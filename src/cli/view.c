@@ -1,5 +1,5 @@
 /* clgantt view: a trace file on the screen. */
-#include "clgantt/cli/show.h"
+#include "clgantt/cli/invocation.h"
 #include "clgantt/cli/subcommands.h"
 
 #include <string.h>
@@ -15,7 +15,7 @@ bool view_command(struct invocation *call, struct error *error)
 	if (!source)
 		return false;
 
-	bool done = show_source(call, source, false, error);
+	bool done = invocation_show(call, source, false, error);
 
 	source_free(source);
 	return done;

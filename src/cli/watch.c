@@ -4,10 +4,9 @@
 #include "clgantt/base/signals.h"
 #include "clgantt/base/whole_file.h"
 #include "clgantt/cli/fail_on.h"
-#include "clgantt/cli/outputs.h"
-#include "clgantt/cli/show.h"
+#include "clgantt/cli/invocation.h"
 #include "clgantt/cli/subcommands.h"
-#include "clgantt/source/program_source.h"
+#include "clgantt/source/sources.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -65,7 +64,7 @@ static bool follow(const struct invocation *call, struct source *source, struct 
 	program_set_aside(program_source_program(source), !call->flags[FLAG_NO_UI]);
 	if (call->flags[FLAG_NO_UI])
 		return follow_without_screen(call, source, error);
-	return show_source(call, source, false, error) &&
+	return invocation_show(call, source, false, error) &&
 	       (isatty(STDIN_FILENO) || follow_without_screen(call, source, error));
 }
 

@@ -1,5 +1,5 @@
 /* Chooses the flags that a workload needs, and escapes their values for a shell. */
-#include "clgantt/config/shell_command.h"
+#include "clgantt/config/workload.h"
 
 #include "clgantt/base/text.h"
 

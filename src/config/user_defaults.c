@@ -1,5 +1,5 @@
 /* Edits the text of settings.ini, checks that it reads back, and replaces the file. */
-#include "clgantt/config/user_defaults.h"
+#include "clgantt/config/settings.h"
 
 #include "clgantt/base/text.h"
 #include "clgantt/base/whole_file.h"

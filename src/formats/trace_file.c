@@ -1,11 +1,9 @@
 /* Chooses the reader for a file, sorts what it read, and hands that to a trace. */
 #include "clgantt/formats/trace_file.h"
 
-#include "clgantt/formats/chrome/chrome_reader.h"
-#include "clgantt/formats/cut_trace.h"
-#include "clgantt/formats/log/log_reader.h"
+#include "clgantt/formats/readers.h"
+#include "clgantt/formats/sort_trace.h"
 #include "clgantt/formats/table/columns.h"
-#include "clgantt/formats/table/table_reader.h"
 
 #include <stdlib.h>
 #include <string.h>

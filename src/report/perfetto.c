@@ -3,7 +3,7 @@
 
 #include "clgantt/base/heap.h"
 #include "clgantt/chart/gantt.h"
-#include "clgantt/formats/chrome/chrome_args.h"
+#include "clgantt/formats/chrome/chrome_events.h"
 #include "clgantt/formats/table/columns.h"
 #include "clgantt/report/json_report.h"
 

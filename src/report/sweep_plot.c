@@ -1,5 +1,5 @@
 /* Draws a sweep's speed-ups, and marks where the gain ends. */
-#include "clgantt/report/sweep_plot.h"
+#include "clgantt/report/sweep_report.h"
 
 #include "clgantt/base/units.h"
 

@@ -2,7 +2,6 @@
 #include "clgantt/report/sweep_report.h"
 
 #include "clgantt/report/readouts.h"
-#include "clgantt/report/sweep_plot.h"
 
 #include <stdlib.h>
 

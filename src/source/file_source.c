@@ -1,5 +1,5 @@
 /* Opens a trace file, and reads and analyses all of it. */
-#include "clgantt/source/file_source.h"
+#include "clgantt/source/sources.h"
 
 #include "clgantt/base/text.h"
 

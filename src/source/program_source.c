@@ -1,5 +1,5 @@
 /* Starts a program, and follows its commands, its output and its end. */
-#include "clgantt/source/program_source.h"
+#include "clgantt/source/sources.h"
 
 #include "clgantt/base/clock.h"
 #include "clgantt/base/signals.h"

@@ -1,5 +1,5 @@
 /* Posts requests to the worker, and takes in its commands and its answers. */
-#include "clgantt/source/worker_source.h"
+#include "clgantt/source/sources.h"
 
 #include "clgantt/base/text.h"
 #include "clgantt/device/worker.h"

@@ -1,5 +1,5 @@
 /* Writes out the selected command's shape, dependency and times. */
-#include "clgantt/ui/details.h"
+#include "clgantt/ui/screen.h"
 
 #include "clgantt/chart/gantt.h"
 #include "clgantt/formats/table/columns.h"

@@ -1,10 +1,9 @@
 /* Chooses and draws the sentence, and fits the keys into their bar. */
-#include "clgantt/ui/footer.h"
+#include "clgantt/ui/screen.h"
 
 #include "clgantt/chart/gantt.h"
 #include "clgantt/report/readouts.h"
 #include "clgantt/ui/common/blocker.h"
-#include "clgantt/ui/hint.h"
 #include "clgantt/ui/keys.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Draws the speed-up over the last minute, or the kernels running over a whole file. */
-#include "clgantt/ui/graph.h"
+#include "clgantt/ui/screen.h"
 
 #include "clgantt/chart/gantt.h"
 

@@ -1,9 +1,9 @@
 /* Draws the title, the settings and the tabs. */
-#include "clgantt/ui/header.h"
+#include "clgantt/ui/screen.h"
 
 #include "clgantt/chart/gantt.h"
 #include "clgantt/report/readouts.h"
-#include "clgantt/ui/common/progress.h"
+#include "clgantt/ui/common/view.h"
 #include "clgantt/ui/keys.h"
 
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Turns the leading finding into the key that would show it cured. */
-#include "clgantt/ui/hint.h"
+#include "clgantt/ui/screen.h"
 
 #include "clgantt/ui/keys.h"
 

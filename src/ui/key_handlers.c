@@ -1,5 +1,5 @@
 /* Moves about in the trace, and among the views and popups. */
-#include "clgantt/ui/key_handlers.h"
+#include "clgantt/ui/keys.h"
 
 #include "clgantt/base/text.h"
 #include "clgantt/ui/common/blocker.h"

@@ -1,10 +1,9 @@
 /* The table of popups, their frame, and the text of the short ones. */
-#include "clgantt/ui/popups.h"
+#include "clgantt/ui/screen.h"
 
 #include "clgantt/chart/gantt.h"
 #include "clgantt/report/readouts.h"
 #include "clgantt/report/time_bar.h"
-#include "clgantt/ui/details.h"
 #include "clgantt/ui/keys.h"
 
 enum { WIDE = 100, NARROW = 62, TERM_WIDTH = 16, KEYS_WIDTH = 20 };
@@ -67,7 +66,7 @@ static const struct {
 	[POPUP_REFUSAL] = {"Unchanged", paint_refusal, WIDE},
 };
 
-void popup_draw(struct area screen, struct monitor *monitor)
+void popups_draw(struct area screen, struct monitor *monitor)
 {
 	struct view_context *context = &monitor->context;
 

@@ -2,12 +2,7 @@
 #include "clgantt/ui/screen.h"
 
 #include "clgantt/report/time_bar.h"
-#include "clgantt/ui/common/progress.h"
-#include "clgantt/ui/footer.h"
-#include "clgantt/ui/graph.h"
-#include "clgantt/ui/header.h"
-#include "clgantt/ui/popups.h"
-#include "clgantt/ui/tiles.h"
+#include "clgantt/ui/common/view.h"
 
 /* From this height on, there is room for the tiles and the graph beside any view. */
 enum { TALL = 44 };
@@ -85,7 +80,7 @@ void screen_draw(struct monitor *monitor, struct canvas *canvas)
 	}
 	if (context->popup) {
 		monitor->button_count = 0;
-		popup_draw(screen, monitor);
+		popups_draw(screen, monitor);
 	} else {
 		monitor->popup_page.scroll = 0;
 	}

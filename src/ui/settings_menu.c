@@ -1,8 +1,8 @@
 /* Draws the menu of settings, and edits their values. */
 #include "clgantt/ui/settings_menu.h"
 
-#include "clgantt/config/shell_command.h"
-#include "clgantt/config/user_defaults.h"
+#include "clgantt/config/settings.h"
+#include "clgantt/config/workload.h"
 #include "clgantt/ui/common/input.h"
 #include "clgantt/ui/monitor.h"
 

@@ -1,5 +1,5 @@
 /* Draws a tile for each readout that fits. */
-#include "clgantt/ui/tiles.h"
+#include "clgantt/ui/screen.h"
 
 #include "clgantt/report/readouts.h"
 

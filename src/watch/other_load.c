@@ -1,5 +1,5 @@
 /* Takes the watched processes' own time out of the machine's load. */
-#include "clgantt/watch/other_load.h"
+#include "clgantt/watch/watched_process.h"
 
 #include "clgantt/base/clock.h"
 

@@ -1,5 +1,5 @@
 /* Copies a process's stall, and judges the growth of its objects. */
-#include "clgantt/watch/process_state.h"
+#include "clgantt/watch/watched_process.h"
 
 #include "clgantt/analysis/thresholds.h"
 #include "clgantt/base/clock.h"

@@ -5,10 +5,9 @@
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"
 #include "clgantt/device/opencl.h"
-#include "clgantt/watch/other_load.h"
-#include "clgantt/watch/process_state.h"
 #include "clgantt/watch/record_merger.h"
 #include "clgantt/watch/viewer_socket.h"
+#include "clgantt/watch/watched_process.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #include "fuzz.h"
 
 #include "clgantt/report/text_report.h"
-#include "clgantt/source/file_source.h"
+#include "clgantt/source/sources.h"
 
 #include <unistd.h>
 

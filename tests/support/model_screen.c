@@ -1,7 +1,7 @@
 /* A source that works out what a device would do, and the means to drive a monitor of it. */
 #include "model_screen.h"
 
-#include "clgantt/source/file_source.h"
+#include "clgantt/source/sources.h"
 
 #define KERNEL_NS (5 * MS)
 #define GAP_NS (20 * US)

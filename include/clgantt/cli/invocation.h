@@ -6,6 +6,7 @@
 #include "clgantt/config/sweep.h"
 #include "clgantt/config/workload.h"
 #include "clgantt/report/text_report.h"
+#include "clgantt/source/source.h"
 
 struct invocation;
 
@@ -62,5 +63,19 @@ bool invocation_flush(const struct invocation *call, struct error *error);
 /* A trace file, with what the flags add to it or cut from it. NULL on error. */
 struct source *invocation_open_file(const struct invocation *call, const char *path,
 				    struct error *error);
+
+/* Keeps a subcommand's outputs from overwriting its inputs, one another, or unrelated files. */
+
+/*
+ * Fails if an output is another of the run's files, by whatever name or link, or if it may not
+ * replace the file that has its name. Changes nothing.
+ */
+bool outputs_check(const struct invocation *call, struct error *error);
+/* A report replaces only a report, and an export only an export. Either replaces an empty file. */
+bool outputs_may_replace(const struct invocation *call, enum flag_id id, struct error *error);
+
+/* How a subcommand puts a source on the screen. */
+bool invocation_show(const struct invocation *call, struct source *source, bool demo,
+		     struct error *error);
 
 #endif

@@ -29,4 +29,17 @@ enum sweep_status runner_run(struct runner *runner, const struct workload *workl
 
 void runner_stop(const struct runner *runner);
 
+/* clgantt run with lists or ranges: every combination in turn. */
+
+/* Loads every mix and reads the limit for it, so that a mistake shows before anything runs. */
+bool run_sweep_check(const struct invocation *call, struct workload_loader *loader,
+		     struct error *error);
+
+/*
+ * Fills the trace and its sweep log. After a failure, the error is marked as reported if there is
+ * still a table to print.
+ */
+bool run_sweep(const struct invocation *call, struct workload_loader *loader, struct trace *trace,
+	       struct error *error);
+
 #endif

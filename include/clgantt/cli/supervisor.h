@@ -11,6 +11,6 @@
  * The child's `out` is the real standard output. What the driver prints goes to standard error, or
  * under a screen is kept for the message. If a signal ends the child, it ends this process too.
  */
-bool supervise(struct invocation *call, struct error *error);
+bool supervisor_run(struct invocation *call, struct error *error);
 
 #endif

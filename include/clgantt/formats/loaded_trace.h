@@ -6,8 +6,8 @@
 #define CLGANTT_FORMATS_LOADED_TRACE_H
 
 #include "clgantt/base/names.h"
+#include "clgantt/formats/recording/metadata.h"
 #include "clgantt/formats/recording/program_lines.h"
-#include "clgantt/formats/recording/sweep_lines.h"
 #include "clgantt/trace/trace.h"
 
 enum { LOADED_SEGMENTS_MAX = 10000 };

@@ -18,4 +18,12 @@ struct supplement {
 /* Numbers the queues and devices, and sorts the commands by device, segment and time. */
 bool sort_trace(struct loaded_trace *loaded, struct supplement supplement, struct error *error);
 
+/* Cuts a file down to the part of its time that the user asks for. */
+
+/*
+ * The file has been sorted. `part` counts from its first time; an end of 0 is its end, so that a
+ * zeroed one changes nothing. Fails if nothing happens in that part.
+ */
+bool cut_trace(struct loaded_trace *loaded, struct span part, struct error *error);
+
 #endif

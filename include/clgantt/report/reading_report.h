@@ -3,7 +3,7 @@
 #define CLGANTT_REPORT_READING_REPORT_H
 
 #include "clgantt/chart/canvas.h"
-#include "clgantt/trace/file_reading.h"
+#include "clgantt/trace/trace.h"
 
 #include <jansson.h>
 

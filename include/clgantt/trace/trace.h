@@ -5,11 +5,23 @@
 #ifndef CLGANTT_TRACE_TRACE_H
 #define CLGANTT_TRACE_TRACE_H
 
-#include "clgantt/trace/access_lists.h"
+#include "clgantt/base/common.h"
+#include "clgantt/trace/access.h"
 #include "clgantt/trace/device_trace.h"
-#include "clgantt/trace/file_reading.h"
 #include "clgantt/trace/program_state.h"
 #include "clgantt/trace/sweep_log.h"
+
+/* How a file of someone else's making was read, so that a report can say so. */
+
+/* A run and its recording have none: nothing in them is a matter of interpretation. */
+enum file_format { FORMAT_NONE, FORMAT_TABLE, FORMAT_BARE_TABLE, FORMAT_LOG, FORMAT_CHROME };
+
+struct file_reading {
+	enum file_format format;
+	unsigned units;       /* a bit for each unit of its times: 1 << 0 for ns, 1 << 3 for us */
+	bool unit_assumed;    /* some time had no unit, in the file or by a flag */
+	uint64_t passed_over; /* lines; in a Chrome trace, events with a duration */
+};
 
 enum { TRACE_DEVICES_MAX = 64, NOTES_MAX = 16, NOTE_SIZE = 320 };
 

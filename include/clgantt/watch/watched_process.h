@@ -2,6 +2,7 @@
 #ifndef CLGANTT_WATCH_WATCHED_PROCESS_H
 #define CLGANTT_WATCH_WATCHED_PROCESS_H
 
+#include "clgantt/device/cpu_load.h"
 #include "clgantt/trace/trace.h"
 #include "clgantt/watch/shared_memory.h"
 #include "clgantt/watch/symbols.h"
@@ -36,5 +37,25 @@ void process_name(const struct watched_process *process, unsigned number, char *
 /* The call site of one of its stacks, which is added to the trace if it is new; or 0. */
 uint16_t process_site(struct watched_process *process, unsigned stack, struct symbols *symbols,
 		      struct trace *trace);
+
+/* Reads from a process's shared memory whether it is stuck, and what it leaks. */
+
+/* Adds both to `state`. */
+void process_read_state(struct watched_process *process, struct symbols *symbols,
+			struct trace *trace, struct program_state *state);
+
+/* How much of the CPU other programs take while a program is watched. */
+
+/* All zeros at first. */
+struct other_load {
+	struct cpu_load load;
+	int64_t watched_ns; /* the processor time of the watched processes */
+	double sum;
+	unsigned samples;
+};
+
+/* Call it often. Returns the cores that other programs took on average, to a tenth, or 0. */
+double other_load_measure(struct other_load *load, struct watched_process *const *processes,
+			  unsigned count);
 
 #endif

@@ -1,5 +1,5 @@
 /* Writes and reads the `args` of exported commands and segments. */
-#include "clgantt/formats/chrome/chrome_args.h"
+#include "clgantt/formats/chrome/chrome_events.h"
 
 #include "clgantt/base/text.h"
 #include "clgantt/formats/recording/metadata.h"

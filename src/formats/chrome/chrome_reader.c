@@ -1,8 +1,8 @@
 /* Makes commands of the slices on a device's tracks, and joins the host's calls to them. */
-#include "clgantt/formats/chrome/chrome_reader.h"
+#include "clgantt/formats/readers.h"
 
 #include "clgantt/base/text.h"
-#include "clgantt/formats/chrome/chrome_groups.h"
+#include "clgantt/formats/chrome/chrome_slices.h"
 #include "clgantt/formats/command_names.h"
 #include "clgantt/formats/table/columns.h"
 
@@ -274,7 +274,7 @@ static bool make_commands(struct reader *reader, const char *tracks, struct erro
 		return false;
 
 	const struct chrome_track *doubtful = chrome_tracks_doubtful(&reader->slices.tracks);
-	uint64_t groups = chrome_groups_mark(&reader->slices);
+	uint64_t groups = chrome_slices_mark_groups(&reader->slices);
 
 	if (doubtful && !tracks)
 		loaded_trace_note(loaded,

@@ -1,12 +1,12 @@
 /* Gathers each command's times from the lines that share a subject. */
-#include "clgantt/formats/log/log_reader.h"
+#include "clgantt/formats/readers.h"
 
 #include "clgantt/base/id_map.h"
 #include "clgantt/base/text.h"
 #include "clgantt/formats/command_names.h"
 #include "clgantt/formats/log/log_line.h"
 #include "clgantt/formats/table/columns.h"
-#include "clgantt/formats/table/queue_column.h"
+#include "clgantt/formats/table/table_layout.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

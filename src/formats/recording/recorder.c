@@ -6,9 +6,7 @@
 #include "clgantt/base/signals.h"
 #include "clgantt/base/text.h"
 #include "clgantt/formats/recording/metadata.h"
-#include "clgantt/formats/recording/recording_file.h"
-#include "clgantt/formats/recording/sweep_lines.h"
-#include "clgantt/formats/table/access_cell.h"
+#include "clgantt/formats/recording/program_lines.h"
 #include "clgantt/formats/table/columns.h"
 
 #include <csv.h>

@@ -1,5 +1,5 @@
 /* Names, opens and locks the file that a run records to. */
-#include "clgantt/formats/recording/recording_file.h"
+#include "clgantt/formats/recording/recorder.h"
 
 #include "clgantt/base/text.h"
 

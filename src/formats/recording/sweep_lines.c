@@ -1,9 +1,8 @@
 /* Writes and reads the lines of a recording that describe a sweep. */
-#include "clgantt/formats/recording/sweep_lines.h"
+#include "clgantt/formats/recording/metadata.h"
 
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"
-#include "clgantt/formats/recording/metadata.h"
 
 #include <string.h>
 

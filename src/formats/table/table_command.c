@@ -1,9 +1,9 @@
 /* Makes a command of the cells in a table's row. */
-#include "clgantt/formats/table/table_command.h"
+#include "clgantt/formats/table/table.h"
 
 #include "clgantt/base/units.h"
 #include "clgantt/formats/command_names.h"
-#include "clgantt/formats/table/access_cell.h"
+#include "clgantt/formats/recording/program_lines.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -231,7 +231,7 @@ static bool read_site_and_accesses(const struct table *table, struct command *co
 				error);
 }
 
-bool table_command_read(struct table *table, struct error *error)
+bool table_read_command(struct table *table, struct error *error)
 {
 	struct command command = command_blank();
 	const char *name = cell_unguard(table_cell(table, COLUMN_KERNEL));

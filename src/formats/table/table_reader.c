@@ -1,11 +1,11 @@
 /* Reads a table line by line: comments, the header and the rows. */
-#include "clgantt/formats/table/table_reader.h"
+#include "clgantt/formats/readers.h"
 
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"
 #include "clgantt/formats/recording/metadata.h"
-#include "clgantt/formats/table/queue_column.h"
-#include "clgantt/formats/table/table_command.h"
+#include "clgantt/formats/table/table.h"
+#include "clgantt/formats/table/table_layout.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -166,7 +166,7 @@ static bool take_row(struct reader *reader, char *line, struct error *error)
 	if (!has_digit && table->layout.has_header && !reader->loaded->count && take_units(table))
 		return true;
 	if (check_width(table, error))
-		return table_command_read(table, error) || doubt_row(reader, error);
+		return table_read_command(table, error) || doubt_row(reader, error);
 	/* Such as the "done" that a program prints after its times. */
 	if (!has_digit && !reader->words++)
 		reader->first_words = reader->input->line;
@@ -199,8 +199,8 @@ static bool take_first_lines(struct reader *reader, char *line, bool comment, st
 		if (type == LINE_NUMBERS)
 			return take_row(reader, line, error);
 		return reader->table.is_recording ||
-		       queue_column_settle(reader->input, &reader->table.layout, reader->loaded,
-					   error);
+		       table_layout_settle_queue(reader->input, &reader->table.layout,
+						 reader->loaded, error);
 	}
 	if (!comment && !reader->titles++)
 		reader->first_title = reader->input->line;

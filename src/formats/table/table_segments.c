@@ -1,5 +1,5 @@
 /* Follows which segment a table's rows belong to. */
-#include "clgantt/formats/table/table_segments.h"
+#include "clgantt/formats/table/table.h"
 
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"

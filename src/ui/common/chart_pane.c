@@ -3,7 +3,6 @@
 
 #include "clgantt/chart/gantt.h"
 #include "clgantt/ui/common/blocker.h"
-#include "clgantt/ui/common/unit_lanes.h"
 
 static struct area band(struct area area, struct box box)
 {

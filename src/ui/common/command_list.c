@@ -1,5 +1,5 @@
 /* Lists the commands that a raster shows, with when each started and what it waited for. */
-#include "clgantt/ui/common/command_list.h"
+#include "clgantt/ui/common/panels.h"
 
 #include "clgantt/report/readouts.h"
 

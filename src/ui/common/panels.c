@@ -5,7 +5,6 @@
 #include "clgantt/report/kernel_table.h"
 #include "clgantt/report/readouts.h"
 #include "clgantt/report/time_bar.h"
-#include "clgantt/ui/common/command_list.h"
 
 #include <inttypes.h>
 

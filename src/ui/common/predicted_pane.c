@@ -1,5 +1,5 @@
 /* Draws a replay's lanes, under a heading that says that they were not measured. */
-#include "clgantt/ui/common/predicted_pane.h"
+#include "clgantt/ui/common/chart_pane.h"
 
 #include "clgantt/analysis/replay/saving_words.h"
 

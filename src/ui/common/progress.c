@@ -1,5 +1,5 @@
 /* Draws the spinner. */
-#include "clgantt/ui/common/progress.h"
+#include "clgantt/ui/common/view.h"
 
 #include <wchar.h>
 

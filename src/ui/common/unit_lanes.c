@@ -1,5 +1,5 @@
 /* Draws which compute unit ran what. */
-#include "clgantt/ui/common/unit_lanes.h"
+#include "clgantt/ui/common/chart_pane.h"
 
 #include "clgantt/chart/gantt.h"
 

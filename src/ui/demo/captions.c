@@ -1,5 +1,5 @@
 /* Writes each scene's caption from its measurements. */
-#include "clgantt/ui/demo/captions.h"
+#include "clgantt/ui/demo/scenes.h"
 
 #include "clgantt/report/readouts.h"
 #include "clgantt/ui/demo/burst.h"

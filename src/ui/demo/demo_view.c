@@ -1,9 +1,8 @@
 /* The demo: it measures and shows the scenes one after another, and ends with a summary. */
 #include "clgantt/report/readouts.h"
 #include "clgantt/ui/demo/burst.h"
-#include "clgantt/ui/demo/captions.h"
-#include "clgantt/ui/demo/scene_page.h"
-#include "clgantt/ui/demo/summary_page.h"
+#include "clgantt/ui/demo/pages.h"
+#include "clgantt/ui/demo/scenes.h"
 
 #include <inttypes.h>
 #include <string.h>

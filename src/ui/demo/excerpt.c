@@ -1,5 +1,5 @@
 /* Finds the commands of a window, and copies them. */
-#include "clgantt/ui/demo/excerpt.h"
+#include "clgantt/ui/demo/burst.h"
 
 void excerpt_make(struct history *excerpt, const struct history *history,
 		  struct index_range commands, enum excerpt_form form)

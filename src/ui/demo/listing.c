@@ -1,5 +1,5 @@
 /* Draws the lines of a listing. */
-#include "clgantt/ui/demo/listing.h"
+#include "clgantt/ui/demo/pages.h"
 
 #include <ctype.h>
 #include <string.h>

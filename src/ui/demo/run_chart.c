@@ -2,8 +2,6 @@
 #include "clgantt/ui/demo/run_chart.h"
 
 #include "clgantt/ui/demo/burst.h"
-#include "clgantt/ui/demo/excerpt.h"
-#include "clgantt/ui/demo/wait_note.h"
 
 /* An excerpt, ready to draw. */
 struct picture {

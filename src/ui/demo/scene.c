@@ -3,7 +3,6 @@
 
 #include "clgantt/report/readouts.h"
 #include "clgantt/ui/demo/burst.h"
-#include "clgantt/ui/demo/excerpt.h"
 
 #include <inttypes.h>
 #include <math.h>

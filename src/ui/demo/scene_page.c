@@ -1,10 +1,9 @@
 /* Shares the rows among a scene's listing and runs, and heads each run with its figures. */
-#include "clgantt/ui/demo/scene_page.h"
+#include "clgantt/ui/demo/pages.h"
 
 #include "clgantt/report/readouts.h"
-#include "clgantt/ui/common/progress.h"
+#include "clgantt/ui/common/view.h"
 #include "clgantt/ui/demo/burst.h"
-#include "clgantt/ui/demo/listing.h"
 #include "clgantt/ui/demo/run_chart.h"
 
 /* The listing leaves the runs their headings, their ruler and this many rows. */

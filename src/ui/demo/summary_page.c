@@ -1,10 +1,8 @@
 /* Sets the scenes side by side, each with as much as there is room for. */
-#include "clgantt/ui/demo/summary_page.h"
+#include "clgantt/ui/demo/pages.h"
 
 #include "clgantt/report/readouts.h"
-#include "clgantt/ui/demo/listing.h"
 #include "clgantt/ui/demo/run_chart.h"
-#include "clgantt/ui/demo/scene_page.h"
 
 #include <string.h>
 

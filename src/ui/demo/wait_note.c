@@ -1,5 +1,5 @@
 /* Puts a kernel's blocker into words, with the numbers of the kernels that it waited for. */
-#include "clgantt/ui/demo/wait_note.h"
+#include "clgantt/ui/demo/run_chart.h"
 
 #include "clgantt/analysis/order/blockers.h"
 #include "clgantt/base/text.h"

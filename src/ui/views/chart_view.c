@@ -1,8 +1,6 @@
 /* The Chart view: a lane for each queue, and panels in the rows that the lanes do not need. */
 #include "clgantt/ui/common/chart_pane.h"
 #include "clgantt/ui/common/panels.h"
-#include "clgantt/ui/common/predicted_pane.h"
-#include "clgantt/ui/common/unit_lanes.h"
 
 /* The panels may leave this many of their rows empty, so that the chart does not jump about. */
 enum { SLACK = 2 };

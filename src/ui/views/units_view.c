@@ -1,7 +1,7 @@
 /* The Units view: a lane for each compute unit. */
 #include "clgantt/chart/gantt.h"
+#include "clgantt/ui/common/chart_pane.h"
 #include "clgantt/ui/common/panels.h"
-#include "clgantt/ui/common/unit_lanes.h"
 
 static void draw(void *state, struct view_context *context, struct area area)
 {

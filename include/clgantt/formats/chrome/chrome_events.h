@@ -25,4 +25,17 @@ const char *chrome_id(const json_t *object, const char *key, struct label *room)
 /* A number of units of `unit_ns`, in nanoseconds; NO_TIME if it is missing or beyond `most_ns`. */
 int64_t chrome_time(const json_t *object, const char *key, int64_t unit_ns, int64_t most_ns);
 
+/* What clgantt's own Chrome traces say beyond a name and a span, for the export and the reader. */
+
+/* Each member with a comma before it. */
+void chrome_args_write(const struct command *command, struct id_list waits, FILE *stream);
+/* The command has its kind, and the event's span as the driver's. */
+void chrome_args_read(const json_t *args, struct command *command, struct loaded_trace *loaded);
+
+/* The caller frees it. */
+json_t *chrome_args_of_segment(const struct segment *segment, const struct health *health,
+			       bool complete);
+bool chrome_args_read_segment(const json_t *args, struct loaded_trace *loaded, uint32_t index,
+			      struct error *error);
+
 #endif

@@ -44,4 +44,9 @@ uint64_t chrome_slices_key(const struct chrome_slices *slices, size_t index);
 
 void chrome_slices_free(struct chrome_slices *slices);
 
+/* A slice that encloses others on its track, such as a frame round its kernels, is no command. */
+
+/* Sets `is_group` on the chosen tracks, and returns on how many slices. */
+uint64_t chrome_slices_mark_groups(struct chrome_slices *slices);
+
 #endif

@@ -3,6 +3,7 @@
 #define CLGANTT_FORMATS_METADATA_H
 
 #include "clgantt/trace/segment.h"
+#include "clgantt/trace/sweep_log.h"
 
 enum { RECORDING_FORMAT = 2 };
 
@@ -23,5 +24,28 @@ bool metadata_read_note(const char *key, char *value);
 /* A key that is not known is someone's comment, and changes nothing. The value may be changed. */
 bool metadata_read(const char *key, char *value, struct segment *segment, struct health *health,
 		   struct error *error);
+
+/*
+ * A sweep in a recording. Among the first segment's lines is one for each swept setting, and later
+ * comes one for each combination, numbered from 1, with its status, its segment and any reason:
+ *
+ *     # sweep=groups 1 2 4
+ *     # combination=2 measured 2
+ */
+
+/* Zeroed, there is none. */
+struct loaded_sweep {
+	struct sweep_log *log;
+	unsigned recording; /* which it is of, where several have been joined in one file */
+	uint32_t segments_before;
+	bool more; /* a later recording holds a sweep too */
+};
+
+void sweep_lines_write(const struct sweep *sweep, FILE *stream);
+void sweep_lines_write_outcome(const struct sweep_log *log, unsigned combination, FILE *stream);
+
+/* Any other key changes nothing. `segment` counts the file's segments before the current one. */
+bool sweep_lines_read(const char *key, char *value, unsigned recording, uint32_t segment,
+		      struct loaded_sweep *loaded, struct error *error);
 
 #endif

@@ -1,9 +1,11 @@
-/* A recording's lines about a watched program: its call sites, and whether it hung or leaked. */
+/* What a recording says of a watched program: its call sites, accesses, hangs and leaks. */
 #ifndef CLGANTT_FORMATS_PROGRAM_LINES_H
 #define CLGANTT_FORMATS_PROGRAM_LINES_H
 
 #include "clgantt/base/error.h"
 #include "clgantt/trace/trace.h"
+
+/* A recording's lines about a watched program: its call sites, and whether it hung or leaked. */
 
 /* Zeroed, it is empty. */
 struct loaded_program {
@@ -28,5 +30,16 @@ uint16_t program_lines_site(struct loaded_program *program, uint64_t number);
 /* Moves it into the trace. */
 void program_lines_hand_over(struct loaded_program *program, struct trace *trace);
 void program_lines_free(struct loaded_program *program);
+
+/* A recording's cell that lists what a command may read and write. */
+
+/* Room for the longest list. */
+enum { ACCESS_CELL_SIZE = ACCESSES_MAX * 240 };
+
+/* Returns the end of the text. */
+char *access_cell_put(char *at, struct access_list accesses);
+/* Gives the number of the list in the program's `access_lists`. */
+bool access_cell_read(const char *cell, struct loaded_program *program, uint32_t *number,
+		      struct error *error);
 
 #endif

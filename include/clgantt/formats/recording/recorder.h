@@ -5,7 +5,10 @@
 #ifndef CLGANTT_FORMATS_RECORDER_H
 #define CLGANTT_FORMATS_RECORDER_H
 
+#include "clgantt/base/error.h"
 #include "clgantt/trace/trace.h"
+
+#include <limits.h>
 
 /*
  * NULL on error. The path is taken as by recording_file_open. An earlier recording is emptied when
@@ -21,5 +24,23 @@ bool recorder_has_failed(const struct recorder *recorder);
 
 /* Writes the rest and the trace's caveats, and frees the recorder. Call it before trace_free. */
 bool recorder_close(struct recorder *recorder, struct error *error);
+
+/* Finds the file for a recording, and keeps other runs out of it for as long as it is open. */
+
+/* A recording begins with this and its format's number. */
+#define RECORDING_SIGNATURE "# format="
+
+struct recording_file {
+	FILE *stream;
+	char path[PATH_MAX];
+	bool in_folder; /* its name was chosen here */
+};
+
+/*
+ * A folder, or a path that ends in '/', gets a new file named by host and process. Any other path
+ * must be new, or with `replace` be empty or an earlier recording, which is not yet emptied.
+ */
+bool recording_file_open(struct recording_file *file, const char *path, bool replace,
+			 struct error *error);
 
 #endif

@@ -2,8 +2,10 @@
 #ifndef CLGANTT_FORMATS_TABLE_LAYOUT_H
 #define CLGANTT_FORMATS_TABLE_LAYOUT_H
 
+#include "clgantt/formats/loaded_trace.h"
 #include "clgantt/formats/table/columns.h"
 #include "clgantt/formats/table/table_row.h"
+#include "clgantt/formats/text_file.h"
 
 struct table_layout {
 	char separator;
@@ -31,5 +33,17 @@ size_t table_layout_bare_cells(const struct table_layout *layout);
 /* Splits a line of a table without a header, so that its label, or "", is the first cell. */
 bool table_layout_split_bare(const struct table_layout *layout, char *line, struct table_row *cells,
 			     struct error *error);
+
+/* A column called Queue holds either the queues or the QUEUED times. */
+
+/*
+ * Looks at the rows that follow a header, without taking them, and changes the layout if they hold
+ * times. Fails where they could be either.
+ */
+bool table_layout_settle_queue(const struct text_file *input, struct table_layout *layout,
+			       struct loaded_trace *loaded, struct error *error);
+
+/* Whether a number called "queue" is of a size with the START beside it, and not after it. */
+bool queue_number_is_time(uint64_t number, uint64_t start);
 
 #endif

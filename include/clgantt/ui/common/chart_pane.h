@@ -1,6 +1,6 @@
 /* The Gantt chart of the viewport's window, with a lane for each queue. */
-#ifndef CLGANTT_UI_COMMON_CHART_PANE_H
-#define CLGANTT_UI_COMMON_CHART_PANE_H
+#ifndef CLGANTT_UI_CHART_PANE_H
+#define CLGANTT_UI_CHART_PANE_H
 
 #include "clgantt/ui/common/view.h"
 
@@ -21,5 +21,18 @@ void chart_pane_paint(struct chart_pane *pane, struct view_context *context, str
 bool chart_pane_key(void *state, struct view_context *context, enum action_id action, int argument);
 void chart_pane_click(void *state, struct view_context *context, int x, int y);
 void chart_pane_free(void *state);
+
+/* The chart that the run would have with its findings cured, on the scale of the measured one. */
+
+/* Shares the area between a renewed pane and, under it, the prediction. */
+void predicted_pane_paint(struct chart_pane *measured, struct view_context *context,
+			  struct area area);
+
+/* A lane for each compute unit, from what the kernels' own work-groups recorded. */
+
+/* The number of units that have such records; 0 if there are none. */
+int unit_lanes_count(const struct view_context *context);
+void unit_lanes_draw(struct area area, const struct chart_layout *layout,
+		     const struct view_context *context);
 
 #endif

@@ -2,8 +2,8 @@
  * What goes in the rows that a chart does not need: the findings, the kernels, the division of
  * time, what kernels waited for, and the commands in the chart. Each has a rule with its title.
  */
-#ifndef CLGANTT_UI_COMMON_PANELS_H
-#define CLGANTT_UI_COMMON_PANELS_H
+#ifndef CLGANTT_UI_PANELS_H
+#define CLGANTT_UI_PANELS_H
 
 #include "clgantt/ui/common/view.h"
 
@@ -11,5 +11,11 @@
 int panels_height(struct area area, const struct view_context *context,
 		  const struct raster *raster);
 void panels_draw(struct area area, const struct view_context *context, const struct raster *raster);
+
+/* The commands in a chart as a table, in the order of their enqueueing. */
+
+/* Draws as many as fit in `lines` with the headings, and returns the lines used; 0 for none. */
+int command_list_draw(struct area area, int lines, const struct view_context *context,
+		      const struct raster *raster);
 
 #endif

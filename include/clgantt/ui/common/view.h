@@ -2,8 +2,8 @@
  * A view fills the body of the screen. It is one file that defines a struct view, and one row in
  * ui/views/views.h. It sees only its own state, which starts zeroed, and the shared context.
  */
-#ifndef CLGANTT_UI_COMMON_VIEW_H
-#define CLGANTT_UI_COMMON_VIEW_H
+#ifndef CLGANTT_UI_VIEW_H
+#define CLGANTT_UI_VIEW_H
 
 #include "clgantt/ui/common/action.h"
 #include "clgantt/ui/common/layout.h"
@@ -45,5 +45,10 @@ struct view {
 	/* The parts of the screen that it wants. */
 	unsigned (*parts)(const void *state);
 };
+
+/* What is shown while there is nothing to draw yet. */
+wchar_t spinner_letter(const struct view_context *context, const struct canvas *canvas);
+/* Says what the source is doing, in the middle of the area. */
+void progress_draw(struct area area, const struct view_context *context);
 
 #endif

@@ -1,5 +1,5 @@
 /* Writes and reads accesses as MODE:MEMORY:NUMBER:..., joined by +. */
-#include "clgantt/formats/table/access_cell.h"
+#include "clgantt/formats/recording/program_lines.h"
 
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"

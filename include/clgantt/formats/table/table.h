@@ -1,9 +1,11 @@
-/* Follows which segment a table's rows belong to. With `loaded` set, begin the first one. */
-#ifndef CLGANTT_FORMATS_TABLE_SEGMENTS_H
-#define CLGANTT_FORMATS_TABLE_SEGMENTS_H
+/* A table while it is being read: its current row, and the segment that the row belongs to. */
+#ifndef CLGANTT_FORMATS_TABLE_H
+#define CLGANTT_FORMATS_TABLE_H
 
 #include "clgantt/formats/loaded_trace.h"
+#include "clgantt/formats/table/table_layout.h"
 
+/* Follows which segment a table's rows belong to. With `loaded` set, begin the first one. */
 struct table_segments {
 	struct loaded_trace *loaded;
 	unsigned recordings;                  /* that have begun in this file */
@@ -26,5 +28,26 @@ bool table_segments_select(struct table_segments *segments, const char *value, s
 /* Gives the segment of a row with this text for its device, and begins one for a new device. */
 bool table_segments_find(struct table_segments *segments, const char *text, uint32_t *index,
 			 struct error *error);
+
+/* Makes a command of the cells in a table's row. */
+
+/* A row, and what the lines above it have said about how to read it. */
+struct table {
+	struct loaded_trace *loaded;
+	struct table_row cells;
+	struct table_layout layout;
+	struct table_segments segments;
+	bool is_recording;
+	uint32_t id_base, last_id; /* each recording in a file counts its ids from 1 again */
+	enum column_id time_columns[COLUMN_COUNT]; /* those of times and durations */
+	size_t time_column_count;
+};
+
+/* The table must be zeroed. */
+void table_init(struct table *table, struct loaded_trace *loaded);
+/* "" if the row or the table lacks the column. */
+const char *table_cell(const struct table *table, enum column_id id);
+/* Adds the row's command to the trace. */
+bool table_read_command(struct table *table, struct error *error);
 
 #endif
