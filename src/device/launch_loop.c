@@ -50,9 +50,9 @@ static int64_t poll_interval_ns(const struct plan *plan)
  */
 static int64_t solo_time(struct launch_loop *loop, const struct command *command)
 {
-	int64_t measured_ns = loop->plan->prepared[command->name].solo_ns;
+	int64_t measured_ns = loop->plan->prepared[command->step].solo_ns;
 	int64_t length_ns = span_length(command_span(command));
-	int64_t *recent_ns = &loop->recent_ns[command->name];
+	int64_t *recent_ns = &loop->recent_ns[command->step];
 
 	if (!command_timed(command))
 		return measured_ns;

@@ -172,7 +172,7 @@ static void list_waits(struct streams *streams, const struct stream *stream,
 	for (uint64_t position = stream->retired; position < stream->enqueued; position++) {
 		const struct pending *earlier = pending_of(streams, stream, position);
 
-		if (follows & 1U << earlier->command.name ||
+		if (follows & 1U << earlier->command.step ||
 		    (settings->sync == SYNC_CHAIN && position + 1 == stream->enqueued)) {
 			waits->events[waits->count++] = earlier->launch.event;
 			if (earlier->command.id != latest && !streams->round_last_id)
@@ -191,7 +191,7 @@ static struct command describe(const struct streams *streams, unsigned index)
 	command.segment = plan->segment.number;
 	command.groups = prepared->groups;
 	command.local_size = (uint16_t)prepared->local_size;
-	command.name = (uint16_t)stream->step;
+	command.step = (uint8_t)stream->step;
 	command.queue = (uint16_t)(index % plan->queue_count);
 	command.stream = (uint8_t)(index + 1);
 	command.kind = prepared->kernel ? COMMAND_KERNEL : COMMAND_TRANSFER;

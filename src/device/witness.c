@@ -50,8 +50,8 @@ static void end_interval(struct tracer *tracer, unsigned unit)
 				  timeline_ns(tracer->clock, interval->last)},
 				 command->segment,
 				 (uint16_t)unit,
-				 command->name,
-				 command_stream(command)};
+				 .step = command->step,
+				 .stream = command_stream(command)};
 
 	*interval = (struct ticks){0, 0};
 	if (span_length(span.span) < 0)

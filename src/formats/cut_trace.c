@@ -104,7 +104,8 @@ static void clip(struct command *command, struct span part)
 		command->cut |= CUT_RUN;
 	if (kept_ns < length_ns) {
 		scale(&command->solo_ns, ratio(kept_ns, length_ns));
-		scale(&command->bytes, ratio(kept_ns, length_ns)); /* or a kernel's unit_busy_ns */
+		scale(command->kind == COMMAND_TRANSFER ? &command->bytes : &command->unit_busy_ns,
+		      ratio(kept_ns, length_ns));
 	}
 }
 
@@ -118,7 +119,7 @@ static struct dropped keep_part(struct loaded_trace *loaded, const struct cut *c
 		loaded->segments[i].count = 0;
 	for (size_t i = 0; i < loaded->count; i++) {
 		struct command command = loaded->commands[i];
-		struct loaded_segment *entry = &loaded->segments[command.segment - 1];
+		struct loaded_segment *entry = loaded_trace_segment_of(loaded, &command);
 
 		if (!lies_in(cut->part, &command) && !orders_the_part(cut, &command)) {
 			dropped.ids[dropped.count++] = command.id;

@@ -1,5 +1,5 @@
 /* Gives a file's commands their ids, and links each wait to the command that it names. */
-#include "clgantt/formats/link_waits.h"
+#include "clgantt/formats/sort_commands.h"
 
 #include "clgantt/trace/timestamps.h"
 
@@ -75,8 +75,8 @@ void number_runs(struct loaded_trace *loaded)
 static bool waits_elsewhere(const struct loaded_trace *loaded, const struct command *command,
 			    const struct command *awaited)
 {
-	const struct loaded_segment *own = &loaded->segments[command->segment - 1];
-	const struct loaded_segment *other = &loaded->segments[awaited->segment - 1];
+	const struct loaded_segment *own = loaded_trace_segment_of(loaded, command);
+	const struct loaded_segment *other = loaded_trace_segment_of(loaded, awaited);
 
 	return own->device != other->device && own->run != other->run;
 }
@@ -157,17 +157,19 @@ uint64_t give_ids_by_row(struct loaded_trace *loaded, struct loaded_segment *ent
 
 	for (uint32_t i = 0; i < entry->count; i++) {
 		struct command *command = &loaded->commands[entry->first + i];
-		uint32_t distance = command->waits;
+		uint32_t *list = command->waits ? &loaded->wait_lists[command->waits] : NULL;
+		uint32_t distance = list ? list[1] : 0;
 
 		command->id = (uint32_t)entry->first + i + 1;
-		command->waits = 0;
 		entry->segment.records |= (distance ? RECORDS_LAST_WAIT : 0) |
 					  (command->kind == COMMAND_WAIT ? RECORDS_WAITS : 0);
 		missing += distance > i;
 		if (distance > i)
 			command->flags |= COMMAND_WAITS_UNKNOWN;
-		else if (distance)
-			loaded_trace_add_wait(loaded, command, command->id - distance);
+		if (distance && distance <= i)
+			list[1] = command->id - distance;
+		else
+			command->waits = 0;
 	}
 	/* A recording that was begun in mid-run waits for rows before its first. */
 	return entry->segment.has_settings ? 0 : missing;

@@ -99,7 +99,7 @@ struct loaded_segment *loaded_trace_add_segment(struct loaded_trace *loaded,
 						const struct loaded_segment *model,
 						struct error *error)
 {
-	struct loaded_segment entry = {0};
+	struct loaded_segment entry = {.segment.number = (uint32_t)loaded->segment_count + 1};
 
 	if (loaded->segment_count == LOADED_SEGMENTS_MAX) {
 		error_input(error, "there are more than the limit of %d segments",
@@ -117,7 +117,7 @@ struct loaded_segment *loaded_trace_add_segment(struct loaded_trace *loaded,
 void loaded_trace_spare_first_segment(struct loaded_trace *loaded)
 {
 	for (size_t i = 0; i < loaded->count; i++)
-		if (!loaded->commands[i].segment)
+		if (loaded->commands[i].segment == 1)
 			return;
 	if (loaded->segment_count > 1)
 		loaded->segments[0].segment.device = loaded->segments[1].segment.device;

@@ -74,14 +74,15 @@ static void merge_sort(struct sort_key *keys, size_t count, const struct command
 	free(spare);
 }
 
-/* A dependency is stored as a distance in rows, so sorting must update it. */
-static void follow_dependencies(struct command *commands, const uint32_t *places, size_t count)
+/* Corrects each distance in rows for the rows' new places. */
+static void move_distances(const struct command *commands, const uint32_t *places, size_t count,
+			   uint32_t *wait_lists)
 {
 	for (uint32_t i = 0; i < count; i++) {
-		uint32_t distance = commands[i].waits;
+		uint32_t *distance = &wait_lists[commands[i].waits + 1];
 
-		if (distance && distance <= i)
-			commands[i].waits = places[i] - MIN(places[i - distance], places[i]);
+		if (commands[i].waits && *distance <= i)
+			*distance = places[i] - MIN(places[i - *distance], places[i]);
 	}
 }
 
@@ -105,7 +106,8 @@ void sort_keys_by_time(struct command *commands, struct sort_key *keys, size_t c
 	merge_sort(keys, count, commands);
 }
 
-void sort_by_time(struct command *commands, struct sort_key *keys, size_t count, bool dependent)
+void sort_by_time(struct command *commands, struct sort_key *keys, size_t count,
+		  uint32_t *wait_lists)
 {
 	int64_t time_ns = INT64_MIN;
 	bool sorted = true;
@@ -121,20 +123,10 @@ void sort_by_time(struct command *commands, struct sort_key *keys, size_t count,
 
 	uint32_t *places = places_of(keys, count);
 
-	if (dependent)
-		follow_dependencies(commands, places, count);
+	if (wait_lists)
+		move_distances(commands, places, count, wait_lists);
 	sort_to_places(commands, places, count);
 	free(places);
-}
-
-static int compare_ids(const void *a, const void *b)
-{
-	const struct sort_key *first = a;
-	const struct sort_key *second = b;
-
-	if (first->time_ns != second->time_ns)
-		return first->time_ns < second->time_ns ? -1 : 1;
-	return first->from < second->from ? -1 : 1;
 }
 
 bool sort_keys_by_id(const struct command *commands, struct sort_key *keys, size_t count)
@@ -146,7 +138,7 @@ bool sort_keys_by_id(const struct command *commands, struct sort_key *keys, size
 		sorted &= !i || commands[i - 1].id <= commands[i].id;
 	}
 	if (!sorted)
-		qsort(keys, count, sizeof(*keys), compare_ids);
+		merge_sort(keys, count, commands);
 	return sorted;
 }
 

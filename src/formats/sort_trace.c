@@ -2,7 +2,6 @@
 #include "clgantt/formats/sort_trace.h"
 
 #include "clgantt/base/text.h"
-#include "clgantt/formats/link_waits.h"
 #include "clgantt/formats/sort_commands.h"
 #include "clgantt/trace/timestamps.h"
 
@@ -60,7 +59,7 @@ static void gather_segments(struct loaded_trace *loaded)
 		return;
 	}
 	for (size_t i = 0; i < loaded->count; i++)
-		loaded->segments[loaded->commands[i].segment].count++;
+		loaded_trace_segment_of(loaded, &loaded->commands[i])->count++;
 	for (unsigned device = 0; device < loaded->device_count; device++)
 		for (struct loaded_segment *entry = loaded->segments;
 		     entry < loaded->segments + loaded->segment_count; entry++)
@@ -73,7 +72,8 @@ static void gather_segments(struct loaded_trace *loaded)
 	uint32_t *places = memory_zeroed(loaded->count, sizeof(*places));
 
 	for (uint32_t i = 0; i < loaded->count; i++) {
-		struct loaded_segment *entry = &loaded->segments[loaded->commands[i].segment];
+		struct loaded_segment *entry =
+			loaded_trace_segment_of(loaded, &loaded->commands[i]);
 
 		places[i] = (uint32_t)(entry->first + entry->count++);
 	}
@@ -99,7 +99,8 @@ static void undo_invented_overlaps(struct command *commands, size_t count)
 	}
 }
 
-/* Gives a segment's commands their final numbers, and notes whether any has a witness's times. */
+/* Gives a segment's commands their final queue numbers, and notes whether any has a witness's
+ * times. */
 static void complete_commands(struct loaded_segment *entry, struct command *commands,
 			      const uint16_t queues[LANES_MAX], uint32_t groups)
 {
@@ -107,7 +108,6 @@ static void complete_commands(struct loaded_segment *entry, struct command *comm
 
 	for (struct command *command = commands; command < commands + entry->count; command++) {
 		witnessed |= command_witnessed(command);
-		command->segment = entry->segment.number;
 		command->queue = queues[command->queue];
 		if (command_on_host(command) && command->host_queue)
 			command->host_queue = (uint16_t)(queues[command->host_queue - 1] + 1);
@@ -139,8 +139,7 @@ bool sort_trace(struct loaded_trace *loaded, struct supplement supplement, struc
 		struct command *commands = loaded->commands + entry->first;
 		struct device_facts *device = &entry->segment.device;
 
-		entry->segment.number = entry->health.segment =
-			(uint32_t)(entry - loaded->segments) + 1;
+		entry->health.segment = entry->segment.number;
 		device->compute_units =
 			supplement.compute_units ? supplement.compute_units : device->compute_units;
 		complete_commands(entry, commands, queues, supplement.groups);
@@ -152,7 +151,7 @@ bool sort_trace(struct loaded_trace *loaded, struct supplement supplement, struc
 		if (loaded->has_ids) {
 			sort_by_id(commands, keys, entry->count);
 		} else {
-			sort_by_time(commands, keys, entry->count, loaded->has_distances);
+			sort_by_time(commands, keys, entry->count, loaded->wait_lists);
 			missing += give_ids_by_row(loaded, entry);
 		}
 		if (loaded->loosely_anchored)

@@ -47,7 +47,7 @@ static void drain_current(struct device_trace *device, struct feed *feed)
 		struct command named = *command;
 
 		ring_pop(&feed->commands);
-		named.name = device->step_names[named.name];
+		named.name = device->step_names[named.step];
 		device_trace_add(device, &named,
 				 (struct id_list){take_wait_list(feed, named.id, ids), ids});
 	}
@@ -55,7 +55,7 @@ static void drain_current(struct device_trace *device, struct feed *feed)
 		struct unit_span named = *span;
 
 		ring_pop(&feed->unit_spans);
-		named.name = device->step_names[named.name];
+		named.name = device->step_names[named.step];
 		history_add_unit_span(&device->history, &named);
 	}
 	while (range && (health = ring_peek(&feed->healths)) && health->segment == number) {

@@ -46,7 +46,7 @@ static int draw_state(struct area area, const struct view_context *context)
 		return area_text_before(area, x, 0, ROLE_GOOD | LOOK_BOLD, "● LIVE");
 	x = area_text_before(area, x, 0, ROLE_DIM,
 			     context->measured.valid ? " changing" : " starting");
-	area_put(area, x - 1, 0, ROLE_TITLE, spinner_letter(context, area.canvas));
+	area_put(area, x - 1, 0, ROLE_TITLE, progress_spinner(context, area.canvas));
 	return x - 1;
 }
 

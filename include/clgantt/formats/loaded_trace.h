@@ -30,13 +30,16 @@ struct loaded_segment {
 
 struct loaded_trace {
 	const char *path;
-	struct command *commands; /* `segment` indexes the segments until they are sorted */
+	struct command *commands;
 	size_t count, capacity;
-	uint32_t *wait_lists; /* as in struct trace */
+	/*
+	 * Laid out as in struct trace. Each entry is an id if the file `has_ids`, and else how many
+	 * rows back the awaited command is. sort_trace turns them all into ids.
+	 */
+	uint32_t *wait_lists;
 	size_t wait_count, wait_capacity;
-	/* Without ids, a command's `waits` is for now how many rows back its one dependency is. */
-	bool has_ids, has_distances;
-	bool needs_ids; /* they are to follow the times; wait lists hold places, counted from 1 */
+	bool has_ids;
+	bool needs_ids; /* ids are to be given by time; until then, entries are rows from 1 */
 	bool one_run;   /* all devices belong to one program, though no `# records=` says so */
 	struct file_reading reading;
 	int given_unit; /* of times that name none, from --time-unit; else UNIT_UNSTATED */
@@ -52,6 +55,12 @@ struct loaded_trace {
 	unsigned note_count;
 	char notes[NOTES_MAX][NOTE_SIZE];
 };
+
+static inline struct loaded_segment *loaded_trace_segment_of(const struct loaded_trace *loaded,
+							     const struct command *command)
+{
+	return &loaded->segments[command->segment - 1];
+}
 
 void loaded_trace_free(struct loaded_trace *loaded);
 
@@ -76,7 +85,7 @@ bool loaded_trace_refuse_devices(struct error *error);
 /* The unit in which to read a time whose own may be UNIT_UNSTATED. It is noted for the report. */
 int loaded_trace_unit(struct loaded_trace *loaded, int stated);
 
-/* Adds an id to the wait list of a command. No other list may have begun since its own. */
+/* Adds an entry to a command's wait list. One list must be finished before the next begins. */
 void loaded_trace_add_wait(struct loaded_trace *loaded, struct command *command, uint32_t id);
 /*
  * A new segment, on the device of `model` if that is not NULL; NULL past the limit. The pointer
@@ -85,7 +94,7 @@ void loaded_trace_add_wait(struct loaded_trace *loaded, struct command *command,
 struct loaded_segment *loaded_trace_add_segment(struct loaded_trace *loaded,
 						const struct loaded_segment *model,
 						struct error *error);
-/* If it has no commands, it is not to count as one more device. */
+/* Keeps the first segment from counting as a device of its own if it has no commands. */
 void loaded_trace_spare_first_segment(struct loaded_trace *loaded);
 
 #endif

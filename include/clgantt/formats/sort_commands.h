@@ -19,9 +19,26 @@ void sort_keys_by_time(struct command *commands, struct sort_key *keys, size_t c
 /* Fills the keys with the commands' ids, in rising order. Returns whether they were so already. */
 bool sort_keys_by_id(const struct command *commands, struct sort_key *keys, size_t count);
 
-/* `dependent` says that `waits` holds a distance in rows, which is then updated as rows move. */
-void sort_by_time(struct command *commands, struct sort_key *keys, size_t count, bool dependent);
+/* `wait_lists` may be NULL. It holds distances in rows, which are corrected as the rows move. */
+void sort_by_time(struct command *commands, struct sort_key *keys, size_t count,
+		  uint32_t *wait_lists);
 
 void sort_by_id(struct command *commands, struct sort_key *keys, size_t count);
+
+/* Gives a file's commands their ids, and links each wait to the command that it names. */
+
+/* Segments ran together if they are the devices of one program. */
+void number_runs(struct loaded_trace *loaded);
+
+/* On all devices at once, so that a wait list may name a command of another. */
+void give_ids_by_time(struct loaded_trace *loaded, struct sort_key *keys);
+
+/* Gives the rows ids, and turns each distance into a wait list. Returns how many point too far. */
+uint64_t give_ids_by_row(struct loaded_trace *loaded, struct loaded_segment *entry);
+
+/* Refuses an id that two rows have, and marks each command that waits for a missing row. */
+bool check_ids(struct loaded_trace *loaded, struct sort_key *keys, struct error *error);
+
+void note_missing_waits(struct loaded_trace *loaded, uint64_t missing);
 
 #endif

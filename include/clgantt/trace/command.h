@@ -98,7 +98,7 @@ struct readiness {
 	uint8_t root; /* the blocker, followed back through any transfers to a kernel or the host */
 };
 
-/* Any time may be NO_TIME. */
+/* Any time may be NO_TIME. In each union, `kind` says which member is in use. */
 struct command {
 	int64_t queued_ns; /* the driver's, or the host's where the driver gave none */
 	int64_t submit_ns, start_ns, end_ns; /* the driver's */
@@ -111,24 +111,26 @@ struct command {
 		int64_t bytes; /* of a transfer; NO_TIME if unknown */
 	};
 	struct readiness readiness;
-	uint32_t id; /* rises through the whole trace, perhaps with holes; never 0 */
-	uint32_t segment;
+	uint32_t id;         /* rises through the whole trace, perhaps with holes; never 0 */
+	uint32_t segment;    /* the number of its segment, from 1 */
 	uint32_t number;     /* of work: its place in the segment's order of enqueueing, from 1 */
 	uint32_t groups;     /* 0 if unknown */
-	uint32_t waits;      /* of a file's command, where the trace keeps its wait list */
-	uint32_t accesses;   /* of a file's command, the number of its list in the trace */
+	uint32_t waits;      /* of a file's command: where its list is in `wait_lists`, or 0 */
+	uint32_t accesses;   /* of a file's command: its list's number in `access_lists`, or 0 */
 	uint32_t enqueue_ns; /* from QUEUED until the enqueue call returned; 0 if unknown */
 	union {
-		uint16_t local_size;
+		uint16_t local_size; /* of a kernel; 0 if unknown */
 		uint16_t host_queue; /* of a call on the host: the queue that it flushes, plus 1 */
 	};
-	uint16_t name, queue;
+	uint16_t name; /* in its device's table of names */
+	uint16_t queue;
 	uint16_t row; /* its sub-lane, chosen when it enters the history */
 	uint16_t flags;
 	uint16_t thread; /* that made the call, numbered from 1; 0 if unknown */
 	uint16_t site;   /* of its call, in the trace's table; 0 if unknown */
 	uint8_t kind, queue_mode, direction;
 	uint8_t stream; /* the worker's, plus 1; 0 where its queue stands for its stream */
+	uint8_t step;   /* the worker's: which of its segment's steps it is */
 	uint8_t cut;    /* of enum cut_flag */
 };
 
@@ -162,6 +164,7 @@ struct unit_span {
 	struct span span;
 	uint32_t segment;
 	uint16_t unit, name, stream;
+	uint8_t step;
 };
 
 /* A kernel of which nothing is known. */

@@ -1,7 +1,7 @@
 /*
  * The channel from a source's thread to the thread that reads it: segments, each followed by its
- * commands, unit spans and reports of health. Within the feed, a command's `name` indexes its
- * segment's steps.
+ * commands, unit spans and reports of health. The source gives each command and span its `step`,
+ * and feed_drain gives it that step's name.
  */
 #ifndef CLGANTT_TRACE_FEED_H
 #define CLGANTT_TRACE_FEED_H

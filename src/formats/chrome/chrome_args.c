@@ -28,12 +28,14 @@ static void put(FILE *stream, const char *key, int64_t value, int64_t unknown)
 void chrome_args_write(const struct command *command, struct id_list waits, FILE *stream)
 {
 	int64_t start_ns = command_span(command).start_ns;
-	bool transfer = command->kind == COMMAND_TRANSFER;
 	char flags[FLAGS_TEXT_SIZE];
 
 	put(stream, (command->flags & COMMAND_GROUPS_ESTIMATED) ? "groups_at_least" : "groups",
 	    command->groups, 0);
-	put(stream, transfer ? "bytes" : "unit_busy_ns", command->bytes, NO_TIME);
+	if (command->kind == COMMAND_TRANSFER)
+		put(stream, "bytes", command->bytes, NO_TIME);
+	else
+		put(stream, "unit_busy_ns", command->unit_busy_ns, NO_TIME);
 	if (command->direction)
 		fprintf(stream, ",\"direction\":\"%s\"", direction_names[command->direction]);
 	for (size_t i = 0; i < COUNT_OF(moments); i++) {
@@ -125,7 +127,10 @@ void chrome_args_read(const json_t *args, struct command *command, struct loaded
 
 	read_times(args, command);
 	command->groups = MAX(count(args, "groups", UINT32_MAX), least_groups);
-	command->bytes = amount(args, command->kind == COMMAND_TRANSFER ? "bytes" : "unit_busy_ns");
+	if (command->kind == COMMAND_TRANSFER)
+		command->bytes = amount(args, "bytes");
+	else
+		command->unit_busy_ns = amount(args, "unit_busy_ns");
 	command->direction = word(args, "direction", direction_names);
 	command->solo_ns = amount(args, "solo_ns");
 	command->enqueue_ns = count(args, "enqueue_call_ns", UINT32_MAX);
@@ -166,10 +171,10 @@ json_t *chrome_args_of_segment(const struct segment *segment, const struct healt
 			 complete, "facts", lines);
 }
 
-bool chrome_args_read_segment(const json_t *args, struct loaded_trace *loaded, uint32_t index,
+bool chrome_args_read_segment(const json_t *args, struct loaded_trace *loaded, uint32_t number,
 			      struct error *error)
 {
-	struct loaded_segment *entry = &loaded->segments[index];
+	struct loaded_segment *entry = &loaded->segments[number - 1];
 	const json_t *lines = json_object_get(args, "facts");
 	bool done = true;
 

@@ -12,7 +12,7 @@
 
 /* What becomes of a track. */
 struct track_use {
-	uint32_t segment;
+	uint32_t segment; /* its index */
 	uint16_t thread;
 };
 
@@ -85,12 +85,14 @@ static void place_commands(struct reader *reader, struct id_map *by_key)
 {
 	bool first = true;
 
+	reader->host_segment = 1;
 	reader->work = (struct span){INT64_MAX, INT64_MIN};
 	for (size_t i = 0; i < reader->loaded->count; i++) {
 		struct command *command = &reader->loaded->commands[i];
 		const struct chrome_slice *slice = &reader->slices.each[i];
 
-		command->segment += command->segment ? 0 : reader->uses[slice->track].segment;
+		if (!command->segment)
+			command->segment = reader->uses[slice->track].segment + 1;
 		if (!is_command(reader, i))
 			continue;
 		reader->host_segment = first ? command->segment : reader->host_segment;

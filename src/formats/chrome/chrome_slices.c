@@ -133,8 +133,8 @@ static bool join_stage(struct chrome_slices *slices, const struct event *event,
 	return joins;
 }
 
-/* Segment 0 is for devices that are never named. */
-static bool find_segment(struct chrome_slices *slices, const json_t *args, uint32_t *index,
+/* Gives the number in the trace of an exported segment. The first is kept for unnamed devices. */
+static bool find_segment(struct chrome_slices *slices, const json_t *args, uint32_t *number,
 			 struct error *error)
 {
 	uint32_t *known =
@@ -142,7 +142,7 @@ static bool find_segment(struct chrome_slices *slices, const json_t *args, uint3
 
 	if (!*known && !loaded_trace_add_segment(slices->loaded, NULL, error))
 		return false;
-	*index = *known = *known ? *known : (uint32_t)slices->loaded->segment_count - 1;
+	*number = *known = *known ? *known : (uint32_t)slices->loaded->segment_count;
 	return true;
 }
 

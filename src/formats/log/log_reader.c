@@ -308,7 +308,7 @@ static bool add_command(struct reader *reader, struct entry *entry, struct error
 	if (!(entry->labels & BIT(LABEL_END)))
 		entry->times[LABEL_END] = entry->times[LABEL_COMPLETE];
 	if (entry->queue_number && !(entry->labels & BIT(LABEL_QUEUED)) &&
-	    queue_number_is_time(entry->queue_number - 1, entry->times[LABEL_START]))
+	    table_layout_queue_is_time(entry->queue_number - 1, entry->times[LABEL_START]))
 		entry->times[LABEL_QUEUED] = entry->queue_number - 1;
 	else if (entry->queue_number)
 		TEXT_SET(queue, "%" PRIu64, entry->queue_number - 1);
@@ -325,7 +325,7 @@ static bool add_command(struct reader *reader, struct entry *entry, struct error
 	}
 	if (!entry->is_kernel)
 		command_name_classify(name, &command);
-	command.segment = reader->devices.count > 1 ? entry->device : 0;
+	command.segment = reader->devices.count > 1 ? entry->device + 1U : 1;
 	entry->place = (uint32_t)loaded->count + 1;
 	return loaded_trace_add(loaded, &command, name, queue, error);
 }
@@ -348,7 +348,7 @@ static void add_links(const struct reader *reader)
 		loaded->segments[i].segment.records |= RECORDS_LAST_WAIT;
 }
 
-/* Segment 0 is for commands without a device, or for all where there is only one. */
+/* The first segment is for commands without a device, or for all where there is only one. */
 static bool add_segments(const struct reader *reader, struct error *error)
 {
 	for (size_t i = 0; i <= (reader->devices.count > 1 ? reader->devices.count : 0); i++) {

@@ -183,8 +183,8 @@ static bool read_dependencies(struct table *table, struct command *command, stru
 	if (!table->loaded->has_ids) {
 		if (!read_count(table, COLUMN_WAITS_ON, UINT32_MAX, &number, error))
 			return false;
-		command->waits = (uint32_t)number;
-		table->loaded->has_distances |= number > 0;
+		if (number)
+			loaded_trace_add_wait(table->loaded, command, (uint32_t)number);
 		return true;
 	}
 	if (!read_count(table, COLUMN_ID, INT32_MAX - table->id_base, &number, error))
@@ -194,7 +194,7 @@ static bool read_dependencies(struct table *table, struct command *command, stru
 			error, "command_id: beside waits_for, each row needs a number from 1 up");
 	command->id = (uint32_t)number + table->id_base;
 	table->last_id = MAX(table->last_id, command->id);
-	table->loaded->segments[command->segment].segment.records |= RECORDS_WAIT_LISTS;
+	loaded_trace_segment_of(table->loaded, command)->segment.records |= RECORDS_WAIT_LISTS;
 	return read_wait_list(table, command, number, error);
 }
 
@@ -225,7 +225,7 @@ static bool read_site_and_accesses(const struct table *table, struct command *co
 		return false;
 	command->site = program_lines_site(program, site);
 	if (table->layout.at[COLUMN_ACCESSES] < 0)
-		table->loaded->segments[command->segment].segment.records &=
+		loaded_trace_segment_of(table->loaded, command)->segment.records &=
 			~(unsigned)RECORDS_ACCESSES;
 	return access_cell_read(table_cell(table, COLUMN_ACCESSES), program, &command->accesses,
 				error);
@@ -246,10 +246,12 @@ bool table_read_command(struct table *table, struct error *error)
 	    !read_count(table, COLUMN_THREAD, UINT16_MAX, &thread, error) ||
 	    !read_count(table, COLUMN_ENQUEUE, UINT32_MAX, &enqueue_ns, error) ||
 	    !read_kind(table, &command, groups, error) ||
-	    !read_word(table, COLUMN_QUEUE_MODE, queue_mode_names, &command.queue_mode, error) ||
-	    !table_segments_find(&table->segments, cell_unguard(table_cell(table, COLUMN_DEVICE)),
-				 &command.segment, error) ||
-	    !read_dependencies(table, &command, error) || !read_transfer(table, &command, error) ||
+	    !read_word(table, COLUMN_QUEUE_MODE, queue_mode_names, &command.queue_mode, error))
+		return false;
+	command.segment = table_segments_find(
+		&table->segments, cell_unguard(table_cell(table, COLUMN_DEVICE)), error);
+	if (!command.segment || !read_dependencies(table, &command, error) ||
+	    !read_transfer(table, &command, error) ||
 	    !read_site_and_accesses(table, &command, error))
 		return false;
 	command.groups = (uint32_t)groups;

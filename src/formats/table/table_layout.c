@@ -245,7 +245,7 @@ struct sample {
 	bool unlike_time; /* some value is a word, or lies after its row's start */
 };
 
-bool queue_number_is_time(uint64_t number, uint64_t start)
+bool table_layout_queue_is_time(uint64_t number, uint64_t start)
 {
 	return number > SAMPLED_ROWS && number <= start && number >= start / 2;
 }
@@ -272,7 +272,7 @@ static void add_row(struct sample *sample, const char *queue, const char *start,
 	    strtoull(queue, NULL, 10) <= SAMPLED_ROWS)
 		return;
 	sample->most = MAX(sample->most, value);
-	sample->like_time |= queue_number_is_time(value, start_ns);
+	sample->like_time |= table_layout_queue_is_time(value, start_ns);
 }
 
 static void take_sample(const struct text_file *input, const struct table_layout *layout, int unit,

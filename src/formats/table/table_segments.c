@@ -60,29 +60,27 @@ static bool is_device(const struct loaded_segment *entry, const char *name)
 	       strcmp(entry->segment.device.name, name) == 0;
 }
 
-bool table_segments_find(struct table_segments *segments, const char *text, uint32_t *index,
-			 struct error *error)
+uint32_t table_segments_find(struct table_segments *segments, const char *text, struct error *error)
 {
 	struct loaded_trace *loaded = segments->loaded;
 	char name[sizeof(loaded->segments->segment.device.name)];
 
-	*index = (uint32_t)segments->current;
 	if (!*text || is_device(table_segments_current(segments), text))
-		return true;
+		return (uint32_t)segments->current + 1;
 	text_clean(name, sizeof(name), text);
 	for (unsigned i = 0; i < segments->found_count; i++)
-		if (is_device(&loaded->segments[ *index = segments->found[i]], name))
-			return true;
-	for (*index = (uint32_t)loaded->segment_count; (*index)--;)
-		if (is_device(&loaded->segments[*index], name)) {
+		if (is_device(&loaded->segments[segments->found[i]], name))
+			return segments->found[i] + 1;
+	for (uint32_t index = (uint32_t)loaded->segment_count; index--;)
+		if (is_device(&loaded->segments[index], name)) {
 			if (segments->found_count < COUNT_OF(segments->found))
-				segments->found[segments->found_count++] = *index;
-			return true;
+				segments->found[segments->found_count++] = index;
+			return index + 1;
 		}
 	if ((table_segments_has_rows(segments) ||
 	     *table_segments_current(segments)->segment.device.id) &&
 	    !table_segments_begin(segments, false, error))
-		return false;
+		return 0;
 
 	struct device_facts *device = &table_segments_current(segments)->segment.device;
 
@@ -90,6 +88,5 @@ bool table_segments_find(struct table_segments *segments, const char *text, uint
 		TEXT_SET(device->id, "%s", name);
 	else
 		TEXT_SET(device->name, "%s", name);
-	*index = (uint32_t)segments->current;
-	return true;
+	return (uint32_t)segments->current + 1;
 }

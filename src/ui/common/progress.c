@@ -3,7 +3,7 @@
 
 #include <wchar.h>
 
-wchar_t spinner_letter(const struct view_context *context, const struct canvas *canvas)
+wchar_t progress_spinner(const struct view_context *context, const struct canvas *canvas)
 {
 	const wchar_t *frames = canvas->ascii ? L"|/-\\" : L"⠋⠙⠸⠴⠦⠇";
 
@@ -18,6 +18,6 @@ void progress_draw(struct area area, const struct view_context *context)
 				    : "waiting for the first kernels";
 	int x = MAX((area.box.width - text_width(doing) - 2) / 2, 0);
 
-	area_put(area, x, area.box.height / 2, ROLE_TITLE, spinner_letter(context, area.canvas));
+	area_put(area, x, area.box.height / 2, ROLE_TITLE, progress_spinner(context, area.canvas));
 	area_text(area, x + 2, area.box.height / 2, ROLE_TEXT, "%s", doing);
 }

@@ -35,7 +35,7 @@ void chrome_args_read(const json_t *args, struct command *command, struct loaded
 /* The caller frees it. */
 json_t *chrome_args_of_segment(const struct segment *segment, const struct health *health,
 			       bool complete);
-bool chrome_args_read_segment(const json_t *args, struct loaded_trace *loaded, uint32_t index,
+bool chrome_args_read_segment(const json_t *args, struct loaded_trace *loaded, uint32_t number,
 			      struct error *error);
 
 #endif

@@ -30,7 +30,7 @@ struct chrome_slices {
 	struct id_map staged;   /* by its key, the place of a command given in stages, plus 1 */
 	struct id_map flows;    /* the key of each flow, by its track and its start */
 	struct id_map async;    /* by an asynchronous event's id, its latest open slice, plus 1 */
-	struct id_map segments; /* an export's: the index of each, by its number */
+	struct id_map segments; /* each one's number in the trace, by its number in an export */
 	uint64_t unpaired;      /* ends without a beginning */
 };
 

@@ -44,6 +44,6 @@ bool table_layout_settle_queue(const struct text_file *input, struct table_layou
 			       struct loaded_trace *loaded, struct error *error);
 
 /* Whether a number called "queue" is of a size with the START beside it, and not after it. */
-bool queue_number_is_time(uint64_t number, uint64_t start);
+bool table_layout_queue_is_time(uint64_t number, uint64_t start);
 
 #endif

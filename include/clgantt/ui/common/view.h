@@ -47,7 +47,7 @@ struct view {
 };
 
 /* What is shown while there is nothing to draw yet. */
-wchar_t spinner_letter(const struct view_context *context, const struct canvas *canvas);
+wchar_t progress_spinner(const struct view_context *context, const struct canvas *canvas);
 /* Says what the source is doing, in the middle of the area. */
 void progress_draw(struct area area, const struct view_context *context);
 
