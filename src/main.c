@@ -2,7 +2,7 @@
 #include "clgantt/base/text.h"
 #include "clgantt/cli/command_line.h"
 #include "clgantt/cli/invocation.h"
-#include "clgantt/cli/supervisor.h"
+#include "clgantt/cli/subcommands.h"
 #include "clgantt/report/json_report.h"
 
 static bool dispatch(struct invocation *call, struct error *error)

@@ -1,5 +1,5 @@
 /* Forks, passes signals on to the child, and explains how it ended. */
-#include "clgantt/cli/supervisor.h"
+#include "clgantt/cli/subcommands.h"
 
 #include "clgantt/base/clock.h"
 #include "clgantt/base/signals.h"

@@ -129,7 +129,7 @@ void config_file_list(enum config_kind kind, struct name_list *list)
 	qsort(list->names, list->count, sizeof(list->names[0]), compare_names);
 }
 
-const char *name_list_next(const struct name_list *list, const char *name, int direction)
+const char *config_file_next_name(const struct name_list *list, const char *name, int direction)
 {
 	for (unsigned i = 0; i < list->count; i++)
 		if (strcmp(list->names[i], name) == 0)

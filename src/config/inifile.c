@@ -1,5 +1,5 @@
 /* Parses INI text with inih, adding what inih lacks: empty sections, quotes and inline comments. */
-#include "clgantt/config/inifile.h"
+#include "clgantt/config/config_file.h"
 
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"

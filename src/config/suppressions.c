@@ -3,7 +3,7 @@
 
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"
-#include "clgantt/config/inifile.h"
+#include "clgantt/config/config_file.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>

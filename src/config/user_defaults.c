@@ -3,7 +3,7 @@
 
 #include "clgantt/base/text.h"
 #include "clgantt/base/whole_file.h"
-#include "clgantt/config/inifile.h"
+#include "clgantt/config/config_file.h"
 
 #include <errno.h>
 #include <stdlib.h>

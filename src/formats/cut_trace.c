@@ -2,7 +2,7 @@
  * Keeps what ran within a part, and moves the times that lie outside it to its edges. Whatever is
  * left out had ended before the part or began after it, so it held back nothing that is kept.
  */
-#include "clgantt/formats/sort_trace.h"
+#include "clgantt/formats/loaded_trace.h"
 
 #include "clgantt/base/units.h"
 

@@ -1,5 +1,5 @@
 /* Numbers a file's devices and queues, and puts its commands in order, segment by segment. */
-#include "clgantt/formats/sort_trace.h"
+#include "clgantt/formats/loaded_trace.h"
 
 #include "clgantt/base/text.h"
 #include "clgantt/formats/sort_commands.h"

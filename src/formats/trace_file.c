@@ -1,8 +1,8 @@
 /* Chooses the reader for a file, sorts what it read, and hands that to a trace. */
 #include "clgantt/formats/trace_file.h"
 
+#include "clgantt/formats/loaded_trace.h"
 #include "clgantt/formats/readers.h"
-#include "clgantt/formats/sort_trace.h"
 #include "clgantt/formats/table/columns.h"
 
 #include <stdlib.h>

@@ -5,7 +5,7 @@
 #include "clgantt/formats/table/columns.h"
 #include "clgantt/report/bugs_json.h"
 #include "clgantt/report/prediction_report.h"
-#include "clgantt/report/reading_report.h"
+#include "clgantt/report/text_report.h"
 #include "clgantt/report/time_bar.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* Draws the table of kernels. */
-#include "clgantt/report/kernel_table.h"
+#include "clgantt/report/text_report.h"
 
 #include "clgantt/chart/gantt.h"
 

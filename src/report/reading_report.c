@@ -1,5 +1,5 @@
 /* How a file was read, as a sentence and as JSON. */
-#include "clgantt/report/reading_report.h"
+#include "clgantt/report/text_report.h"
 
 #include "clgantt/base/text.h"
 

@@ -2,7 +2,6 @@
 #include "clgantt/report/sweep_report.h"
 
 #include "clgantt/report/json_report.h"
-#include "clgantt/report/sweep_table.h"
 
 /* A combination's values for some of the swept settings, under the keys that a segment has. */
 static json_t *values(const struct sweep_table *table, unsigned combination, unsigned options)

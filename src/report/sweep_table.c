@@ -1,5 +1,5 @@
 /* Takes each combination's figures from its result, and says what each curve shows. */
-#include "clgantt/report/sweep_table.h"
+#include "clgantt/report/sweep_report.h"
 
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"

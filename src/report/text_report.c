@@ -4,8 +4,6 @@
 #include "clgantt/chart/gantt.h"
 #include "clgantt/formats/table/columns.h"
 #include "clgantt/report/finding_list.h"
-#include "clgantt/report/kernel_table.h"
-#include "clgantt/report/reading_report.h"
 #include "clgantt/report/readouts.h"
 #include "clgantt/report/time_bar.h"
 

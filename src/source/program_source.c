@@ -4,9 +4,8 @@
 #include "clgantt/base/clock.h"
 #include "clgantt/base/signals.h"
 #include "clgantt/base/text.h"
-#include "clgantt/watch/program_output.h"
+#include "clgantt/watch/program.h"
 #include "clgantt/watch/receiver.h"
-#include "clgantt/watch/signal_relay.h"
 
 #include <unistd.h>
 

@@ -4,7 +4,7 @@
 #include "clgantt/chart/gantt.h"
 #include "clgantt/formats/table/columns.h"
 #include "clgantt/report/readouts.h"
-#include "clgantt/ui/common/blocker.h"
+#include "clgantt/ui/common/view_context.h"
 
 #include <inttypes.h>
 

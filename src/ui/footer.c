@@ -3,7 +3,7 @@
 
 #include "clgantt/chart/gantt.h"
 #include "clgantt/report/readouts.h"
-#include "clgantt/ui/common/blocker.h"
+#include "clgantt/ui/common/view_context.h"
 #include "clgantt/ui/keys.h"
 
 #include <inttypes.h>

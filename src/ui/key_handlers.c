@@ -2,7 +2,7 @@
 #include "clgantt/ui/keys.h"
 
 #include "clgantt/base/text.h"
-#include "clgantt/ui/common/blocker.h"
+#include "clgantt/ui/common/view_context.h"
 
 #include <time.h>
 #include <unistd.h>

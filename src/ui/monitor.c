@@ -25,7 +25,8 @@ void monitor_next_theme(struct monitor *monitor, int direction)
 	struct error error;
 
 	config_file_list(CONFIG_THEME, &themes);
-	if (monitor_set_theme(monitor, name_list_next(&themes, monitor->theme_tried, direction),
+	if (monitor_set_theme(monitor,
+			      config_file_next_name(&themes, monitor->theme_tried, direction),
 			      &error))
 		context_notify(&monitor->context, "Theme: %s.", monitor->theme_name);
 	else

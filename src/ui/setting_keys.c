@@ -1,5 +1,5 @@
 /* Turns a key into a change of settings. */
-#include "clgantt/ui/setting_keys.h"
+#include "clgantt/ui/settings_menu.h"
 
 #include "clgantt/base/text.h"
 
@@ -64,7 +64,7 @@ static void next_mix(struct setting_keys *keys, struct view_context *context, in
 
 	config_file_list(CONFIG_MIX, &mixes);
 
-	const char *next = name_list_next(&mixes, keys->mix_name, direction);
+	const char *next = config_file_next_name(&mixes, keys->mix_name, direction);
 	bool wraps = strcmp(keys->mix_name, mixes.names[direction > 0 ? mixes.count - 1 : 0]) == 0;
 
 	if (wraps && config_file_is_path(keys->first_mix))

@@ -115,7 +115,7 @@ void settings_menu_draw(struct area area, struct monitor *monitor)
 	char command[SHELL_COMMAND_SIZE];
 	int width = area.box.width;
 
-	shell_command_write(&workload, command);
+	workload_write_command(&workload, command);
 
 	int below = 2 + MESSAGE_LINES + draw_command(area_part(area, 0, 0, width, 0), command);
 	int lines = MIN(MAX(area.box.height - 1 - below, LIST_LINES_LEAST),

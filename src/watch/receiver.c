@@ -6,7 +6,6 @@
 #include "clgantt/base/units.h"
 #include "clgantt/device/opencl.h"
 #include "clgantt/watch/record_merger.h"
-#include "clgantt/watch/viewer_socket.h"
 #include "clgantt/watch/watched_process.h"
 
 #include <errno.h>

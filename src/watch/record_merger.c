@@ -5,7 +5,6 @@
 #include "clgantt/base/id_map.h"
 #include "clgantt/base/text.h"
 #include "clgantt/trace/timestamps.h"
-#include "clgantt/watch/solo_samples.h"
 #include "clgantt/watch/watched_process.h"
 
 #include <inttypes.h>

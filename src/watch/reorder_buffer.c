@@ -1,5 +1,5 @@
 /* A heap of arrivals by the time of their call. */
-#include "clgantt/watch/reorder_buffer.h"
+#include "clgantt/watch/record_merger.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* The sentinels, and the passing on of the signals that the program did not get. */
-#include "clgantt/watch/signal_relay.h"
+#include "clgantt/watch/program.h"
 
 #include <errno.h>
 #include <poll.h>

@@ -1,5 +1,5 @@
 /* Looks up addresses in modules' debug information, and chooses the frame to name. */
-#include "clgantt/watch/symbols.h"
+#include "clgantt/watch/watched_process.h"
 
 #include "clgantt/base/text.h"
 

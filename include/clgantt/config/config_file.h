@@ -30,7 +30,7 @@ void config_file_list(enum config_kind kind, struct name_list *list);
  * The name after `name` in the list, or with -1 before it, wrapping round. If `name` is not listed,
  * the first, or with -1 the last.
  */
-const char *name_list_next(const struct name_list *list, const char *name, int direction);
+const char *config_file_next_name(const struct name_list *list, const char *name, int direction);
 
 /* Reads a text file of at most FILE_BYTES_MAX, and drops its byte-order mark. */
 bool config_file_read(const char *path, struct document *document, struct error *error);
@@ -40,5 +40,24 @@ bool config_file_user_path(const char *relative, char path[PATH_SIZE]);
 
 /* The text of a built-in file by its path in the source tree, or NULL. */
 const char *config_file_embedded(const char *path);
+
+/*
+ * The one INI dialect of mixes, themes and settings. Indentation means nothing, a comment may
+ * follow a value, and a value may stand in quotes. Every error names the file and the line.
+ */
+struct ini_entry {
+	const char *section; /* "" before the first */
+	const char *key;     /* NULL where a section opens */
+	const char *value;
+	unsigned line;
+};
+
+typedef bool ini_visitor(void *context, const struct ini_entry *entry, struct error *error);
+
+/* Checks the value of a `format` key against the newest that this program reads. */
+bool inifile_check_format(const struct ini_entry *entry, int newest, struct error *error);
+
+bool inifile_parse(const struct document *document, ini_visitor *visit, void *context,
+		   struct error *error);
 
 #endif

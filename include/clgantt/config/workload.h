@@ -42,6 +42,6 @@ int64_t workload_depth(const struct workload *workload);
 enum { SHELL_COMMAND_SIZE = 7 * PATH_SIZE };
 
 /* It spells out the user's own defaults too, so that it gives the same run for someone else. */
-void shell_command_write(const struct workload *workload, char text[SHELL_COMMAND_SIZE]);
+void workload_write_command(const struct workload *workload, char text[SHELL_COMMAND_SIZE]);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef CLGANTT_FORMATS_TRACE_FILE_H
 #define CLGANTT_FORMATS_TRACE_FILE_H
 
-#include "clgantt/formats/sort_trace.h"
+#include "clgantt/formats/loaded_trace.h"
 
 #include <stdio.h>
 

@@ -2,11 +2,51 @@
 #ifndef CLGANTT_REPORT_SWEEP_REPORT_H
 #define CLGANTT_REPORT_SWEEP_REPORT_H
 
+#include "clgantt/analysis/analysis.h"
+#include "clgantt/analysis/figures/gain_curve.h"
 #include "clgantt/chart/canvas.h"
-#include "clgantt/report/sweep_table.h"
 #include "clgantt/report/text_report.h"
 
 #include <jansson.h>
+
+/*
+ * What a sweep found: a row for each combination, and a curve for each run of rows that differ only
+ * in the last swept setting. The text, the plot and the JSON are all made from this.
+ */
+struct sweep_row {
+	const struct sweep_outcome *outcome;
+	bool has_result;
+	size_t result; /* its index in the analysis */
+	/* Unknown without a result. The speed-up counts the gaps, as check's does. */
+	double speedup, at_once, busy, occupancy, launches_per_second;
+	int64_t kernel_ns;
+	enum verdict verdict;
+	enum finding_id finding; /* the one that leads, or FINDING_COUNT */
+	const char *advice;
+	bool shortened, other_load;
+	uint64_t dropped, invalid;
+};
+
+struct sweep_curve {
+	unsigned first;          /* its first row */
+	unsigned measured;       /* how many of its rows were */
+	struct gain_curve gain;  /* counted from `first` */
+	char name[PATH_SIZE];    /* the other swept settings; empty if there are none */
+	char summary[PATH_SIZE]; /* one sentence */
+};
+
+struct sweep_table {
+	const struct sweep *sweep;
+	enum option_id ids[OPTION_COUNT], against; /* as from sweep_order, and the last of them */
+	unsigned id_count, row_count, curve_count, curve_length;
+	unsigned finished; /* the rows that were measured or refused */
+	struct sweep_row *rows;
+	struct sweep_curve *curves;
+};
+
+/* The trace is closed, and has a sweep. */
+void sweep_table_make(struct sweep_table *table, const struct analysis *analysis);
+void sweep_table_free(struct sweep_table *table);
 
 /* One table and its plots; then the usual report of any segment that is no part of the sweep. */
 void sweep_report_text(const struct analysis *analysis, const struct page *page);

@@ -3,9 +3,14 @@
 #define CLGANTT_REPORT_TEXT_REPORT_H
 
 #include "clgantt/analysis/analysis.h"
+#include "clgantt/analysis/figures/figures.h"
 #include "clgantt/chart/canvas.h"
 #include "clgantt/chart/scale.h"
 #include "clgantt/config/theme.h"
+#include "clgantt/trace/history.h"
+#include "clgantt/trace/trace.h"
+
+#include <jansson.h>
 
 struct page {
 	FILE *stream;
@@ -33,5 +38,17 @@ int report_text_label_width(const struct segment_range *range);
 /* Draws it from row `y` on, and a blank row under it. Returns the row after that. */
 int report_text_chart(struct area area, int y, const struct result *result,
 		      const struct text_chart *chart);
+
+/* The table of kernels by name, as the report and the screen show it. */
+
+/* Draws `most` of them, up to KERNELS_LISTED, from row `y` on; returns the row after the table. */
+int kernel_table_draw(struct area area, int y, const struct history *history,
+		      const struct figures *figures, unsigned most);
+
+/* Says how a file was read: its format, its unit, and how much of it was passed over. */
+
+/* Returns the next free row. */
+int reading_report_draw(struct area area, int y, const struct file_reading *reading);
+json_t *reading_report_json(const struct file_reading *reading);
 
 #endif

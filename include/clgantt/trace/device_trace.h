@@ -6,11 +6,19 @@
 #define CLGANTT_TRACE_DEVICE_TRACE_H
 
 #include "clgantt/trace/access.h"
-#include "clgantt/trace/command.h"
 #include "clgantt/trace/history.h"
-#include "clgantt/trace/segment.h"
 #include "clgantt/trace/speedup_log.h"
-#include "clgantt/trace/sub_lanes.h"
+
+/* Gives each command a sub-lane of its queue, so that no bar hides another. Zeroed, it is empty. */
+struct sub_lanes {
+	struct lane {
+		struct span_set *rows;
+		size_t count, capacity;
+	} lanes[LANES_MAX][TRACKS];
+};
+
+/* Frees what it held, and leaves it empty. */
+void sub_lanes_clear(struct sub_lanes *lanes);
 
 /* Hears what is added to a trace, as it is added. The recorder and the analysis are listeners. */
 struct device_trace;

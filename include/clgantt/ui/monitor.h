@@ -9,8 +9,6 @@
 #include "clgantt/ui/file_browser.h"
 #include "clgantt/ui/live_figures.h"
 #include "clgantt/ui/predictor.h"
-#include "clgantt/ui/search.h"
-#include "clgantt/ui/setting_keys.h"
 #include "clgantt/ui/settings_menu.h"
 #include "clgantt/ui/views/views.h"
 

@@ -1,7 +1,9 @@
 /* The watched program: starting it with the layer inside, and seeing it end. */
 #ifndef CLGANTT_WATCH_PROGRAM_H
 #define CLGANTT_WATCH_PROGRAM_H
+
 #include "clgantt/base/error.h"
+#include "clgantt/config/config_file.h"
 
 #include <signal.h>
 #include <sys/types.h>
@@ -38,5 +40,49 @@ bool program_has_descendants(const char *address);
 bool program_is_stopped(const struct program *program);
 /* Ends one that has a session of its own. False if it did not heed SIGTERM, and was killed. */
 bool program_stop(struct program *program);
+
+/*
+ * What a program prints while the screen is up. It writes to a terminal of its own, which a relay
+ * process copies to a file; so it neither waits for the viewer nor dies with it.
+ */
+struct program_output {
+	int terminal; /* for the program; close it once that has started */
+	int file;
+	pid_t relay;
+	char path[PATH_SIZE];
+	off_t shown;
+	enum { IN_TEXT, AFTER_RETURN, AFTER_ESCAPE, IN_SEQUENCE, IN_STRING } state;
+};
+
+bool program_output_open(struct program_output *output, struct error *error);
+/* Adds what is new to the end of `text`, without its escape sequences; false if nothing is. */
+bool program_output_follow(struct program_output *output, char *text, size_t size);
+/*
+ * Copies all of it to a stream, and removes the file. It returns false and keeps the file if more
+ * may yet come, or if the user may not have seen the copy.
+ */
+bool program_output_hand_over(struct program_output *output, FILE *stream);
+
+/*
+ * Gives a watched program each signal once. One that is sent to the job, or by the terminal,
+ * reaches it by itself; one that is sent to clgantt alone is passed on. The kernel does not say
+ * which it was, so idle processes, the sentinels, are asked whether they got the signal too.
+ */
+struct sentinel {
+	pid_t id; /* 0 if there is none */
+	int socket;
+};
+
+struct signal_relay {
+	struct sentinel in_job;
+	struct sentinel apart; /* gets only what is sent to every process, as by a batch system */
+};
+
+/* `words` is the program's part of clgantt's own command line. Close it after a failure, too. */
+bool signal_relay_open(struct signal_relay *relay, char **words, struct error *error);
+/* Takes a signal that clgantt has blocked and read. */
+void signal_relay_pass_on(const struct signal_relay *relay, const struct program *program,
+			  int number);
+void signal_relay_close(struct signal_relay *relay);
 
 #endif

@@ -5,8 +5,51 @@
 #ifndef CLGANTT_WATCH_RECORD_MERGER_H
 #define CLGANTT_WATCH_RECORD_MERGER_H
 
+#include "clgantt/base/heap.h"
+#include "clgantt/base/id_map.h"
+#include "clgantt/trace/command.h"
+#include "clgantt/trace/segment.h"
 #include "clgantt/trace/trace.h"
-#include "clgantt/watch/reorder_buffer.h"
+#include "clgantt/watch/shared_memory.h"
+
+/*
+ * Commands finish in any order. This holds each record until all that were called before it have
+ * come, and gives them back in the order of their calls. Zeroed, it is empty.
+ */
+
+/* A record from a process. Its `name`, `device` and `stack` are now the viewer's own numbers. */
+struct arrival {
+	struct shared_record record;
+	uint32_t process;
+	/* Whoever takes the arrival frees these. */
+	uint64_t *more_waits; /* after the first */
+	struct access *accesses;
+};
+
+struct reorder_buffer {
+	struct heap order; /* the value indexes `held` */
+	struct held_arrival *held;
+	size_t count, capacity;
+	size_t first_free; /* plus 1 */
+};
+
+void reorder_buffer_add(struct reorder_buffer *buffer, const struct arrival *arrival);
+/* Takes the earliest, if it was enqueued by `until_ns` or the buffer holds too many. */
+bool reorder_buffer_take(struct reorder_buffer *buffer, int64_t until_ns, struct arrival *arrival);
+void reorder_buffer_free(struct reorder_buffer *buffer);
+
+/* Estimates the time that each launch would take alone, from launches that did run alone. */
+
+/* Zeroed, it has none. */
+struct solo_samples {
+	struct id_map kinds; /* by name and shape, and by those and the variant */
+	struct span_set busy;
+};
+
+/* Takes the kernels in the order of their calls, and sets `solo_ns` where the samples tell it. */
+void solo_samples_add(struct solo_samples *samples, const struct device_facts *device,
+		      struct command *kernel, uint16_t variant);
+void solo_samples_clear(struct solo_samples *samples);
 
 struct record_merger *merger_new(struct trace *trace);
 /* Adds the rest, closes the trace and frees the merger. */

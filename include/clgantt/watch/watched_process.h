@@ -2,10 +2,48 @@
 #ifndef CLGANTT_WATCH_WATCHED_PROCESS_H
 #define CLGANTT_WATCH_WATCHED_PROCESS_H
 
+#include "clgantt/base/error.h"
 #include "clgantt/device/cpu_load.h"
+#include "clgantt/trace/call_site.h"
 #include "clgantt/trace/trace.h"
 #include "clgantt/watch/shared_memory.h"
-#include "clgantt/watch/symbols.h"
+
+/* Turns return addresses into files, lines and functions, with elfutils' libdw. */
+
+/* Zeroed, it is ready. */
+struct symbols {
+	struct module *modules;
+	size_t count, capacity;
+};
+
+struct stack_frame {
+	const char *module; /* its path */
+	uint64_t address;   /* as in that file */
+};
+
+/*
+ * Fills in all but the call, from the innermost frame that is the program's own: not the loader's,
+ * the C++ bindings' or another language's wrapper's.
+ */
+void symbols_resolve(struct symbols *symbols, const struct stack_frame *frames, size_t count,
+		     struct call_site *site);
+void symbols_free(struct symbols *symbols);
+
+/* The viewer's end of the socket, on which the user's own processes hand over their memory. */
+struct viewer_socket {
+	int socket;
+	char name[64];
+};
+
+bool viewer_socket_open(struct viewer_socket *viewer, struct error *error);
+/* The socket of a process that is waiting to be heard, or -1. */
+int viewer_socket_accept(const struct viewer_socket *viewer);
+/*
+ * Maps the shared memory that has come on a socket; NULL if it has not yet. If the process
+ * could make none, or it cannot be used, `failure` gets an errno.
+ */
+struct shared_memory *viewer_socket_take_memory(int socket, ino_t *inode, int *failure);
+bool viewer_socket_has_hung_up(int socket);
 
 struct watched_process {
 	int socket;

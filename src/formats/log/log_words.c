@@ -1,5 +1,5 @@
 /* Finds the numbers, the labels and the names in a line, however they are joined. */
-#include "clgantt/formats/log/log_words.h"
+#include "clgantt/formats/log/log_line.h"
 
 #include "clgantt/formats/table/columns.h"
 

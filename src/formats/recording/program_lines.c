@@ -1,11 +1,13 @@
-/* Writes and reads the lines `# site=`, `# stuck=`, `# leak=` and `# complete=`. */
+/* Writes and reads a watched program's call sites, hangs, leaks and accesses in a recording. */
 #include "clgantt/formats/recording/program_lines.h"
 
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"
 #include "clgantt/formats/recording/metadata.h"
+#include "clgantt/formats/table/columns.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const root_names[] = {"user-event", "unflushed", "added-order", NULL};
@@ -207,4 +209,112 @@ void program_lines_free(struct loaded_program *program)
 	call_sites_free(&program->sites);
 	access_lists_free(&program->access_lists);
 	id_map_clear(&program->lists_by_cell);
+}
+
+/* An access's numbers, in their order. It ends before ROWS or INDEXED_START if it can. */
+enum {
+	OBJECT,
+	SITE,
+	START,
+	WIDTH,
+	ROWS,
+	ROW_PITCH,
+	SLICES,
+	SLICE_PITCH,
+	INDEXED_START,
+	INDEXED_WIDTH,
+	NUMBERS
+};
+
+char *access_cell_put(char *at, struct access_list accesses)
+{
+	for (size_t i = 0; i < accesses.count; i++) {
+		const struct access *access = &accesses.each[i];
+		const uint64_t numbers[NUMBERS] = {access->object,        access->site,
+						   access->start,         access->width,
+						   access->rows,          access->row_pitch,
+						   access->slices,        access->slice_pitch,
+						   access->indexed_start, access->indexed_width};
+		int count = access->indexed_width                    ? NUMBERS
+			    : access->rows > 1 || access->slices > 1 ? INDEXED_START
+								     : ROWS;
+
+		at = stpcpy(stpcpy(at, i ? "+" : ""), access_mode_names[access->mode]);
+		at = stpcpy(stpcpy(at, ":"), memory_kind_names[access->memory]);
+		for (int each = 0; each < count; each++)
+			at = cell_put_number(stpcpy(at, ":"), (int64_t)numbers[each]);
+	}
+	return at;
+}
+
+static bool read_access(char *text, struct loaded_program *program, struct access *access,
+			struct error *error)
+{
+	int64_t numbers[NUMBERS] = {[ROWS] = 1, [SLICES] = 1};
+	int64_t mode = 0;
+	int64_t memory = 0;
+	int count = 0;
+
+	if (!units_parse_word(strsep(&text, ":"), access_mode_names, &mode, error) ||
+	    (text && !units_parse_word(strsep(&text, ":"), memory_kind_names, &memory, error)))
+		return false;
+	for (; text && count < NUMBERS; count++)
+		if (!units_parse_count(strsep(&text, ":"), 0,
+				       count == ROWS || count == SLICES ? UINT32_MAX
+									: INT64_MAX - 1,
+				       &numbers[count], error))
+			return false;
+	if (text || (count != ROWS && count != INDEXED_START && count != NUMBERS))
+		return error_input(error,
+				   "expected a mode, a kind of memory, and %d, %d or %d numbers",
+				   ROWS, INDEXED_START, NUMBERS);
+	*access = (struct access){.object = (uint64_t)numbers[OBJECT],
+				  .site = program_lines_site(program, (uint64_t)numbers[SITE]),
+				  .start = (uint64_t)numbers[START],
+				  .width = (uint64_t)numbers[WIDTH],
+				  .rows = (uint32_t)numbers[ROWS],
+				  .row_pitch = (uint64_t)numbers[ROW_PITCH],
+				  .slices = (uint32_t)numbers[SLICES],
+				  .slice_pitch = (uint64_t)numbers[SLICE_PITCH],
+				  .indexed_start = (uint64_t)numbers[INDEXED_START],
+				  .indexed_width = (uint64_t)numbers[INDEXED_WIDTH],
+				  .mode = (uint8_t)mode,
+				  .memory = (uint8_t)memory};
+	return access_is_sound(access) ||
+	       error_input(error, "a range is empty, too large, or has rows that overlap");
+}
+
+static bool read_list(const char *cell, struct loaded_program *program, uint32_t *number,
+		      struct error *error)
+{
+	struct access accesses[ACCESSES_MAX];
+	char copy[ACCESS_CELL_SIZE];
+	size_t count = 0;
+
+	TEXT_SET(copy, "%s", cell);
+	for (char *rest = copy; rest; count++) {
+		if (count == ACCESSES_MAX || strlen(cell) >= sizeof(copy))
+			return error_input(error, "there are more than the limit of %d",
+					   ACCESSES_MAX);
+		if (!read_access(strsep(&rest, "+"), program, &accesses[count], error))
+			return false;
+	}
+	*number = access_lists_add(&program->access_lists, (struct access_list){count, accesses});
+	return true;
+}
+
+bool access_cell_read(const char *cell, struct loaded_program *program, uint32_t *number,
+		      struct error *error)
+{
+	if (!*cell || cell_is_missing(cell))
+		return true;
+	program->lists_by_cell.value_size = sizeof(*number);
+
+	uint32_t *known =
+		id_map_add(&program->lists_by_cell, id_map_hash(program->site_base, cell));
+
+	if (!*known && !read_list(cell, program, known, error))
+		return error_within(error, "%s", column_specs[COLUMN_ACCESSES].name);
+	*number = *known;
+	return true;
 }

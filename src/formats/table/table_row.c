@@ -1,5 +1,5 @@
 /* Splits a line into cells; libcsv does it where there are quotes. */
-#include "clgantt/formats/table/table_row.h"
+#include "clgantt/formats/table/table_layout.h"
 
 #include "clgantt/base/text.h"
 #include "clgantt/formats/text_file.h"

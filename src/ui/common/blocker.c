@@ -1,5 +1,5 @@
 /* Looks up the record that the selected command waited for. */
-#include "clgantt/ui/common/blocker.h"
+#include "clgantt/ui/common/view_context.h"
 
 #include "clgantt/analysis/order/blockers.h"
 

@@ -2,7 +2,7 @@
 #include "clgantt/ui/common/chart_pane.h"
 
 #include "clgantt/chart/gantt.h"
-#include "clgantt/ui/common/blocker.h"
+#include "clgantt/ui/common/view_context.h"
 
 static struct area band(struct area area, struct box box)
 {
@@ -25,15 +25,15 @@ static void draw_lanes(struct area area, const struct chart_pane *pane,
 	gantt.blocker = blocker.record && blocker.device == context->device ? blocker.index + 1 : 0;
 
 	gantt_labels(
-		chart_labels(area, layout), raster,
+		layout_labels(area, layout), raster,
 		(struct gantt_rows){pane->first_row, layout->rows_shown, layout->pitch, height},
 		ROLE_ACCENT);
 	for (int row = pane->first_row; row <= last; row++) {
 		int y = (row - pane->first_row) * layout->pitch;
 		int middle = y + (height - 1) / 2;
 
-		gantt_row(chart_bars(area, layout, y, height), &gantt, row);
-		gantt_row_figures(chart_margin(area, layout, middle), &raster->rows[row],
+		gantt_row(layout_bars(area, layout, y, height), &gantt, row);
+		gantt_row_figures(layout_margin(area, layout, middle), &raster->rows[row],
 				  context_figures(context));
 		if (pane->has_lane && row == pane->lane && layout->left)
 			area_put(area, 0, middle, ROLE_KEY, L'▶');
@@ -46,16 +46,16 @@ static void draw_at_once(struct area area, const struct chart_pane *pane,
 	const struct chart_layout *layout = &pane->layout;
 	int bottom = area.box.height - 1;
 
-	area_text(chart_labels(area, layout), 0, bottom, ROLE_DIM, "running");
+	area_text(layout_labels(area, layout), 0, bottom, ROLE_DIM, "running");
 	if (context->measured.result.figures.concurrency.peak < 0) {
-		area_text(chart_bars(area, layout, MAX(bottom, 0), 1), 0, 0, ROLE_DIM,
+		area_text(layout_bars(area, layout, MAX(bottom, 0), 1), 0, 0, ROLE_DIM,
 			  "the number running at once is not known");
 		return;
 	}
 
-	int top = gantt_at_once(chart_bars(area, layout, 0, area.box.height), &pane->raster);
+	int top = gantt_at_once(layout_bars(area, layout, 0, area.box.height), &pane->raster);
 
-	gantt_at_once_scale(chart_margin(area, layout, 0), top);
+	gantt_at_once_scale(layout_margin(area, layout, 0), top);
 }
 
 /* Keeps the chosen lane in sight, and says how many are not. */
@@ -99,10 +99,10 @@ void chart_pane_paint(struct chart_pane *pane, struct view_context *context, str
 
 	struct area ruler = band(area, layout->ruler);
 
-	scroll_lanes(chart_labels(ruler, layout), pane, context);
-	gantt_ruler_from(chart_bars(ruler, layout, 0, 1), context->viewport.scale,
+	scroll_lanes(layout_labels(ruler, layout), pane, context);
+	gantt_ruler_from(layout_bars(ruler, layout, 0, 1), context->viewport.scale,
 			 context_origin_ns(context));
-	gantt_figure_headings(chart_margin(ruler, layout, 0));
+	gantt_figure_headings(layout_margin(ruler, layout, 0));
 	draw_lanes(band(area, layout->lanes), pane, context);
 	unit_lanes_draw(band(area, layout->units), layout, context);
 	draw_at_once(band(area, layout->at_once), pane, context);

@@ -164,17 +164,17 @@ struct chart_layout layout_chart(struct box body, int rows, int units)
 	return layout;
 }
 
-struct area chart_bars(struct area area, const struct chart_layout *layout, int y, int height)
+struct area layout_bars(struct area area, const struct chart_layout *layout, int y, int height)
 {
 	return area_part(area, layout->left, y, layout->columns, height);
 }
 
-struct area chart_labels(struct area area, const struct chart_layout *layout)
+struct area layout_labels(struct area area, const struct chart_layout *layout)
 {
 	return area_part(area, 1, 0, layout->left - 1, area.box.height);
 }
 
-struct area chart_margin(struct area area, const struct chart_layout *layout, int y)
+struct area layout_margin(struct area area, const struct chart_layout *layout, int y)
 {
 	return area_part(area, layout->left + layout->columns, y, GANTT_FIGURES_WIDTH, 1);
 }

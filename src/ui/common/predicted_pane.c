@@ -48,17 +48,17 @@ static void draw_lanes(struct area area, const struct view_context *context,
 			      .colouring = context->viewport.colouring};
 
 	if (shown < raster->row_count)
-		area_text(chart_labels(area, &layout), 0, 0, ROLE_DIM, "+%d rows",
+		area_text(layout_labels(area, &layout), 0, 0, ROLE_DIM, "+%d rows",
 			  raster->row_count - shown);
 	else
-		area_text(chart_labels(area, &layout), 0, 0, ROLE_WARN, "would be");
-	gantt_ruler_from(chart_bars(area, &layout, 0, 1), raster->scale,
+		area_text(layout_labels(area, &layout), 0, 0, ROLE_WARN, "would be");
+	gantt_ruler_from(layout_bars(area, &layout, 0, 1), raster->scale,
 			 context_origin_ns(context));
-	gantt_labels(chart_labels(lanes, &layout), raster,
+	gantt_labels(layout_labels(lanes, &layout), raster,
 		     (struct gantt_rows){0, shown, pitch, height}, ROLE_WARN);
 	for (int row = 0; row < shown; row++) {
-		gantt_row(chart_bars(lanes, &layout, row * pitch, height), &gantt, row);
-		area_text(chart_margin(lanes, &layout, row * pitch + (height - 1) / 2), 2, 0,
+		gantt_row(layout_bars(lanes, &layout, row * pitch, height), &gantt, row);
+		area_text(layout_margin(lanes, &layout, row * pitch + (height - 1) / 2), 2, 0,
 			  ROLE_WARN, "predicted");
 	}
 }

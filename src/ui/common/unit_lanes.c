@@ -33,11 +33,11 @@ void unit_lanes_draw(struct area area, const struct chart_layout *layout,
 		int first = raster.rows[row].queue;
 		int middle = row * pitch + (layout_bar_height(pitch) - 1) / 2;
 
-		area_text(chart_labels(area, layout), 0, middle, ROLE_DIM, "unit %d", first);
-		gantt_row(chart_bars(area, layout, row * pitch, layout_bar_height(pitch)), &gantt,
+		area_text(layout_labels(area, layout), 0, middle, ROLE_DIM, "unit %d", first);
+		gantt_row(layout_bars(area, layout, row * pitch, layout_bar_height(pitch)), &gantt,
 			  row);
 		if (per_row > 1)
-			area_text(chart_margin(area, layout, middle), 1, 0, ROLE_DIM,
+			area_text(layout_margin(area, layout, middle), 1, 0, ROLE_DIM,
 				  "units %d to %d", first, MIN(first + per_row, units) - 1);
 	}
 	raster_free(&raster);

@@ -1,7 +1,122 @@
 /* Draws a run's lanes or its kernels' rows, and hides what a replay has not yet reached. */
 #include "clgantt/ui/demo/run_chart.h"
 
+#include "clgantt/analysis/order/blockers.h"
+#include "clgantt/base/text.h"
 #include "clgantt/ui/demo/burst.h"
+
+#include <string.h>
+
+/* Why a kernel of a run started no sooner, in a few words. */
+struct wait_note {
+	char text[64];    /* empty if it did not wait, or it is not known for what */
+	char brief[48];   /* for where the text does not fit; may be empty */
+	unsigned awaited; /* the kernel that an event, a barrier or the host tied it to; else 0 */
+};
+
+/* Of a longer run, only the kernels with a lower number are listed. */
+enum { LISTED_BELOW = 32 };
+
+static unsigned step_of(const struct history *excerpt, const struct mix *mix, unsigned number)
+{
+	const char *name = history_name_of(excerpt, burst_kernel(excerpt, number)->name);
+	unsigned step = 0;
+
+	while (step + 1 < mix->step_count && strcmp(mix->steps[step].name, name) != 0)
+		step++;
+	return step;
+}
+
+/* A bit for each kernel in its wait list, or in the round before its barrier. */
+static unsigned all_awaited(const struct history *excerpt, const struct mix *mix, unsigned number)
+{
+	const struct command *kernel = burst_kernel(excerpt, number);
+	unsigned after = mix->steps[step_of(excerpt, mix, number)].after;
+	unsigned numbers = 0;
+
+	for (unsigned earlier = 1; earlier < MIN(number, LISTED_BELOW); earlier++)
+		if (kernel->readiness.blocker == BLOCKER_BARRIER
+			    ? earlier + command_stream(kernel) < number
+			    : after & 1U << step_of(excerpt, mix, earlier))
+			numbers |= 1U << earlier;
+	return numbers;
+}
+
+static bool is_full_at(const struct history *excerpt, int64_t time_ns)
+{
+	unsigned units = history_current(excerpt)->segment.device.compute_units;
+	uint64_t groups = 0;
+
+	for (unsigned number = 1; number <= excerpt->end; number++)
+		if (span_holds(command_span(burst_kernel(excerpt, number)), time_ns))
+			groups += burst_kernel(excerpt, number)->groups;
+	return units && groups >= units;
+}
+
+/* One instant would not do: it may fall between two kernels on a unit. */
+static bool is_mostly_full(const struct history *excerpt, struct span span)
+{
+	enum { INSTANTS = 15 };
+	int full = 0;
+
+	for (int i = 1; i <= INSTANTS; i++)
+		full += is_full_at(excerpt, span.start_ns + span_length(span) * i / (INSTANTS + 1));
+	return 2 * full > INSTANTS;
+}
+
+/* What OpenCL's rules, or the host, made it wait for. */
+static struct wait_note note_order(const struct history *excerpt, const struct mix *mix,
+				   unsigned number)
+{
+	const struct readiness *readiness = &burst_kernel(excerpt, number)->readiness;
+	struct wait_note note = {0};
+	uint64_t index = 0;
+	char list[32];
+
+	if (!history_index_of(excerpt, readiness->blocker_id, &index))
+		return note;
+	note.awaited = (unsigned)index + 1;
+	burst_list(all_awaited(excerpt, mix, number), list, sizeof(list));
+	if (readiness->blocker == BLOCKER_EVENT) {
+		TEXT_SET(note.text, "waits for event%s %s", strchr(list, ' ') ? "s" : "", list);
+		TEXT_SET(note.brief, "needs %s", list);
+	} else if (readiness->blocker == BLOCKER_BARRIER) {
+		TEXT_SET(note.brief, "the barrier");
+		TEXT_SET(note.text, "barrier: waits for %s", list);
+	} else if (readiness->blocker == BLOCKER_QUEUE) {
+		TEXT_SET(note.text, "behind %u in the queue", note.awaited);
+		TEXT_SET(note.brief, "behind %u", note.awaited);
+		note.awaited = 0;
+	} else if (history_current(excerpt)->segment.settings.sync == SYNC_WAIT) {
+		TEXT_SET(note.text, "the host waits for %u", note.awaited);
+	} else {
+		if (history_at(excerpt, index)->flags & COMMAND_HELD_HOST)
+			TEXT_SET(note.text, "the driver holds the host for %u", note.awaited);
+		note.awaited = 0;
+	}
+	return note;
+}
+
+/* Of the kernel with this number in an excerpt. */
+static struct wait_note wait_note_of(const struct history *excerpt, const struct mix *mix,
+				     unsigned number)
+{
+	const struct command *kernel = burst_kernel(excerpt, number);
+	struct span held = {kernel->readiness.ready_ns, command_span(kernel).start_ns};
+
+	if (!command_timed(kernel) || held.start_ns == NO_TIME)
+		return (struct wait_note){0};
+
+	struct wait_note note = note_order(excerpt, mix, number);
+	int64_t ordered_ns = held.start_ns - command_life(kernel).start_ns;
+
+	/* The words are of the longer part of the wait: that before it was ready, or that after. */
+	if (span_length(held) <= MAX(least_hold_ns(kernel), ordered_ns))
+		return note;
+	return is_mostly_full(excerpt, held)
+		       ? (struct wait_note){"waits for a free unit", "no free unit", note.awaited}
+		       : (struct wait_note){"ready, but not started", "ready, held", note.awaited};
+}
 
 /* An excerpt, ready to draw. */
 struct picture {

@@ -1,5 +1,5 @@
 /* The Kernels view: the figures of each kernel, by name. */
-#include "clgantt/report/kernel_table.h"
+#include "clgantt/report/text_report.h"
 #include "clgantt/ui/common/text_page.h"
 
 static int paint(struct area area, int y, const struct view_context *context)

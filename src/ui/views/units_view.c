@@ -18,10 +18,10 @@ static void draw(void *state, struct view_context *context, struct area area)
 		area_paragraph(area, 1, 1, ROLE_DIM, why);
 		return;
 	}
-	gantt_ruler_from(chart_bars(area, &layout, 0, 1), context->viewport.scale,
+	gantt_ruler_from(layout_bars(area, &layout, 0, 1), context->viewport.scale,
 			 context_origin_ns(context));
 	if (context->measured.result.health.dropped_unit_spans)
-		area_text(chart_margin(area, &layout, 0), 1, 0, ROLE_WARN, "incomplete");
+		area_text(layout_margin(area, &layout, 0), 1, 0, ROLE_WARN, "incomplete");
 
 	int lines = layout_units_needs(area.box.height - 1, unit_lanes_count(context));
 

@@ -25,9 +25,6 @@ bool table_segments_begin(struct table_segments *segments, bool same_device, str
 void table_segments_begin_recording(struct table_segments *segments);
 /* A number that was seen before resumes that segment: several devices' rows may alternate. */
 bool table_segments_select(struct table_segments *segments, const char *value, struct error *error);
-/* The number of the segment for a row of this device, begun if it is new. 0 on error. */
-uint32_t table_segments_find(struct table_segments *segments, const char *text,
-			     struct error *error);
 
 /* Makes a command of the cells in a table's row. */
 

@@ -39,9 +39,9 @@ int layout_chart_needs(int height, int rows, int units);
 int layout_units_needs(int height, int units);
 
 /* The parts of a band: its bars, the labels on their left, and the figures on their right. */
-struct area chart_bars(struct area area, const struct chart_layout *layout, int y, int height);
-struct area chart_labels(struct area area, const struct chart_layout *layout);
-struct area chart_margin(struct area area, const struct chart_layout *layout, int y);
+struct area layout_bars(struct area area, const struct chart_layout *layout, int y, int height);
+struct area layout_labels(struct area area, const struct chart_layout *layout);
+struct area layout_margin(struct area area, const struct chart_layout *layout, int y);
 
 /* A blank row separates the lanes, where there is room for one. */
 static inline int layout_bar_height(int pitch)

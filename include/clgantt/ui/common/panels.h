@@ -12,10 +12,4 @@ int panels_height(struct area area, const struct view_context *context,
 		  const struct raster *raster);
 void panels_draw(struct area area, const struct view_context *context, const struct raster *raster);
 
-/* The commands in a chart as a table, in the order of their enqueueing. */
-
-/* Draws as many as fit in `lines` with the headings, and returns the lines used; 0 for none. */
-int command_list_draw(struct area area, int lines, const struct view_context *context,
-		      const struct raster *raster);
-
 #endif

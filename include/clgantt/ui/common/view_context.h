@@ -2,8 +2,8 @@
  * What is meant for all views: the source, the figures on the screen, the window of time with its
  * selection, and ways to tell the user something.
  */
-#ifndef CLGANTT_UI_COMMON_VIEW_CONTEXT_H
-#define CLGANTT_UI_COMMON_VIEW_CONTEXT_H
+#ifndef CLGANTT_UI_VIEW_CONTEXT_H
+#define CLGANTT_UI_VIEW_CONTEXT_H
 
 #include "clgantt/analysis/replay/predicted_chart.h"
 #include "clgantt/config/theme.h"
@@ -91,5 +91,22 @@ const struct segment *context_segment(const struct view_context *context);
 int64_t context_origin_ns(const struct view_context *context);
 /* What the chart is drawn from: the device's own, or a frozen copy. */
 const struct history *context_history(const struct view_context *context);
+
+/*
+ * What the selected command waited for last, for its details, its mark in the chart and the key
+ * that goes there.
+ */
+struct selected_blocker {
+	enum blocker blocker;              /* BLOCKER_DRIVER here includes a full device */
+	int64_t waited_ns;                 /* for it */
+	const struct command *record;      /* NULL if none stands for it, or it is no longer held */
+	const struct device_trace *device; /* of the record */
+	uint64_t index;                    /* in that device's history */
+};
+
+/* By the order alone, which says when it was ready. */
+struct selected_blocker blocker_by_order(const struct view_context *context);
+/* The same; but if it was ready and waited for other work to end, that work. */
+struct selected_blocker blocker_last(const struct view_context *context);
 
 #endif

@@ -5,8 +5,6 @@
 #ifndef CLGANTT_UI_RUN_CHART_H
 #define CLGANTT_UI_RUN_CHART_H
 
-#include "clgantt/config/mix.h"
-#include "clgantt/trace/history.h"
 #include "clgantt/ui/demo/scene.h"
 
 struct run_chart {
@@ -31,16 +29,5 @@ int run_chart_lane_count(const struct run_chart *chart);
 void run_chart_draw_lanes(struct area area, const struct run_chart *chart);
 /* As many of the first kernels as fit. */
 void run_chart_draw_rows(struct area area, const struct run_chart *chart);
-
-/* Why a kernel of a run started no sooner, in a few words. */
-struct wait_note {
-	char text[64];    /* empty if it did not wait, or it is not known for what */
-	char brief[48];   /* for where the text does not fit; may be empty */
-	unsigned awaited; /* the kernel that an event, a barrier or the host tied it to; else 0 */
-};
-
-/* Of the kernel with this number in an excerpt. */
-struct wait_note wait_note_of(const struct history *excerpt, const struct mix *mix,
-			      unsigned number);
 
 #endif
