@@ -15,13 +15,31 @@ KNOWN_ANSWERS = $(BUILD)/test-device $(BUILD)/known $(BUILD)/faults.so
 PLAIN_PROGRAMS = $(BUILD)/subject $(BUILD)/transfers $(BUILD)/awkward $(BUILD)/entangled \
 	$(BUILD)/rods $(BUILD)/builds
 POCL_ONLY = OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd POCL_MAX_PTHREAD_COUNT=2
+TEST_HELPERS = $(PLAIN_PROGRAMS) $(addprefix $(BUILD)/,opener random_order host fetcher known)
 
-.PHONY: bench fuzz test test-device test-programs run-tests run-thread-tests lint format tidy
+# ONLY='word ...' chooses the tests whose path has one of the words in it.
+CHOSEN = $(foreach test,$(TEST_SOURCES:.c=) tests/known, \
+	$(if $(strip $(foreach word,$(or $(ONLY),tests),$(findstring $(word),$(test)))),$(test)))
+# These need two kernels to run at the same time, so they run last and one by one.
+MEASURING = $(addprefix tests/device/test_,added_order check guide run watch) tests/known
+ALONE = $(filter $(MEASURING),$(CHOSEN))
+WITH_THREADS = $(filter tests/threads/%,$(CHOSEN))
+SIDE_BY_SIDE = $(filter-out $(ALONE) $(WITH_THREADS),$(CHOSEN))
+
+# $(call run_tests,FOLDER,SANITIZER,TESTS,FLAGS): builds and runs them, and notes a failure in `status`.
+run_tests = $(if $(3),$(AGAIN) -s --keep-going $(4) BUILD=$(BUILD)/$(1) CFLAGS='-O1 -g' SANITIZE='$(2)' \
+	$(3) || status=1;)
+
+.PHONY: bench fuzz test test-device test-programs lint format tidy
 
 test:
+	$(if $(strip $(CHOSEN)),,$(error no test has '$(ONLY)' in its path))
 	@.ci/packages build test
-	@$(AGAIN) -s BUILD=$(BUILD)/address CFLAGS='-O1 -g' SANITIZE='$(ADDRESS)' run-tests
-	@$(AGAIN) -s BUILD=$(BUILD)/thread CFLAGS='-O1 -g' SANITIZE=-fsanitize=thread run-thread-tests
+	+@status=0; \
+	$(call run_tests,address,$(ADDRESS),$(strip $(SIDE_BY_SIDE:=.run) $(ALONE:=.built)),--output-sync) \
+	$(call run_tests,thread,-fsanitize=thread,$(WITH_THREADS:=.run),--output-sync) \
+	$(call run_tests,address,$(ADDRESS),$(ALONE:=.run),-j1) \
+	exit $$status
 
 # DEVICE=PLATFORM:DEVICE chooses the device, and ONLY=word the cases whose name has that word in it.
 test-device:
@@ -29,22 +47,28 @@ test-device:
 	@$(AGAIN) -s all $(KNOWN_ANSWERS)
 	@$(BUILD)/test-device $(if $(ONLY),--only '$(ONLY)') $(if $(DEVICE),'$(DEVICE)')
 
-test-programs: all $(TESTS) $(KNOWN_ANSWERS) $(PLAIN_PROGRAMS) $(BUILD)/opener $(BUILD)/random_order \
-	$(BUILD)/host $(BUILD)/fetcher
+test-programs: $(TESTS) tests/known.built
 
-# ONLY=word runs the programs whose path has that word in it.
-run-tests: test-programs
-	@status=0; for test in $(TESTS); do \
-		case $$test in *$(ONLY)*) $(TEST_ENVIRONMENT) $$test || status=1 ;; esac; \
-	done; \
-	case tests/known in *$(ONLY)*) $(TEST_ENVIRONMENT) $(POCL_ONLY) $(BUILD)/test-device 0:0 || status=1 ;; esac; \
-	exit $$status
+tests/%.built: $(BUILD)/tests/% ;
+
+tests/%.run: $(BUILD)/tests/%
+	$(TEST_ENVIRONMENT) $<
 
 # The thread sanitizer of older compilers cannot start where addresses are widely randomised.
-run-thread-tests: $(THREAD_TESTS)
-	@for test in $^; do \
-		$(TEST_ENVIRONMENT) $$(setarch -R true 2>/dev/null && echo setarch -R) $$test || exit 1; \
-	done
+tests/threads/%.run: $(BUILD)/tests/threads/%
+	$(TEST_ENVIRONMENT) $$(setarch -R true 2>/dev/null && echo setarch -R) $<
+
+tests/known.built: all $(KNOWN_ANSWERS)
+
+tests/known.run: tests/known.built
+	$(TEST_ENVIRONMENT) $(POCL_ONLY) $(BUILD)/test-device 0:0
+
+# A test that runs commands is built with clgantt, and with each helper that its source names.
+SHELL_TESTS := $(shell grep -l support/shell.h $(TEST_SOURCES))
+tests_naming = $(patsubst %.c,$(BUILD)/%,$(shell grep -lwE '$(1)' $(SHELL_TESTS)))
+$(SHELL_TESTS:%.c=$(BUILD)/%): | all
+$(call tests_naming,FAULTS|LAYER): | $(BUILD)/faults.so
+$(foreach helper,$(TEST_HELPERS),$(eval $(call tests_naming,$(notdir $(helper))): | $(helper)))
 
 $(TESTS) $(THREAD_TESTS): %: %.o $(SUPPORT) $(BUILD)/libclgantt.a
 	$(LINK) -o $@ $^ $(LIBS) $(shell pkg-config --libs cmocka)
