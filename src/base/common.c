@@ -32,6 +32,11 @@ void *memory_room(void *array, size_t count, size_t *capacity, size_t size)
 	return memory_resize(array, *capacity, size);
 }
 
+FILE *memory_stream(char **text, size_t *size)
+{
+	return checked(open_memstream(text, size));
+}
+
 double ratio(int64_t part, int64_t whole)
 {
 	return whole > 0 ? (double)part / (double)whole : (double)NAN;

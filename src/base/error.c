@@ -30,6 +30,11 @@ bool error_reported(struct error *error, const char *format, ...)
 	return fail(error, STATUS_FAILED, true);
 }
 
+bool error_past_limit(struct error *error, int most, const char *things)
+{
+	return error_input(error, "there are more than the limit of %d %s", most, things);
+}
+
 bool error_within(struct error *error, const char *format, ...)
 {
 	struct error inner = *error;

@@ -34,6 +34,15 @@ void text_list(char *buffer, size_t size, const char *item)
 	text_append(buffer, size, "%s%s", *buffer ? ", " : "", item);
 }
 
+void text_erase_letter(char *text)
+{
+	size_t length = strlen(text);
+
+	while (length && (text[--length] & 0xc0) == 0x80)
+		;
+	text[length] = '\0';
+}
+
 char *text_trim(char *text)
 {
 	size_t length = strlen(text);

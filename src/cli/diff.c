@@ -84,9 +84,7 @@ bool diff_command(struct invocation *call, struct error *error)
 		    (after = invocation_open_file(call, call->second_file, error)) &&
 		    compare(call, before, after, &look.page, percent, error);
 
-	if (before)
-		source_free(before);
-	if (after)
-		source_free(after);
+	source_free(before);
+	source_free(after);
 	return done;
 }

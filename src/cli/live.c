@@ -5,15 +5,10 @@
 
 static bool show_worker(struct invocation *call, bool demo, struct error *error)
 {
-	const char *record = call->flags[FLAG_RECORD];
 	struct source *source = worker_source_open(&call->chosen, error);
-
-	if (!source)
-		return false;
-
-	bool done = (!record || source_start_recording(source, record, true, error)) &&
-		    invocation_show(call, source, demo, error) &&
-		    source_stop_recording(source, error);
+	bool done =
+		source && source_start_recording(source, call->flags[FLAG_RECORD], true, error) &&
+		invocation_show(call, source, demo, error) && source_stop_recording(source, error);
 
 	source_free(source);
 	return done;

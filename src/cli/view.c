@@ -11,11 +11,7 @@ bool view_command(struct invocation *call, struct error *error)
 					  "to a file, or use: clgantt report -");
 
 	struct source *source = invocation_open_file(call, call->operands[0], error);
-
-	if (!source)
-		return false;
-
-	bool done = invocation_show(call, source, false, error);
+	bool done = source && invocation_show(call, source, false, error);
 
 	source_free(source);
 	return done;

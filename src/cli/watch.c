@@ -101,8 +101,7 @@ static bool write_report(const struct watch_report *report, struct error *error)
 
 static bool run_and_report(struct invocation *call, struct source *source, struct error *error)
 {
-	const char *record = call->flags[FLAG_RECORD];
-	bool ran = (!record || source_start_recording(source, record, true, error)) &&
+	bool ran = source_start_recording(source, call->flags[FLAG_RECORD], true, error) &&
 		   follow(call, source, error);
 
 	program_source_finish(source, call->out);
@@ -169,7 +168,6 @@ bool watch_command(struct invocation *call, struct error *error)
 		    source_use_facts(source, call->flags[FLAG_DEVICE_FACTS], error) &&
 		    run_and_report(call, source, error);
 
-	if (source)
-		source_free(source);
+	source_free(source);
 	return done;
 }

@@ -189,6 +189,19 @@ void settings_format(const struct settings *settings, enum option_id id, char *t
 		text_format(text, size, "%" PRId64, value);
 }
 
+void settings_describe(const struct settings *settings, unsigned options, char *text, size_t size)
+{
+	char value[PATH_SIZE];
+
+	*text = '\0';
+	for (enum option_id id = 0; id < OPTION_COUNT; id++) {
+		settings_format(settings, id, value, sizeof(value));
+		if (options & OPTION_BIT(id) && !option_specs[id].look)
+			text_append(text, size, "%s%s=%s", *text ? " " : "", option_specs[id].name,
+				    value);
+	}
+}
+
 void settings_overlay(struct settings *settings, const struct settings *above)
 {
 	for (enum option_id id = 0; id < OPTION_COUNT; id++)

@@ -40,8 +40,7 @@ static bool add_pattern(void *context, const struct ini_entry *entry, struct err
 	if (!*entry->value)
 		return error_input(error, "%s: the name is missing", entry->key);
 	if (suppressions->count == PATTERNS_MAX)
-		return error_input(error, "there are more than the limit of %d names",
-				   PATTERNS_MAX);
+		return error_past_limit(error, PATTERNS_MAX, "names");
 
 	struct pattern *pattern = &suppressions->patterns[suppressions->count++];
 

@@ -160,10 +160,8 @@ static bool rewrite(const struct document *document, const struct settings *chan
 	if (!inifile_parse(document, note_entry, &contents, error))
 		return false;
 
-	FILE *stream = open_memstream(&edited.text, &size);
+	FILE *stream = memory_stream(&edited.text, &size);
 
-	if (!stream)
-		return error_set(error, "%s", strerror(errno));
 	print_edited(document->text, contents.lines, changes, stream);
 	fclose(stream);
 

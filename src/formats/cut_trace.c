@@ -223,7 +223,7 @@ bool cut_trace(struct loaded_trace *loaded, struct span part, struct error *erro
 	free(loaded->sweep.log);
 	loaded->sweep = (struct loaded_sweep){0};
 	if (end_ns < length_ns)
-		loaded->program.state.stall = (struct stall){0};
+		loaded->program.trace->program.stall = (struct stall){0};
 	loaded_trace_note(
 		loaded,
 		"%s: only the part from %s to %s of its %s; a command that crosses an edge "

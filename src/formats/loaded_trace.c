@@ -51,26 +51,11 @@ int loaded_trace_unit(struct loaded_trace *loaded, int stated)
 	return unit;
 }
 
-bool loaded_trace_refuse_rows(struct error *error)
-{
-	return error_input(error, "there are more than the limit of %d commands", LOADED_ROWS_MAX);
-}
-
-bool loaded_trace_refuse_names(struct error *error)
-{
-	return error_input(error, "there are more than the limit of %d different names", NAMES_MAX);
-}
-
-bool loaded_trace_refuse_devices(struct error *error)
-{
-	return error_input(error, "there are more than the limit of %d devices", TRACE_DEVICES_MAX);
-}
-
 bool loaded_trace_append(struct loaded_trace *loaded, const struct command *command,
 			 struct error *error)
 {
 	if (loaded->count == LOADED_ROWS_MAX)
-		return loaded_trace_refuse_rows(error);
+		return error_past_limit(error, LOADED_ROWS_MAX, "commands");
 	loaded->commands =
 		memory_room(loaded->commands, loaded->count, &loaded->capacity, sizeof(*command));
 	loaded->commands[loaded->count++] = *command;
@@ -85,9 +70,9 @@ bool loaded_trace_add(struct loaded_trace *loaded, struct command *command, cons
 	int queue_number = names_queue ? names_add(&loaded->queues, queue) : 0;
 
 	if (name_number < 0)
-		return loaded_trace_refuse_names(error);
+		return error_past_limit(error, NAMES_MAX, "different names");
 	if (loaded->queues.count > HOST_LANE)
-		return error_input(error, "there are more than the limit of %d queues", HOST_LANE);
+		return error_past_limit(error, HOST_LANE, "queues");
 	command->name = (uint16_t)name_number;
 	command->queue = command_on_host(command) ? HOST_LANE : (uint16_t)queue_number;
 	if (command_on_host(command))
@@ -102,8 +87,7 @@ struct loaded_segment *loaded_trace_add_segment(struct loaded_trace *loaded,
 	struct loaded_segment entry = {.segment.number = (uint32_t)loaded->segment_count + 1};
 
 	if (loaded->segment_count == LOADED_SEGMENTS_MAX) {
-		error_input(error, "there are more than the limit of %d segments",
-			    LOADED_SEGMENTS_MAX);
+		error_past_limit(error, LOADED_SEGMENTS_MAX, "segments");
 		return NULL;
 	}
 	if (model)
@@ -149,7 +133,7 @@ void loaded_trace_free(struct loaded_trace *loaded)
 	free(loaded->wait_lists);
 	free(loaded->segments);
 	free(loaded->sweep.log);
-	program_lines_free(&loaded->program);
+	id_map_clear(&loaded->program.lists_by_cell);
 	names_free(&loaded->names);
 	names_free(&loaded->queues);
 }

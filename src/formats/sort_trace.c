@@ -18,7 +18,7 @@ static bool number_devices(struct loaded_trace *loaded, struct error *error)
 		       !device_facts_same(devices[entry->device], &entry->segment.device))
 			entry->device++;
 		if (entry->device == TRACE_DEVICES_MAX)
-			return loaded_trace_refuse_devices(error);
+			return error_past_limit(error, TRACE_DEVICES_MAX, "devices");
 		devices[entry->device] = &entry->segment.device;
 		loaded->device_count = MAX(loaded->device_count, entry->device + 1);
 	}

@@ -78,7 +78,6 @@ static void hand_over(struct loaded_trace *loaded, struct trace *trace)
 	trace->reading = loaded->reading;
 	trace->commands = loaded->commands;
 	trace->wait_lists = loaded->wait_lists;
-	program_lines_hand_over(&loaded->program, trace);
 	add_devices(trace, loaded, devices);
 	for (const struct loaded_segment *run = loaded->segments; run < end;
 	     run += run_length(run, end))
@@ -155,7 +154,7 @@ static bool read_any(struct text_file *input, struct supplement supplement,
 bool trace_file_read(FILE *file, const char *path, struct supplement supplement,
 		     struct trace *trace, struct error *error)
 {
-	struct loaded_trace loaded = {.path = path};
+	struct loaded_trace loaded = {.path = path, .program.trace = trace};
 	struct text_file *input = text_file_open(file, path);
 	bool done = read_any(input, supplement, &loaded, error);
 

@@ -11,10 +11,8 @@ static json_t *whole_report(const struct diff_side *side)
 {
 	char *text = NULL;
 	size_t size = 0;
-	FILE *stream = open_memstream(&text, &size);
+	FILE *stream = memory_stream(&text, &size);
 
-	if (!stream)
-		abort();
 	report_json_write(side->analysis, sweep_report_json(side->analysis), stream);
 	fclose(stream);
 

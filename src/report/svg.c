@@ -287,10 +287,8 @@ void export_svg(const struct analysis *analysis, FILE *stream)
 	size_t count = analysis->result_count;
 	char *body = NULL;
 	size_t size = 0;
-	struct panel panel = {open_memstream(&body, &size)};
+	struct panel panel = {memory_stream(&body, &size)};
 
-	if (!panel.stream)
-		abort();
 	for (size_t i = 0; i < MIN(count, PANELS_MAX); i++) {
 		const struct result result = analysis_result(analysis, i);
 

@@ -39,7 +39,6 @@ static void print_heading(struct printer *printer, const struct analysis *analys
 	unsigned differing = sweep_options(table->sweep);
 	struct segment first = {0};
 	char line[2 * PATH_SIZE] = "";
-	char value[PATH_SIZE];
 
 	for (const struct sweep_row *row = table->rows; row < table->rows + table->row_count;
 	     row++) {
@@ -57,12 +56,7 @@ static void print_heading(struct printer *printer, const struct analysis *analys
 	if (*first.device.name && !(differing & OPTION_BIT(OPTION_DEVICE)))
 		area_text(area, x, 0, ROLE_DIM, " · %s · %u CU", first.device.name,
 			  first.device.compute_units);
-	for (enum option_id id = 0; first.has_settings && id < OPTION_COUNT; id++) {
-		settings_format(&first.settings, id, value, sizeof(value));
-		if (!option_specs[id].look && !(differing & OPTION_BIT(id)))
-			TEXT_APPEND(line, "%s%s=%s", *line ? " " : "", option_specs[id].name,
-				    value);
-	}
+	settings_describe(&first.settings, first.has_settings ? ~differing : 0, line, sizeof(line));
 	end_part(printer, area_paragraph(area, 0, 1, ROLE_DIM, line) + 1);
 }
 

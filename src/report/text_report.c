@@ -24,7 +24,6 @@ static int draw_heading(struct area area, const struct result *result)
 	const struct segment *segment = &result->segment;
 	const struct device_facts *device = &segment->device;
 	char line[2 * PATH_SIZE] = "";
-	char value[PATH_SIZE];
 	int x = area_text(area, 0, 0, ROLE_TITLE, "%s",
 			  *device->name ? device->name : "Unnamed device");
 
@@ -33,13 +32,9 @@ static int draw_heading(struct area area, const struct result *result)
 	if (result->figures.kernels)
 		area_text(area, x, 0, ROLE_DIM, " · %s",
 			  readout_evidence(result->figures.evidence));
-	for (enum option_id id = 0; segment->has_settings && id < OPTION_COUNT; id++) {
-		if (option_specs[id].look)
-			continue;
-		settings_format(&segment->settings, id, value, sizeof(value));
-		TEXT_APPEND(line, "%s%s=%s", *line ? " " : "", option_specs[id].name, value);
-	}
-	if (!segment->has_settings)
+	if (segment->has_settings)
+		settings_describe(&segment->settings, ~0U, line, sizeof(line));
+	else
 		readout_counts(&result->figures, line, sizeof(line));
 	return area_paragraph(area, 0, 1, ROLE_DIM, line);
 }

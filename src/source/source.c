@@ -25,6 +25,8 @@ void source_free(struct source *source)
 {
 	struct error unused;
 
+	if (!source)
+		return;
 	if (source->ops->release)
 		source->ops->release(source);
 	source_stop_recording(source, &unused);
@@ -36,8 +38,7 @@ void source_free(struct source *source)
 bool source_start_recording(struct source *source, const char *path, bool replace,
 			    struct error *error)
 {
-	source->recorder = recorder_open(&source->trace, path, replace, error);
-	return source->recorder;
+	return !path || (source->recorder = recorder_open(&source->trace, path, replace, error));
 }
 
 bool source_stop_recording(struct source *source, struct error *error)

@@ -85,6 +85,17 @@ static bool is_due(const struct predictor *predictor, const struct view_context 
 		memcmp(last->cures, now->cures, sizeof(now->cures)) != 0);
 }
 
+static void keep(struct predictor *predictor, struct view_context *context,
+		 struct prediction_job *job)
+{
+	int64_t rest_ns =
+		job->took_ns * (job->subject.wants_chart ? CHART_REST_FACTOR : REST_FACTOR);
+
+	free_job(predictor->latest);
+	*predictor = (struct predictor){NULL, job, context->now_ns + MAX(rest_ns, REST_LEAST_NS)};
+	context->stale = true;
+}
+
 static void start(struct predictor *predictor, struct view_context *context, struct subject subject)
 {
 	const struct analysis *analysis = &context->source->analysis;
@@ -99,34 +110,19 @@ static void start(struct predictor *predictor, struct view_context *context, str
 			return;
 		}
 	}
-	/* Its answer says that nothing was tried. */
-	free_job(predictor->latest);
-	predictor->latest = job;
-	predictor->due_ns = context->now_ns + REST_LEAST_NS;
-	context->stale = true;
-}
-
-static void collect(struct predictor *predictor, struct view_context *context)
-{
-	struct prediction_job *job = predictor->running;
-	int64_t rest_ns =
-		job->took_ns * (job->subject.wants_chart ? CHART_REST_FACTOR : REST_FACTOR);
-
-	pthread_join(job->thread, NULL);
-	replay_log_free(&job->log);
-	free_job(predictor->latest);
-	predictor->running = NULL;
-	predictor->latest = job;
-	predictor->due_ns = context->now_ns + MAX(rest_ns, REST_LEAST_NS);
-	context->stale = true;
+	/* No replay could be started. The job's zeroed answer means "not tried". */
+	keep(predictor, context, job);
 }
 
 void predictor_tick(struct predictor *predictor, struct view_context *context)
 {
 	struct predicted_run *predicted = &context->predicted;
 
-	if (predictor->running && atomic_load(&predictor->running->done))
-		collect(predictor, context);
+	if (predictor->running && atomic_load(&predictor->running->done)) {
+		pthread_join(predictor->running->thread, NULL);
+		replay_log_free(&predictor->running->log);
+		keep(predictor, context, predictor->running);
+	}
 	*predicted = (struct predicted_run){predicted->shown};
 	if (!context->measured.valid)
 		return;

@@ -20,7 +20,7 @@ bool search_next_gap(struct search *search, struct view_context *context, int di
 		return false;
 	}
 	for (const struct span *gap = figures->long_gaps; gap < figures->long_gaps + count; gap++)
-		before += gap->start_ns + span_length(*gap) / 2 < middle_ns + (direction > 0);
+		before += span_middle(*gap) < middle_ns + (direction > 0);
 
 	/* The first press goes to the segment's first gap, wherever the window is. */
 	unsigned index =
@@ -70,18 +70,11 @@ bool search_next_match(const struct search *search, struct view_context *context
 bool search_type(struct search *search, struct view_context *context, int key)
 {
 
-	size_t length = strlen(search->name);
-
 	search->asking = key != INPUT_ENTER && key != INPUT_ESCAPE && key != INPUT_F10;
 	if (key == INPUT_ENTER)
 		return search_next_match(search, context, 1);
-	/* Keys come a byte at a time, so Backspace removes all the bytes of a UTF-8 letter. */
-	while ((key == INPUT_BACKSPACE || key == '\b' || key == 0x7f) && length) {
-		unsigned char last = (unsigned char)search->name[--length];
-
-		search->name[length] = '\0';
-		length = (last & 0xc0) == 0x80 ? length : 0;
-	}
+	if (key == INPUT_BACKSPACE || key == '\b' || key == 0x7f)
+		text_erase_letter(search->name);
 	if (key >= ' ' && key <= 0xff && key != 0x7f)
 		TEXT_APPEND(search->name, "%c", key);
 	return false;

@@ -194,15 +194,6 @@ void settings_menu_enter(struct monitor *monitor)
 	}
 }
 
-static void erase_letter(char *text)
-{
-	size_t length = strlen(text);
-
-	while (length && (text[--length] & 0xc0) == 0x80)
-		;
-	text[length] = '\0';
-}
-
 /* A letter beyond ASCII comes as the bytes of its UTF-8. */
 bool settings_menu_type(struct monitor *monitor, int key)
 {
@@ -217,7 +208,7 @@ bool settings_menu_type(struct monitor *monitor, int key)
 	if (key == KEY_ERASE_LINE || (is_letter && menu->untouched))
 		*menu->typed = '\0';
 	if (erases)
-		erase_letter(menu->typed);
+		text_erase_letter(menu->typed);
 	if (is_letter)
 		TEXT_APPEND(menu->typed, "%c", key);
 	menu->untouched = false;

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 #define CLGANTT_VERSION "0.2.0"
 
@@ -31,6 +32,9 @@ void *memory_resize(void *memory, size_t count, size_t size) __attribute__((retu
 /* The array, grown if need be so that it has room for one more than `count` items. */
 void *memory_room(void *array, size_t count, size_t *capacity, size_t size)
 	__attribute__((returns_nonnull));
+
+/* As open_memstream(3). */
+FILE *memory_stream(char **text, size_t *size) __attribute__((returns_nonnull));
 
 /* part / whole, or NAN unless whole is positive. */
 double ratio(int64_t part, int64_t whole);

@@ -8,8 +8,6 @@
 
 #include "clgantt/base/common.h"
 
-#include <stdio.h>
-
 enum status { STATUS_DONE, STATUS_FAILED, STATUS_BAD_INPUT };
 
 struct error {
@@ -22,6 +20,8 @@ bool error_set(struct error *error, const char *format, ...) PRINTF_LIKE(2);
 bool error_input(struct error *error, const char *format, ...) PRINTF_LIKE(2);
 bool error_reported(struct error *error, const char *format, ...) PRINTF_LIKE(2);
 
+/* Refuses input that has more than `most` of these things. */
+bool error_past_limit(struct error *error, int most, const char *things);
 /* Puts "context: " before the message. */
 bool error_within(struct error *error, const char *format, ...) PRINTF_LIKE(2);
 

@@ -33,6 +33,8 @@ void text_append(char *buffer, size_t size, const char *format, ...) PRINTF_LIKE
 /* Appends an item to a comma-separated list. */
 void text_list(char *buffer, size_t size, const char *item);
 
+/* Removes the last letter, with all its bytes. */
+void text_erase_letter(char *text);
 /* Strips white space from both ends, in place. */
 char *text_trim(char *text);
 

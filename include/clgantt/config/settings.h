@@ -82,6 +82,8 @@ void settings_format(const struct settings *settings, enum option_id id, char *t
 
 void settings_overlay(struct settings *settings, const struct settings *above);
 
+/* Writes "key=value" words for those of the OPTION_BITs that change the work. */
+void settings_describe(const struct settings *settings, unsigned options, char *text, size_t size);
 /* The OPTION_BITs that differ, leaving out those that change only the drawing. */
 unsigned settings_difference(const struct settings *a, const struct settings *b);
 

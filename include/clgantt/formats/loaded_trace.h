@@ -1,6 +1,6 @@
 /*
  * A trace file's rows in memory. A reader adds commands as they come, with the file's own times
- * and queue names. Zeroed but for `path`, it is empty.
+ * and queue names. Zeroed but for `path` and `program.trace`, it is empty.
  */
 #ifndef CLGANTT_FORMATS_LOADED_TRACE_H
 #define CLGANTT_FORMATS_LOADED_TRACE_H
@@ -77,10 +77,6 @@ bool loaded_trace_add(struct loaded_trace *loaded, struct command *command, cons
 /* For a reader that will add it again, with its name and its queue. */
 bool loaded_trace_append(struct loaded_trace *loaded, const struct command *command,
 			 struct error *error);
-/* Each sets the error for its limit, and returns false. */
-bool loaded_trace_refuse_rows(struct error *error);
-bool loaded_trace_refuse_names(struct error *error);
-bool loaded_trace_refuse_devices(struct error *error);
 
 /* The unit in which to read a time whose own may be UNIT_UNSTATED. It is noted for the report. */
 int loaded_trace_unit(struct loaded_trace *loaded, int stated);

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-/* Adds all of the file to an empty trace, and closes its segments. `path` is for messages. */
+/* Fills an empty trace, which must be freed after a failure too. `path` is for messages. */
 bool trace_file_read(FILE *file, const char *path, struct supplement supplement,
 		     struct trace *trace, struct error *error);
 

@@ -68,7 +68,7 @@ void *source_new(size_t size, const struct source_ops *ops, const char *name);
 bool source_poll(struct source *source, struct error *error);
 void source_free(struct source *source);
 
-/* `replace` is as for recorder_open. */
+/* A NULL path changes nothing. `replace` is as for recorder_open. */
 bool source_start_recording(struct source *source, const char *path, bool replace,
 			    struct error *error);
 /* True if there was no recording, too. */

@@ -20,6 +20,11 @@ static inline bool span_holds(struct span span, int64_t time_ns)
 	return span.start_ns <= time_ns && time_ns < span.end_ns;
 }
 
+static inline int64_t span_middle(struct span span)
+{
+	return span.start_ns + span_length(span) / 2;
+}
+
 /* Spans that only touch do not overlap. */
 static inline bool span_overlaps(struct span a, struct span b)
 {

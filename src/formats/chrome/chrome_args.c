@@ -186,7 +186,7 @@ bool chrome_args_read_segment(const json_t *args, struct loaded_trace *loaded, u
 		done = !value || metadata_read(key, value, &entry->segment, &entry->health, error);
 		free(key);
 	}
-	loaded->program.incomplete |= strcmp(chrome_text(args, "complete"), "false") == 0;
+	loaded->program.trace->incomplete |= strcmp(chrome_text(args, "complete"), "false") == 0;
 	entry->segment.records &= ~(unsigned)RECORDS_ACCESSES;
 	return done;
 }

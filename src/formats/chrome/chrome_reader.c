@@ -49,7 +49,7 @@ static bool find_device(struct loaded_trace *loaded, const struct device_facts *
 		if (device_facts_same(&loaded->segments[*segment].segment.device, device))
 			return true;
 	if (loaded->segment_count > TRACE_DEVICES_MAX)
-		return loaded_trace_refuse_devices(error);
+		return error_past_limit(error, TRACE_DEVICES_MAX, "devices");
 	return loaded_trace_add_segment(loaded, &(struct loaded_segment){.segment.device = *device},
 					error);
 }
@@ -211,7 +211,7 @@ static bool keep(struct reader *reader, size_t index, struct error *error)
 	char queue[sizeof(track->queue)] = "";
 
 	if (number == NAMES_MAX)
-		return loaded_trace_refuse_names(error);
+		return error_past_limit(error, NAMES_MAX, "different names");
 	TEXT_SET(name, "%s", reader->slices.names.texts[number]);
 	/* cliloader adds details, as in "clEnqueueReadBuffer( blocking )". */
 	if (reader->slices.each[index].call_type && strstr(name, "( "))

@@ -16,11 +16,6 @@ enum { TITLE_SIZE = sizeof(((struct device_facts *)NULL)->name), LISTED_MAX = 20
 /* A tracer that marks one track as a device's marks them all. Names are only hints. */
 enum role { ROLE_UNCLEAR, ROLE_HOST, ROLE_LIKELY_DEVICE, ROLE_MARKED_DEVICE, ROLE_COUNT };
 
-static bool refuse_count(struct error *error)
-{
-	return error_input(error, "there are more than the limit of %d tracks", CHROME_TRACKS_MAX);
-}
-
 struct chrome_track *chrome_tracks_find(struct chrome_tracks *tracks, const char *pid,
 					const char *tid, struct error *error)
 {
@@ -29,7 +24,7 @@ struct chrome_track *chrome_tracks_find(struct chrome_tracks *tracks, const char
 	size_t *place = id_map_add(&tracks->places, id_map_hash(id_map_hash(0, pid), tid));
 
 	if (!*place && tracks->count == CHROME_TRACKS_MAX) {
-		refuse_count(error);
+		error_past_limit(error, CHROME_TRACKS_MAX, "tracks");
 		return NULL;
 	}
 	if (!*place) {
@@ -50,7 +45,8 @@ bool chrome_tracks_name_process(struct chrome_tracks *tracks, const char *pid, c
 {
 	tracks->processes.value_size = TITLE_SIZE;
 	text_clean(id_map_add(&tracks->processes, id_map_hash(0, pid)), TITLE_SIZE, title);
-	return tracks->processes.count <= CHROME_TRACKS_MAX || refuse_count(error);
+	return tracks->processes.count <= CHROME_TRACKS_MAX ||
+	       error_past_limit(error, CHROME_TRACKS_MAX, "tracks");
 }
 
 static const char *process_of(const struct chrome_tracks *tracks, const struct chrome_track *track)

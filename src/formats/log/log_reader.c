@@ -112,9 +112,9 @@ static bool describe(struct reader *reader, struct entry *entry, const struct lo
 	int device = clause->device ? names_add(&reader->devices, clause->device) : -1;
 
 	if (name < 0 && *clause->name)
-		return loaded_trace_refuse_names(error);
+		return error_past_limit(error, NAMES_MAX, "different names");
 	if (device >= TRACE_DEVICES_MAX)
-		return loaded_trace_refuse_devices(error);
+		return error_past_limit(error, TRACE_DEVICES_MAX, "devices");
 	entry->name = (uint16_t)(name + 1);
 	entry->device = device < 0 ? entry->device : (uint8_t)(device + 1);
 	entry->is_kernel |= clause->is_kernel;
@@ -142,7 +142,7 @@ static bool begin_entry(struct reader *reader, const struct entry *before, unsig
 			error, "two commands of one name had started, and it is not clear which "
 			       "of them ends here; print an id with each time, as in id=7");
 	if (reader->count == LOADED_ROWS_MAX)
-		return loaded_trace_refuse_rows(error);
+		return error_past_limit(error, LOADED_ROWS_MAX, "commands");
 	reader->entries =
 		memory_room(reader->entries, reader->count, &reader->capacity, sizeof(entry));
 	reader->entries[reader->count++] = entry;

@@ -120,7 +120,7 @@ static bool read_site(char *rest, struct loaded_program *program, struct error *
 			return false;
 	site.line = (uint32_t)line;
 	if (number)
-		call_sites_put(&program->sites, number, &site);
+		call_sites_put(&program->trace->sites, number, &site);
 	return true;
 }
 
@@ -147,7 +147,7 @@ static bool read_stall(char *rest, struct loaded_program *program, struct error 
 	}
 	stall.root = (enum stall_root)root;
 	stall.skipped = (uint64_t)skipped;
-	program->state.stall = stall;
+	program->trace->program.stall = stall;
 	return true;
 }
 
@@ -161,8 +161,8 @@ static bool read_leak(char *rest, struct loaded_program *program, struct error *
 	    !next_count(&rest, INT64_C(1) << 56, &live, error) ||
 	    !next_choice(&rest, object_names, &kind, error))
 		return false;
-	if (program->state.leak_count < LEAKS_MAX)
-		program->state.leaks[program->state.leak_count++] =
+	if (program->trace->program.leak_count < LEAKS_MAX)
+		program->trace->program.leaks[program->trace->program.leak_count++] =
 			(struct leak){(enum object_kind)kind, site, (uint64_t)live};
 	return true;
 }
@@ -172,7 +172,7 @@ static bool read_complete(char *rest, struct loaded_program *program, struct err
 	int64_t complete = 1;
 	bool done = next_choice(&rest, switch_names, &complete, error);
 
-	program->incomplete |= !complete;
+	program->trace->incomplete |= !complete;
 	return done;
 }
 
@@ -192,23 +192,6 @@ bool program_lines_read(const char *key, char *value, struct loaded_program *pro
 			return lines[i].read(value, program, error) ||
 			       error_within(error, "%s", lines[i].key);
 	return true;
-}
-
-void program_lines_hand_over(struct loaded_program *program, struct trace *trace)
-{
-	trace->sites = program->sites;
-	trace->access_lists = program->access_lists;
-	trace->program = program->state;
-	trace->incomplete = program->incomplete;
-	program->sites = (struct call_sites){0};
-	program->access_lists = (struct access_lists){0};
-}
-
-void program_lines_free(struct loaded_program *program)
-{
-	call_sites_free(&program->sites);
-	access_lists_free(&program->access_lists);
-	id_map_clear(&program->lists_by_cell);
 }
 
 /* An access's numbers, in their order. It ends before ROWS or INDEXED_START if it can. */
@@ -299,7 +282,8 @@ static bool read_list(const char *cell, struct loaded_program *program, uint32_t
 		if (!read_access(strsep(&rest, "+"), program, &accesses[count], error))
 			return false;
 	}
-	*number = access_lists_add(&program->access_lists, (struct access_list){count, accesses});
+	*number = access_lists_add(&program->trace->access_lists,
+				   (struct access_list){count, accesses});
 	return true;
 }
 

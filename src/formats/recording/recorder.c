@@ -200,9 +200,7 @@ struct lines {
 
 static FILE *open_lines(struct lines *lines)
 {
-	lines->stream = open_memstream(&lines->text, &lines->size);
-	if (!lines->stream)
-		abort();
+	lines->stream = memory_stream(&lines->text, &lines->size);
 	return lines->stream;
 }
 

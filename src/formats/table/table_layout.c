@@ -201,7 +201,7 @@ static bool guess(const char *line, char *copy, struct table_row *cells,
 	}
 	/* So many words between blanks are only a long title. */
 	if (too_wide && *line != '#')
-		return table_row_refuse_width(error);
+		return error_past_limit(error, CELLS_MAX, "columns");
 	for (size_t i = 0, numbers = 0; i < 2 * COUNT_OF(separators); i++) {
 		clear(layout, separators[i % COUNT_OF(separators)]);
 		layout->name_is_last = i >= COUNT_OF(separators);

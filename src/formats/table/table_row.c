@@ -100,11 +100,6 @@ static void split_plain(struct table_row *cells, char *line, char separator)
 	}
 }
 
-bool table_row_refuse_width(struct error *error)
-{
-	return error_input(error, "there are more than the limit of %d columns", CELLS_MAX);
-}
-
 bool table_row_split(struct table_row *cells, char *line, char separator, struct error *error)
 {
 	if (!cells->open)
@@ -113,7 +108,7 @@ bool table_row_split(struct table_row *cells, char *line, char separator, struct
 		split_plain(cells, line, separator);
 	else if (!split_quoted(cells, line, separator, error))
 		return false;
-	return cells->count <= CELLS_MAX || table_row_refuse_width(error);
+	return cells->count <= CELLS_MAX || error_past_limit(error, CELLS_MAX, "columns");
 }
 
 void table_row_free(struct table_row *cells)

@@ -107,27 +107,22 @@ void viewport_raster(struct viewport *viewport, const struct history *live, stru
 	raster_of_queues(raster, history, range, viewport->scale, &viewport->summaries);
 }
 
-static int64_t middle_of(struct span span)
-{
-	return span.start_ns + span_length(span) / 2;
-}
-
 void viewport_select(struct viewport *viewport, const struct history *live,
 		     const struct raster_row *row, int direction)
 {
 	const struct history *history = &viewport->copy;
 	struct span window = scale_window(viewport->scale);
-	int64_t from_ns = middle_of(window);
+	int64_t from_ns = span_middle(window);
 	int64_t best_ns = INT64_MAX;
 
 	viewport_freeze(viewport, live);
 	if (viewport->selected)
-		from_ns = middle_of(command_span(history_at(history, viewport->selected - 1)));
+		from_ns = span_middle(command_span(history_at(history, viewport->selected - 1)));
 	else
 		direction = 0;
 	for (uint64_t index = history->first; index < history->end; index++) {
 		const struct command *command = history_at(history, index);
-		int64_t apart_ns = middle_of(command_span(command)) - from_ns;
+		int64_t apart_ns = span_middle(command_span(command)) - from_ns;
 
 		if (raster_row_holds(row, command) && (!direction || apart_ns * direction > 0) &&
 		    llabs(apart_ns) < best_ns) {
@@ -138,7 +133,7 @@ void viewport_select(struct viewport *viewport, const struct history *live,
 	if (!viewport->selected)
 		return;
 
-	int64_t middle_ns = middle_of(command_span(history_at(history, viewport->selected - 1)));
+	int64_t middle_ns = span_middle(command_span(history_at(history, viewport->selected - 1)));
 
 	if (!span_holds(window, middle_ns))
 		viewport->scale.start_ns = middle_ns - span_length(window) / 2;
@@ -148,8 +143,7 @@ void viewport_centre(struct viewport *viewport, struct span span)
 {
 	struct scale *scale = &viewport->scale;
 
-	scale->start_ns =
-		span.start_ns + span_length(span) / 2 - scale->cell_ns * (scale->columns / 2);
+	scale->start_ns = span_middle(span) - scale->cell_ns * (scale->columns / 2);
 }
 
 void viewport_reveal(struct viewport *viewport, uint64_t index)

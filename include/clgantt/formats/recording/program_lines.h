@@ -7,13 +7,10 @@
 
 /* A recording's lines about a watched program: its call sites, and whether it hung or leaked. */
 
-/* Zeroed, it is empty. */
+/* Reads those lines straight into the trace. */
 struct loaded_program {
-	struct call_sites sites;
-	struct access_lists access_lists;
+	struct trace *trace;
 	struct id_map lists_by_cell; /* by a hash of its text: a loop repeats the same few cells */
-	struct program_state state;
-	bool incomplete;
 	unsigned site_base, last_site; /* each of several joined recordings counts sites from 1 */
 };
 
@@ -26,10 +23,6 @@ bool program_lines_read(const char *key, char *value, struct loaded_program *pro
 			struct error *error);
 /* The trace's number for one of the current recording's sites. */
 uint16_t program_lines_site(struct loaded_program *program, uint64_t number);
-
-/* Moves it into the trace. */
-void program_lines_hand_over(struct loaded_program *program, struct trace *trace);
-void program_lines_free(struct loaded_program *program);
 
 /* A recording's cell that lists what a command may read and write. */
 

@@ -25,8 +25,6 @@ bool table_row_split(struct table_row *cells, char *line, char separator, struct
 
 /* Forgets an open row. */
 void table_row_reset(struct table_row *cells);
-/* Sets the error for more than CELLS_MAX cells, and returns false. */
-bool table_row_refuse_width(struct error *error);
 
 void table_row_free(struct table_row *cells);
 
