@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The most items that a push moves to keep them sorted. */
+/* The items stay sorted while a push need shift no more than this many; then they form a heap. */
 enum { SHIFTS_MOST = 32 };
 
 /* Ties go by value, so that the order does not depend on the order of pushing. */

@@ -16,7 +16,7 @@ struct unit {
 	int64_t size;
 };
 
-/* The first four units of a table, smallest first, are written; the rest are only read. */
+/* The first four units of a table, smallest first, are used for output; the rest only for input. */
 enum { WRITTEN_UNITS = 4 };
 
 static const struct unit time_units[] = {

@@ -68,7 +68,7 @@ static int print_and_close(const struct contents *contents, FILE *stream, bool s
 	return fclose(stream) != 0 && written ? errno : cause;
 }
 
-/* Whether a signal that will end the process has come since the mask was `before`. */
+/* Whether a signal is pending that will end the process once the mask `before` is restored. */
 static bool is_ending(const sigset_t *before)
 {
 	struct sigaction action;

@@ -1,5 +1,5 @@
 /* Sums up blocks of commands, row by row. */
-#include "clgantt/chart/block_summary.h"
+#include "clgantt/chart/raster.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum { TICK_COLUMNS_LEAST = 8, WHOLE_NUMBERS_BELOW = 1000 };
-/* Fewer say nothing, or mislead: "2 s" is no label for kernel 2, short. */
+/* A name cut shorter than this misleads: "2 s" for kernel 2, "short", reads as two seconds. */
 enum { NAME_LETTERS_LEAST = 3 };
 
 static const wchar_t from_left[] = L" ▏▎▍▌▋▊▉█";
@@ -170,8 +170,8 @@ static int write_name(struct area room, int x, int y, unsigned look, const char 
 }
 
 /*
- * A name may be cut short, but a number is whole or left out. The colouring decides which of the
- * two comes first, and stays if there is room for only one. In a tall bar the other goes under it.
+ * A name may be cut short, but a number is whole or left out. The colouring decides which comes
+ * first; that one is kept if only one fits. In a tall bar the other goes under it.
  */
 static void label_bar(struct area room, const struct gantt *gantt, const struct cell *cell)
 {
@@ -218,7 +218,7 @@ static void label_bars(struct area area, const struct gantt *gantt, const struct
 		       cells[end].bars > 0.9F)
 			end++;
 
-		/* The label leaves one ▚ in sight. */
+		/* Leave room for one ▚, the mark of a command that was made to run alone. */
 		int room = end - start - 1 - first->runs_alone;
 
 		if (room > 0)

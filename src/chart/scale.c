@@ -32,8 +32,8 @@ int64_t scale_round(int64_t cell_ns)
 }
 
 /*
- * The time per cell at which a mean kernel has room for its label, unless the window must be
- * longer to hold the longest kernel, or some 30 that lie far apart.
+ * The time per cell that gives a mean kernel room for its label. It is raised if the window could
+ * not hold the longest kernel, or about 30 kernels that lie far apart.
  */
 static double ideal_cell_ns(const struct history *history, const struct segment_range *range,
 			    int columns)
@@ -93,7 +93,7 @@ static int64_t align(const struct history *history, const struct segment_range *
 	int64_t start_ns = NO_TIME;
 	uint32_t best_rank = UINT32_MAX;
 
-	/* The same kernel and queue win each time, so that a steady pattern stands still. */
+	/* Always choose the same kernel and queue, so that a steady pattern stands still. */
 	for (uint64_t index = found.first; index < found.end; index++) {
 		const struct command *command = history_at(history, index);
 		uint32_t rank = (uint32_t)command->queue << 16 | command->name;
@@ -116,7 +116,7 @@ int64_t scale_sample(const struct history *history, const struct segment_range *
 	uint64_t middle = first + (range->end - first) / 2;
 	int64_t middle_ns = held.start_ns + span_length(held) / 2;
 
-	/* The middle of its time may lie in a gap; that of its commands cannot. */
+	/* Go by the middle command, since the middle of the time may lie in a gap. */
 	while (middle < range->end && history_at(history, middle)->kind != COMMAND_KERNEL)
 		middle++;
 	if (middle < range->end)

@@ -10,7 +10,7 @@
 #include <getopt.h>
 #include <string.h>
 
-/* Settings first, then flags; getopt knows each by its letter, or else by its index above these. */
+/* Settings come first, then flags. getopt returns an option's letter, or LETTERS plus its index. */
 enum { KNOWN = OPTION_COUNT + FLAG_COUNT, LETTERS = 256 };
 
 struct grammar {

@@ -6,7 +6,7 @@
 #include "clgantt/report/json_report.h"
 #include "clgantt/report/sweep_report.h"
 #include "clgantt/source/sources.h"
-#include "clgantt/ui/event_loop.h"
+#include "clgantt/ui/terminal.h"
 
 #include <errno.h>
 #include <stdlib.h>

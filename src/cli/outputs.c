@@ -110,7 +110,7 @@ static bool is_theme(const struct invocation *call, const char *path)
 	return is_same_file(path, theme.path);
 }
 
-/* A name such as /dev/stdout asks for the stream, and is written after what is there. */
+/* Names such as /dev/stdout do not count: they ask for the stream, and are appended to. */
 static bool is_redirected_to(const char *path)
 {
 	return strncmp(path, "/dev/std", 8) != 0 && strncmp(path, "/dev/fd/", 8) != 0 &&
@@ -187,7 +187,7 @@ bool outputs_check(const struct invocation *call, struct error *error)
 	if (is_same_file("/dev/stdout", trace_path(call)) ||
 	    (call->second_file && is_same_file("/dev/stdout", input_path(call->second_file)))) {
 		error_input(error, "standard output goes to the trace itself; send it elsewhere");
-		/* Not even the error may go there. */
+		/* Keep --json from printing the error to standard output, and so into the trace. */
 		error->reported = true;
 		return false;
 	}

@@ -106,7 +106,7 @@ static enum sweep_status run_combination(struct runner *runner, const struct inv
 	return outcome.status;
 }
 
-/* A table of one and the same refusal would say no more than the error does. */
+/* If every combination was refused for the same reason, the error says it all. */
 static bool is_worth_a_table(const struct trace *trace)
 {
 	const struct sweep_outcome *outcomes = trace->sweep->outcomes;

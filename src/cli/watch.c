@@ -20,7 +20,9 @@ static bool may_print_notes(const struct invocation *call)
 	return !call->flags[FLAG_JSON] || call->flags[FLAG_REPORT];
 }
 
-/* A program that added order has stopped may never get to its report. True once it is said. */
+/*
+ * Added order can hang a program, and then no report comes, so warn now. True once it has warned.
+ */
 static bool tell_of_added_order(const struct stall *stall)
 {
 	struct finding finding = {0};

@@ -1,5 +1,5 @@
 /* Parses the `arg` lines of a mix: buffers, local memory and scalars. */
-#include "clgantt/config/argument.h"
+#include "clgantt/config/mix.h"
 
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"

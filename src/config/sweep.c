@@ -31,7 +31,7 @@ static int64_t number_of(enum option_id id, const char *value)
 	return settings_number(&settings, id);
 }
 
-/* A scale is kept in rising order, and anything else as it was given. No value is there twice. */
+/* Numbers and times are kept in rising order, words in the order given. Duplicates are dropped. */
 bool sweep_add_value(struct sweep *sweep, enum option_id id, const char *text, struct error *error)
 {
 	struct sweep_axis *axis = &sweep->axes[id];
@@ -197,7 +197,7 @@ unsigned sweep_options(const struct sweep *sweep)
 	return options;
 }
 
-/* The longest scale is best to plot against, and of two as long, the work-groups. */
+/* Prefer to plot against the longest list of numbers. Work-groups win a tie. */
 static unsigned plot_merit(const struct sweep *sweep, enum option_id id)
 {
 	if (!sweep_is_scale(id))

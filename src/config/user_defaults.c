@@ -64,7 +64,7 @@ static void print_value(const struct settings *settings, enum option_id id, FILE
 	fputs(value, stream);
 }
 
-/* With the blank before it. As in inifile.c, a '#' also needs one after it. */
+/* A comment begins with a blank and ';', or with a '#' between blanks, as in inifile.c. */
 static bool begins_comment(const char *at)
 {
 	return strchr(" \t", at[0]) && (at[1] == ';' || (at[1] == '#' && strchr(" \t\r\n", at[2])));

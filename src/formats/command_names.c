@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
-/* Behind one of these, a name is a type of command whatever follows. */
+/* A name with one of these prefixes is a type of command, whatever its ending. */
 static const char *const prefixes[] = {"clenqueue", "clcommand", "zecommandlistappend", "[cuda"};
 
 static const struct {
@@ -77,7 +77,7 @@ bool command_name_classify(const char *name, struct command *command)
 	const char *stem = letters;
 	bool prefixed = false;
 
-	/* Digits are dropped below, and these two are nothing without theirs. */
+	/* Digits are dropped below, so first spell out the two names that depend on theirs. */
 	name = strcasecmp(name, "h2d") == 0 ? "htod" : strcasecmp(name, "d2h") == 0 ? "dtoh" : name;
 	for (size_t length = 0;
 	     *name && !(length && strchr("([<", *name)) && length + 1 < sizeof(letters); name++)

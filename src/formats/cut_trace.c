@@ -57,8 +57,8 @@ static struct cut find_cut(const struct loaded_trace *loaded, struct span part)
 }
 
 /*
- * A barrier, a marker or a flush has the time of its call, which may be long before the commands
- * that it orders run. Without it they would seem to race, or to be held back by the driver.
+ * A barrier, a marker or a flush may be called long before the commands that it orders run. Keep
+ * it, or those commands would seem to race, or to be held back by the driver.
  */
 static bool orders_the_part(const struct cut *cut, const struct command *command)
 {
@@ -172,7 +172,7 @@ static void renumber_waits(struct command *command, uint32_t *list, const struct
 	list[0] = kept;
 }
 
-/* A hole among the ids says that records are lost, and no race is sought across it. */
+/* Closes the holes that the cut left in the ids: the race check takes a hole for lost records. */
 static void renumber(struct loaded_trace *loaded, struct dropped *dropped)
 {
 	qsort(dropped->ids, dropped->count, sizeof(*dropped->ids), compare_ids);
@@ -219,7 +219,9 @@ bool cut_trace(struct loaded_trace *loaded, struct span part, struct error *erro
 
 	renumber(loaded, &dropped);
 	free(dropped.ids);
-	/* A sweep's table needs every combination in full, and a hang is how a program ends. */
+	/*
+	 * Drop the sweep, which needs all its runs, and a hang if the part omits the program's end.
+	 */
 	free(loaded->sweep.log);
 	loaded->sweep = (struct loaded_sweep){0};
 	if (end_ns < length_ns)

@@ -82,8 +82,8 @@ static bool waits_elsewhere(const struct loaded_trace *loaded, const struct comm
 }
 
 /*
- * A wait for another device shows that the devices ran together. But each may have a clock of its
- * own, as it must where a command starts before the end of one that it waits for.
+ * A wait for another device shows that the devices ran together, so they are joined. They stay
+ * apart if a command starts before one that it waits for has ended: their clocks must differ.
  */
 static void join_devices(struct loaded_trace *loaded, const struct sort_key *keys)
 {

@@ -11,7 +11,9 @@
 /* A program may print a size or two, as in "Global: 1024 1024", before its times. */
 enum { STRAY_ROWS_MOST = 2 };
 
-/* Each device's history shares the array, and stores a command at or before its old place. */
+/*
+ * The histories borrow the loaded array. A command only moves towards its start, so none is lost.
+ */
 static void add_devices(struct trace *trace, const struct loaded_trace *loaded,
 			struct device_trace *devices[TRACE_DEVICES_MAX])
 {

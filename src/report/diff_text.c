@@ -134,7 +134,7 @@ static int draw_figures(struct area area, int y, const struct trace_diff *diff)
 	return y + 1;
 }
 
-/* A name has the colour of its place among `all`, which grow. The caller frees the list. */
+/* Gives each name the colour of its index in `all`, adding new names. The caller frees the list. */
 static uint16_t *colours_of(struct names *all, const struct history *history)
 {
 	uint16_t *colours = memory_zeroed(history->names.count + 1, sizeof(*colours));

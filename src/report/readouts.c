@@ -272,7 +272,7 @@ void readout_counts(const struct figures *figures, char *text, size_t size)
 		    units_time(figures->span_ns).text);
 }
 
-/* More would be written as 100%. */
+/* A larger share would be printed as 100%. */
 bool readout_is_shortened(const struct segment *segment)
 {
 	return segment->work_share > 0 && segment->work_share < 0.995;

@@ -42,7 +42,7 @@ static struct sweep_row make_row(const struct analysis *analysis,
 	};
 }
 
-/* The speed-up as far as the verdict bears it out. A run that was cut short proves nothing. */
+/* The speed-up, capped at 1 unless the verdict is concurrent; NAN if the run proves nothing. */
 static double proven_speedup(const struct sweep_row *row)
 {
 	if (row->outcome->status != SWEEP_MEASURED || row->verdict == VERDICT_UNKNOWN ||

@@ -240,7 +240,7 @@ static void print_advice(struct printer *printer)
 	end_part(printer, y);
 }
 
-/* Such as that of a run whose recording was joined to the sweep's. */
+/* Prints segments that are not part of the sweep, as when another recording was appended. */
 static void print_other_segments(const struct printer *printer, const struct analysis *analysis)
 {
 	const struct sweep_table *table = printer->table;

@@ -116,7 +116,7 @@ static int label_width(struct area area, const struct time_label *label,
 	return draw_label(area_part(area, 0, 0, 0, 0), 0, 0, label, time, with_time);
 }
 
-/* Less would be written as 0.0%. */
+/* A smaller share would be printed as 0.0%. */
 static bool is_worth_naming(const struct time_label *label, const struct run_time *time)
 {
 	return ratio(time_label_ns(label, time), time->total_ns) >= 0.0005;

@@ -57,7 +57,7 @@ static struct row row_after(const struct access *access, uint64_t offset)
 	return (struct row){start, start + access->width};
 }
 
-/* Past so many rows that interleave without touching, the rest are taken to do the same. */
+/* If this many rows of two rectangles do not touch, the remaining rows are assumed not to. */
 enum { ROWS_COMPARED = 1 << 14 };
 
 bool access_overlaps(const struct access *a, const struct access *b)

@@ -122,9 +122,9 @@ static void extend_spans(struct segment_range *range, const struct command *comm
 		range->span = span_join(range->span, span);
 	range->has_work |= is_work;
 	/*
-	 * Counted up to the horizon, so that history_find is right even if commands come a little
-	 * out of order. The long calls that set a program up are left out, since they would widen
-	 * every search.
+	 * Measure a life up to the horizon, so that history_find also finds commands that came a
+	 * little out of order. Skip the long set-up calls before any work: they would widen every
+	 * search.
 	 */
 	if (range->has_work)
 		range->longest_life_ns = MAX(range->longest_life_ns,

@@ -16,7 +16,7 @@ void segment_describe_change(const struct segment *before, const struct segment 
 	if (!changed)
 		return;
 
-	/* A mix may bring other settings with it. */
+	/* A new mix may change other settings too, so name the mix first. */
 	enum option_id id = (changed & OPTION_BIT(OPTION_MIX))
 				    ? OPTION_MIX
 				    : (enum option_id)__builtin_ctz(changed);

@@ -1,5 +1,5 @@
 /* Adds up kernels' work in bins of time. */
-#include "clgantt/trace/speedup_log.h"
+#include "clgantt/trace/device_trace.h"
 
 #include "clgantt/base/text.h"
 

@@ -5,7 +5,9 @@
 
 /* While the device is busy, a smaller error than this is left until it is next idle. */
 #define TOLERATED_NS (50 * US)
-/* And a larger one is corrected by at most one part in this many of the time that passes. */
+/*
+ * While it is busy, a larger error is corrected by at most one part in this many of elapsed time.
+ */
 enum { SLEW_PARTS = 1000 };
 
 bool timestamps_are_possible(struct span ran, const struct host_times *host)
@@ -20,7 +22,7 @@ enum stamp_fault timestamps_judge(struct command *commands, size_t count)
 	bool reversed = false;
 
 	for (const struct command *command = commands; command < commands + count; command++) {
-		/* Launches that differ in QUEUED may well have run as one batch. */
+		/* Equal START and END with different QUEUED is a batch, not a constant clock. */
 		constant = constant && command->start_ns == commands->start_ns &&
 			   command->end_ns == commands->end_ns &&
 			   command->queued_ns == commands->queued_ns &&
@@ -69,7 +71,7 @@ static void correct(struct driver_clock *clock, int64_t correction_ns)
 	clock->corrected_ns += correction_ns;
 }
 
-/* A CPU driver may use the host's own clock. Any other starts as early as it can. */
+/* A CPU driver may share the host's clock. If not, place the command as early as is possible. */
 static void anchor(struct driver_clock *clock, const uint64_t stamps[STAMP_COUNT],
 		   const struct host_times *host)
 {

@@ -1,10 +1,16 @@
-/* Keeps a trace's devices, listeners and notes. */
+/* Keeps a trace's devices, listeners and notes, and names what else it may hold. */
 #include "clgantt/trace/trace.h"
 
 #include "clgantt/base/text.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+const char *const object_names[] = {"events", "memory objects", "kernels",
+				    "queues", "programs",       NULL};
+
+const char *const sweep_status_names[] = {"not-run",     "measured", "refused",
+					  "interrupted", "failed",   NULL};
 
 static struct device_trace *append_device(struct trace *trace)
 {

@@ -1,11 +1,10 @@
 /* Joins a monitor to the terminal, the clock and the signals. */
-#include "clgantt/ui/event_loop.h"
+#include "clgantt/ui/terminal.h"
 
 #include "clgantt/base/clock.h"
 #include "clgantt/base/signals.h"
 #include "clgantt/ui/keys.h"
 #include "clgantt/ui/screen.h"
-#include "clgantt/ui/terminal.h"
 
 #include <poll.h>
 #include <signal.h>

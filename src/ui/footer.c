@@ -66,7 +66,7 @@ static void describe_selection(const struct view_context *context, char *text, s
 	text_append(text, size, ".");
 }
 
-/* The first that applies. Returns the colour of its bullet. */
+/* Writes the first message that applies, and returns the colour of its bullet. */
 static enum role choose_sentence(const struct monitor *monitor, struct caption *caption)
 {
 	const struct view_context *context = &monitor->context;

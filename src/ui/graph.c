@@ -24,7 +24,7 @@ static bool is_bare(struct area border, int x, int width)
 	return true;
 }
 
-/* Whole or not at all: after its mark, or else before it with an arrow. */
+/* Draws the label after its mark, or else before it with an arrow. False if neither fits whole. */
 static bool label_mark(struct area border, int column, const char *label)
 {
 	int width = text_width(label);

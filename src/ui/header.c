@@ -216,7 +216,7 @@ static void draw_key_to_kernels(struct area area, const struct view_context *con
 		}
 }
 
-/* Outside the worker a queue is its own stream, and the lanes' labels are the key. */
+/* Only the worker has streams. Other sources colour by queue, which the lanes' labels explain. */
 static void draw_key_to_streams(struct area area, const struct view_context *context)
 {
 	static const char heading[] = " stream";

@@ -128,7 +128,7 @@ void handle_menu(struct monitor *monitor, enum action_id action, int argument)
 	}
 }
 
-/* Reached only from another view. */
+/* The Modes view handles this key itself, so this runs only in another view. */
 void handle_try_modes(struct monitor *monitor, enum action_id action, int unused)
 {
 	monitor->context.popup = POPUP_NONE;

@@ -3,7 +3,7 @@
 
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"
-#include "clgantt/ui/common/input.h"
+#include "clgantt/ui/common/action.h"
 
 #include <string.h>
 

@@ -57,7 +57,7 @@ static void scale_groups(struct view_context *context, int direction)
 	set(context, OPTION_GROUPS, direction > 0 ? 2 * groups : groups / 2);
 }
 
-/* The user's own file, if that is where it started, stays in the round. */
+/* If the monitor was started with the user's own file, that file is part of the cycle. */
 static void next_mix(struct setting_keys *keys, struct view_context *context, int direction)
 {
 	struct name_list mixes;
@@ -101,7 +101,7 @@ static void next_device(struct setting_keys *keys, struct view_context *context,
 		context_notify(context, "There is no other OpenCL device.");
 		return;
 	}
-	/* Counted on from the last one asked for, so that one which refuses is not in the way. */
+	/* Continue from the device last asked for, so that one which refuses can be passed. */
 	unsigned index =
 		keys->device_asked ? keys->device_asked - 1 : (unsigned)(current - list->devices);
 

@@ -3,7 +3,7 @@
 
 #include "clgantt/config/settings.h"
 #include "clgantt/config/workload.h"
-#include "clgantt/ui/common/input.h"
+#include "clgantt/ui/common/action.h"
 #include "clgantt/ui/monitor.h"
 
 #include <inttypes.h>

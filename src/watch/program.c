@@ -194,7 +194,7 @@ bool program_stop(struct program *program)
 	return heeded;
 }
 
-/* Of a file in /proc that lists strings. With no `wanted`, whether it has any. */
+/* Whether a list of strings in /proc holds `wanted` or, if that is NULL, holds anything. */
 static bool lists(const char *process, const char *name, const char *wanted)
 {
 	char path[64];
@@ -236,7 +236,7 @@ static bool any_process_has(const char *variable)
 	return found;
 }
 
-/* It looks twice: a process may fork and end during one scan, which then misses both. */
+/* Scans twice: if a process forks and ends during a scan, that scan misses it and its child. */
 bool program_has_descendants(const char *address)
 {
 	char variable[128];

@@ -147,7 +147,9 @@ bool program_output_hand_over(struct program_output *output, FILE *stream)
 		fputs("\nclgantt: the rest of the program's output did not fit on the disk\n",
 		      stream);
 
-	/* These signals often come as a terminal closes, which may take text and never show it. */
+	/*
+	 * SIGHUP or SIGTERM often means a closing terminal, which accepts text but never shows it.
+	 */
 	bool seen = fflush(stream) == 0 && !ferror(stream) && !signal_has_come(SIGHUP) &&
 		    !signal_has_come(SIGTERM);
 

@@ -291,7 +291,7 @@ static int64_t drain(struct receiver *receiver, struct watched_process *process,
 	if (!process->shared)
 		return HORIZON_NONE;
 
-	/* Read before the records, so that all calls before these times are among those. */
+	/* Read these times before the records, so that the records include every earlier call. */
 	int64_t commands_ns = process->shared->horizon_ns;
 	int64_t calls_ns = follow_open_calls(receiver, process);
 
@@ -414,7 +414,7 @@ void receiver_close(struct receiver *receiver, bool ended_well)
 		met = receiver->processes_met;
 		drain_all(receiver, true);
 	}
-	/* A thread may well be waiting for more work when a program ends. */
+	/* A program that ended well was not stuck, even if a thread was still waiting for work. */
 	if (ended_well)
 		receiver->of_ended.stall = (struct stall){0};
 	read_state(receiver);

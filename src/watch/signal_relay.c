@@ -68,7 +68,9 @@ static bool start_sentinel(struct sentinel *sentinel, char **words, bool apart)
 	return recv(ends[0], &ready, 1, 0) == 1;
 }
 
-/* The one in the job comes last: what it gets before the program starts, the program misses. */
+/*
+ * Start the job's sentinel last: a signal that it gets before the program starts is not passed on.
+ */
 bool signal_relay_open(struct signal_relay *relay, char **words, struct error *error)
 {
 	return (start_sentinel(&relay->apart, words, true) &&
@@ -107,7 +109,10 @@ void signal_relay_pass_on(const struct signal_relay *relay, const struct program
 			kill(program->id, number);
 		return;
 	}
-	/* Two that come close together may be one at the sentinel, and so count as one here. */
+	/*
+	 * Two equal signals close together may merge at the sentinel, so they count as one here
+	 * too.
+	 */
 	while (number < SIGRTMIN && take_pending(number, 0))
 		sentinel_got(&relay->in_job, number);
 	/* On the screen the program has a group of its own, so it missed what was sent to the job.

@@ -50,8 +50,8 @@ static struct kind *kind_of(const struct solo_samples *samples, uint64_t shape_k
 }
 
 /*
- * The first launches, which are samples, may be slow for a cold cache or clock. For kernels that
- * fill the device that would show as a gain, so there any quicker launch counts.
+ * The samples are the first launches, and a cold cache or clock may slow them. For kernels that
+ * fill the device that would look like a gain, so for those any quicker launch sets the time.
  */
 static int64_t solo_time(struct kind *kind, const struct device_facts *device,
 			 const struct command *kernel)
@@ -62,7 +62,7 @@ static int64_t solo_time(struct kind *kind, const struct device_facts *device,
 	kind->quickest_ns = MIN(kind->quickest_ns, length_ns);
 	if (kernel_fills(device, kernel))
 		return kind->quickest_ns;
-	/* It must have done more work than the samples. */
+	/* A launch that is far slower than its samples did more work, so its time is unknown. */
 	return (double)solo_ns < LEAST_CREDIBLE_SPEEDUP * (double)length_ns ? NO_TIME : solo_ns;
 }
 

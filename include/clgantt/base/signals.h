@@ -15,8 +15,8 @@
  */
 int signals_open(const int *more);
 /*
- * The same for a process that stands in for another: all that a user may send, even those that are
- * ignored here. It also turns SIGPIPE and SIGXFSZ into failed writes.
+ * For a process that passes signals on to another: opens all that a user may send, even ignored
+ * ones. It also turns SIGPIPE and SIGXFSZ into failed writes.
  */
 int signals_open_all(void);
 

@@ -15,7 +15,7 @@
  */
 bool whole_file_write(const char *path, void (*print)(const void *subject, FILE *stream),
 		      const void *subject, struct error *error);
-/* Whether that can be expected to work, asked before a long run. It changes nothing. */
+/* Whether whole_file_write is likely to work, to be asked before a long run. Changes nothing. */
 bool whole_file_check(const char *path, struct error *error);
 /*
  * Follows links to the name of the regular file that would be replaced, which need not exist yet.

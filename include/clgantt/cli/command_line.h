@@ -6,8 +6,6 @@
 
 #include <stdio.h>
 
-/* Reads the command line. */
-
 /* Even after an error, `--json` is noted if it was given. */
 bool command_line_parse(int count, char **words, struct invocation *call, struct error *error);
 

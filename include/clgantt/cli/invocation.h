@@ -64,11 +64,9 @@ bool invocation_flush(const struct invocation *call, struct error *error);
 struct source *invocation_open_file(const struct invocation *call, const char *path,
 				    struct error *error);
 
-/* Keeps a subcommand's outputs from overwriting its inputs, one another, or unrelated files. */
-
 /*
- * Fails if an output is another of the run's files, by whatever name or link, or if it may not
- * replace the file that has its name. Changes nothing.
+ * Fails if an output would overwrite an input or another output, by whatever name or link, or an
+ * unrelated file. Changes nothing.
  */
 bool outputs_check(const struct invocation *call, struct error *error);
 /* A report replaces only a report, and an export only an export. Either replaces an empty file. */

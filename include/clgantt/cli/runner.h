@@ -29,9 +29,7 @@ enum sweep_status runner_run(struct runner *runner, const struct workload *workl
 
 void runner_stop(const struct runner *runner);
 
-/* clgantt run with lists or ranges: every combination in turn. */
-
-/* Loads every mix and reads the limit for it, so that a mistake shows before anything runs. */
+/* Loads every mix of a sweep and reads its limit, so that a mistake shows before anything runs. */
 bool run_sweep_check(const struct invocation *call, struct workload_loader *loader,
 		     struct error *error);
 

@@ -27,8 +27,8 @@ bool config_file_open(enum config_kind kind, const char *name, struct document *
 void config_file_list(enum config_kind kind, struct name_list *list);
 
 /*
- * The name after `name` in the list, or with -1 before it, wrapping round. If `name` is not listed,
- * the first, or with -1 the last.
+ * The next name in the list, or with -1 the previous one, wrapping round. If `name` is not listed,
+ * gives the first name, or with -1 the last.
  */
 const char *config_file_next_name(const struct name_list *list, const char *name, int direction);
 

@@ -90,11 +90,9 @@ unsigned settings_difference(const struct settings *a, const struct settings *b)
 /* Overrides `settings` with the user's settings.ini, if there is one. */
 bool settings_load_user(struct settings *settings, struct error *error);
 
-/* Saves settings in the user's settings.ini, which settings_load_user reads. */
-
 /*
- * Writes the `given` settings that differ from the user's defaults, and leaves every other line
- * and every comment as it is. After a failure the file is unchanged. `path` receives its name.
+ * Saves to settings.ini the `given` settings that differ from the user's defaults. Every other line
+ * and comment stays as it is, and after a failure the whole file does. `path` receives its name.
  */
 bool user_defaults_save(const struct settings *settings, char path[PATH_SIZE], struct error *error);
 

@@ -18,8 +18,8 @@ struct sweep {
 };
 
 /*
- * Reads a flag's value, in place of any earlier one: a single value, or a list of values and A..B
- * ranges with commas between. `settings` gets the first value, and the sweep all if there are more.
+ * Reads a flag's value, which replaces any earlier one. It is one value, or a comma-separated list
+ * of values and A..B ranges. `settings` gets the first value; the sweep gets all, if several.
  */
 bool sweep_parse(struct sweep *sweep, struct settings *settings, enum option_id id,
 		 const char *text, struct error *error);

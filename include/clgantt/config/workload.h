@@ -36,12 +36,12 @@ bool workload_steps_override(const struct workload *workload, enum option_id id)
 /* Commands in flight per stream. */
 int64_t workload_depth(const struct workload *workload);
 
-/* A workload as the command line that runs it. */
-
 /* Each byte of a text may need a backslash. */
 enum { SHELL_COMMAND_SIZE = 7 * PATH_SIZE };
 
-/* It spells out the user's own defaults too, so that it gives the same run for someone else. */
+/*
+ * Writes the command that runs it. The user's defaults are spelt out, so others get the same run.
+ */
 void workload_write_command(const struct workload *workload, char text[SHELL_COMMAND_SIZE]);
 
 #endif

@@ -23,7 +23,7 @@ struct loaded_segment {
 	struct segment segment;
 	struct health health;
 	unsigned device;
-	unsigned recording; /* which it is of, where several have been joined in one file */
+	unsigned recording; /* the recording that it belongs to, in a file that joins several */
 	uint32_t run;       /* the index of the first of the segments that ran together */
 	uint64_t first, count;
 };
@@ -74,11 +74,11 @@ bool loaded_trace_time(struct loaded_trace *loaded, uint64_t value, int64_t *tim
 		       struct error *error);
 bool loaded_trace_add(struct loaded_trace *loaded, struct command *command, const char *name,
 		      const char *queue, struct error *error);
-/* For a reader that will add it again, with its name and its queue. */
+/* Stores a command without a name or queue, which the reader gives it later. */
 bool loaded_trace_append(struct loaded_trace *loaded, const struct command *command,
 			 struct error *error);
 
-/* The unit in which to read a time whose own may be UNIT_UNSTATED. It is noted for the report. */
+/* The stated unit, or else the user's, or else ns. The choice is noted for the report. */
 int loaded_trace_unit(struct loaded_trace *loaded, int stated);
 
 /* Adds an entry to a command's wait list. One list must be finished before the next begins. */
@@ -93,13 +93,11 @@ struct loaded_segment *loaded_trace_add_segment(struct loaded_trace *loaded,
 /* Keeps the first segment from counting as a device of its own if it has no commands. */
 void loaded_trace_spare_first_segment(struct loaded_trace *loaded);
 
-/* Puts a loaded file in the order that a trace needs, whatever order the file had. */
-
 /* What a file lacks and the user supplies; 0 for nothing. */
 struct supplement {
 	uint32_t groups;
 	unsigned compute_units;
-	struct span part;         /* the only one wanted, as for cut_trace */
+	struct span part;         /* the time to keep, as for cut_trace */
 	const char *tracks;       /* of a Chrome trace */
 	const char *time_unit;    /* of times that name none */
 	const char *suppress;     /* the path of a file of suppressions */
@@ -109,11 +107,9 @@ struct supplement {
 /* Numbers the queues and devices, and sorts the commands by device, segment and time. */
 bool sort_trace(struct loaded_trace *loaded, struct supplement supplement, struct error *error);
 
-/* Cuts a file down to the part of its time that the user asks for. */
-
 /*
- * The file has been sorted. `part` counts from its first time; an end of 0 is its end, so that a
- * zeroed one changes nothing. Fails if nothing happens in that part.
+ * Cuts a sorted file down to `part`, which counts from the file's first time. An end of 0 means the
+ * file's end, so a zeroed part changes nothing. Fails if nothing happens in that part.
  */
 bool cut_trace(struct loaded_trace *loaded, struct span part, struct error *error);
 

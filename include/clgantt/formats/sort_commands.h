@@ -25,12 +25,10 @@ void sort_by_time(struct command *commands, struct sort_key *keys, size_t count,
 
 void sort_by_id(struct command *commands, struct sort_key *keys, size_t count);
 
-/* Gives a file's commands their ids, and links each wait to the command that it names. */
-
-/* Segments ran together if they are the devices of one program. */
+/* Sets each segment's `run`. Segments ran together if they are the devices of one program. */
 void number_runs(struct loaded_trace *loaded);
 
-/* On all devices at once, so that a wait list may name a command of another. */
+/* Gives ids in order of time across all devices, so that a command may wait for another device. */
 void give_ids_by_time(struct loaded_trace *loaded, struct sort_key *keys);
 
 /* Gives the rows ids, and turns each distance into a wait list. Returns how many point too far. */

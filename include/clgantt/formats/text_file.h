@@ -23,7 +23,7 @@ struct text_file {
 /* The caller frees it. */
 struct text_file *text_file_open(FILE *file, const char *path);
 
-/* It reads on from the same place, as long as the original has not been filled again. */
+/* A second cursor at the same place. It is valid only until the original's buffer is refilled. */
 struct text_file *text_file_copy(const struct text_file *input);
 
 /* Fills the buffer for the first time, and passes a byte-order mark. */

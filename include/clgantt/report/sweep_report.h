@@ -54,9 +54,7 @@ void sweep_report_text(const struct analysis *analysis, const struct page *page)
 /* A new reference, which is null if the trace has no sweep. */
 json_t *sweep_report_json(const struct analysis *analysis);
 
-/* The picture of a sweep: curves against a scale, or bars where the values are words. */
-
-/* As many as have markers that can be told apart without colour. */
+/* A plot has no more curves than there are markers that can be told apart without colour. */
 enum { PLOT_CURVES_MAX = 4 };
 
 /* Draws some curves on one pair of axes, each with its summary. Returns the row after them. */

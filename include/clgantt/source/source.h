@@ -58,7 +58,7 @@ struct source_ops {
 	/* Releases what is its own; source_free does the rest. */
 	void (*release)(struct source *source);
 	const char *without_screen; /* the command that reports on it as text */
-	/* Takes a signal that came to clgantt in its place. The rest is as from signals_take. */
+	/* Gets a signal that clgantt received for it. The arguments are as from signals_take. */
 	void (*signal)(struct source *source, int number, bool sent);
 };
 

@@ -8,16 +8,12 @@
 
 #include <stdio.h>
 
-/* clgantt's own kernels as a source, with settings that can be changed while they run. */
-
-/* NULL on error. `chosen` is laid over the user's defaults. The worker starts at the first poll. */
+/* clgantt's own kernels. `chosen` overrides the user's defaults. They start at the first poll. */
 struct source *worker_source_open(const struct settings *chosen, struct error *error);
 
-/* Someone's own OpenCL program as a source. */
-
 /*
- * NULL on error. The program starts at the first poll. `on_screen` keeps its output off the
- * terminal, in the source's `output`. `order` is the first value of the source's `order`.
+ * A user's program, which starts at the first poll. `on_screen` keeps its output off the terminal,
+ * in the source's `output`. `order` is the first value of the source's `order`.
  */
 struct source *program_source_open(char **words, bool on_screen, unsigned order,
 				   struct error *error);
@@ -28,9 +24,7 @@ struct program *program_source_program(struct source *source);
 /* Stops listening, even if the program runs on, and copies any output that was kept to `out`. */
 void program_source_finish(struct source *source, FILE *out);
 
-/* A trace file as a source. It has ended as soon as it is open. */
-
-/* NULL on error. The path "-" is standard input. */
+/* A trace file; "-" is standard input. The source has ended as soon as it is open. */
 struct source *file_source_open(const char *path, struct supplement supplement,
 				struct error *error);
 

@@ -34,8 +34,8 @@ struct access {
 	uint64_t start, width;
 	uint64_t row_pitch, slice_pitch;
 	/*
-	 * Of a one-dimensional launch that was given a global offset: its part of the memory, if
-	 * each work-item has one element. Else the width is 0.
+	 * The part that a one-dimensional launch with a global offset uses, if each work-item has
+	 * one element. For any other command the width is 0.
 	 */
 	uint64_t indexed_start, indexed_width;
 	uint32_t rows, slices;
@@ -50,7 +50,7 @@ struct access_list {
 
 #define NO_ACCESSES ((struct access_list){0})
 
-/* Whether it makes sense. The functions below take only one that does. */
+/* Whether its sizes and pitches are possible. The functions below need an access that passed. */
 bool access_is_sound(const struct access *access);
 /* Whether they have a byte in common. */
 bool access_overlaps(const struct access *a, const struct access *b);

@@ -68,7 +68,7 @@ enum command_flag {
 	COMMAND_RUNS_ALONE = COMMAND_SAMPLE | COMMAND_ONE_AT_A_TIME
 };
 
-/* What a record lost when a part was cut out of its trace. Such times lie on the part's edges. */
+/* What --from or --to cut off a record. A time that was cut lies on the part's edge. */
 enum cut_flag {
 	CUT_ENQUEUE = 1, /* it was enqueued before the part */
 	CUT_RUN = 2,     /* it ran for longer than its times say */
@@ -94,7 +94,7 @@ enum blocker {
 struct readiness {
 	int64_t ready_ns;
 	uint32_t blocker_id; /* 0 if no record stands for the blocker */
-	uint8_t blocker; /* never the device or the driver, which can only delay it after this */
+	uint8_t blocker; /* never the device or the driver: those delay it only once it is ready */
 	uint8_t root; /* the blocker, followed back through any transfers to a kernel or the host */
 };
 
@@ -106,7 +106,7 @@ struct command {
 	int64_t seen_ns;                     /* when the host saw it complete */
 	int64_t solo_ns;                     /* what it takes alone */
 	union {
-		/* Of a kernel: the compute-unit time that no earlier one had filled. */
+		/* Of a kernel: its compute-unit time, less any that an earlier kernel was given. */
 		int64_t unit_busy_ns;
 		int64_t bytes; /* of a transfer; NO_TIME if unknown */
 	};

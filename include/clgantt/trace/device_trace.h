@@ -6,8 +6,35 @@
 #define CLGANTT_TRACE_DEVICE_TRACE_H
 
 #include "clgantt/trace/access.h"
+#include "clgantt/trace/command.h"
 #include "clgantt/trace/history.h"
-#include "clgantt/trace/speedup_log.h"
+
+/*
+ * The wall speed-up over the last minute, and each change of settings. It is kept apart from the
+ * history, which short kernels can fill in seconds. Zeroed, it is empty.
+ */
+enum { SPEEDUP_BINS = 640, SPEEDUP_MARKS = 64 };
+
+#define SPEEDUP_BIN_NS (100 * MS)
+#define SPEEDUP_SPAN_NS (60 * SECOND)
+
+struct speedup_log {
+	struct speedup_bin {
+		int64_t index;
+		double work_ns; /* what the kernels in it would take one by one */
+	} bins[SPEEDUP_BINS];
+	struct speedup_mark {
+		int64_t time_ns;
+		char label[32];
+	} marks[SPEEDUP_MARKS];
+	unsigned mark_count;
+};
+
+void speedup_log_add(struct speedup_log *speedups, const struct command *command);
+void speedup_log_mark(struct speedup_log *speedups, int64_t time_ns, const char *label);
+
+/* The mean speed-up over the bins of the window in which kernels ran; NAN if there are none. */
+double speedup_log_value(const struct speedup_log *speedups, struct span window);
 
 /* Gives each command a sub-lane of its queue, so that no bar hides another. Zeroed, it is empty. */
 struct sub_lanes {
@@ -26,7 +53,7 @@ struct device_trace;
 struct listener {
 	void *context;
 	void (*segment_begins)(void *context, const struct device_trace *device);
-	/* It is in the device's current segment and, if it is placed, the last of its history. */
+	/* The command is in the current segment. If it is placed, it is the history's last. */
 	void (*command)(void *context, const struct device_trace *device,
 			const struct command *command, struct id_list waits,
 			struct access_list accesses);

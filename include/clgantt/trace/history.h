@@ -22,7 +22,7 @@ struct segment_range {
 	struct span with_host; /* the same of all its records */
 	int64_t horizon_ns;    /* no command still to come begins before this */
 	int64_t longest_life_ns;
-	unsigned queues;          /* the highest one, plus 1: the length of the two arrays */
+	unsigned queues; /* the highest queue number plus 1, and the length of both arrays */
 	uint16_t (*rows)[TRACKS]; /* sub-lanes in use */
 	bool *out_of_order;
 };
@@ -70,7 +70,7 @@ void history_close(struct history *history);
 void history_add(struct history *history, const struct command *command);
 void history_add_unit_span(struct history *history, const struct unit_span *span);
 
-/* Up to where the segment can be shown and measured. */
+/* The latest time up to which the segment can be shown and measured. */
 static inline int64_t history_present(const struct history *history,
 				      const struct segment_range *range)
 {
@@ -112,7 +112,7 @@ static inline struct segment_range *history_current(const struct history *histor
 /* The segment with this number, or NULL if it is gone. */
 const struct segment_range *history_segment(const struct history *history, uint32_t segment);
 
-/* The time for which every command of the segment is held. */
+/* The span in which the history still holds every command of the segment. */
 struct span history_complete(const struct history *history, const struct segment_range *range);
 
 /* A range that includes every held command of the segment whose life touches the window. */

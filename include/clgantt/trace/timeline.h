@@ -1,8 +1,7 @@
 /*
- * Tests the driver's and the witness's clocks against the host's, and puts the worker's commands
- * on one timeline. The witness follows the driver's timestamps. Where there are none, it keeps a
- * fixed offset and the host's times follow it, so that the best clock's spans keep their exact
- * lengths.
+ * Tests the driver's and the witness's clocks against the host's, and puts the worker's commands on
+ * one timeline. The best clock's spans keep their exact lengths, and the others are moved to fit
+ * it. That is the driver's clock if it gives timestamps, and otherwise the witness's.
  */
 #ifndef CLGANTT_TRACE_TIMELINE_H
 #define CLGANTT_TRACE_TIMELINE_H
@@ -44,7 +43,7 @@ struct timeline {
 	/* The witness's first reading. The older it is, the more exact the rate that it gives. */
 	struct reading witness_origin;
 	int64_t host_offset_ns;
-	int64_t nudged_ns, allowance_ns; /* when a clock was last moved; how far it may be now */
+	int64_t nudged_ns, allowance_ns; /* when a clock was last moved; how far it may move now */
 };
 
 /* What a clock's rate is between two readings, and the share by which that may be off. */

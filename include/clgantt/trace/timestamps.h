@@ -15,8 +15,8 @@ struct host_times {
 	int64_t called_ns, returned_ns; /* around its enqueue */
 	int64_t seen_ns;                /* when it was found complete */
 	/*
-	 * 0 unless a user event may have held it; then a time before which it cannot have started.
-	 * NVIDIA stamps such a command's QUEUED only when the event is set.
+	 * The earliest that it can have started, if a user event may have held it; else 0. NVIDIA
+	 * stamps such a command's QUEUED only when the event is set.
 	 */
 	int64_t gate_ns;
 };
@@ -29,7 +29,7 @@ enum { DRIFT_PARTS = 100 };
 /* Whether a command can have run for this span, given what the host saw of it. */
 bool timestamps_are_possible(struct span ran, const struct host_times *host);
 
-/* For a file's commands, which the host's clock never saw: leaves out constant timestamps. */
+/* Judges a file's timestamps, with no host clock to compare. Constant ones are removed. */
 enum stamp_fault timestamps_judge(struct command *commands, size_t count);
 
 /*
@@ -46,11 +46,11 @@ struct driver_clock {
 	int64_t busy_until_ns, queue_busy_until_ns[LANES_MAX];
 };
 
-/* Improves the offset by a command that will be placed later, until the first one has been. */
+/* Refines the offset from a command that is not placed yet. Does nothing once any has been. */
 void driver_clock_learn(struct driver_clock *clock, const uint64_t stamps[STAMP_COUNT],
 			const struct host_times *host);
 
-/* Sets those of a command's four times that can be true; false if START or END cannot. */
+/* Sets the command's four times, except those that cannot be true. False if START or END cannot. */
 bool driver_clock_place(struct driver_clock *clock, const uint64_t stamps[STAMP_COUNT],
 			const struct host_times *host, struct command *command);
 

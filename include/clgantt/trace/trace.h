@@ -11,9 +11,7 @@
 #include "clgantt/trace/program_state.h"
 #include "clgantt/trace/sweep_log.h"
 
-/* How a file of someone else's making was read, so that a report can say so. */
-
-/* A run and its recording have none: nothing in them is a matter of interpretation. */
+/* How another tool's file was read, for the report. A live run and a recording have FORMAT_NONE. */
 enum file_format { FORMAT_NONE, FORMAT_TABLE, FORMAT_BARE_TABLE, FORMAT_LOG, FORMAT_CHROME };
 
 struct file_reading {
@@ -44,7 +42,7 @@ struct trace {
 
 /* A device whose history holds the latest `capacity` commands. */
 struct device_trace *trace_add_device(struct trace *trace, uint64_t capacity);
-/* A device whose history is kept in the very array of commands that will be added to it. */
+/* A device whose history reuses the array that holds the commands still to be added to it. */
 struct device_trace *trace_add_loaded_device(struct trace *trace, struct command *commands,
 					     uint64_t count, const struct names *names);
 

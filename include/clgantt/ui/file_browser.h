@@ -28,9 +28,7 @@ void file_browser_next_segment(struct file_browser *browser, struct view_context
 /* Zooms out to the whole of the segment that is shown. */
 void file_browser_show_whole(struct view_context *context);
 
-/* Finds kernels by name, and long gaps, in a complete trace, and moves the viewport there. */
-
-/* Zeroed, it is new. */
+/* Finds kernels by name, and long gaps, and moves the viewport there. Zeroed, it is new. */
 struct search {
 	bool asking; /* for a name; until it has one, search_type gets every key */
 	char name[64];

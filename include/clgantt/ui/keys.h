@@ -2,12 +2,10 @@
 #ifndef CLGANTT_UI_KEYS_H
 #define CLGANTT_UI_KEYS_H
 
-#include "clgantt/ui/common/input.h"
+#include "clgantt/ui/common/action.h"
 #include "clgantt/ui/monitor.h"
 
-/* What the keys do that mean the same in every view. ui/keys.c names one in each row. */
-
-/* `argument` is the binding's: a direction, a step or a value. */
+/* What a key does in every view. `argument` is its binding's: a direction, a step or a value. */
 typedef void key_handler(struct monitor *monitor, enum action_id action, int argument);
 
 key_handler handle_setting, handle_menu, handle_try_modes, handle_one_at_a_time;
@@ -23,7 +21,7 @@ struct action {
 	const char *keys; /* as the help names them; the key bar shows what is before a comma */
 	const char *help;
 	unsigned places;
-	key_handler *run; /* unless the view in sight deals with it; NULL if only a view can */
+	key_handler *run; /* called unless the view takes the key; NULL if only views do */
 	struct binding {
 		int key, argument;
 	} bindings[BINDINGS_MAX];

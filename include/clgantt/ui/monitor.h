@@ -5,7 +5,7 @@
 #ifndef CLGANTT_UI_MONITOR_H
 #define CLGANTT_UI_MONITOR_H
 
-#include "clgantt/ui/common/text_page.h"
+#include "clgantt/ui/common/view.h"
 #include "clgantt/ui/file_browser.h"
 #include "clgantt/ui/live_figures.h"
 #include "clgantt/ui/predictor.h"

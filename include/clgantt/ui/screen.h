@@ -2,7 +2,6 @@
 #ifndef CLGANTT_UI_SCREEN_H
 #define CLGANTT_UI_SCREEN_H
 
-#include "clgantt/ui/common/text_page.h"
 #include "clgantt/ui/common/view.h"
 #include "clgantt/ui/monitor.h"
 
@@ -18,23 +17,17 @@ void header_draw_tabs(struct area area, struct monitor *monitor, bool with_cavea
 /* The row of headline figures under the body. */
 void tiles_draw(struct area area, const struct view_context *context);
 
-/* The graph under the tiles: of the last minute, or of a whole file. */
-
-/* The area reaches down over the frame's bottom border, where changes of settings are named. */
+/* Graphs the last minute or a whole file. The area includes the bottom border, for its labels. */
 void graph_draw(struct area area, struct monitor *monitor);
 
 /* The rows under the frame: the sentence, and the key bar. */
 void footer_draw_sentence(struct area area, const struct monitor *monitor);
 void footer_draw_keys(struct area area, struct monitor *monitor);
 
-/* Which key to try next, given what has been found. */
-
-/* As a sentence; empty if there is none. */
+/* A sentence that names the key to try next, given the findings; empty if there is none. */
 void hint_write(const struct monitor *monitor, char *text, size_t size);
 
-/* The boxes that open over the screen: help, details, a refusal, and the question on quitting. */
-
-/* Draws the one that is open. */
+/* Draws the open popup: help, details, a refusal, or the question on quitting. */
 void popups_draw(struct area screen, struct monitor *monitor);
 
 /* The popup that tells all that is known about the selected command. */

@@ -12,7 +12,7 @@
 
 /* What the keys do that change the settings of a running source. */
 
-/* Where the keys that go round a list have got to, whether or not the device agreed. */
+/* The last choices of the keys that cycle through a list, even if the device refused them. */
 struct setting_keys {
 	unsigned device_asked; /* its index, plus 1 */
 	char mix_name[PATH_SIZE], first_mix[PATH_SIZE];
@@ -25,7 +25,7 @@ void setting_keys_press(struct setting_keys *keys, struct view_context *context,
 /* Gives a setting of the work its next value up, or with -1 down. */
 void setting_keys_step(struct setting_keys *keys, struct view_context *context, enum option_id id,
 		       int direction);
-/* Asks for a change that names its values; the keys that go round a list go on from those. */
+/* Asks for explicit values. The keys that cycle through a list then continue from those. */
 void setting_keys_choose(struct setting_keys *keys, struct view_context *context,
 			 const struct settings *change);
 

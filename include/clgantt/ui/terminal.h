@@ -3,7 +3,10 @@
 #define CLGANTT_UI_TERMINAL_H
 
 #include "clgantt/chart/canvas.h"
-#include "clgantt/ui/common/input.h"
+#include "clgantt/source/source.h"
+#include "clgantt/ui/common/action.h"
+
+#include <stdio.h>
 
 struct termios;
 
@@ -27,5 +30,18 @@ void terminal_show(const struct canvas *canvas, const struct theme *theme, bool 
 
 /* False if there is none waiting. */
 bool terminal_read(struct input *input);
+
+/* Shows a source on the terminal. */
+struct screen_options {
+	FILE *out;
+	const char *theme;
+	bool ascii;        /* the user's setting */
+	bool demo, manual; /* the demo, and whether it advances only by key */
+	bool utf8;         /* the locale's character set */
+};
+
+/* Returns when the user quits, a signal asks for the end, or the terminal is gone. */
+bool event_loop_run(struct source *source, const struct screen_options *options,
+		    struct error *error);
 
 #endif

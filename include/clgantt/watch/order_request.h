@@ -2,7 +2,7 @@
 #ifndef CLGANTT_WATCH_ORDER_REQUEST_H
 #define CLGANTT_WATCH_ORDER_REQUEST_H
 
-/* Holds the bits, as a number, with which a process starts. Later ones come by shared memory. */
+/* The requests with which a process starts, as a number. Later ones come by shared memory. */
 #define ORDER_VARIABLE "CLGANTT_WATCH_ORDER"
 
 enum order_request {

@@ -58,15 +58,15 @@ bool program_output_open(struct program_output *output, struct error *error);
 /* Adds what is new to the end of `text`, without its escape sequences; false if nothing is. */
 bool program_output_follow(struct program_output *output, char *text, size_t size);
 /*
- * Copies all of it to a stream, and removes the file. It returns false and keeps the file if more
- * may yet come, or if the user may not have seen the copy.
+ * Copies all output to a stream, and removes the file. If more may yet come, or the user may not
+ * have seen the copy, it keeps the file and returns false.
  */
 bool program_output_hand_over(struct program_output *output, FILE *stream);
 
 /*
- * Gives a watched program each signal once. One that is sent to the job, or by the terminal,
- * reaches it by itself; one that is sent to clgantt alone is passed on. The kernel does not say
- * which it was, so idle processes, the sentinels, are asked whether they got the signal too.
+ * Gives a watched program each signal once. A signal sent to the job, or by the terminal, reaches
+ * the program directly; one sent to clgantt alone must be passed on. The kernel does not say which
+ * it was, so clgantt asks idle processes, the sentinels, whether they got the signal too.
  */
 struct sentinel {
 	pid_t id; /* 0 if there is none */

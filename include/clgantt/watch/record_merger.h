@@ -38,9 +38,7 @@ void reorder_buffer_add(struct reorder_buffer *buffer, const struct arrival *arr
 bool reorder_buffer_take(struct reorder_buffer *buffer, int64_t until_ns, struct arrival *arrival);
 void reorder_buffer_free(struct reorder_buffer *buffer);
 
-/* Estimates the time that each launch would take alone, from launches that did run alone. */
-
-/* Zeroed, it has none. */
+/* Estimates each launch's time alone, from launches that did run alone. Zeroed, it has none. */
 struct solo_samples {
 	struct id_map kinds; /* by name and shape, and by those and the variant */
 	struct span_set busy;

@@ -8,9 +8,7 @@
 #include "clgantt/trace/trace.h"
 #include "clgantt/watch/shared_memory.h"
 
-/* Turns return addresses into files, lines and functions, with elfutils' libdw. */
-
-/* Zeroed, it is ready. */
+/* Turns return addresses into files, lines and functions, with libdw. Zeroed, it is ready. */
 struct symbols {
 	struct module *modules;
 	size_t count, capacity;
@@ -76,15 +74,12 @@ void process_name(const struct watched_process *process, unsigned number, char *
 uint16_t process_site(struct watched_process *process, unsigned stack, struct symbols *symbols,
 		      struct trace *trace);
 
-/* Reads from a process's shared memory whether it is stuck, and what it leaks. */
-
-/* Adds both to `state`. */
+/* Adds to `state` whether the process is stuck, and what it leaks. */
 void process_read_state(struct watched_process *process, struct symbols *symbols,
 			struct trace *trace, struct program_state *state);
 
 /* How much of the CPU other programs take while a program is watched. */
 
-/* All zeros at first. */
 struct other_load {
 	struct cpu_load load;
 	int64_t watched_ns; /* the processor time of the watched processes */
@@ -92,7 +87,7 @@ struct other_load {
 	unsigned samples;
 };
 
-/* Call it often. Returns the cores that other programs took on average, to a tenth, or 0. */
+/* Call it often. Returns the mean cores that other programs took, rounded to a tenth, or 0. */
 double other_load_measure(struct other_load *load, struct watched_process *const *processes,
 			  unsigned count);
 

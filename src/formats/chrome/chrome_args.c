@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Times, each as how long before the start of the bar it was. */
+/* These times are written as their distance before the start of the bar. */
 static const struct {
 	const char *key;
 	size_t offset;
@@ -156,7 +156,7 @@ json_t *chrome_args_of_segment(const struct segment *segment, const struct healt
 	json_t *lines = json_array();
 	char *text = NULL;
 	size_t size = 0;
-	FILE *stream = open_memstream(&text, &size);
+	FILE *stream = memory_stream(&text, &size);
 	char clean[4 * PATH_SIZE];
 
 	metadata_write_segment(segment, stream);

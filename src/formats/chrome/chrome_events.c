@@ -10,10 +10,10 @@
 #define FENCE "```"
 #define LIST_KEY "\"traceEvents\""
 
-/* An event whose every other byte is a number doubles in length. */
+/* Quoting its numbers can make an event up to twice as long. */
 enum { QUOTED_BYTES = 2 * TEXT_LINE_MAX + 8 };
 
-/* Past the fence or the comments that a trace has when it was copied out of a post. */
+/* Skips the code fence or comments that precede a trace copied from a forum post. */
 static const char *first_value(const char *at)
 {
 	at += strspn(at, WHITE);

@@ -23,7 +23,7 @@ struct reader {
 	uint16_t threads;
 	struct span work;      /* from the first command's start to the last one's end */
 	uint32_t host_segment; /* that of the first command */
-	bool has_waits;        /* all of them, and the calls that they are to be held against */
+	bool has_waits;        /* the trace has the host's waits and its enqueue calls */
 };
 
 static const struct chrome_track *track_of(const struct reader *reader, size_t index)
@@ -54,7 +54,7 @@ static bool find_device(struct loaded_trace *loaded, const struct device_facts *
 					error);
 }
 
-/* Where the trace names one device, the tracks that name none are that one's too. */
+/* If the trace names only one device, tracks that name none belong to that device too. */
 static bool find_devices(struct reader *reader, struct error *error)
 {
 	const struct chrome_tracks *tracks = &reader->slices.tracks;
@@ -116,8 +116,8 @@ static uint16_t thread_of(struct reader *reader, size_t index)
 }
 
 /*
- * The call gives its command's QUEUED. It is kept as a wait if it blocked, which shows in its name
- * or in a transfer that was over before it returned.
+ * The call's start is its command's QUEUED. If the call blocked, it is kept as a wait. It blocked
+ * if its name says so, or if its transfer ended before it returned.
  */
 static void join_call(struct reader *reader, size_t index, size_t target)
 {
@@ -161,7 +161,7 @@ static bool find_target(const struct reader *reader, const struct id_map *by_key
 	       slice[1].name == slice->name && command_stamped(&reader->loaded->commands[*target]);
 }
 
-/* Gives a host's kind to each slice that is to be kept as a call. */
+/* Marks each slice that is to be kept as a call on the host, by setting its kind. */
 static void take_calls(struct reader *reader, const struct id_map *by_key)
 {
 	for (size_t i = 0; i < reader->loaded->count; i++) {

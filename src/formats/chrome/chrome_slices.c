@@ -12,7 +12,7 @@
 /* Until the year 2096, with room to add a length. */
 #define TIME_MOST_NS (4 * SECOND * SECOND)
 
-/* How far down a track's open slices an end looks for its name. It keeps the time linear. */
+/* An end event looks for its name among this many open slices, so that reading stays linear. */
 enum { OPEN_SEARCHED = 64 };
 
 enum stage { STAGE_NONE, STAGE_QUEUED, STAGE_SUBMITTED, STAGE_RUNNING };
@@ -146,7 +146,10 @@ static bool find_segment(struct chrome_slices *slices, const json_t *args, uint3
 	return true;
 }
 
-/* An unusable time leaves the command invalid. Where categories are given, ids span processes. */
+/*
+ * A slice with an unusable time becomes an invalid command. If events have categories, an id is the
+ * same in every process; otherwise each process has its own ids.
+ */
 static bool add_slice(struct chrome_slices *slices, struct event *event, bool complete,
 		      struct error *error)
 {
@@ -190,8 +193,7 @@ static bool add_slice(struct chrome_slices *slices, struct event *event, bool co
 	return loaded_trace_append(loaded, &command, error);
 }
 
-/* It ends the innermost slice; but people's own tracers also let slices cross, under their names.
- */
+/* Ends the open slice of the same name, since some tracers let slices cross; else the innermost. */
 static void end_slice(struct chrome_slices *slices, const struct event *event)
 {
 	uint32_t *link = event->async_key ? id_map_find(&slices->async, event->async_key)
@@ -328,8 +330,7 @@ static int outer_first(const void *a, const void *b)
 	       (first->span.end_ns > second->span.end_ns);
 }
 
-/* Where slices cross, the track shows kernels that overlap, and so may those that enclose others.
- */
+/* If any slices cross, kernels overlap on this track, so an enclosing slice may be a kernel too. */
 static uint64_t mark_track(struct chrome_slices *slices, const struct bar *first,
 			   const struct bar *end)
 {
@@ -348,8 +349,7 @@ static uint64_t mark_track(struct chrome_slices *slices, const struct bar *first
 	return groups;
 }
 
-/* A tracer that gives its commands ids or categories, or names its queues' modes, writes no groups.
- */
+/* Tracers that give ids, categories or queue modes write no groups, so skip their tracks. */
 uint64_t chrome_slices_mark_groups(struct chrome_slices *slices)
 {
 	struct bar *bars = NULL;

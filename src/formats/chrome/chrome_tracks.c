@@ -13,7 +13,7 @@
 
 enum { TITLE_SIZE = sizeof(((struct device_facts *)NULL)->name), LISTED_MAX = 20 };
 
-/* A tracer that marks one track as a device's marks them all. Names are only hints. */
+/* A tracer that marks any device track marks all of them, so a mark outranks a likely name. */
 enum role { ROLE_UNCLEAR, ROLE_HOST, ROLE_LIKELY_DEVICE, ROLE_MARKED_DEVICE, ROLE_COUNT };
 
 struct chrome_track *chrome_tracks_find(struct chrome_tracks *tracks, const char *pid,
@@ -116,7 +116,7 @@ static enum role role_of(const struct chrome_tracks *tracks, const struct chrome
 	enum role role = role_by_name(title_of(track));
 
 	role = role ? role : role_by_name(process_of(tracks, track));
-	/* A thread of the host would have a launch beside its transfers, and no kernel's name. */
+	/* Transfers and kernels' names, but no launch call: a host thread would have launches. */
 	if (!role && (track->signs & (SIGN_TRANSFER | SIGN_OWN_NAME | SIGN_LAUNCH)) ==
 			     (SIGN_TRANSFER | SIGN_OWN_NAME))
 		return ROLE_LIKELY_DEVICE;
@@ -271,7 +271,7 @@ static void read_queue_title(const char *title, struct device_facts *device)
 		*strchr(device->id, '.') = ':';
 }
 
-/* A process stands for a device where it is named so, or the tracer gives categories. */
+/* A process counts as a device if it has a device's name, or if the tracer gives categories. */
 void chrome_tracks_device(const struct chrome_tracks *tracks, const struct chrome_track *track,
 			  struct device_facts *device)
 {

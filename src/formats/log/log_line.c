@@ -22,7 +22,7 @@ static bool is_padding(const struct log_word *word)
 	return word->type == WORD_FILLER || word->type == WORD_UNIT || word->type == WORD_INDEX;
 }
 
-/* The nearest word that way that is no padding; NULL if there is none. */
+/* The nearest word in that direction, skipping padding; NULL if there is none. */
 static const struct log_word *neighbour(struct range line, const struct log_word *word, int step)
 {
 	while (step < 0 ? word > line.first : word + 1 < line.end)
@@ -31,7 +31,7 @@ static const struct log_word *neighbour(struct range line, const struct log_word
 	return NULL;
 }
 
-/* "queued -> submit", "start to end" and "end - start" are lengths, and no moments. */
+/* "queued -> submit", "start to end" and "end - start" label durations, not moments. */
 static bool is_length(struct range line, const struct log_word *label)
 {
 	for (int step = -1; step <= 1; step += 2) {
@@ -161,7 +161,7 @@ static void take_attribute(const struct log_word *word, const struct log_word *f
 	}
 }
 
-/* Of the part of a word that can be a command's name. */
+/* The length of the part of a word that can be a command's name. */
 static int name_length(const struct log_word *word)
 {
 	if (word->type == WORD_NAME)
@@ -221,7 +221,7 @@ static void take_name(const struct log_word *word, struct range lead, struct log
 	clause->is_named = introduced || command.kind != COMMAND_KERNEL;
 }
 
-/* "host start: 100" and host_end are; "copy to host" is not. */
+/* "host start: 100" and host_end are the host's times; "copy to host" is a command's name. */
 static bool are_host_times(struct range lead)
 {
 	bool host = false;
@@ -236,7 +236,7 @@ static bool are_host_times(struct range lead)
 	return host;
 }
 
-/* A number counts only right after a name, which leaves out the time of day and of the line. */
+/* A number is part of the subject only right after a name. That leaves out the line's timestamp. */
 static uint64_t add_to_subject(uint64_t subject, const struct log_word *word, struct range line)
 {
 	bool counted = word > line.first && word[-1].type == WORD_NAME;
@@ -253,7 +253,7 @@ static uint64_t add_to_subject(uint64_t subject, const struct log_word *word, st
 		       : subject;
 }
 
-/* Up to `lead_end` is what comes before the times, with the first label, which may hold a name. */
+/* The words before `lead_end` precede the times. They include the first label, as in E1Start. */
 static void describe(struct range line, const struct log_word *lead_end, struct log_clause *clause)
 {
 	clause->on_host = are_host_times((struct range){line.first, lead_end});

@@ -36,7 +36,7 @@ struct entry {
 	bool displaced; /* it began while another of its subject had started and not ended */
 };
 
-/* That an entry waits for the one with some id. */
+/* A dependency: an entry waits for the entry with the id `awaited`. */
 struct link {
 	uint64_t awaited;
 	uint32_t next; /* of the same entry, plus 1 */
@@ -90,7 +90,7 @@ static bool read_times(struct reader *reader, const struct log_clause *clause,
 	return true;
 }
 
-/* A log may begin in the middle of a command; what comes after its end is not part of it. */
+/* A log may begin in mid-command, so times after an entry's end belong to another command. */
 static bool fits(const struct entry *entry, unsigned labels, const uint64_t times[LABEL_NONE])
 {
 	if (entry->labels & labels || (is_whole(labels) && entry->labels & ~EARLY))
@@ -239,7 +239,7 @@ static void begin_section(struct reader *reader, const struct log_clause *clause
 				  reader->loaded->path);
 }
 
-/* Its texts go with the next line, so a heading keeps only what it holds itself. */
+/* The next line overwrites the clause's texts, so the heading keeps no pointer to them. */
 static void take_other(struct reader *reader, const struct log_clause *clause)
 {
 	if (!clause->waiting_id || !take_link(reader, clause))

@@ -114,8 +114,7 @@ static size_t exponent_length(const char *at)
 	return is_digit(at[first]) ? first + strspn(at + first, DIGITS) : 0;
 }
 
-/* "1 000" is one number after a colon, and "1 000 000" anywhere; but not so "kernel 1 250 (start)".
- */
+/* "1 000" is one number after a colon, and "1 000 000" anywhere. "kernel 1 250 (start)" has two. */
 static size_t number_length(const char *at, bool after_colon)
 {
 	size_t length = (*at == '-') + strspn(at + (*at == '-'), DIGITS);
@@ -188,7 +187,7 @@ static size_t measure(const char *at, struct log_word *word)
 	return *at == ':' ? 0 : name_length(at);
 }
 
-/* A number between a label and its colon counts the commands. */
+/* In "start 2: 100", the 2 numbers the command and is not a time. */
 static void mark_indices(struct log_words *words)
 {
 	struct log_word *label = NULL;

@@ -194,7 +194,7 @@ bool program_lines_read(const char *key, char *value, struct loaded_program *pro
 	return true;
 }
 
-/* An access's numbers, in their order. It ends before ROWS or INDEXED_START if it can. */
+/* An access's numbers, in order. A simple access stops before ROWS or before INDEXED_START. */
 enum {
 	OBJECT,
 	SITE,

@@ -28,7 +28,7 @@ static void join_units(char *line)
 			*at = '_';
 }
 
-/* As "start" is in "start 100 end 200", which is no header. */
+/* Whether a number follows the cell, as in "start 100 end 200", which is not a header. */
 static bool labels_a_number(const struct table_row *cells, int at)
 {
 	return at >= 0 && (size_t)at + 1 < cells->count &&
@@ -121,7 +121,7 @@ bool table_layout_split_bare(const struct table_layout *layout, char *line, stru
 	return true;
 }
 
-/* Such as "start" before "100 150", or "start=100 end=200 size" before ": 64 64". */
+/* Whether a row's label names a time and not a kernel, as in "start: 100 150". */
 static bool is_no_name(const char *label)
 {
 	int unit = 0;
@@ -144,8 +144,8 @@ static size_t count_numbers(const struct table_row *cells, bool name_is_last)
 }
 
 /*
- * Between blanks, "Run 2 3 results" is a title; so there a name can only be last after a queue.
- * `numbers` is 0 if the line is no row.
+ * With blanks as separators, "Run 2 3 results" is a title, so a row may end in a name only if it
+ * begins with a queue. `numbers` is 0 if the line is not a row.
  */
 static bool guess_bare(char *line, struct table_row *cells, struct table_layout *layout,
 		       size_t *numbers, struct error *error)
@@ -199,7 +199,9 @@ static bool guess(const char *line, char *copy, struct table_row *cells,
 					   column_specs[twice].name);
 		too_wide |= cells->count > CELLS_MAX && separators[i] != BLANKS;
 	}
-	/* So many words between blanks are only a long title. */
+	/*
+	 * A line with too many words is just a long title, unless another separator splits it so.
+	 */
 	if (too_wide && *line != '#')
 		return error_past_limit(error, CELLS_MAX, "columns");
 	for (size_t i = 0, numbers = 0; i < 2 * COUNT_OF(separators); i++) {

@@ -178,7 +178,7 @@ static bool take_first_lines(struct reader *reader, char *line, bool comment, st
 	enum line_type type = LINE_WORDS;
 	struct table_layout layout;
 
-	/* numpy writes its header as a comment; but a comment may only sound like one. */
+	/* numpy writes its header as a comment. A real header below such a comment replaces it. */
 	if (reader->has_commented_header && !comment &&
 	    !(table_layout_guess(line, &reader->table.cells, &layout, &type, error) &&
 	      type == LINE_HEADER)) {

@@ -74,7 +74,7 @@ static void draw_row(struct area area, const struct comparison_row *row, double 
 			    result->figures.wall_speedup / top, role);
 }
 
-/* Where its lanes do not fit, the number at once stands for them. */
+/* If the lanes do not fit, draws the number of kernels running at once instead. */
 static void draw_chart(struct area area, const struct history *history, struct scale scale,
 		       enum colouring colouring)
 {

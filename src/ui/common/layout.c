@@ -5,7 +5,7 @@
 
 enum { PITCH_MAX = 4, FIGURES_NEED_WIDTH = 70, LABELS_NEED_WIDTH = 24 };
 enum { UNIT_ROWS_USUAL = 8, AT_ONCE_MAX = 4 };
-/* A GPU's units must share rows anyway, and small kernels would leave most of those idle. */
+/* A GPU's many units share rows, and small kernels leave most idle, so give them few rows. */
 enum { MANY_UNITS = 16, MANY_UNITS_ROWS = 3 };
 /* From this width on, the labels have room for "q10 out-of-order" on one line. */
 enum { LONG_LABELS_NEED_WIDTH = 150, LONG_LABEL_WIDTH = 18 };
@@ -97,7 +97,7 @@ static void heighten_at_once(struct shares *shares, int height)
 		shares->at_once++;
 }
 
-/* One line would blur all the units into one, which the occupancy says better. */
+/* Units get at least two lines or none. One line would say no more than the occupancy does. */
 static void heighten_units(struct shares *shares, int height)
 {
 	if (shares->units > MANY_UNITS)

@@ -128,9 +128,9 @@ static int command_list_draw(struct area area, int lines, const struct view_cont
 	return y > 1 ? y : 0;
 }
 
-/* A panel that cannot have this many lines under its title, nor all of its own, is left out. */
+/* A panel is left out if it must be cut to fewer than this many lines under its title. */
 enum { LINES_LEAST = 2, KERNELS_MOST = 8 };
-/* The tables need the first of these, and a column of text beside them the second. */
+/* Text goes beside the tables only if there is room for both of these widths. */
 enum { TABLES_WIDTH = 90, TEXT_WIDTH_LEAST = 50 };
 
 struct subject {
@@ -139,7 +139,7 @@ struct subject {
 	int lines; /* that there is room for */
 };
 
-/* Each returns the lines that it has to show, even those off the area; 0 for none. */
+/* Returns the lines that the panel wants, including any that do not fit; 0 for none. */
 typedef int panel_painter(struct area area, struct subject subject);
 
 /* The list begins with a blank line, which is left above the area. */
@@ -162,7 +162,7 @@ static int paint_kernels(struct area area, struct subject subject)
 	int lines = kernel_table_draw(area, 0, &subject.context->device->history, figures,
 				      (unsigned)listed);
 
-	/* The kernels' swatches would be taken for the streams' colours. */
+	/* Erase the kernels' swatches, which would be mistaken for the streams' colours. */
 	if (subject.context->viewport.colouring == COLOUR_BY_STREAM)
 		area_fill(area_part(area, 0, 1, 1, listed), ROLE_TEXT, L' ');
 	return lines;

@@ -1,5 +1,5 @@
 /* Draws and scrolls a page of text. */
-#include "clgantt/ui/common/text_page.h"
+#include "clgantt/ui/common/view.h"
 
 int text_page_height(int width, struct area area, page_painter *paint,
 		     const struct view_context *context)

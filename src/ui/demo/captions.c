@@ -38,7 +38,7 @@ static void end_with_reason(const struct result *result, char *text, size_t size
 	text_append(text, size, ".");
 }
 
-/* Under other load a gain or its lack is the load's doing, and findings blame the wrong thing. */
+/* Other load decides whether there is a gain, and misleads the findings, so then omit them. */
 static void tell_diagnosis(const struct scene_result *measured, char *text, size_t size)
 {
 	const struct result *result = result_of(measured, RUN_B);

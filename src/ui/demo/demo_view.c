@@ -11,7 +11,7 @@
 /* A replay takes about this long to cross the time axis, after a pause at the start. */
 #define REPLAY_NS (4 * SECOND)
 #define REPLAY_PAUSE_NS (600 * MS)
-/* The worker has first sampled the other load on a CPU by then. */
+/* By then the worker has taken its first sample of other programs' load on a CPU. */
 #define LOAD_KNOWN_NS (1200 * MS)
 
 enum { RISING_GROUPS_MAX = 16384, MANY_UNITS = 16 };

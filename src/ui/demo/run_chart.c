@@ -53,7 +53,7 @@ static bool is_full_at(const struct history *excerpt, int64_t time_ns)
 	return units && groups >= units;
 }
 
-/* One instant would not do: it may fall between two kernels on a unit. */
+/* Samples several instants, since a single one may fall between two kernels on a unit. */
 static bool is_mostly_full(const struct history *excerpt, struct span span)
 {
 	enum { INSTANTS = 15 };
@@ -110,7 +110,7 @@ static struct wait_note wait_note_of(const struct history *excerpt, const struct
 	struct wait_note note = note_order(excerpt, mix, number);
 	int64_t ordered_ns = held.start_ns - command_life(kernel).start_ns;
 
-	/* The words are of the longer part of the wait: that before it was ready, or that after. */
+	/* Describe whichever lasted longer: the wait until it was ready, or the wait after that. */
 	if (span_length(held) <= MAX(least_hold_ns(kernel), ordered_ns))
 		return note;
 	return is_mostly_full(excerpt, held)
@@ -291,7 +291,7 @@ static void draw_waits(const struct picture *picture)
 	const struct run_chart *chart = picture->chart;
 	struct history whole;
 
-	/* The kernels that have no row may still have filled the device. */
+	/* Use all kernels, since those without a row may be the ones that filled the device. */
 	excerpt_make(&whole, &chart->run->snapshot.history, chart->kernels, EXCERPT_EXACT);
 	for (int row = picture->raster.row_count - 1; row >= 0; row--) {
 		struct wait_note note = wait_note_of(&whole, chart->run->mix, (unsigned)row + 1);

@@ -153,8 +153,8 @@ static struct panel panel_of(const struct scene_result *measured, unsigned run, 
 }
 
 /*
- * Evenly, unless that leaves the last run too few: it is the one that the scene is about. A burst
- * needs a row for each kernel, and a steady run one for each lane.
+ * Shares the rows evenly, but the last run, which the scene is about, first gets what it needs: a
+ * row for each kernel of a burst, or for each lane of a steady run.
  */
 static void share_rows(struct panel *panels, int count, int rows)
 {

@@ -1,7 +1,9 @@
 /* The table of scenes, with the OpenCL calls that each stands for. */
 #include "clgantt/ui/demo/scenes.h"
 
-/* At 80 columns a line has 73, and a changed one 50 so that its effect fits beside it. */
+/*
+ * To fit 80 columns, a line has at most 73 letters; a changed one 50, leaving room for its effect.
+ */
 #define IN_ORDER "props[1] = 0;", "props[0] is CL_QUEUE_PROPERTIES"
 #define OUT_OF_ORDER "props[1] = CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;", NULL
 #define ONE_QUEUE "q = clCreateCommandQueueWithProperties(context, device, props, &error);"

@@ -6,7 +6,7 @@
 enum { SLACK = 2 };
 
 struct chart {
-	struct chart_pane pane; /* first, so that the pane's operations take this for it */
+	struct chart_pane pane; /* first, so that the pane's operations can take a struct chart */
 	int spare;              /* the rows that the chart did not need, when it was last drawn */
 	int panel_rows;         /* how many of those the panels got */
 };

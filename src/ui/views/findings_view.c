@@ -1,7 +1,7 @@
 /* The Findings view: the verdict, each finding with its cure, and the notes. */
 #include "clgantt/report/finding_list.h"
 #include "clgantt/report/readouts.h"
-#include "clgantt/ui/common/text_page.h"
+#include "clgantt/ui/common/view.h"
 
 #include <inttypes.h>
 

@@ -1,6 +1,6 @@
 /* The Kernels view: the figures of each kernel, by name. */
 #include "clgantt/report/text_report.h"
-#include "clgantt/ui/common/text_page.h"
+#include "clgantt/ui/common/view.h"
 
 static int paint(struct area area, int y, const struct view_context *context)
 {

@@ -1,5 +1,5 @@
 /* The Output view: the end of what a watched program has printed. */
-#include "clgantt/ui/common/text_page.h"
+#include "clgantt/ui/common/view.h"
 
 static int paint(struct area area, int y, const struct view_context *context)
 {

@@ -8,7 +8,7 @@
 
 #include <jansson.h>
 
-/* From the first bytes of an input that has been started. */
+/* Whether the input's first bytes are those of a Chrome trace. Call text_file_start first. */
 bool chrome_recognises(const struct text_file *input);
 
 /* Every number in the event is a string, as it was written: a double would lose digits. */
@@ -20,16 +20,15 @@ bool chrome_events_read(struct text_file *input, struct loaded_trace *loaded,
 
 /* "" if there is none. */
 const char *chrome_text(const json_t *object, const char *key);
-/* A pid, a tid or an id in one spelling, which may be kept in `room`. */
+/* A pid, a tid or an id, spelt the same however it was written. `room` may hold the text. */
 const char *chrome_id(const json_t *object, const char *key, struct label *room);
 /* A number of units of `unit_ns`, in nanoseconds; NO_TIME if it is missing or beyond `most_ns`. */
 int64_t chrome_time(const json_t *object, const char *key, int64_t unit_ns, int64_t most_ns);
 
-/* What clgantt's own Chrome traces say beyond a name and a span, for the export and the reader. */
+/* The `args` of clgantt's own exports. The writer puts a comma before each member. */
 
-/* Each member with a comma before it. */
 void chrome_args_write(const struct command *command, struct id_list waits, FILE *stream);
-/* The command has its kind, and the event's span as the driver's. */
+/* The command must have its kind already, and the event's span as its START and END. */
 void chrome_args_read(const json_t *args, struct command *command, struct loaded_trace *loaded);
 
 /* The caller frees it. */

@@ -13,7 +13,7 @@ enum slice_category { CATEGORY_NONE, CATEGORY_DEVICE, CATEGORY_HOST };
 /* It goes with the command at the same place in the loaded trace. */
 struct chrome_slice {
 	uint64_t key;   /* shared by a command and the call that enqueued it; 0 for none */
-	uint32_t outer; /* while it is open, the one before it of its track or id, plus 1 */
+	uint32_t outer; /* the open slice of its track or id that encloses it, plus 1 */
 	uint16_t track;
 	uint16_t name; /* NAMES_MAX if there was no room for it */
 	uint8_t category, call_type;
@@ -39,14 +39,12 @@ void chrome_slices_start(struct chrome_slices *slices, struct loaded_trace *load
 /* A chrome_event_taker. */
 bool chrome_slices_take(void *context, const json_t *event, struct error *error);
 
-/* The key of a flow that starts with this slice; else its own. */
+/* The key of the flow that starts at this slice, if there is one; else the slice's own key. */
 uint64_t chrome_slices_key(const struct chrome_slices *slices, size_t index);
 
 void chrome_slices_free(struct chrome_slices *slices);
 
-/* A slice that encloses others on its track, such as a frame round its kernels, is no command. */
-
-/* Sets `is_group` on the chosen tracks, and returns on how many slices. */
+/* Sets `is_group` on slices that enclose others, as a frame does its kernels. Counts them. */
 uint64_t chrome_slices_mark_groups(struct chrome_slices *slices);
 
 #endif

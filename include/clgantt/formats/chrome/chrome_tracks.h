@@ -55,7 +55,7 @@ bool chrome_tracks_name_process(struct chrome_tracks *tracks, const char *pid, c
  */
 bool chrome_tracks_choose(struct chrome_tracks *tracks, const char *choice, struct error *error);
 
-/* A track that is not chosen though it may hold kernels; else NULL. */
+/* A track that may hold kernels but was not chosen; NULL if there is none. */
 const struct chrome_track *chrome_tracks_doubtful(const struct chrome_tracks *tracks);
 
 /* As much as the trace says of a chosen track's device. */

@@ -32,11 +32,9 @@ bool metadata_read(const char *key, char *value, struct segment *segment, struct
  *     # sweep=groups 1 2 4
  *     # combination=2 measured 2
  */
-
-/* Zeroed, there is none. */
 struct loaded_sweep {
 	struct sweep_log *log;
-	unsigned recording; /* which it is of, where several have been joined in one file */
+	unsigned recording; /* the recording that it belongs to, in a file that joins several */
 	uint32_t segments_before;
 	bool more; /* a later recording holds a sweep too */
 };

@@ -5,8 +5,6 @@
 #include "clgantt/base/error.h"
 #include "clgantt/trace/trace.h"
 
-/* A recording's lines about a watched program: its call sites, and whether it hung or leaked. */
-
 /* Reads those lines straight into the trace. */
 struct loaded_program {
 	struct trace *trace;
@@ -24,9 +22,7 @@ bool program_lines_read(const char *key, char *value, struct loaded_program *pro
 /* The trace's number for one of the current recording's sites. */
 uint16_t program_lines_site(struct loaded_program *program, uint64_t number);
 
-/* A recording's cell that lists what a command may read and write. */
-
-/* Room for the longest list. */
+/* Room for the cell that lists all that a command may read and write. */
 enum { ACCESS_CELL_SIZE = ACCESSES_MAX * 240 };
 
 /* Returns the end of the text. */

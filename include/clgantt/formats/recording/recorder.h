@@ -1,6 +1,6 @@
 /*
- * Listens to a trace and writes it to a recording, on a thread of its own. A disk that stalls
- * holds the listener up once, briefly; what then does not fit in its ring is counted as dropped.
+ * Listens to a trace and writes it to a recording, on a thread of its own. If the disk stalls, the
+ * listener waits once, briefly. After that, what does not fit in the ring is counted as dropped.
  */
 #ifndef CLGANTT_FORMATS_RECORDER_H
 #define CLGANTT_FORMATS_RECORDER_H
@@ -25,8 +25,6 @@ bool recorder_has_failed(const struct recorder *recorder);
 /* Writes the rest and the trace's caveats, and frees the recorder. Call it before trace_free. */
 bool recorder_close(struct recorder *recorder, struct error *error);
 
-/* Finds the file for a recording, and keeps other runs out of it for as long as it is open. */
-
 /* A recording begins with this and its format's number. */
 #define RECORDING_SIGNATURE "# format="
 
@@ -37,8 +35,9 @@ struct recording_file {
 };
 
 /*
- * A folder, or a path that ends in '/', gets a new file named by host and process. Any other path
- * must be new, or with `replace` be empty or an earlier recording, which is not yet emptied.
+ * Opens the file, and keeps other runs out of it while it is open. A folder, or a path that ends in
+ * '/', gets a new file named by host and process. Any other path must be new; with `replace` it may
+ * also be an empty file or an earlier recording, which is not emptied yet.
  */
 bool recording_file_open(struct recording_file *file, const char *path, bool replace,
 			 struct error *error);

@@ -64,7 +64,7 @@ enum column_id column_find(const char *heading, int *unit_digits);
 
 /* The unit that is spelt by these bytes, such as "us"; else UNIT_UNSTATED. */
 int cell_unit_named(const char *text, size_t length);
-/* The same of what follows a cell's digits. */
+/* The unit that follows a cell's digits; else UNIT_UNSTATED. */
 int cell_unit(const char *cell);
 
 uint16_t cell_flags(const char *cell);

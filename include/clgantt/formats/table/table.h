@@ -5,14 +5,14 @@
 #include "clgantt/formats/loaded_trace.h"
 #include "clgantt/formats/table/table_layout.h"
 
-/* Follows which segment a table's rows belong to. With `loaded` set, begin the first one. */
+/* Follows which segment a table's rows belong to. Set `loaded`, then call table_segments_begin. */
 struct table_segments {
 	struct loaded_trace *loaded;
 	unsigned recordings;                  /* that have begun in this file */
 	size_t current;                       /* the segment that rows go to */
 	size_t rows_before;                   /* read before it began */
 	uint32_t labels[LOADED_SEGMENTS_MAX]; /* each segment's number in the file */
-	/* Those found by their device since the last one began, to spare each row a search. */
+	/* The segments that rows have named by device since the last began, to save a search. */
 	uint32_t found[TRACE_DEVICES_MAX];
 	unsigned found_count;
 };
@@ -25,8 +25,6 @@ bool table_segments_begin(struct table_segments *segments, bool same_device, str
 void table_segments_begin_recording(struct table_segments *segments);
 /* A number that was seen before resumes that segment: several devices' rows may alternate. */
 bool table_segments_select(struct table_segments *segments, const char *value, struct error *error);
-
-/* Makes a command of the cells in a table's row. */
 
 /* A row, and what the lines above it have said about how to read it. */
 struct table {

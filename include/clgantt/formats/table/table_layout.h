@@ -35,16 +35,13 @@ struct table_layout {
 	bool name_is_last;          /* without a header, a word follows the numbers */
 	size_t width;               /* in cells; without a header, in numbers */
 	int at[COLUMN_COUNT];       /* the cell of each column, or -1 */
-	bool by_name[COLUMN_COUNT]; /* its heading is its own name, and not another of them */
+	bool by_name[COLUMN_COUNT]; /* its heading is the column's own name, not an alias */
 	int digits[COLUMN_COUNT];   /* its unit, as column_find gives it */
 };
 
 enum line_type { LINE_WORDS, LINE_HEADER, LINE_NUMBERS };
 
-/*
- * Sets the layout if the line is a header, or a row that needs none. Fails on one that is a faulty
- * try at either.
- */
+/* Sets the layout if the line is a header, or a row that needs none. Fails if it is nearly one. */
 bool table_layout_guess(const char *line, struct table_row *cells, struct table_layout *layout,
 			enum line_type *type, struct error *error);
 
@@ -55,16 +52,14 @@ size_t table_layout_bare_cells(const struct table_layout *layout);
 bool table_layout_split_bare(const struct table_layout *layout, char *line, struct table_row *cells,
 			     struct error *error);
 
-/* A column called Queue holds either the queues or the QUEUED times. */
-
 /*
- * Looks at the rows that follow a header, without taking them, and changes the layout if they hold
- * times. Fails where they could be either.
+ * A column called Queue holds either queues or QUEUED times. This peeks at the rows after the
+ * header, and changes the layout if they hold times. Fails where they could be either.
  */
 bool table_layout_settle_queue(const struct text_file *input, struct table_layout *layout,
 			       struct loaded_trace *loaded, struct error *error);
 
-/* Whether a number called "queue" is of a size with the START beside it, and not after it. */
+/* Whether a number called "queue" is a QUEUED time: large, and from half of START up to START. */
 bool table_layout_queue_is_time(uint64_t number, uint64_t start);
 
 #endif

@@ -22,15 +22,11 @@ bool chart_pane_key(void *state, struct view_context *context, enum action_id ac
 void chart_pane_click(void *state, struct view_context *context, int x, int y);
 void chart_pane_free(void *state);
 
-/* The chart that the run would have with its findings cured, on the scale of the measured one. */
-
-/* Shares the area between a renewed pane and, under it, the prediction. */
+/* Draws a renewed pane, and under it the chart predicted with the findings cured, at one scale. */
 void predicted_pane_paint(struct chart_pane *measured, struct view_context *context,
 			  struct area area);
 
-/* A lane for each compute unit, from what the kernels' own work-groups recorded. */
-
-/* The number of units that have such records; 0 if there are none. */
+/* The number of compute units whose lanes the witness has recorded; 0 if there are none. */
 int unit_lanes_count(const struct view_context *context);
 void unit_lanes_draw(struct area area, const struct chart_layout *layout,
 		     const struct view_context *context);

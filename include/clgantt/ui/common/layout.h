@@ -33,7 +33,7 @@ struct chart_layout {
 
 /* Fills the body. So many compute units are shown below the lanes, if there is room. */
 struct chart_layout layout_chart(struct box body, int rows, int units);
-/* How much of a height the chart makes good use of; with more, its bands only grow thicker. */
+/* The rows that the chart needs, at most `height`. More rows would only make its bands thicker. */
 int layout_chart_needs(int height, int rows, int units);
 /* How much of a height the lanes of so many compute units take. */
 int layout_units_needs(int height, int units);
@@ -49,7 +49,7 @@ static inline int layout_bar_height(int pitch)
 	return MAX(pitch - 1, 1);
 }
 
-/* The most that lets so many rows fit, up to a bar of three lines. */
+/* The largest pitch at which this many rows fit. A bar gets at most three lines. */
 int layout_pitch(int height, int rows);
 
 #endif

@@ -1,5 +1,5 @@
 /*
- * What is meant for all views: the source, the figures on the screen, the window of time with its
+ * What all views share: the source, the figures on the screen, the window of time with its
  * selection, and ways to tell the user something.
  */
 #ifndef CLGANTT_UI_VIEW_CONTEXT_H
@@ -27,7 +27,7 @@ struct measurement {
 	bool valid;
 	bool settled;       /* it covers enough time to be relied on */
 	uint64_t serial;    /* rises with each new one */
-	unsigned rounds;    /* how many in a row have been made of these settings */
+	unsigned rounds;    /* measurements made so far with these settings */
 	bool wrong_results; /* at any time */
 	struct result result;
 	enum { WINDOW_IS_WHOLE, WINDOW_PENDING, WINDOW_MEASURED } window;
@@ -56,7 +56,8 @@ struct view_context {
 	struct measurement measured;
 	struct predicted_run predicted;
 	struct viewport viewport;
-	const char *not_live; /* what the picture is instead, such as a replay; else NULL */
+	/* A label such as REPLAY, for a picture that is not live; else NULL. */
+	const char *not_live;
 	struct notice notice;
 	enum popup popup;
 	struct error refusal; /* for POPUP_REFUSAL */
@@ -81,11 +82,11 @@ void context_change(struct view_context *context, const struct settings *change)
 /* Whether there are no figures yet, or they are of settings that have been changed since. */
 bool context_is_changing(const struct view_context *context);
 
-/* Of the visible window where it has its own, else of the measurement. */
+/* The visible window's figures if it has its own; else the whole measurement's. */
 const struct figures *context_figures(const struct view_context *context);
 /* The device's latest segment; NULL before the first. */
 const struct segment_range *context_latest(const struct view_context *context);
-/* Of the figures on the screen, or failing those the latest; NULL before the first. */
+/* The segment of the figures on the screen, or else the latest one; NULL before the first. */
 const struct segment *context_segment(const struct view_context *context);
 /* When the trace began, which is 0 on the ruler. */
 int64_t context_origin_ns(const struct view_context *context);
@@ -104,9 +105,9 @@ struct selected_blocker {
 	uint64_t index;                    /* in that device's history */
 };
 
-/* By the order alone, which says when it was ready. */
+/* The blocker by OpenCL's order alone: what the command waited for before it was ready. */
 struct selected_blocker blocker_by_order(const struct view_context *context);
-/* The same; but if it was ready and waited for other work to end, that work. */
+/* The same, unless the command was ready and then waited for other work to end: then that work. */
 struct selected_blocker blocker_last(const struct view_context *context);
 
 #endif

@@ -28,15 +28,13 @@ unsigned burst_finisher(const struct history *burst, unsigned place);
 /* Writes kernels as "2, 3 and 4". `numbers` has the bit of each. */
 void burst_list(unsigned numbers, char *text, size_t size);
 
-/* A few commands of a history, copied into one of their own and numbered from 1. */
-
 /*
- * For drawing, a kernel starts when its own clock says so, since an audience would take a driver's
- * early START for running. It is then in its queue's lane, or in a row of its own.
+ * The last two forms are for drawing, in queues' lanes or a row for each kernel. There a kernel
+ * starts when the witness says so, since an audience would take a driver's early START for running.
  */
 enum excerpt_form { EXCERPT_EXACT, EXCERPT_IN_LANES, EXCERPT_IN_ROWS };
 
-/* Of commands of the current segment. history_free frees it. */
+/* Copies some commands of the current segment, numbered from 1. Free the copy with history_free. */
 void excerpt_make(struct history *excerpt, const struct history *history,
 		  struct index_range commands, enum excerpt_form form);
 

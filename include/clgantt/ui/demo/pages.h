@@ -14,12 +14,10 @@ int64_t scene_page_axis_ns(const struct scene_result *measured);
 /* The time per column at which all of a scene's runs can be read; 0 likewise. */
 int64_t scene_page_cell_ns(const struct scene_result *measured, int columns);
 
-/* The OpenCL calls of a scene, with the line that changed marked, and what that did. */
-
-/* In a low area only the changed lines are drawn. Returns the row after the last. */
+/* Draws a scene's calls, or in a low area only the changed lines. Returns the next row. */
 int listing_draw(struct area area, const struct scene_result *measured);
 
-/* The line that a run has and the first run has not. */
+/* The line in which a run differs from the first run. */
 const struct code_line *listing_change(const struct code_line *listing, unsigned run);
 
 /* The demo's last page: each scene's changed line, and what it did on this device. */

@@ -25,7 +25,7 @@ struct run_chart run_chart_of(const struct run_result *run, int left, struct sca
 
 int run_chart_lane_count(const struct run_chart *chart);
 
-/* Where the lanes do not fit, the number of kernels at once stands for them. */
+/* If the lanes do not fit, draws the number of kernels running at once instead. */
 void run_chart_draw_lanes(struct area area, const struct run_chart *chart);
 /* As many of the first kernels as fit. */
 void run_chart_draw_rows(struct area area, const struct run_chart *chart);

@@ -56,7 +56,7 @@ struct scene_result {
 	struct run_result runs[RUNS_MAX];
 	unsigned run_count;
 	unsigned measured, shown; /* the runs that are past each */
-	int64_t replayed_ns;      /* of the run after those shown, in its own time */
+	int64_t replayed_ns;      /* how far the next run's replay has got, in the run's time */
 	char speedups[256];       /* the speed-up at each count of work-groups */
 };
 
@@ -78,7 +78,7 @@ static inline bool scene_is_over(const struct scene_result *measured)
 	return measured->shown == measured->run_count;
 }
 
-/* A third run comes into sight only when its turn has come. */
+/* The number of runs to draw. A third is left out until its turn has come. */
 static inline unsigned scene_runs_in_sight(const struct scene_result *measured)
 {
 	return measured->shown < RUNS_USUAL ? RUNS_USUAL : measured->run_count;
