@@ -1,18 +1,9 @@
 /* Passes a trace's records through the order to the figures, and those to the diagnosis. */
 #include "clgantt/analysis/analysis.h"
 
-#include "clgantt/base/packed.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-struct kept_result {
-	uint32_t segment;
-	const struct device_trace *device;
-	uint64_t commands;
-	struct packed *packed;
-};
 
 void result_diagnose(struct result *result, double twin_wall_speedup)
 {
@@ -20,6 +11,20 @@ void result_diagnose(struct result *result, double twin_wall_speedup)
 				   &result->run, twin_wall_speedup};
 
 	diagnose(&seen, &result->diagnosis);
+}
+
+void result_copy(struct result *to, const struct result *from)
+{
+	result_free(to);
+	*to = (struct result){from->device, from->segment, from->health, .run = from->run};
+	figures_copy(&to->figures, &from->figures);
+	diagnosis_copy(&to->diagnosis, &from->diagnosis);
+}
+
+void result_free(struct result *result)
+{
+	figures_free(&result->figures);
+	diagnosis_free(&result->diagnosis);
 }
 
 static void take_ordered(void *context, const struct ordered *ordered)
@@ -105,7 +110,7 @@ static size_t place_of(const struct analysis *analysis, uint32_t segment)
 	for (size_t end = analysis->result_count; first < end;) {
 		size_t middle = first + (end - first) / 2;
 
-		if (analysis->kept[middle].segment < segment)
+		if (analysis->results[middle]->segment.number < segment)
 			first = middle + 1;
 		else
 			end = middle;
@@ -117,43 +122,29 @@ size_t analysis_find(const struct analysis *analysis, uint32_t segment)
 {
 	size_t at = place_of(analysis, segment);
 
-	return at < analysis->result_count && analysis->kept[at].segment == segment
+	return at < analysis->result_count && analysis->results[at]->segment.number == segment
 		       ? at
 		       : analysis->result_count;
 }
 
-void analysis_keep(struct analysis *analysis, const struct result *result)
+/* Devices end their segments in no particular order. */
+static struct result *insert_result(struct analysis *analysis, uint32_t segment)
 {
-	uint32_t segment = result->segment.number;
-	/* Devices end their segments in no particular order. */
 	size_t at = place_of(analysis, segment);
 
-	if (analysis_find(analysis, segment) < analysis->result_count) {
-		free(analysis->kept[at].packed);
-	} else {
-		analysis->kept = memory_room(analysis->kept, analysis->result_count,
-					     &analysis->result_capacity, sizeof(*analysis->kept));
-		memmove(analysis->kept + at + 1, analysis->kept + at,
-			(analysis->result_count++ - at) * sizeof(*analysis->kept));
-	}
-	analysis->kept[at] = (struct kept_result){segment, result->device, result->figures.commands,
-						  packed_new(result, sizeof(*result))};
+	if (analysis_find(analysis, segment) < analysis->result_count)
+		return analysis->results[at];
+	analysis->results = memory_room(analysis->results, analysis->result_count,
+					&analysis->result_capacity, sizeof(struct result *));
+	memmove(analysis->results + at + 1, analysis->results + at,
+		(analysis->result_count++ - at) * sizeof(struct result *));
+	return analysis->results[at] = memory_zeroed(1, sizeof(struct result));
 }
 
-struct result analysis_result(const struct analysis *analysis, size_t index)
+void analysis_drop_last(struct analysis *analysis)
 {
-	struct result result;
-
-	packed_read(analysis->kept[index].packed, &result, sizeof(result));
-	return result;
-}
-
-struct result analysis_take_last(struct analysis *analysis)
-{
-	struct result result = analysis_result(analysis, --analysis->result_count);
-
-	free(analysis->kept[analysis->result_count].packed);
-	return result;
+	result_free(analysis->results[--analysis->result_count]);
+	free(analysis->results[analysis->result_count]);
 }
 
 bool analysis_request(const struct analysis *analysis, const struct result *result,
@@ -165,9 +156,10 @@ bool analysis_request(const struct analysis *analysis, const struct result *resu
 	if (result->segment.number != analysis->logged_segments[result->device->index])
 		return false;
 	*request = (struct prediction_request){&analysis->log, result->device->index,
-					       analysis->trace->device_count};
+					       analysis->trace->device_count,
+					       result->run.time.working_ns};
 	memcpy(request->models, analysis->models, sizeof(request->models));
-	cures_request(request, &seen, &result->diagnosis);
+	prediction_ask(request, &seen, &result->diagnosis);
 	return true;
 }
 
@@ -184,12 +176,8 @@ static void predict(const struct analysis *analysis, struct result *result)
 
 void analysis_predict(struct analysis *analysis)
 {
-	for (size_t i = 0; analysis->defers_prediction && i < analysis->result_count; i++) {
-		struct result result = analysis_result(analysis, i);
-
-		predict(analysis, &result);
-		analysis_keep(analysis, &result);
-	}
+	for (size_t i = 0; analysis->defers_prediction && i < analysis->result_count; i++)
+		predict(analysis, analysis->results[i]);
 }
 
 /* A run's segments all end together, so the first to end ends the run. */
@@ -218,7 +206,7 @@ static void end_segment(void *context, const struct device_trace *device)
 	if (!analysis->keeps_results)
 		return;
 
-	struct result *result = &(struct result){0};
+	struct result *result = insert_result(analysis, range->segment.number);
 
 	result->device = device;
 	result->segment = range->segment;
@@ -229,7 +217,6 @@ static void end_segment(void *context, const struct device_trace *device)
 								   : (double)NAN);
 	if (!analysis->defers_prediction)
 		predict(analysis, result);
-	analysis_keep(analysis, result);
 }
 
 void analysis_start(struct analysis *analysis, struct trace *trace, bool keeps_results)
@@ -245,9 +232,9 @@ void analysis_free(struct analysis *analysis)
 		return;
 	trace_close(analysis->trace);
 	trace_unlisten(analysis->trace, analysis);
-	for (size_t i = 0; i < analysis->result_count; i++)
-		free(analysis->kept[i].packed);
-	free(analysis->kept);
+	while (analysis->result_count)
+		analysis_drop_last(analysis);
+	free(analysis->results);
 	replay_log_free(&analysis->log);
 	suppressions_free(analysis->suppressions);
 	*analysis = (struct analysis){0};
@@ -255,26 +242,15 @@ void analysis_free(struct analysis *analysis)
 
 size_t analysis_largest(const struct analysis *analysis, const struct device_trace *device)
 {
-	const struct kept_result *kept = analysis->kept;
+	struct result *const *results = analysis->results;
 	size_t largest = analysis->result_count;
 
 	for (size_t i = 0; i < analysis->result_count; i++)
-		if ((!device || kept[i].device == device) &&
+		if ((!device || results[i]->device == device) &&
 		    (largest == analysis->result_count ||
-		     kept[i].commands > kept[largest].commands))
+		     results[i]->figures.commands > results[largest]->figures.commands))
 			largest = i;
 	return largest;
-}
-
-void analysis_raised(const struct analysis *analysis, bool raised[FINDING_COUNT])
-{
-	memset(raised, 0, FINDING_COUNT * sizeof(*raised));
-	for (size_t i = 0; i < analysis->result_count; i++) {
-		const struct result result = analysis_result(analysis, i);
-
-		for (enum finding_id id = 0; id < FINDING_COUNT; id++)
-			raised[id] |= result.diagnosis.findings[id].raised;
-	}
 }
 
 void analysis_window(const struct history *history, const struct segment_range *range,

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void *checked(void *memory)
 {
@@ -22,6 +23,13 @@ void *memory_zeroed(size_t count, size_t size)
 void *memory_resize(void *memory, size_t count, size_t size)
 {
 	return checked(reallocarray(memory, MAX(count, 1), size));
+}
+
+void *memory_copy(const void *memory, size_t count, size_t size)
+{
+	void *copy = memory_zeroed(count, size);
+
+	return count ? memcpy(copy, memory, count * size) : copy;
 }
 
 void *memory_room(void *array, size_t count, size_t *capacity, size_t size)

@@ -439,13 +439,15 @@ void gantt_figure_headings(struct area margin)
 void gantt_row_figures(struct area margin, const struct raster_row *row,
 		       const struct figures *figures)
 {
+	if (row->sub_lane || row->queue >= figures->lanes)
+		return;
+
 	const struct queue_figures *queue = &figures->by_queue[row->queue];
 	const struct percentiles *gaps = row->kind ? &queue->transfer_gaps : &queue->gaps;
 	double busy = row->kind ? queue->transfer_busy : queue->busy;
 
 	/* A track of nothing but markers and barriers has no work to measure. */
-	if (row->sub_lane || row->queue == HOST_LANE ||
-	    !(row->kind ? busy > 0 : queue->commands > 0))
+	if (!(row->kind ? busy > 0 : queue->commands > 0))
 		return;
 	draw_figures(margin, ROLE_TEXT, units_percent(busy).text,
 		     gaps->count || isnan(busy) ? units_time(gaps->p50_ns).text : "none");

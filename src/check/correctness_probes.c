@@ -34,7 +34,7 @@ bool probe_results(struct probe_context *context, json_t *answer, struct error *
 			continue;
 		if (!variants_run(context, &variant, 1, 1, error))
 			return false;
-		probe_context_adopt_finding(context, &variant, FINDING_WRONG_RESULTS);
+		probe_context_adopt_finding(context, &variant, "wrong-results");
 	}
 	correctness_update_results(context, answer);
 	return true;
@@ -51,8 +51,8 @@ bool probe_timestamps(struct probe_context *context, json_t *answer, struct erro
 	if (!variants_run(context, &serial, 1, 3, error))
 		return false;
 
-	bool bad = probe_context_adopt_finding(context, &serial, FINDING_BAD_TIMESTAMPS);
-	bool batched = probe_context_adopt_finding(context, &serial, FINDING_BATCHED_TIMESTAMPS);
+	bool bad = probe_context_adopt_finding(context, &serial, "bad-timestamps");
+	bool batched = probe_context_adopt_finding(context, &serial, "batched-timestamps");
 	bool has_rate =
 		timeline->stamp_fault == STAMPS_SOUND || timeline->stamp_fault == STAMPS_WRONG_RATE;
 

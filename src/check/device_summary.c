@@ -16,13 +16,13 @@ static const json_t *figure_of(const json_t *device, enum probe_id id, const cha
 	return json_object_get(probe_answer(device, id), key);
 }
 
-static bool has_finding(const json_t *device, enum finding_id id)
+static bool has_finding(const json_t *device, const char *id)
 {
 	const json_t *findings = json_object_get(device, "findings");
 
 	for (size_t i = 0; i < json_array_size(findings); i++)
 		if (strcmp(json_string_value(json_object_get(json_array_get(findings, i), "id")),
-			   finding_kinds[id].id) == 0)
+			   id) == 0)
 			return true;
 	return false;
 }
@@ -60,7 +60,7 @@ static void say_how(const json_t *device, char *text, size_t size)
 
 void device_summary_set(json_t *device)
 {
-	bool serialised = has_finding(device, FINDING_PROFILING_SERIALISES);
+	bool serialised = has_finding(device, "profiling-serialises");
 	char text[512] = "Whether this device runs kernels concurrently cannot be told: the "
 			 "measurements were too noisy.";
 

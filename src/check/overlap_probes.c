@@ -58,11 +58,11 @@ bool probe_out_of_order(struct probe_context *context, json_t *answer, struct er
 	if (device->facts.refuses_out_of_order) {
 		answer_say(answer, "no", "the flag is refused");
 		probe_context_adopt_finding(context, &modes[VARIANT_IN_ORDER],
-					    FINDING_OUT_OF_ORDER_UNSUPPORTED);
+					    "out-of-order-unsupported");
 	} else if (answer_overlap(answer, modes, &modes[VARIANT_OUT_OF_ORDER], "; flag accepted") ==
 		   DECISION_NO) {
 		probe_context_adopt_finding(context, &modes[VARIANT_OUT_OF_ORDER],
-					    FINDING_OUT_OF_ORDER_IGNORED);
+					    "out-of-order-ignored");
 	}
 	return true;
 }
@@ -80,7 +80,7 @@ bool probe_multi_queue(struct probe_context *context, json_t *answer, struct err
 	answer_advertised(answer, units_label("%u CU", context->units).text);
 	if (series_decide(variants_compare(modes, &modes[VARIANT_MULTI_QUEUE])) == DECISION_NO) {
 		probe_context_adopt_finding(context, &modes[VARIANT_MULTI_QUEUE],
-					    FINDING_DRIVER_SERIALISES);
+					    "driver-serialises");
 	} else {
 		if (!variants_run(context, &many_queues, 1, 2, error))
 			return false;
@@ -89,7 +89,7 @@ bool probe_multi_queue(struct probe_context *context, json_t *answer, struct err
 			most = fmax(round(series_best_gain(variants_compare(modes, &many_queues)) *
 					  ratio(2 * MS, context->kernel_ns)),
 				    1);
-		probe_context_adopt_finding(context, &many_queues, FINDING_QUEUE_LIMIT);
+		probe_context_adopt_finding(context, &many_queues, "queue-limit");
 	}
 	json_object_set_new(answer, "most_at_once", json_integer((json_int_t)most));
 	json_object_set_new(answer, "queues_tried",
@@ -217,7 +217,7 @@ static bool measure_point(struct probe_context *context, unsigned groups, double
 		    (series_at(gains, 0.1) >= least || series_at(gains, 0.9) < least))
 			break;
 	}
-	probe_context_adopt_finding(context, &pair[1], FINDING_EARLY_START_STAMPS);
+	probe_context_adopt_finding(context, &pair[1], "early-start-stamps");
 	return true;
 }
 
@@ -329,14 +329,13 @@ bool probe_profiling(struct probe_context *context, json_t *answer, struct error
 	if (same == DECISION_NO &&
 	    series_decide(variants_compare(off, &off[way])) == DECISION_YES) {
 		probe_context_raise_finding(
-			context, FINDING_PROFILING_SERIALISES,
+			context, "profiling-serialises",
 			"By the wall clock the speed-up is %s with profiling off and %s with "
 			"it on.",
 			without.text, with.text);
-		context->diagnosis
-			.findings[way == VARIANT_MULTI_QUEUE ? FINDING_DRIVER_SERIALISES
-							     : FINDING_OUT_OF_ORDER_IGNORED]
-			.raised = false;
+		probe_context_drop_finding(context, way == VARIANT_MULTI_QUEUE
+							    ? "driver-serialises"
+							    : "out-of-order-ignored");
 	}
 	return true;
 }

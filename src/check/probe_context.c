@@ -71,11 +71,11 @@ static void add_round(struct probe_context *context, struct variant *variant,
 			   (double)(figures->to_submit.p50_ns + figures->to_start.p50_ns));
 	if (figures->batch.size > 0)
 		series_add(&variant->batch, figures->batch.size);
-	for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
-		series_add(&variant->raised[id], result->diagnosis.findings[id].raised);
-		if (result->diagnosis.findings[id].raised)
-			context->latest.findings[id] = result->diagnosis.findings[id];
-	}
+	for (unsigned id = 0; finding_kind_at(id); id++)
+		series_add(&variant->raised[id],
+			   (diagnosis_set(&result->diagnosis) & FINDING_BIT(id)) != 0);
+	for (unsigned i = 0; i < result->diagnosis.count; i++)
+		diagnosis_put(&context->latest, &result->diagnosis.findings[i]);
 	if (!context->health.mismatches)
 		TEXT_SET(context->health.mismatch, "%s", result->health.mismatch);
 	context->health.checked += result->health.checked;
@@ -96,10 +96,8 @@ static bool run_workload(struct probe_context *context, struct variant *variant,
 	plan_free(plan);
 	feed_drain(&context->feed, device);
 	device_trace_close(device);
-
-	const struct result result = analysis_take_last(&context->analysis);
-
-	add_round(context, variant, &result);
+	add_round(context, variant, context->analysis.results[0]);
+	analysis_drop_last(&context->analysis);
 	return true;
 }
 
@@ -191,20 +189,32 @@ void probe_context_forget_modes(struct probe_context *context)
 }
 
 bool probe_context_adopt_finding(struct probe_context *context, const struct variant *variant,
-				 enum finding_id id)
+				 const char *id)
 {
-	bool raised = series_median(&variant->raised[id]) > 0.5;
+	bool raised = series_median(&variant->raised[finding_number(id)]) > 0.5;
 
 	if (raised)
-		context->diagnosis.findings[id] = context->latest.findings[id];
+		diagnosis_put(&context->diagnosis, diagnosis_find(&context->latest, id));
 	return raised;
 }
 
-void probe_context_raise_finding(struct probe_context *context, enum finding_id id,
-				 const char *format, ...)
+void probe_context_raise_finding(struct probe_context *context, const char *id, const char *format,
+				 ...)
 {
-	struct finding *finding = &context->diagnosis.findings[id];
+	const struct finding_kind *kind = finding_kind_at(finding_number(id));
+	struct finding finding = {kind, finding_number(id), .advice = kind->advice};
 
-	finding->raised = true;
-	TEXT_VFORMAT(finding->text, sizeof(finding->text), format);
+	TEXT_VFORMAT(finding.text, sizeof(finding.text), format);
+	diagnosis_put(&context->diagnosis, &finding);
+}
+
+void probe_context_drop_finding(struct probe_context *context, const char *id)
+{
+	struct diagnosis all = context->diagnosis;
+
+	context->diagnosis = (struct diagnosis){0};
+	for (unsigned i = 0; i < all.count; i++)
+		if (all.findings[i].number != finding_number(id))
+			diagnosis_put(&context->diagnosis, &all.findings[i]);
+	diagnosis_free(&all);
 }

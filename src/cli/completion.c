@@ -37,9 +37,8 @@ static void print_values(FILE *stream, int index)
 	for (enum probe_id id = 0; index == OPTION_COUNT + FLAG_REQUIRE && id < PROBE_COUNT; id++)
 		if (probes[id].yes_or_no)
 			fprintf(stream, " %s", probes[id].id);
-	for (enum finding_id id = 0; index == OPTION_COUNT + FLAG_FAIL_ON && id < FINDING_COUNT;
-	     id++)
-		fprintf(stream, " %s", finding_kinds[id].id);
+	for (unsigned id = 0; index == OPTION_COUNT + FLAG_FAIL_ON && finding_kind_at(id); id++)
+		fprintf(stream, " %s", finding_kind_at(id)->id);
 }
 
 static void print_value_cases(FILE *stream)

@@ -30,8 +30,8 @@ static bool read_limit(const struct invocation *call, double *percent, struct er
 /* A gate that cannot tell must not pass. */
 static bool check_limit(const struct trace_diff *diff, double percent, struct error *error)
 {
-	int64_t before_ns = diff->sides[DIFF_BEFORE].main.run.time.total_ns;
-	int64_t after_ns = diff->sides[DIFF_AFTER].main.run.time.total_ns;
+	int64_t before_ns = diff->sides[DIFF_BEFORE].main->run.time.total_ns;
+	int64_t after_ns = diff->sides[DIFF_AFTER].main->run.time.total_ns;
 
 	if (isnan(percent))
 		return true;

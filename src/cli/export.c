@@ -20,26 +20,25 @@ static void print_perfetto(const void *analysis, FILE *stream)
 /* A report has these in its body, where an export has no place for them. */
 static void note_what_is_missing(const struct analysis *analysis, struct trace *trace)
 {
-	bool noted[FINDING_COUNT] = {0};
+	uint64_t noted = 0;
 	uint64_t dropped = 0;
 	uint64_t invalid = 0;
 	bool drawable = false;
 	char caveats[128];
 
 	for (size_t i = 0; i < analysis->result_count; i++) {
-		const struct result result = analysis_result(analysis, i);
-		const struct finding *findings = result.diagnosis.findings;
+		const struct result *result = analysis->results[i];
+		const struct finding *findings = result->diagnosis.findings;
 
-		dropped += result.health.dropped;
-		invalid += result.figures.invalid;
-		drawable |= result.device->history.end > 0;
-		for (enum finding_id id = 0; id < FINDING_COUNT; id++)
-			if (findings[id].raised && finding_kinds[id].weight == WEIGHT_ALARM &&
-			    !noted[id]) {
-				trace_note(trace, "%s: %s", finding_kinds[id].id,
-					   findings[id].text);
-				noted[id] = true;
-			}
+		dropped += result->health.dropped;
+		invalid += result->figures.invalid;
+		drawable |= result->device->history.end > 0;
+		for (unsigned at = 0; at < result->diagnosis.count; at++)
+			if (findings[at].kind->weight == WEIGHT_ALARM &&
+			    !(noted & FINDING_BIT(findings[at].number)))
+				trace_note(trace, "%s: %s", findings[at].kind->id,
+					   findings[at].text);
+		noted |= diagnosis_set(&result->diagnosis);
 	}
 	readout_caveats(&(struct segment){0}, dropped, invalid, caveats, sizeof(caveats));
 	if (*caveats)

@@ -7,13 +7,14 @@
 
 static bool add_id(const char *word, struct invocation *call, struct error *error)
 {
-	char known[FINDING_COUNT * 32] = "";
+	unsigned number = finding_number(word);
+	char known[FINDINGS_MAX * 32] = "";
 
-	for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
-		if (text_same_name(word, finding_kinds[id].id))
-			return call->fails_on[id] = true;
-		text_list(known, sizeof(known), finding_kinds[id].id);
+	if (number < FINDINGS_MAX) {
+		call->fails_on |= FINDING_BIT(number);
+		return true;
 	}
+	findings_list_ids(UINT64_MAX, known, sizeof(known));
 	return error_input(error, "--fail-on: no finding is called '%s'; the findings are: %s",
 			   word, known);
 }
@@ -35,14 +36,11 @@ bool fail_on_parse(const char *list, struct invocation *call, struct error *erro
 bool fail_on_check(const struct invocation *call, const struct analysis *analysis,
 		   struct error *error)
 {
-	bool raised[FINDING_COUNT];
-	char found[FINDING_COUNT * 32] = "";
+	uint64_t raised = 0;
+	char found[FINDINGS_MAX * 32] = "";
 
-	if (!call->flags[FLAG_FAIL_ON])
-		return true;
-	analysis_raised(analysis, raised);
-	for (enum finding_id id = 0; id < FINDING_COUNT; id++)
-		if (raised[id] && call->fails_on[id])
-			text_list(found, sizeof(found), finding_kinds[id].id);
+	for (size_t i = 0; i < analysis->result_count; i++)
+		raised |= diagnosis_set(&analysis->results[i]->diagnosis);
+	findings_list_ids(raised & call->fails_on, found, sizeof(found));
 	return !*found || error_reported(error, "--fail-on: found %s", found);
 }

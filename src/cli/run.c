@@ -13,13 +13,11 @@ enum { CHART_COMMANDS = 1 << 16 };
 /* Only a second run, without profiling, can tell whether profiling is what prevents overlap. */
 static void run_control(struct runner *runner, struct workload workload, struct analysis *analysis)
 {
-	struct result result = analysis_result(analysis, 0);
-	const struct finding *findings = result.diagnosis.findings;
-	bool suspect = findings[FINDING_OUT_OF_ORDER_IGNORED].raised ||
-		       findings[FINDING_DRIVER_SERIALISES].raised;
+	struct result *result = analysis->results[0];
 	struct error unused;
 
-	if (!suspect || !workload.settings.profiling)
+	if (!diagnosis_with_flag(&result->diagnosis, MAY_BE_PROFILING) ||
+	    !workload.settings.profiling)
 		return;
 
 	struct trace trace = {0};
@@ -31,10 +29,9 @@ static void run_control(struct runner *runner, struct workload workload, struct 
 	workload.settings.profiling = false;
 	if (runner_run(runner, &workload, (struct run_limit){.time_ns = CONTROL_NS}, &trace,
 		       &unused) == SWEEP_MEASURED) {
-		result.health.control_speedup = analysis_result(&control, 0).figures.wall_speedup;
-		device_trace_note_health(analysis->trace->devices[0], &result.health);
-		result_diagnose(&result, result.health.control_speedup);
-		analysis_keep(analysis, &result);
+		result->health.control_speedup = control.results[0]->figures.wall_speedup;
+		device_trace_note_health(analysis->trace->devices[0], &result->health);
+		result_diagnose(result, result->health.control_speedup);
 	}
 	analysis_free(&control);
 	trace_free(&trace);
@@ -65,7 +62,7 @@ static bool run_once(const struct invocation *call, const struct workload *workl
 static bool check_results(const struct analysis *analysis, struct error *error)
 {
 	for (size_t i = 0; i < analysis->result_count; i++) {
-		const struct health health = analysis_result(analysis, i).health;
+		const struct health health = analysis->results[i]->health;
 
 		if (health.mismatches)
 			return error_reported(error, "the device gave wrong results: %s",

@@ -1,6 +1,5 @@
 /* clgantt watch: someone's own program, on the screen or not, and a report when it ends. */
 
-#include "clgantt/analysis/findings/bug_wording.h"
 #include "clgantt/base/signals.h"
 #include "clgantt/base/whole_file.h"
 #include "clgantt/cli/fail_on.h"

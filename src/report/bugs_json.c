@@ -62,18 +62,16 @@ json_t *bugs_json_races(const struct run_figures *run)
 		for (const struct race_pair *pair = list->pairs; pair < list->pairs + list->count;
 		     pair++)
 			json_array_append_new(
-				pairs, json_pack("{s:s, s:I, s:o, s:o, s:s, s:I, s:o}", "id",
-						 finding_kinds[strength == RACE_CERTAIN
-								       ? FINDING_RACE
-								       : FINDING_POSSIBLE_RACE]
-							 .id,
-						 "count", (json_int_t)pair->count, "first",
-						 side_json(run->sites, &pair->sides[0]), "second",
-						 side_json(run->sites, &pair->sides[1]), "memory",
-						 memory_kind_names[pair->memory], "bytes",
-						 (json_int_t)pair->bytes, "made_at",
-						 site_json(call_sites_find(run->sites,
-									   pair->memory_site))));
+				pairs,
+				json_pack(
+					"{s:s, s:I, s:o, s:o, s:s, s:I, s:o}", "id",
+					strength == RACE_CERTAIN ? "race" : "possible-race",
+					"count", (json_int_t)pair->count, "first",
+					side_json(run->sites, &pair->sides[0]), "second",
+					side_json(run->sites, &pair->sides[1]), "memory",
+					memory_kind_names[pair->memory], "bytes",
+					(json_int_t)pair->bytes, "made_at",
+					site_json(call_sites_find(run->sites, pair->memory_site))));
 	}
 	return json_pack("{s:o, s:o, s:o, s:o, s:o}", "checked",
 			 count_or_null(races->checked, known), "unchecked",

@@ -26,9 +26,9 @@ static json_t *findings_only_in(const struct diff_side *side, const struct diff_
 {
 	json_t *list = json_array();
 
-	for (enum finding_id id = 0; id < FINDING_COUNT; id++)
-		if (side->raised[id] && !other->raised[id])
-			json_array_append_new(list, json_string(finding_kinds[id].id));
+	for (unsigned id = 0; finding_kind_at(id); id++)
+		if (side->raised & ~other->raised & FINDING_BIT(id))
+			json_array_append_new(list, json_string(finding_kind_at(id)->id));
 	return list;
 }
 

@@ -19,7 +19,7 @@ static const char *const side_names[DIFF_SIDES] = {"before", "after"};
 
 static const struct run_time *time_of(const struct trace_diff *diff, enum side_id id)
 {
-	return &diff->sides[id].main.run.time;
+	return &diff->sides[id].main->run.time;
 }
 
 static unsigned change_role(int64_t change_ns, int64_t whole_ns)
@@ -40,8 +40,8 @@ static int draw_headline(struct area area, const struct trace_diff *diff)
 		int x = area_text(area, SIDE_WIDTH, y, ROLE_TITLE, "%s", side->name);
 
 		area_text(area, 0, y, ROLE_DIM, "%s", side_names[id]);
-		if (*side->main.segment.device.name)
-			area_text(area, x, y, ROLE_DIM, " · %s", side->main.segment.device.name);
+		if (*side->main->segment.device.name)
+			area_text(area, x, y, ROLE_DIM, " · %s", side->main->segment.device.name);
 	}
 	y++;
 	if (!isnan(diff->speedup)) {
@@ -129,7 +129,7 @@ static int draw_figures(struct area area, int y, const struct trace_diff *diff)
 		area_text(area, 0, y, ROLE_DIM, "%s", readouts[readout].name);
 		for (enum side_id id = 0; id < DIFF_SIDES; id++)
 			draw_cell(area, NAME_WIDTH, (int)id, y, ROLE_ACCENT,
-				  readout_read(readout, &diff->sides[id].main.figures).value.text);
+				  readout_read(readout, &diff->sides[id].main->figures).value.text);
 	}
 	return y + 1;
 }
@@ -152,14 +152,14 @@ static const struct segment_range *range_of(const struct result *result)
 /* From the first command's start to the last one's end, on all devices. `left` may be widened. */
 static struct span working_span(const struct diff_side *side, int *left)
 {
-	struct span span = range_of(&side->main)->span;
+	struct span span = range_of(side->main)->span;
 
 	for (size_t i = side->first; i < side->end; i++) {
-		const struct result result = analysis_result(side->analysis, i);
+		const struct result *result = side->analysis->results[i];
 
-		if (range_of(&result)->has_work)
-			span = span_join(span, range_of(&result)->span);
-		*left = MAX(*left, report_text_label_width(range_of(&result)));
+		if (range_of(result)->has_work)
+			span = span_join(span, range_of(result)->span);
+		*left = MAX(*left, report_text_label_width(range_of(result)));
 	}
 	return span;
 }
@@ -184,21 +184,21 @@ static void print_charts(struct canvas *canvas, const struct trace_diff *diff,
 			    1);
 	for (enum side_id id = 0; id < DIFF_SIDES; id++)
 		for (size_t i = diff->sides[id].first; i < diff->sides[id].end; i++) {
-			const struct result result = analysis_result(diff->sides[id].analysis, i);
+			const struct result *result = diff->sides[id].analysis->results[i];
 			struct area area = canvas_reset(canvas, page->width, PAGE_ROWS);
 			int x = area_text(area, 0, 0, ROLE_TITLE, "%s", side_names[id]);
 
-			if (!range_of(&result)->has_work)
+			if (!range_of(result)->has_work)
 				continue;
 			if (diff->sides[id].end - diff->sides[id].first > 1)
 				area_text(area, x, 0, ROLE_DIM, " · %s %s",
-					  result.segment.device.id, result.segment.device.name);
+					  result->segment.device.id, result->segment.device.name);
 
-			uint16_t *colours = colours_of(&names, &result.device->history);
+			uint16_t *colours = colours_of(&names, &result->device->history);
 
 			chart.colours = colours;
 			chart.origin_ns = chart.scale.start_ns = spans[id].start_ns;
-			canvas_print(canvas, report_text_chart(area, 1, &result, &chart),
+			canvas_print(canvas, report_text_chart(area, 1, result, &chart),
 				     page->theme, page->stream);
 			free(colours);
 		}
@@ -253,14 +253,14 @@ static int draw_kernels(struct area area, int y, const struct trace_diff *diff)
 }
 
 /* In the words of the first device that has it. */
-static int draw_finding(struct area area, int y, const struct diff_side *side, enum finding_id id)
+static int draw_finding(struct area area, int y, const struct diff_side *side, const char *id)
 {
 	for (size_t i = side->first; i < side->end; i++) {
-		const struct result result = analysis_result(side->analysis, i);
+		const struct finding *finding =
+			diagnosis_find(&side->analysis->results[i]->diagnosis, id);
 
-		if (result.diagnosis.findings[id].raised)
-			return area_paragraph(area, SIDE_WIDTH, y, ROLE_DIM,
-					      result.diagnosis.findings[id].text);
+		if (finding)
+			return area_paragraph(area, SIDE_WIDTH, y, ROLE_DIM, finding->text);
 	}
 	return y;
 }
@@ -280,16 +280,18 @@ static int draw_findings(struct area area, int y, const struct trace_diff *diff)
 		y = finding_list_draw_verdict(area_part(area, SIDE_WIDTH, 0,
 							area.box.width - SIDE_WIDTH,
 							area.box.height),
-					      y, &diff->sides[id].main.diagnosis);
+					      y, &diff->sides[id].main->diagnosis);
 	}
 	for (size_t i = 0; i < COUNT_OF(changes); i++)
-		for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
-			if (diff->sides[DIFF_BEFORE].raised[id] != changes[i].before ||
-			    diff->sides[DIFF_AFTER].raised[id] != changes[i].after)
+		for (unsigned id = 0; finding_kind_at(id); id++) {
+			if (!(diff->sides[DIFF_BEFORE].raised & FINDING_BIT(id)) ==
+				    changes[i].before ||
+			    !(diff->sides[DIFF_AFTER].raised & FINDING_BIT(id)) == changes[i].after)
 				continue;
 			area_text(area, 0, y + 1, changes[i].role | LOOK_BOLD, "%-*s%s", SIDE_WIDTH,
-				  changes[i].word, finding_kinds[id].id);
-			y = draw_finding(area, y + 2, &diff->sides[changes[i].after], id);
+				  changes[i].word, finding_kind_at(id)->id);
+			y = draw_finding(area, y + 2, &diff->sides[changes[i].after],
+					 finding_kind_at(id)->id);
 		}
 	return y;
 }

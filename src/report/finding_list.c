@@ -1,7 +1,6 @@
 /* Draws the verdict, and each finding with its advice. */
 #include "clgantt/report/finding_list.h"
 
-#include "clgantt/analysis/replay/cures.h"
 #include "clgantt/analysis/replay/saving_words.h"
 #include "clgantt/report/prediction_report.h"
 #include "clgantt/report/readouts.h"
@@ -37,30 +36,20 @@ static int draw_sites(struct area area, int y, const struct call_sites *sites,
 	return y;
 }
 
-/* Of the findings before this place, one with the same cure; FINDING_COUNT if there is none. */
-static enum finding_id same_cure(const struct diagnosis *diagnosis, const enum finding_id *ranked,
-				 unsigned place)
-{
-	for (unsigned i = 0; i < place; i++)
-		if (cure_of(diagnosis, ranked[i]) == cure_of(diagnosis, ranked[place]))
-			return ranked[i];
-	return FINDING_COUNT;
-}
-
 static int draw_title(struct area area, int y, const struct diagnosis *diagnosis,
-		      const enum finding_id *ranked, unsigned place)
+		      const struct finding *finding)
 {
-	enum finding_id id = ranked[place];
-	enum finding_id twin = same_cure(diagnosis, ranked, place);
-	const struct saving *saving = &diagnosis->findings[id].saving;
-	int x = area_text(area, 0, y, readout_finding_role(id) | LOOK_BOLD, "● %s",
-			  finding_kinds[id].id);
+	const struct saving *saving = &finding->saving;
+	const struct finding *twin = diagnosis->findings;
+	int x = area_text(area, 0, y, readout_finding_role(finding->kind) | LOOK_BOLD, "● %s",
+			  finding->kind->id);
 
-	if (id == FINDING_SATURATED || !saving->basis)
+	if (!finding->cure || !saving->basis)
 		return y + 1;
-	if (twin != FINDING_COUNT && !saving->hindrance) {
-		area_text(area, x + 2, y, ROLE_DIM, "the same saving as %s",
-			  finding_kinds[twin].id);
+	while (twin->cure != finding->cure)
+		twin++;
+	if (twin != finding && !saving->hindrance) {
+		area_text(area, x + 2, y, ROLE_DIM, "the same saving as %s", twin->kind->id);
 		return y + 1;
 	}
 	return area_paragraph(area, x + 2, y, saving->hindrance ? ROLE_DIM : ROLE_GOOD,
@@ -69,17 +58,14 @@ static int draw_title(struct area area, int y, const struct diagnosis *diagnosis
 
 int finding_list_draw(struct area area, int y, const struct diagnosis *diagnosis)
 {
-	enum finding_id ranked[FINDING_COUNT];
-	unsigned count = diagnosis_rank(diagnosis, ranked);
+	for (unsigned i = 0; i < diagnosis->count; i++) {
+		const struct finding *finding = &diagnosis->findings[i];
 
-	for (unsigned i = 0; i < count; i++) {
-		enum finding_id id = ranked[i];
-
-		y = area_paragraph(area, 2, draw_title(area, y + 1, diagnosis, ranked, i),
-				   ROLE_TEXT, diagnosis->findings[id].text);
-		y = draw_sites(area, y, diagnosis->sites, &diagnosis->findings[id]);
+		y = area_paragraph(area, 2, draw_title(area, y + 1, diagnosis, finding), ROLE_TEXT,
+				   finding->text);
+		y = draw_sites(area, y, diagnosis->sites, finding);
 		area_put(area, 2, y, ROLE_KEY, L'→');
-		y = area_paragraph(area, 4, y, ROLE_DIM, diagnosis_advice(diagnosis, id));
+		y = area_paragraph(area, 4, y, ROLE_DIM, finding_advice(finding));
 	}
 	return prediction_draw(area, y, diagnosis);
 }

@@ -69,7 +69,7 @@ static json_t *queues(const struct figures *figures)
 {
 	json_t *list = json_array();
 
-	for (int i = 0; i < LANES_MAX; i++) {
+	for (unsigned i = 0; i < figures->lanes; i++) {
 		const struct queue_figures *queue = &figures->by_queue[i];
 
 		if (queue->commands)
@@ -144,17 +144,14 @@ static json_t *steps(const struct segment *segment)
 
 json_t *report_json_findings(const struct diagnosis *diagnosis)
 {
-	enum finding_id ranked[FINDING_COUNT];
-	unsigned raised = diagnosis_rank(diagnosis, ranked);
 	json_t *list = json_array();
 
-	for (unsigned i = 0; i < raised; i++) {
-		const struct finding *finding = &diagnosis->findings[ranked[i]];
-		json_t *object =
-			json_pack("{s:s, s:o, s:s, s:o}", "id", finding_kinds[ranked[i]].id, "text",
-				  report_json_text(finding->text), "advice",
-				  diagnosis_advice(diagnosis, ranked[i]), "sites",
-				  bugs_json_sites(diagnosis->sites, finding));
+	for (unsigned i = 0; i < diagnosis->count; i++) {
+		const struct finding *finding = &diagnosis->findings[i];
+		json_t *object = json_pack("{s:s, s:o, s:s, s:o}", "id", finding->kind->id, "text",
+					   report_json_text(finding->text), "advice",
+					   finding_advice(finding), "sites",
+					   bugs_json_sites(diagnosis->sites, finding));
 
 		json_object_update_new(object, saving_json(&finding->saving));
 		json_array_append_new(list, object);
@@ -333,15 +330,9 @@ static json_t *nothing_json(void)
 
 	json_t *object = segment_json(result);
 
+	result_free(result);
 	free(result);
 	return object;
-}
-
-static json_t *segment_at(const struct analysis *analysis, size_t index)
-{
-	const struct result result = analysis_result(analysis, index);
-
-	return segment_json(&result);
 }
 
 static bool is_complete(const struct trace *trace)
@@ -362,7 +353,7 @@ static json_t *top_json(const struct analysis *analysis)
 	for (unsigned i = 0; i < trace->note_count; i++)
 		json_array_append_new(notes, report_json_text(trace->notes[i]));
 	json_object_update_new(report, largest < analysis->result_count
-					       ? segment_at(analysis, largest)
+					       ? segment_json(analysis->results[largest])
 					       : nothing_json());
 	json_object_set_new(report, "complete", json_boolean(is_complete(trace)));
 	json_object_set_new(report, "input", reading_report_json(&trace->reading));
@@ -400,7 +391,7 @@ void report_json_write(const struct analysis *analysis, json_t *sweep, FILE *str
 	json_decref(top);
 	fputs("  \"segments\": [", stream);
 	for (size_t i = 0; i < analysis->result_count; i++) {
-		json_t *segment = segment_at(analysis, i);
+		json_t *segment = segment_json(analysis->results[i]);
 
 		fputs(i ? ",\n    " : "\n    ", stream);
 		print_nested(segment, "    ", stream);

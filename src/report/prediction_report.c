@@ -1,7 +1,6 @@
 /* Lays out a prediction. */
 #include "clgantt/report/prediction_report.h"
 
-#include "clgantt/analysis/replay/cures.h"
 #include "clgantt/analysis/replay/saving_words.h"
 #include "clgantt/base/units.h"
 
@@ -9,8 +8,8 @@ static unsigned count_cures(const struct diagnosis *diagnosis)
 {
 	unsigned count = 0;
 
-	for (enum finding_id id = 0; id < FINDING_COUNT; id++)
-		count += cure_of(diagnosis, id) &&
+	for (unsigned id = 0; id < diagnosis->count; id++)
+		count += diagnosis->findings[id].cure &&
 			 !saving_is_futile(&diagnosis->findings[id].saving);
 	return count;
 }

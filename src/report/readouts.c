@@ -232,20 +232,19 @@ void readout_race_check(const struct hazard_figures *hazards, char *text, size_t
 
 enum role readout_verdict_role(const struct diagnosis *diagnosis)
 {
-	if (diagnosis->findings[FINDING_WRONG_RESULTS].raised ||
-	    diagnosis->findings[FINDING_STUCK].raised || diagnosis->findings[FINDING_RACE].raised)
+	if (diagnosis_with_flag(diagnosis, IS_URGENT))
 		return ROLE_BAD;
 	return diagnosis->verdict == VERDICT_CONCURRENT ? ROLE_GOOD : ROLE_WARN;
 }
 
-enum role readout_finding_role(enum finding_id id)
+enum role readout_finding_role(const struct finding_kind *kind)
 {
 	static const enum role roles[] = {[WEIGHT_NOTE] = ROLE_METER,
 					  [WEIGHT_WARNING] = ROLE_WARN,
 					  [WEIGHT_CAUSE] = ROLE_WARN,
 					  [WEIGHT_ALARM] = ROLE_BAD};
 
-	return roles[finding_kinds[id].weight];
+	return roles[kind->weight];
 }
 
 struct label readout_shape(const struct segment *segment)

@@ -290,9 +290,9 @@ void export_svg(const struct analysis *analysis, FILE *stream)
 	struct panel panel = {memory_stream(&body, &size)};
 
 	for (size_t i = 0; i < MIN(count, PANELS_MAX); i++) {
-		const struct result result = analysis_result(analysis, i);
+		const struct result *result = analysis->results[i];
 
-		panel.result = &result;
+		panel.result = result;
 		panel.history = &panel.result->device->history;
 		print_panel(&panel);
 	}

@@ -45,7 +45,7 @@ static json_t *row_json(const struct sweep_table *table, unsigned combination)
 		report_json_real(row->speedup), "concurrency", report_json_real(row->at_once),
 		"launches_per_second", report_json_real(row->launches_per_second), "verdict",
 		row->has_result ? verdict_names[row->verdict] : NULL, "finding",
-		row->finding < FINDING_COUNT ? finding_kinds[row->finding].id : NULL);
+		row->finding ? row->finding->kind->id : NULL);
 }
 
 static json_t *curve_json(const struct sweep_table *table, const struct sweep_curve *curve)

@@ -15,12 +15,10 @@ static struct sweep_row make_row(const struct analysis *analysis,
 	size_t index = analysis_find(analysis, outcome->segment);
 
 	if (index == analysis->result_count)
-		return (struct sweep_row){outcome, false, 0,   NAN,     NAN,
-					  NAN,     NAN,   NAN, NO_TIME, .finding = FINDING_COUNT};
+		return (struct sweep_row){outcome, false, 0, NAN, NAN, NAN, NAN, NAN, NO_TIME};
 
-	const struct result result = analysis_result(analysis, index);
-	const struct figures *figures = &result.figures;
-	enum finding_id lead = diagnosis_lead(&result.diagnosis);
+	const struct result *result = analysis->results[index];
+	const struct figures *figures = &result->figures;
 
 	return (struct sweep_row){
 		.outcome = outcome,
@@ -32,12 +30,11 @@ static struct sweep_row make_row(const struct analysis *analysis,
 		.occupancy = figures->occupancy.value,
 		.launches_per_second = figures->launches_per_second,
 		.kernel_ns = figures->counts.mean_ns,
-		.verdict = result.diagnosis.verdict,
-		.finding = lead,
-		.advice = lead < FINDING_COUNT ? result.diagnosis.findings[lead].advice : NULL,
-		.shortened = readout_is_shortened(&result.segment),
-		.other_load = result.diagnosis.findings[FINDING_OTHER_LOAD].raised,
-		.dropped = result.health.dropped,
+		.verdict = result->diagnosis.verdict,
+		.finding = diagnosis_lead(&result->diagnosis),
+		.shortened = readout_is_shortened(&result->segment),
+		.other_load = result->health.other_load > 0,
+		.dropped = result->health.dropped,
 		.invalid = figures->invalid,
 	};
 }

@@ -45,7 +45,7 @@ static void print_heading(struct printer *printer, const struct analysis *analys
 		if (!row->has_result)
 			continue;
 
-		const struct segment segment = analysis_result(analysis, row->result).segment;
+		const struct segment segment = analysis->results[row->result]->segment;
 
 		first = first.number ? first : segment;
 		differing |= settings_difference(&first.settings, &segment.settings);
@@ -125,12 +125,11 @@ static int draw_diagnosis(struct area area, int x, const struct sweep_row *row)
 	} else if (!row->has_result) {
 		TEXT_SET(text, "none of its commands is in the trace");
 	}
-	if (row->has_result &&
-	    (row->finding == FINDING_COUNT || row->verdict == VERDICT_UNVERIFIED))
+	if (row->has_result && (!row->finding || row->verdict == VERDICT_UNVERIFIED))
 		text_list(text, sizeof(text), verdict_names[row->verdict]);
-	if (row->finding != FINDING_COUNT) {
-		text_list(text, sizeof(text), finding_kinds[row->finding].id);
-		role = readout_finding_role(row->finding);
+	if (row->finding) {
+		text_list(text, sizeof(text), row->finding->kind->id);
+		role = readout_finding_role(row->finding->kind);
 	}
 	readout_caveats(&(struct segment){0}, row->dropped, row->invalid, caveats, sizeof(caveats));
 	if (*caveats)
@@ -224,18 +223,18 @@ static void print_advice(struct printer *printer)
 {
 	const struct sweep_table *table = printer->table;
 	struct area area = begin_part(printer, printer->page->width);
-	bool given[FINDING_COUNT] = {0};
+	bool given[FINDINGS_MAX] = {0};
 	int y = 0;
 
 	for (const struct sweep_row *row = table->rows; row < table->rows + table->row_count;
 	     row++) {
-		if (row->finding == FINDING_COUNT || given[row->finding])
+		if (!row->finding || given[row->finding->number])
 			continue;
-		given[row->finding] = true;
+		given[row->finding->number] = true;
 		y += !y;
-		area_text(area, 0, y, readout_finding_role(row->finding), "%s",
-			  finding_kinds[row->finding].id);
-		y = area_paragraph(area, 2, y + 1, ROLE_TEXT, row->advice);
+		area_text(area, 0, y, readout_finding_role(row->finding->kind), "%s",
+			  row->finding->kind->id);
+		y = area_paragraph(area, 2, y + 1, ROLE_TEXT, row->finding->advice);
 	}
 	end_part(printer, y);
 }

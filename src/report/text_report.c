@@ -270,8 +270,7 @@ void report_text_part(const struct analysis *analysis, size_t first, size_t end,
 	struct canvas canvas = {.ascii = page->ascii, .plain = !page->theme};
 
 	for (size_t i = first; i < end; i++) {
-		const struct result kept = analysis_result(analysis, i);
-		const struct result *result = &kept;
+		const struct result *result = analysis->results[i];
 		const struct history *history = &result->device->history;
 		struct area area = canvas_reset(&canvas, page->width, PAGE_ROWS);
 		int y = draw_heading(area, result);

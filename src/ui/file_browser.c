@@ -50,7 +50,7 @@ static void show_result(struct file_browser *browser, struct view_context *conte
 	struct measurement *measured = &context->measured;
 	const struct result *result = &measured->result;
 
-	measured->result = analysis_result(&context->source->analysis, index);
+	result_copy(&measured->result, context->source->analysis.results[index]);
 	browser->window = (struct span){0, 0};
 	context->viewport.segment = result->segment.number;
 	measured->wrong_results = result->health.mismatches;

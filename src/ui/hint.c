@@ -7,14 +7,16 @@ static enum remedy remedy_for(const struct view_context *context)
 {
 	const struct result *result = &context->measured.result;
 	const struct settings *settings = &result->segment.settings;
-	enum finding_id lead = diagnosis_lead(&result->diagnosis);
-	enum remedy remedy = lead < FINDING_COUNT ? finding_kinds[lead].remedy : REMEDY_MORE_GROUPS;
+	const struct finding *lead = diagnosis_lead(&result->diagnosis);
+	enum remedy remedy = lead ? lead->kind->remedy : REMEDY_MORE_GROUPS;
 	bool one_device =
 		!context->source->request.devices || context->source->request.devices->count < 2;
 
-	if (settings->queues == 1 && (lead == FINDING_COUNT || lead == FINDING_DEPENDENCY ||
-				      settings->mode == MODE_MULTI_QUEUE))
+	if (settings->queues == 1 &&
+	    (!lead || remedy == REMEDY_STREAMS_OR_SYNC || settings->mode == MODE_MULTI_QUEUE))
 		return REMEDY_MORE_QUEUES;
+	if (remedy == REMEDY_STREAMS_OR_SYNC)
+		remedy = REMEDY_SYNC;
 	if (remedy == REMEDY_OUT_OF_ORDER && result->segment.device.refuses_out_of_order)
 		return REMEDY_MULTI_QUEUE;
 	if (remedy == REMEDY_SYNC && settings->sync == SYNC_NONE)
@@ -52,7 +54,7 @@ void hint_write(const struct monitor *monitor, char *text, size_t size)
 
 	*text = '\0';
 	if (!context_can_change(context) && monitor->view != VIEW_FINDINGS &&
-	    diagnosis_lead(&context->measured.result.diagnosis) < FINDING_COUNT)
+	    diagnosis_lead(&context->measured.result.diagnosis))
 		text_format(text, size, "Press Tab until Findings for the cure.");
 	if (remedy != REMEDY_NONE)
 		text_format(text, size, "Press %c %s.",

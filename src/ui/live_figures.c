@@ -40,14 +40,6 @@ static double speedup_with_other_profiling(struct live_figures *live, const stru
 	return other->wall_speedup;
 }
 
-/* A finding appears or goes only once the change has lasted. One that stays gets new words. */
-static void steady_findings(const struct steady_diagnosis *steady, struct diagnosis *latest)
-{
-	for (enum finding_id id = 0; id < FINDING_COUNT; id++)
-		if (latest->findings[id].raised != steady->shown.findings[id].raised)
-			latest->findings[id] = steady->shown.findings[id];
-}
-
 /*
  * A measurement with a new verdict is not shown until that verdict has lasted. The earlier figures
  * stay meanwhile, so that they never contradict the sentence beside them.
@@ -59,8 +51,10 @@ static void measure(struct live_figures *live, struct view_context *context,
 	struct result *result = &live->latest;
 	bool settled = window.end_ns - range->span.start_ns >= SETTLED_NS;
 
-	if (!measured->settled || measured->result.segment.number != range->segment.number)
+	if (!measured->settled || measured->result.segment.number != range->segment.number) {
+		diagnosis_free(&live->steady.shown);
 		live->steady = (struct steady_diagnosis){0};
+	}
 	result->device = context->device;
 	result->segment = range->segment;
 	result->health = range->health;
@@ -70,8 +64,8 @@ static void measure(struct live_figures *live, struct view_context *context,
 	steady_update(&live->steady, &result->diagnosis);
 	if (live->steady.shown.verdict != result->diagnosis.verdict)
 		return;
-	steady_findings(&live->steady, &result->diagnosis);
-	measured->result = *result;
+	result_copy(&measured->result, result);
+	diagnosis_copy(&measured->result.diagnosis, &live->steady.shown);
 	measured->valid = true;
 	measured->settled = settled;
 	measured->serial++;
@@ -99,4 +93,10 @@ void live_figures_tick(struct live_figures *live, struct view_context *context)
 	context->stale = true;
 	measure(live, context, range, window);
 	viewport_renew(&context->viewport, &context->device->history, range);
+}
+
+void live_figures_free(struct live_figures *live)
+{
+	result_free(&live->latest);
+	diagnosis_free(&live->steady.shown);
 }

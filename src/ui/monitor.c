@@ -107,6 +107,9 @@ void monitor_free(struct monitor *monitor)
 	}
 	file_browser_close(&monitor->browser, &monitor->context);
 	viewport_free(&monitor->context.viewport);
+	result_free(&monitor->context.measured.result);
+	figures_free(&monitor->context.measured.window_figures);
+	live_figures_free(&monitor->live);
 	predictor_free(&monitor->predictor);
 	free(monitor);
 }

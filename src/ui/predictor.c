@@ -16,7 +16,7 @@ enum { REST_FACTOR = 100, CHART_REST_FACTOR = 20 };
 struct subject {
 	uint32_t segment;
 	uint64_t records;
-	unsigned cures[FINDING_COUNT];
+	unsigned cures[FINDINGS_MAX];
 	bool has_ended, wants_chart;
 };
 
@@ -63,15 +63,16 @@ static struct subject subject_of(const struct view_context *context)
 				  .has_ended = context->source->state == SOURCE_ENDED,
 				  .wants_chart = context->predicted.shown};
 
-	for (enum finding_id id = 0; id < FINDING_COUNT; id++)
-		subject.cures[id] = cure_of(&result->diagnosis, id);
+	for (unsigned i = 0; i < result->diagnosis.count; i++)
+		subject.cures[result->diagnosis.findings[i].number] =
+			result->diagnosis.findings[i].cure;
 	return subject;
 }
 
 static bool is_due(const struct predictor *predictor, const struct view_context *context,
 		   const struct subject *now)
 {
-	static const unsigned no_cures[FINDING_COUNT];
+	static const unsigned no_cures[FINDINGS_MAX];
 	const struct subject *last = predictor->latest ? &predictor->latest->subject : NULL;
 
 	if (!now->wants_chart && (!context->source->analysis.defers_prediction ||

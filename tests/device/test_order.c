@@ -63,8 +63,8 @@ static const struct segment *run(const char *settings, int64_t kernels)
 					    (struct loop_control){always}, &feed, &error));
 	feed_drain(&feed, trace.devices[0]);
 	trace_close(&trace);
-	assert_int_equal(analysis_result(&analysis, 0).figures.kernels, kernels);
-	assert_int_equal(analysis_result(&analysis, 0).health.mismatches, 0);
+	assert_int_equal(analysis.results[0]->figures.kernels, kernels);
+	assert_int_equal(analysis.results[0]->health.mismatches, 0);
 	plan_free(plan);
 	feed_free(&feed);
 	workload_loader_free(&loader);
@@ -110,7 +110,7 @@ static void a_named_buffer_keeps_its_users_in_order(void **state)
 			    "k.cl\nkernel = bump\narg = buffer 4 sum\n");
 	run("mix=k.ini mode=out-of-order queues=1 depth=8 local-size=1", 20);
 	assert_int_equal(assert_waits_were_kept(), 19);
-	assert_int_equal(analysis_result(&analysis, 0).figures.concurrency.peak, 1);
+	assert_int_equal(analysis.results[0]->figures.concurrency.peak, 1);
 }
 
 static void the_witness_lies_within_the_drivers_times(void **state)

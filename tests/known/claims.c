@@ -73,18 +73,17 @@ const char *claim_for_device(const char *claim)
 /* A misspelt id must not pass as a finding that is absent. */
 static bool finding_is(const json_t *answers, const char *id, bool raised)
 {
-	for (enum finding_id known = 0; known < FINDING_COUNT; known++)
-		if (strcmp(finding_kinds[known].id, id) == 0)
-			return (item_named(value_at(answers, "findings"), id) != NULL) == raised;
+	if (finding_number(id) < FINDINGS_MAX)
+		return (item_named(value_at(answers, "findings"), id) != NULL) == raised;
 	fprintf(stderr, "test-device: no finding is called %s\n", id);
 	return false;
 }
 
 static bool has_only_notes(const json_t *answers)
 {
-	for (enum finding_id id = 0; id < FINDING_COUNT; id++)
-		if (finding_kinds[id].weight != WEIGHT_NOTE &&
-		    finding_is(answers, finding_kinds[id].id, true))
+	for (unsigned id = 0; finding_kind_at(id); id++)
+		if (finding_kind_at(id)->weight != WEIGHT_NOTE &&
+		    finding_is(answers, finding_kind_at(id)->id, true))
 			return false;
 	return true;
 }

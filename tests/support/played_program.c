@@ -114,6 +114,6 @@ const struct diagnosis *played_end(struct played_program *program)
 		if (program->busy_until_ns[queue])
 			played_finish(program, (uint16_t)queue);
 	trace_close(&program->trace);
-	program->result = analysis_result(&program->analysis, 0);
+	program->result = *program->analysis.results[0];
 	return &program->result.diagnosis;
 }

@@ -2,7 +2,6 @@
 #include "../support/test.h"
 
 #include "clgantt/analysis/analysis.h"
-#include "clgantt/analysis/findings/steady_diagnosis.h"
 
 enum { COMMANDS = 48, UNITS = 16 };
 
@@ -186,10 +185,10 @@ static void diagnose_story(const struct story *story, struct diagnosis *diagnosi
 							  .other_load = story->other_load});
 	trace_close(&trace);
 
-	struct result result = analysis_result(&analysis, 0);
+	struct result *result = analysis.results[0];
 
-	result_diagnose(&result, story->twin > 0 ? story->twin : (double)NAN);
-	*diagnosis = result.diagnosis;
+	result_diagnose(result, story->twin > 0 ? story->twin : (double)NAN);
+	diagnosis_copy(diagnosis, &result->diagnosis);
 	analysis_free(&analysis);
 	trace_free(&trace);
 }
@@ -197,14 +196,14 @@ static void diagnose_story(const struct story *story, struct diagnosis *diagnosi
 static void each_story_gets_exactly_its_findings(void **state)
 {
 	/* These need a whole program, and have their stories in test_programs.c or tests/known. */
-	bool ever[FINDING_COUNT] = {
-		[FINDING_REBUILDS] = true,       [FINDING_ALLOCATIONS] = true,
-		[FINDING_HOST_BOUND] = true,     [FINDING_PAGEABLE_MEMORY] = true,
-		[FINDING_TRANSFER_BOUND] = true, [FINDING_COPIES_NOT_OVERLAPPED] = true,
-		[FINDING_STUCK] = true,          [FINDING_RACE] = true,
-		[FINDING_POSSIBLE_RACE] = true,  [FINDING_LEAK] = true,
-		[FINDING_MISSING_FLUSH] = true,  [FINDING_NEEDLESS_DEPENDENCY] = true};
-	struct diagnosis diagnosis;
+	static const char *const elsewhere[] = {"rebuilds",       "allocations",
+						"host-bound",     "pageable-memory",
+						"transfer-bound", "copies-not-overlapped",
+						"stuck",          "race",
+						"possible-race",  "leak",
+						"missing-flush",  "needless-dependency"};
+	static struct diagnosis diagnosis;
+	uint64_t ever = 0;
 
 	for (size_t i = 0; i < COUNT_OF(stories); i++) {
 		char got[256];
@@ -214,16 +213,18 @@ static void each_story_gets_exactly_its_findings(void **state)
 		TEXT_SET(expected, "%zu %s:%s%s", i, stories[i].verdict,
 			 *stories[i].findings ? " " : "", stories[i].findings);
 		TEXT_SET(got, "%zu %s:", i, verdict_names[diagnosis.verdict]);
-		for (enum finding_id id = 0; id < FINDING_COUNT; id++)
-			if (diagnosis.findings[id].raised) {
-				TEXT_APPEND(got, " %s", finding_kinds[id].id);
-				assert_lacks(diagnosis.findings[id].text, "nan");
-				ever[id] = true;
-			}
+		for (unsigned at = 0; at < diagnosis.count; at++) {
+			TEXT_APPEND(got, " %s", diagnosis.findings[at].kind->id);
+			assert_lacks(diagnosis.findings[at].text, "nan");
+		}
+		ever |= diagnosis_set(&diagnosis);
 		assert_string_equal(got, expected);
 	}
-	for (enum finding_id id = 0; id < FINDING_COUNT; id++)
-		assert_true(ever[id]);
+	for (size_t i = 0; i < COUNT_OF(elsewhere); i++)
+		ever |= FINDING_BIT(finding_number(elsewhere[i]));
+	assert_null(finding_kind_at(FINDINGS_MAX));
+	for (unsigned number = 0; finding_kind_at(number); number++)
+		assert_true(ever & FINDING_BIT(number));
 }
 
 static void the_sentence_gives_outcome_and_cause(void **state)
@@ -241,7 +242,7 @@ static void the_sentence_gives_outcome_and_cause(void **state)
 		 "Kernels overlap, 4.0 at once, and finish 4.0× as fast as one by one; but the "
 		 "device is idle for 48% of the time."},
 	};
-	struct diagnosis diagnosis;
+	static struct diagnosis diagnosis;
 	char text[512];
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -254,20 +255,20 @@ static void the_sentence_gives_outcome_and_cause(void **state)
 static void a_passing_change_does_not_show(void **state)
 {
 	static struct steady_diagnosis steady;
-	struct diagnosis healthy;
-	struct diagnosis serial;
+	static struct diagnosis healthy;
+	static struct diagnosis serial;
 
 	diagnose_story(&(struct story){0}, &healthy);
 	diagnose_story(&(struct story){.at_once = 1}, &serial);
 	for (int i = 0; i < 21; i++) {
 		steady_update(&steady, i % 2 ? &serial : &healthy);
 		assert_int_equal(steady.shown.verdict, VERDICT_CONCURRENT);
-		assert_false(steady.shown.findings[FINDING_DRIVER_SERIALISES].raised);
+		assert_null(diagnosis_find(&steady.shown, "driver-serialises"));
 	}
 	for (int i = 0; i < 3; i++)
 		steady_update(&steady, &serial);
 	assert_int_equal(steady.shown.verdict, VERDICT_SERIAL);
-	assert_true(steady.shown.findings[FINDING_DRIVER_SERIALISES].raised);
+	assert_non_null(diagnosis_find(&steady.shown, "driver-serialises"));
 }
 
 TEST_MAIN(TEST(each_story_gets_exactly_its_findings), TEST(the_sentence_gives_outcome_and_cause),

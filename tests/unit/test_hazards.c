@@ -23,7 +23,7 @@ static void begin(void)
 static const struct hazard_figures *end(void)
 {
 	trace_close(&trace);
-	result = analysis_result(&analysis, 0);
+	result_copy(&result, analysis.results[0]);
 	return &result.run.hazards;
 }
 
@@ -179,8 +179,6 @@ static void only_a_declared_read_makes_a_race_of_kernels_certain(void **state)
 
 static void advice_on_one_queue_follows_the_data(void **state)
 {
-	const struct finding *finding = &result.diagnosis.findings[FINDING_IN_ORDER_QUEUE];
-
 	for (uint64_t buffers = 1; buffers <= 2; buffers++) {
 		begin();
 		for (uint64_t i = 0; i < 12; i++) {
@@ -195,8 +193,9 @@ static void advice_on_one_queue_follows_the_data(void **state)
 						       (struct access_list){1, &access});
 		}
 		assert_int_equal(end()->independence.dependent_neighbours, buffers == 1 ? 11 : 0);
-		assert_has(finding->text, buffers == 1 ? "They must" : "such as odd after even");
-		assert_has(finding->advice,
+		assert_has(diagnosis_find(&result.diagnosis, "in-order-queue")->text,
+			   buffers == 1 ? "They must" : "such as odd after even");
+		assert_has(diagnosis_find(&result.diagnosis, "in-order-queue")->advice,
 			   buffers == 1 ? "would give wrong results" : "a queue of its own");
 	}
 }

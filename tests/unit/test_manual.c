@@ -51,9 +51,9 @@ static void every_finding_column_role_and_json_key_is_in_the_manual(void **state
 	const char *key = NULL;
 	json_t *value = NULL;
 
-	for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
-		assert_entry(text, ".B ", finding_kinds[id].id, " \n");
-		assert_entry(guide, "`", finding_kinds[id].id, "`");
+	for (unsigned id = 0; finding_kind_at(id); id++) {
+		assert_entry(text, ".B ", finding_kind_at(id)->id, " \n");
+		assert_entry(guide, "`", finding_kind_at(id)->id, "`");
 	}
 	for (enum column_id id = 0; id < COLUMN_COUNT; id++)
 		assert_entry(text, " ", column_specs[id].name,

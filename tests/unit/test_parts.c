@@ -257,14 +257,14 @@ static void a_blocker_in_a_part_is_that_in_the_whole_or_unknown(void **state)
 		record(&whole.trace, feed_random, &program);
 		assert_true(open_part(&whole, (struct span){0}));
 
-		int64_t total_ns = analysis_result(&whole.analysis, 0).run.time.total_ns;
+		int64_t total_ns = whole.analysis.results[0]->run.time.total_ns;
 
 		for (int i = 0; i < 8; i++) {
 			int64_t from_ns = random_below(&draws, total_ns);
 			int64_t length_ns = 1 + random_below(&draws, total_ns - from_ns);
 
 			if (open_part(&part, (struct span){from_ns, from_ns + length_ns})) {
-				assert_true(analysis_result(&part.analysis, 0).run.time.total_ns <=
+				assert_true(part.analysis.results[0]->run.time.total_ns <=
 					    length_ns + 1);
 				known += compare_blockers(&whole.trace, &part.trace, seed);
 			}

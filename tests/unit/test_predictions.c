@@ -18,7 +18,14 @@ static const struct device_facts stranger = {.name = "other", .compute_units = U
 		assert_int_equal(found.basis, expected_basis);                                     \
 		assert_about((double)found.ns / MS, expected_ms, 0.3);                             \
 	} while (0)
-#define SAVING(diagnosis, id) (diagnosis)->findings[FINDING_##id].saving
+
+/* Not known if the finding is not raised. */
+static struct saving saving_of(const struct diagnosis *diagnosis, const char *id)
+{
+	const struct finding *finding = diagnosis_find(diagnosis, id);
+
+	return finding ? finding->saving : (struct saving){0};
+}
 
 static const char *assumptions_of(const struct diagnosis *diagnosis)
 {
@@ -59,7 +66,8 @@ static void more_queues_gain_what_the_data_and_the_device_allow(void **state)
 			one_queue(played_begin(*cases[i].device, WATCHED, NULL), cases[i].buffers,
 				  (struct played_work){.groups = cases[i].groups});
 
-		assert_saves(SAVING(diagnosis, IN_ORDER_QUEUE), SAVING_ESTIMATE, cases[i].saves_ms);
+		assert_saves(saving_of(diagnosis, "in-order-queue"), SAVING_ESTIMATE,
+			     cases[i].saves_ms);
 		assert_saves(diagnosis->prediction.together, SAVING_ESTIMATE, cases[i].saves_ms);
 		assert_int_equal(diagnosis->prediction.replay_ns, diagnosis->prediction.total_ns);
 	}
@@ -70,12 +78,13 @@ static void a_shared_input_orders_kernels_only_if_they_may_write_it(void **state
 	struct played_work work = {.accesses[1] = played_access(99, ACCESS_READ)};
 	const struct diagnosis *diagnosis = one_queue(played_begin(gpu, WATCHED, NULL), 4, work);
 
-	assert_saves(SAVING(diagnosis, IN_ORDER_QUEUE), SAVING_ESTIMATE, 18);
+	assert_saves(saving_of(diagnosis, "in-order-queue"), SAVING_ESTIMATE, 18);
 	work.accesses[1].mode = ACCESS_MAY_WRITE;
 	diagnosis = one_queue(played_begin(gpu, WATCHED, NULL), 4, work);
-	assert_int_equal(SAVING(diagnosis, IN_ORDER_QUEUE).hindrance, HINDRANCE_CHAIN);
+	assert_int_equal(saving_of(diagnosis, "in-order-queue").hindrance, HINDRANCE_CHAIN);
 	assert_saves(diagnosis->prediction.together, SAVING_ESTIMATE, 0);
-	assert_has(diagnosis_advice(diagnosis, FINDING_IN_ORDER_QUEUE), "Leave it as it is");
+	assert_has(finding_advice(diagnosis_find(diagnosis, "in-order-queue")),
+		   "Leave it as it is");
 	assert_string_equal(assumptions_of(diagnosis), "");
 }
 
@@ -88,10 +97,11 @@ static void what_only_seems_a_chain_gets_no_figure(void **state)
 		const struct diagnosis *diagnosis =
 			one_queue(played_begin(gpu, WATCHED, NULL), 4, works[i]);
 
-		assert_true(diagnosis->findings[FINDING_IN_ORDER_QUEUE].raised);
-		assert_int_equal(SAVING(diagnosis, IN_ORDER_QUEUE).basis, SAVING_UNKNOWN);
+		assert_non_null(diagnosis_find(diagnosis, "in-order-queue"));
+		assert_int_equal(saving_of(diagnosis, "in-order-queue").basis, SAVING_UNKNOWN);
 		assert_int_equal(diagnosis->prediction.together.basis, SAVING_UNKNOWN);
-		assert_lacks(diagnosis_advice(diagnosis, FINDING_IN_ORDER_QUEUE), "Leave it");
+		assert_lacks(finding_advice(diagnosis_find(diagnosis, "in-order-queue")),
+			     "Leave it");
 	}
 }
 
@@ -100,9 +110,10 @@ static void a_full_device_gains_nothing(void **state)
 	const struct diagnosis *diagnosis = one_queue(played_begin(gpu, WATCHED, NULL), TURNS,
 						      (struct played_work){.groups = UNITS});
 
-	assert_int_equal(SAVING(diagnosis, IN_ORDER_QUEUE).hindrance, HINDRANCE_FULL_DEVICE);
+	assert_int_equal(saving_of(diagnosis, "in-order-queue").hindrance, HINDRANCE_FULL_DEVICE);
 	assert_saves(diagnosis->prediction.together, SAVING_ESTIMATE, 0);
-	assert_has(diagnosis_advice(diagnosis, FINDING_IN_ORDER_QUEUE), "Leave it as it is");
+	assert_has(finding_advice(diagnosis_find(diagnosis, "in-order-queue")),
+		   "Leave it as it is");
 }
 
 static void facts_come_from_the_driver_or_a_check_or_give_a_bound(void **state)
@@ -117,12 +128,12 @@ static void facts_come_from_the_driver_or_a_check_or_give_a_bound(void **state)
 		   "from the trace: 16 compute units, launches that take 2");
 	assert_has(assumptions_of(diagnosis), "known of its driver: at most 8 kernels at once");
 	diagnosis = one_queue(played_begin(stranger, WATCHED, NULL), TURNS, work);
-	assert_saves(SAVING(diagnosis, IN_ORDER_QUEUE), SAVING_UPPER_BOUND, 22);
+	assert_saves(saving_of(diagnosis, "in-order-queue"), SAVING_UPPER_BOUND, 22);
 	diagnosis = one_queue(played_begin(stranger, WATCHED, &checked), TURNS, work);
-	assert_saves(SAVING(diagnosis, IN_ORDER_QUEUE), SAVING_ESTIMATE, 16);
+	assert_saves(saving_of(diagnosis, "in-order-queue"), SAVING_ESTIMATE, 16);
 	assert_has(assumptions_of(diagnosis), "from your check: at most 3 kernels at once");
 	diagnosis = one_queue(played_begin(gpu, 0, NULL), 1, work);
-	assert_saves(SAVING(diagnosis, IN_ORDER_QUEUE), SAVING_UPPER_BOUND, 21);
+	assert_saves(saving_of(diagnosis, "in-order-queue"), SAVING_UPPER_BOUND, 21);
 	assert_has(assumptions_of(diagnosis), "at best, no commands share memory");
 }
 
@@ -132,7 +143,7 @@ static void an_ignored_out_of_order_queue_is_replayed_in_order(void **state)
 						      (struct played_work){.out_of_order = true});
 
 	assert_int_equal(diagnosis->prediction.replay_ns, diagnosis->prediction.total_ns);
-	assert_saves(SAVING(diagnosis, OUT_OF_ORDER_IGNORED), SAVING_UPPER_BOUND, 18);
+	assert_saves(saving_of(diagnosis, "out-of-order-ignored"), SAVING_UPPER_BOUND, 18);
 	assert_has(assumptions_of(diagnosis),
 		   "from the trace: 16 compute units, out-of-order queues");
 }
@@ -161,13 +172,13 @@ static const struct diagnosis *waits(struct played_program *program, int buffers
 static void without_its_waits_the_host_works_beside_the_device(void **state)
 {
 	for (int by_callback = 0; by_callback < 2; by_callback++)
-		assert_saves(SAVING(waits(played_begin(gpu, WATCHED, NULL), 1, 1, by_callback),
-				    HOST_WAIT),
+		assert_saves(saving_of(waits(played_begin(gpu, WATCHED, NULL), 1, 1, by_callback),
+				       "host-wait"),
 			     SAVING_ESTIMATE, 23);
-	assert_saves(SAVING(waits(played_begin(gpu, 0, NULL), 1, 1, false), HOST_WAIT),
+	assert_saves(saving_of(waits(played_begin(gpu, 0, NULL), 1, 1, false), "host-wait"),
 		     SAVING_UPPER_BOUND, 23);
 	/* On two cores that the kernels fill, the host's work still takes half of its time. */
-	assert_saves(SAVING(waits(played_begin(cpu, WATCHED, NULL), 1, 64, false), HOST_WAIT),
+	assert_saves(saving_of(waits(played_begin(cpu, WATCHED, NULL), 1, 64, false), "host-wait"),
 		     SAVING_ESTIMATE, 11.5);
 }
 
@@ -176,8 +187,9 @@ static void cures_that_need_each_other_are_advised_together(void **state)
 	const struct diagnosis *diagnosis = waits(played_begin(gpu, WATCHED, NULL), 4, 1, false);
 	char sentence[SENTENCE_SIZE];
 
-	assert_int_equal(SAVING(diagnosis, IN_ORDER_QUEUE).hindrance, HINDRANCE_OTHER_FINDINGS);
-	assert_lacks(diagnosis_advice(diagnosis, FINDING_IN_ORDER_QUEUE), "Leave it");
+	assert_int_equal(saving_of(diagnosis, "in-order-queue").hindrance,
+			 HINDRANCE_OTHER_FINDINGS);
+	assert_lacks(finding_advice(diagnosis_find(diagnosis, "in-order-queue")), "Leave it");
 	/* The host then sets the pace: 23 ms, and the last kernel. */
 	assert_saves(diagnosis->prediction.together, SAVING_ESTIMATE, 46);
 	diagnosis_sentence(diagnosis, sentence, sizeof(sentence));
@@ -199,7 +211,7 @@ static void wait_lists_keep_only_what_the_data_needs(void **state)
 						 1,
 						 {played_access(1 + i % buffers, ACCESS_MAY_WRITE)},
 						 last});
-		assert_saves(SAVING(played_end(program), DEPENDENCY), SAVING_ESTIMATE,
+		assert_saves(saving_of(played_end(program), "dependency"), SAVING_ESTIMATE,
 			     buffers > 1 ? 16 : 0);
 	}
 }
@@ -214,7 +226,7 @@ static void a_wait_list_that_repeats_its_queue_goes_with_it(void **state)
 			program,
 			(struct played_work){
 				MS, 0, 1, {played_access(1 + i % 4, ACCESS_MAY_WRITE)}, last});
-	assert_saves(SAVING(played_end(program), IN_ORDER_QUEUE), SAVING_ESTIMATE, 18);
+	assert_saves(saving_of(played_end(program), "in-order-queue"), SAVING_ESTIMATE, 18);
 }
 
 static struct access host_memory(uint64_t start, enum access_mode mode)
@@ -252,12 +264,13 @@ static void copies_hide_unless_the_next_input_is_this_result(void **state)
 		1, {{"NVIDIA model", .model.facts[FACT_COPY_ENGINES] = {0, FROM_CHECK}}}};
 	const struct diagnosis *diagnosis = transfers(played_begin(gpu, WATCHED, NULL), MIB, 0);
 
-	assert_saves(SAVING(diagnosis, COPIES_NOT_OVERLAPPED), SAVING_ESTIMATE, 46);
+	assert_saves(saving_of(diagnosis, "copies-not-overlapped"), SAVING_ESTIMATE, 46);
 	assert_has(assumptions_of(diagnosis), "a second set of buffers");
 	diagnosis = transfers(played_begin(gpu, WATCHED, NULL), 0, 0);
-	assert_int_equal(SAVING(diagnosis, COPIES_NOT_OVERLAPPED).hindrance, HINDRANCE_CHAIN);
+	assert_int_equal(saving_of(diagnosis, "copies-not-overlapped").hindrance, HINDRANCE_CHAIN);
 	diagnosis = transfers(played_begin(gpu, WATCHED, &no_engine), MIB, 0);
-	assert_int_equal(SAVING(diagnosis, COPIES_NOT_OVERLAPPED).hindrance, HINDRANCE_FULL_DEVICE);
+	assert_int_equal(saving_of(diagnosis, "copies-not-overlapped").hindrance,
+			 HINDRANCE_FULL_DEVICE);
 }
 
 static void pinned_memory_needs_a_rate(void **state)
@@ -266,11 +279,12 @@ static void pinned_memory_needs_a_rate(void **state)
 		1,
 		{{"NVIDIA model", .model.facts[FACT_UPLOAD_RATE] = {4.0 * MIB / MS, FROM_CHECK}}}};
 
-	assert_saves(SAVING(transfers(played_begin(gpu, WATCHED, &checked), MIB, COMMAND_PAGEABLE),
-			    PAGEABLE_MEMORY),
-		     SAVING_ESTIMATE, 18);
-	assert_saves(SAVING(transfers(played_begin(gpu, WATCHED, NULL), MIB, COMMAND_PAGEABLE),
-			    PAGEABLE_MEMORY),
+	assert_saves(
+		saving_of(transfers(played_begin(gpu, WATCHED, &checked), MIB, COMMAND_PAGEABLE),
+			  "pageable-memory"),
+		SAVING_ESTIMATE, 18);
+	assert_saves(saving_of(transfers(played_begin(gpu, WATCHED, NULL), MIB, COMMAND_PAGEABLE),
+			       "pageable-memory"),
 		     SAVING_UPPER_BOUND, 24);
 }
 
@@ -288,8 +302,8 @@ static void a_limit_that_a_cure_would_lift_comes_after_it(void **state)
 
 	const struct diagnosis *diagnosis = played_end(program);
 
-	assert_true(diagnosis->findings[FINDING_TRANSFER_BOUND].raised);
-	assert_int_equal(diagnosis_lead(diagnosis), FINDING_PAGEABLE_MEMORY);
+	assert_non_null(diagnosis_find(diagnosis, "transfer-bound"));
+	assert_string_equal(diagnosis_lead(diagnosis)->kind->id, "pageable-memory");
 }
 
 static void a_flush_lets_the_device_start(void **state)
@@ -303,7 +317,7 @@ static void a_flush_lets_the_device_start(void **state)
 		program->now_ns += 2 * MS;
 		played_finish(program, 0);
 	}
-	assert_saves(SAVING(played_end(program), LATE_FLUSH), SAVING_ESTIMATE, 24);
+	assert_saves(saving_of(played_end(program), "late-flush"), SAVING_ESTIMATE, 24);
 }
 
 static void findings_go_by_their_savings_but_a_race_comes_first(void **state)
@@ -312,7 +326,6 @@ static void findings_go_by_their_savings_but_a_race_comes_first(void **state)
 	const struct played_work upload = {US, .accesses = {played_access(7, ACCESS_WRITE)},
 					   .direction = DIRECTION_TO_DEVICE};
 	struct played_work other = upload;
-	enum finding_id ranked[FINDING_COUNT];
 
 	other.queue = 1;
 	played_enqueue(program, upload);
@@ -326,13 +339,13 @@ static void findings_go_by_their_savings_but_a_race_comes_first(void **state)
 
 	const struct diagnosis *diagnosis = played_end(program);
 
-	assert_true(diagnosis_rank(diagnosis, ranked) >= 3);
-	assert_int_equal(ranked[0], FINDING_RACE);
-	assert_int_equal(ranked[1], FINDING_ALLOCATIONS);
-	assert_int_equal(ranked[2], FINDING_REBUILDS);
-	assert_int_equal(SAVING(diagnosis, RACE).basis, SAVING_UNKNOWN);
-	assert_saves(SAVING(diagnosis, ALLOCATIONS), SAVING_ESTIMATE, 23 * 5);
-	assert_saves(SAVING(diagnosis, REBUILDS), SAVING_ESTIMATE, 23 * 2);
+	assert_true(diagnosis->count >= 3);
+	assert_string_equal(diagnosis->findings[0].kind->id, "race");
+	assert_string_equal(diagnosis->findings[1].kind->id, "allocations");
+	assert_string_equal(diagnosis->findings[2].kind->id, "rebuilds");
+	assert_int_equal(saving_of(diagnosis, "race").basis, SAVING_UNKNOWN);
+	assert_saves(saving_of(diagnosis, "allocations"), SAVING_ESTIMATE, 23 * 5);
+	assert_saves(saving_of(diagnosis, "rebuilds"), SAVING_ESTIMATE, 23 * 2);
 	assert_saves(diagnosis->prediction.together, SAVING_ESTIMATE, 23 * 7);
 }
 
@@ -352,7 +365,7 @@ static void a_full_driver_queue_is_not_the_hosts_own_time(void **state)
 					MS, 0, 1, {played_access(1 + i % 4, ACCESS_MAY_WRITE)}})
 				.end_ns;
 	}
-	assert_about((double)SAVING(played_end(program), IN_ORDER_QUEUE).ns / MS, 3000, 30);
+	assert_about((double)saving_of(played_end(program), "in-order-queue").ns / MS, 3000, 30);
 }
 
 /* Its two halves gain unlike shares, and a few slow builds lie among very many quick records. */
@@ -381,8 +394,8 @@ static void a_long_run_is_predicted_from_a_bounded_sample(void **state)
 	assert_true(prediction->replayed_records <= (uint64_t)LOG_PAGES * PAGE_RECORDS);
 	assert_int_equal(prediction->total_ns, program->result.run.time.total_ns);
 	assert_about((double)prediction->replay_ns / (double)prediction->total_ns, 1, 0.01);
-	assert_about((double)SAVING(diagnosis, REBUILDS).ns / SECOND, 2 * BUILDS, 0.6);
-	assert_about((double)SAVING(diagnosis, IN_ORDER_QUEUE).ns / kernels_ns, 0.625, 0.03);
+	assert_about((double)saving_of(diagnosis, "rebuilds").ns / SECOND, 2 * BUILDS, 0.6);
+	assert_about((double)saving_of(diagnosis, "in-order-queue").ns / kernels_ns, 0.625, 0.03);
 	assert_has(assumptions_of(diagnosis), "spread over the run, stand for all");
 }
 
@@ -402,8 +415,8 @@ static void a_replay_that_misses_the_run_predicts_nothing(void **state)
 
 	const struct diagnosis *diagnosis = played_end(program);
 
-	assert_true(diagnosis->findings[FINDING_REBUILDS].raised);
-	assert_int_equal(SAVING(diagnosis, REBUILDS).basis, SAVING_UNKNOWN);
+	assert_non_null(diagnosis_find(diagnosis, "rebuilds"));
+	assert_int_equal(saving_of(diagnosis, "rebuilds").basis, SAVING_UNKNOWN);
 	assert_has(prediction_describe_obstacle(&diagnosis->prediction).text,
 		   "does not reproduce this run (72");
 }

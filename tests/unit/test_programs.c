@@ -145,7 +145,7 @@ static void play(const struct program *program, struct diagnosis *diagnosis)
 	device_trace_note_health(player.device,
 				 &(struct health){.dropped = program->drops ? 5 : 0});
 	trace_close(&trace);
-	*diagnosis = analysis_result(&analysis, 0).diagnosis;
+	diagnosis_copy(diagnosis, &analysis.results[0]->diagnosis);
 	analysis_free(&analysis);
 	trace_free(&trace);
 }
@@ -154,24 +154,24 @@ static void each_program_gets_exactly_its_findings(void **state)
 {
 	for (size_t i = 0; i < COUNT_OF(programs); i++) {
 		static struct diagnosis diagnosis;
-		enum finding_id ranked[FINDING_COUNT];
 		char words[2 * SENTENCE_SIZE];
 		char got[256];
 		char expected[256];
 
 		play(&programs[i], &diagnosis);
 
-		unsigned count = diagnosis_rank(&diagnosis, ranked);
+		unsigned count = diagnosis.count;
 
 		TEXT_SET(expected, "%zu:%s", i, programs[i].findings);
 		TEXT_SET(got, "%zu:", i);
 		for (unsigned at = 0; at < count; at++)
-			TEXT_APPEND(got, "%s%s", at ? " " : "", finding_kinds[ranked[at]].id);
+			TEXT_APPEND(got, "%s%s", at ? " " : "", diagnosis.findings[at].kind->id);
 		assert_string_equal(got, expected);
 		diagnosis_sentence(&diagnosis, words, sizeof(words));
-		TEXT_APPEND(words, " %s", count ? diagnosis.findings[ranked[0]].text : "");
+		TEXT_APPEND(words, " %s", count ? diagnosis.findings[0].text : "");
 		assert_has(words, programs[i].words);
-		if (programs[i].drops || (count && ranked[0] != FINDING_SATURATED))
+		if (programs[i].drops ||
+		    (count && strcmp(diagnosis.findings->kind->id, "saturated") != 0))
 			assert_lacks(words, "worth changing");
 	}
 }
@@ -201,7 +201,7 @@ static void a_barrier_with_an_unknown_list_is_not_blamed_on_the_driver(void **st
 	for (int i = 0; i < 4; i++)
 		add(&player, launch, "blur", 0);
 	trace_close(&trace);
-	result = analysis_result(&analysis, 0);
+	result_copy(&result, analysis.results[0]);
 	analysis_free(&analysis);
 	trace_free(&trace);
 	assert_int_equal(result.figures.blockers.by_blocker[BLOCKER_DRIVER], 0);

@@ -157,10 +157,10 @@ static void check_program(uint64_t seed, size_t calls)
 	}
 	assert_int_equal(subject->analysis.result_count, subject->program.device_count);
 	for (size_t i = 0; i < subject->analysis.result_count; i++) {
-		const struct result result = analysis_result(&subject->analysis, i);
+		const struct result *result = subject->analysis.results[i];
 
-		check_counts(subject, &result);
-		check_time(subject, &result.run.time);
+		check_counts(subject, result);
+		check_time(subject, &result->run.time);
 	}
 	analysis_free(&subject->analysis);
 	trace_free(&subject->trace);

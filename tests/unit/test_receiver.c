@@ -197,7 +197,7 @@ static void damaged_records_are_counted_and_harm_nothing(void **state)
 			refusals += strstr(trace.notes[i], "made no sense") != NULL;
 		assert_int_equal(refusals, 1);
 		/* A third are undamaged, and damage to most bytes leaves a record plausible. */
-		assert_in_range(analysis_result(&analysis, 0).figures.commands, 1000, 2999);
+		assert_in_range(analysis.results[0]->figures.commands, 1000, 2999);
 		assert_lacks(history_name_of(&trace.devices[0]->history, 0), "\033");
 		analysis_free(&analysis);
 		trace_free(&trace);

@@ -175,8 +175,8 @@ static void no_change_breaks_a_dependency_or_overfills_the_device(void **state)
 
 static bool has_cure(const struct diagnosis *diagnosis)
 {
-	for (enum finding_id id = 0; id < FINDING_COUNT; id++)
-		if (cure_of(diagnosis, id))
+	for (unsigned i = 0; i < diagnosis->count; i++)
+		if (diagnosis->findings[i].cure)
 			return true;
 	return false;
 }
@@ -190,7 +190,7 @@ static void check_prediction(const struct analysis *analysis, const struct resul
 	/* Without a circle among its tasks, there is always a replay. */
 	assert_true(prediction->replay_ns > 0 || !has_cure(&result->diagnosis));
 	assert_in_range(prediction->together.ns, 0, prediction->total_ns);
-	for (enum finding_id id = 0; id < FINDING_COUNT; id++)
+	for (unsigned id = 0; id < result->diagnosis.count; id++)
 		assert_in_range(result->diagnosis.findings[id].saving.ns, 0,
 				prediction->together.ns);
 	assert_true(analysis_request(analysis, result, &request));
@@ -220,15 +220,14 @@ static void any_program_can_be_replayed_with_every_change(void **state)
 		analysis_start(&analysis, &trace, true);
 		random_program_feed(&program, &trace);
 
-		const struct result result =
-			analysis_result(&analysis, analysis_largest(&analysis, NULL));
-		const struct prediction *prediction = &result.diagnosis.prediction;
+		const struct result *result = analysis.results[analysis_largest(&analysis, NULL)];
+		const struct prediction *prediction = &result->diagnosis.prediction;
 
-		check_prediction(&analysis, &result);
+		check_prediction(&analysis, result);
 
 		bool misses = prediction->replay_ns &&
 			      (double)llabs(prediction->replay_ns - prediction->total_ns) >
-				      REPLAY_ERROR_MOST * (double)result.run.time.working_ns;
+				      REPLAY_ERROR_MOST * (double)result->run.time.working_ns;
 
 		assert_int_equal(prediction->obstacle,
 				 misses ? OBSTACLE_POOR_REPLAY : OBSTACLE_NONE);

@@ -9,7 +9,7 @@
 #include "clgantt/analysis/replay/prediction.h"
 #include "clgantt/trace/trace.h"
 
-/* A segment with its figures and what they mean. */
+/* A segment with its figures and what they mean. Zeroed, it is empty. */
 struct result {
 	const struct device_trace *device;
 	struct segment segment;
@@ -37,8 +37,7 @@ struct analysis {
 	struct hazards *hazards;                             /* NULL unless accesses are recorded */
 	struct run_figures ended_run;                        /* once its first segment has ended */
 	struct figures_builder *builders[TRACE_DEVICES_MAX]; /* of each device's open segment */
-	/* In the order of their segments. They are packed, since few fill their tables. */
-	struct kept_result *kept;
+	struct result **results;                             /* in the order of their segments */
 	size_t result_count, result_capacity;
 };
 
@@ -47,20 +46,13 @@ void analysis_start(struct analysis *analysis, struct trace *trace, bool keeps_r
 /* Before the trace is freed. It may also be called on one that is zeroed and was never started. */
 void analysis_free(struct analysis *analysis);
 
-/* `index` is below `result_count`. */
-struct result analysis_result(const struct analysis *analysis, size_t index);
-/* Keeps a result, in place of any earlier one of its segment. */
-void analysis_keep(struct analysis *analysis, const struct result *result);
-/* Returns the last result, and keeps it no longer. */
-struct result analysis_take_last(struct analysis *analysis);
+/* Frees the last result. */
+void analysis_drop_last(struct analysis *analysis);
 
 /* Each gives the index of a result, or `result_count` if there is none. */
 size_t analysis_find(const struct analysis *analysis, uint32_t segment);
 /* The one with the most commands, of one device or with NULL of all. */
 size_t analysis_largest(const struct analysis *analysis, const struct device_trace *device);
-
-/* Which findings any of the results has. */
-void analysis_raised(const struct analysis *analysis, bool raised[FINDING_COUNT]);
 
 /* Of the current run, so far. */
 void analysis_run(const struct analysis *analysis, struct run_figures *run);
@@ -71,11 +63,13 @@ bool analysis_request(const struct analysis *analysis, const struct result *resu
 /* Adds the predictions that were deferred to the results. */
 void analysis_predict(struct analysis *analysis);
 
-/* The figures of a segment's held commands within a window of time. */
+/* Replaces `figures` with those of a segment's held commands within a window of time. */
 void analysis_window(const struct history *history, const struct segment_range *range,
 		     struct span window, struct figures *figures);
 
 /* Diagnoses a result again, now that the wall speed-up with profiling the other way is known. */
 void result_diagnose(struct result *result, double twin_wall_speedup);
+void result_copy(struct result *to, const struct result *from);
+void result_free(struct result *result);
 
 #endif

@@ -1,8 +1,14 @@
-/* Every threshold of the analysis, with its reason. clgantt(5) repeats those that users meet. */
+/* The thresholds of the figures and the verdict, and those that several findings share. */
 #ifndef CLGANTT_ANALYSIS_THRESHOLDS_H
 #define CLGANTT_ANALYSIS_THRESHOLDS_H
 
 #include "clgantt/base/common.h"
+
+/* In place of a threshold between two causes: 1 up to `full`, falling to 0 at `none`. */
+static inline double fade(double value, double full, double none)
+{
+	return CLAMP((none - value) / (none - full), 0, 1);
+}
 
 /* The verdict. */
 
@@ -16,14 +22,10 @@
  */
 #define GAIN_LEFT_SHARE 0.25
 #define GAIN_CLEAR 1.25
-/* Under this mean concurrency, one kernel runs alone for most of the time. */
-#define MOSTLY_SERIAL 1.25
 /* A launch this many times as quick as all others of its shape may simply have done less work. */
 #define ODD_LAUNCH_FACTOR 1.25
 /* Running together never makes kernels five times slower in all: the time alone must be wrong. */
 #define LEAST_CREDIBLE_SPEEDUP 0.2
-/* Profiling is blamed if the speed-up without it is this many times that with it. */
-#define PROFILING_COST_FACTOR 1.25
 
 /* Whether a cause matters. */
 
@@ -31,27 +33,13 @@
 #define COST_LEAST 0.1
 /* And this share of the whole run, lest a moment's work after a long start-up be diagnosed. */
 #define COST_OF_WHOLE_LEAST 0.01
-/* Idle time with no known cause has no cure to offer, so it is named only from this share on. */
-#define UNEXPLAINED_IDLE_LEAST 0.25
 /* Compiling that happens once is no fault, but from this share of the run on it is mentioned. */
 #define COMPILING_NOTABLE 0.25
 /* A cause must show this many times; one or two cases may be a warm-up or a last read. */
 enum { REPEATS_LEAST = 3 };
-/* Builds of differing code count as rebuilds from so many in all, and for each kernel name. */
-enum { VARIANT_BUILDS_LEAST = 16, VARIANT_BUILDS_PER_NAME = 4 };
-/* With this share of the commands lost, idle time may only be where the lost ones ran. */
-#define LOST_SHARE_MOST 0.01
-/* A driver runs kernels inside the enqueue call if it did so for this share of them. */
-#define HABIT_SHARE 0.75
-/* Blocking calls keep one queue's kernels apart if one comes before this share of them. */
-#define AFTER_WAIT_SHARE 0.25
-/* Timestamps out of order in a smaller share of the commands are a glitch, not a fault. */
-#define DISORDER_SHARE 0.01
 
 /* A finding names the call sites that weigh at least this share of its weightiest. */
 #define SITE_SHARE_LEAST 0.1
-/* Kernels are a chain if this share of them have written memory in common with the one before. */
-#define CHAIN_SHARE 0.9
 
 /* Order that was added on request. */
 
@@ -66,20 +54,12 @@ enum { VARIANT_BUILDS_LEAST = 16, VARIANT_BUILDS_PER_NAME = 4 };
 
 /* Under this length, launching a kernel costs about as much as running it. */
 #define TINY_KERNEL_NS (50 * US)
-/* Under this length, a kernel's own START to END is mostly the cost of launching. */
-#define EMPTY_KERNEL_NS (10 * US)
-/* Fewer tiny kernels than this are not worth merging. */
-enum { TINY_KERNELS_LEAST = 8 };
 /* With this many work-groups for each compute unit, a kernel fills any device. */
 enum { OVERFULL_FACTOR = 16 };
 /* A GPU's compute unit holds several work-groups at once, up to about this many work-items. */
 enum { GPU_UNIT_WORK_ITEMS = 2048 };
 /* Where the driver chose the local size, groups were counted at its largest, about this. */
 enum { LARGEST_LOCAL_SIZE = 1024 };
-/* If kernels that fill the device take this share of all kernel time, overlap is not worth it. */
-#define FILLING_SHARE 0.5
-/* Concurrency has a limit if it stays at its peak for this share of the busy time. */
-#define PLATEAU_SHARE 0.5
 
 /* Waits. */
 

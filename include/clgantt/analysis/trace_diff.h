@@ -13,9 +13,9 @@ enum { WARNINGS_MAX = 16, WARNING_SIZE = 1024 };
 struct diff_side {
 	const char *name;
 	const struct analysis *analysis;
-	size_t first, end;  /* the results of its run */
-	struct result main; /* the largest of those */
-	bool raised[FINDING_COUNT];
+	size_t first, end;         /* the results of its run */
+	const struct result *main; /* the largest of those */
+	uint64_t raised;           /* the set of their findings */
 	uint64_t kernels;
 	double bytes; /* moved by transfers; NAN if a size is not known */
 	bool incomplete, added_order;

@@ -28,6 +28,7 @@
 
 void *memory_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *memory_resize(void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
+void *memory_copy(const void *memory, size_t count, size_t size) __attribute__((returns_nonnull));
 
 /* The array, grown if need be so that it has room for one more than `count` items. */
 void *memory_room(void *array, size_t count, size_t *capacity, size_t size)

@@ -22,7 +22,7 @@ struct variant {
 	/* 1 plus the share of the transfers' time during which a kernel ran too. */
 	struct series transfer_overlap;
 	struct series latency_ns, batch;
-	struct series raised[FINDING_COUNT]; /* 1 in a round that raised the finding, else 0 */
+	struct series raised[FINDINGS_MAX]; /* 1 in a round that raised the finding, else 0 */
 };
 
 struct probe_context {
@@ -63,9 +63,10 @@ struct series variants_gains(const struct variant *alone, const struct variant *
 
 /* Reports a finding if most of the variant's rounds raised it. */
 bool probe_context_adopt_finding(struct probe_context *context, const struct variant *variant,
-				 enum finding_id id);
-void probe_context_raise_finding(struct probe_context *context, enum finding_id id,
-				 const char *format, ...) PRINTF_LIKE(3);
+				 const char *id);
+void probe_context_drop_finding(struct probe_context *context, const char *id);
+void probe_context_raise_finding(struct probe_context *context, const char *id, const char *format,
+				 ...) PRINTF_LIKE(3);
 
 enum { VARIANT_IN_ORDER, VARIANT_MULTI_QUEUE, VARIANT_OUT_OF_ORDER, MODE_VARIANTS };
 

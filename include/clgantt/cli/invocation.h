@@ -24,7 +24,7 @@ struct invocation {
 	struct sweep sweep;
 	const char *flags[FLAG_COUNT]; /* NULL if not given */
 	char required[256];            /* every value of --require, with commas between */
-	bool fails_on[FINDING_COUNT];  /* the findings of every --fail-on */
+	uint64_t fails_on;             /* the findings of every --fail-on */
 	char **operands;               /* a file, or a program's words up to a NULL */
 	const char *second_file;
 	int exit_status; /* of a program, to be passed on */

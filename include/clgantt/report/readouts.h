@@ -46,7 +46,7 @@ const char *readout_blocker(enum blocker blocker);
 /* How many kernels and transfers were checked for races, in words; empty if none could be. */
 void readout_race_check(const struct hazard_figures *hazards, char *text, size_t size);
 enum role readout_verdict_role(const struct diagnosis *diagnosis);
-enum role readout_finding_role(enum finding_id id);
+enum role readout_finding_role(const struct finding_kind *kind);
 
 /* The groups and local size of a segment's kernels, such as "4×64". */
 struct label readout_shape(const struct segment *segment);

@@ -21,8 +21,7 @@ struct sweep_row {
 	double speedup, at_once, busy, occupancy, launches_per_second;
 	int64_t kernel_ns;
 	enum verdict verdict;
-	enum finding_id finding; /* the one that leads, or FINDING_COUNT */
-	const char *advice;
+	const struct finding *finding; /* the one that leads, or NULL */
 	bool shortened, other_load;
 	uint64_t dropped, invalid;
 };

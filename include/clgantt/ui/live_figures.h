@@ -2,7 +2,6 @@
 #ifndef CLGANTT_UI_LIVE_FIGURES_H
 #define CLGANTT_UI_LIVE_FIGURES_H
 
-#include "clgantt/analysis/findings/steady_diagnosis.h"
 #include "clgantt/ui/common/view_context.h"
 
 /* Zeroed, it is new. */
@@ -20,5 +19,6 @@ struct live_figures {
 
 /* Measures the last two seconds again, and moves the viewport on, if that is due. */
 void live_figures_tick(struct live_figures *live, struct view_context *context);
+void live_figures_free(struct live_figures *live);
 
 #endif

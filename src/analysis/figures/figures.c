@@ -1,7 +1,6 @@
 /* Counts commands, and passes them to the device activity in the order of their starts. */
 #include "clgantt/analysis/figures/figures.h"
 #include "clgantt/analysis/figures/batch.h"
-#include "clgantt/analysis/figures/changed_schedule.h"
 #include "clgantt/analysis/figures/device_activity.h"
 #include "clgantt/analysis/figures/overlap.h"
 #include "clgantt/analysis/order/blockers.h"
@@ -53,7 +52,7 @@ struct figures_builder *figures_begin(const struct segment *segment, struct span
 	builder->device = segment->device;
 	builder->has_only_driver_times = segment->evidence == EVIDENCE_DRIVER;
 	builder->range = range;
-
+	builder->figures.by_queue = memory_zeroed(LANES_MAX, sizeof(struct queue_figures));
 	builder->wall = (struct span){INT64_MAX, INT64_MIN};
 	builder->passed_ns = range.start_ns;
 	builder->driver_passed_ns = range.start_ns;
@@ -146,6 +145,49 @@ static void count_transfer(struct figures *figures, const struct command *transf
 		add_to_sum(&figures->transfers.pageable, transfer);
 		figures->transfers.pageable_enqueue_ns += transfer->enqueue_ns;
 	}
+}
+
+/* Counts work that `watch --verify` or `watch -m in-order` may have ordered. */
+static void count_added_order(struct added_figures *added, const struct command *command,
+			      struct span range)
+{
+	struct span span = span_clip(command_span(command), range);
+	/* Without times, each weighs the same. */
+	double length_ns = command_timed(command) ? (double)MAX(span_length(span), 0) : 1;
+
+	added->work_ns += length_ns;
+	added->kernel_ns += command->kind == COMMAND_KERNEL ? length_ns : 0;
+	added->waits += (command->flags & COMMAND_ADDED_WAIT) != 0;
+	if (command->flags & COMMAND_SAMPLE) {
+		added->samples++;
+		added->sample_ns += length_ns;
+	}
+	if (command->flags & COMMAND_ONE_AT_A_TIME) {
+		added->one_at_a_time++;
+		added->one_at_a_time_ns += length_ns;
+	}
+}
+
+static double without(double factor, double whole_ns, double sample_ns)
+{
+	return (factor * whole_ns - sample_ns) / (whole_ns - sample_ns);
+}
+
+/* Takes the samples of `watch --verify` out of the concurrency and the speed-up. */
+static void discount_samples(struct figures *figures)
+{
+	double sample_ns = figures->added.sample_ns;
+	double busy_ns = figures->busy * (double)figures->span_ns;
+
+	if (!figures->added.waits || !figures->added.samples ||
+	    !(busy_ns - sample_ns > UNSAMPLED_LEAST * busy_ns))
+		return;
+	figures->concurrency.mean = fmin(without(figures->concurrency.mean, busy_ns, sample_ns),
+					 figures->concurrency.peak);
+	figures->speedup.value = fmin(without(figures->speedup.value, busy_ns, sample_ns),
+				      figures->concurrency.mean);
+	figures->wall_speedup = figures->speedup.value * (busy_ns - sample_ns) /
+				((double)figures->span_ns - sample_ns);
 }
 
 /* A command counts in the range in which it ends. */
@@ -252,10 +294,12 @@ void figures_add(struct figures_builder *builder, const struct command *command)
 
 	bool counts = !placed || span_holds(builder->range, command_span(command).end_ns - 1);
 
+	if (!command_on_host(command))
+		builder->figures.lanes = MAX(builder->figures.lanes, command->queue + 1U);
 	if (counts && !(command->cut & CUT_OUTSIDE))
 		count(builder, command);
 	if (command_is_work(command) && (!placed || in_range(builder, command_span(command))))
-		changed_schedule_count(&builder->figures.added, command, builder->range);
+		count_added_order(&builder->figures.added, command, builder->range);
 	hold(builder, command);
 	if (placed)
 		pass_on_until(builder, command_life(command).start_ns - ORDER_SLACK_NS);
@@ -276,7 +320,7 @@ static void fall_back_on_wall(const struct figures_builder *builder, struct figu
 	figures->counts.mean_ns = NO_TIME;
 	figures->kernel_names = 0;
 	figures->long_gap_count = 0;
-	for (unsigned i = 0; i < LANES_MAX; i++) {
+	for (unsigned i = 0; i < figures->lanes; i++) {
 		figures->by_queue[i].busy = NAN;
 		figures->by_queue[i].gaps = none;
 	}
@@ -308,6 +352,7 @@ static void weigh_evidence(const struct figures_builder *builder, struct figures
 void figures_finish(struct figures_builder *builder, struct figures *figures)
 {
 	pass_on_until(builder, INT64_MAX);
+	figures_free(figures);
 	*figures = builder->figures;
 	device_activity_finish(builder->activity, figures);
 	figures->driver_concurrency = builder->has_only_driver_times
@@ -319,12 +364,30 @@ void figures_finish(struct figures_builder *builder, struct figures *figures)
 		builder->weight > 0 ? builder->filling_weight / builder->weight : 0;
 	figures->batch = batcher_finish(&builder->batcher);
 	weigh_evidence(builder, figures);
-	changed_schedule_discount(figures);
+	discount_samples(figures);
 
+	figures->by_queue =
+		memory_resize(figures->by_queue, figures->lanes, sizeof(struct queue_figures));
 	histogram_free(&builder->to_submit);
 	histogram_free(&builder->to_start);
 	heap_free(&builder->by_start);
 	heap_free(&builder->by_driver_start);
 	free(builder->waiting);
 	free(builder);
+}
+
+void figures_copy(struct figures *to, const struct figures *from)
+{
+	figures_free(to);
+	*to = *from;
+	to->by_queue = memory_copy(from->by_queue, from->lanes, sizeof(*to->by_queue));
+	to->by_kernel = memory_copy(from->by_kernel, MIN(from->kernel_names, KERNELS_LISTED),
+				    sizeof(*to->by_kernel));
+}
+
+void figures_free(struct figures *figures)
+{
+	free(figures->by_queue);
+	free(figures->by_kernel);
+	*figures = (struct figures){0};
 }

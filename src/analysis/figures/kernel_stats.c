@@ -53,6 +53,8 @@ void kernel_stats_finish(struct kernel_stats *kernel_stats, struct figures *figu
 	if (kernel_stats->count)
 		qsort(kernel_stats->entries, kernel_stats->count, sizeof(struct kernel_entry),
 		      longest_first);
+	figures->by_kernel = memory_zeroed(MIN(kernel_stats->count, KERNELS_LISTED),
+					   sizeof(struct kernel_figures));
 	for (size_t i = 0; i < kernel_stats->count; i++) {
 		struct kernel_entry *entry = &kernel_stats->entries[i];
 

@@ -1,14 +1,13 @@
 /* Decides the verdict, asks each finding whether it holds, and writes the sentence. */
 #include "clgantt/analysis/findings/diagnosis.h"
 
-#include "clgantt/analysis/figures/changed_schedule.h"
-#include "clgantt/analysis/findings/bug_wording.h"
 #include "clgantt/analysis/findings/rules.h"
 #include "clgantt/analysis/replay/saving_words.h"
-#include "clgantt/base/text.h"
-#include "clgantt/base/units.h"
 
-#include <math.h>
+#include <stdlib.h>
+
+/* A live screen shows a change once it has been seen so many times in a row. */
+enum { DISAGREEMENTS_NEEDED = 3 };
 
 const char *const verdict_names[] = {"unknown", "serial", "no-gain", "unverified", "concurrent"};
 
@@ -106,17 +105,71 @@ static void describe_all_clear(const struct observation *seen, struct diagnosis 
 			    " Most of the run lies before the first kernel or after the last.");
 }
 
-static void name_sites(const struct observation *seen, const struct finding_kind *kind,
-		       struct finding *finding)
+static bool is_one_at_a_time(const struct added_figures *added)
 {
-	for (size_t i = 0; i < COUNT_OF(kind->sites); i++)
-		for (int at = 0; at < SITES_PER_ROLE; at++) {
-			const struct site_use *use =
-				&seen->run->site_uses.by_role[kind->sites[i]][at];
+	return added->one_at_a_time &&
+	       added->one_at_a_time_ns >= ONE_AT_A_TIME_MOST * added->work_ns;
+}
 
-			if (use->count)
-				finding_add_site(finding, use->site, use->count, "");
-		}
+/*
+ * Whether the added order changed so much that the overlap says nothing about the program. Where
+ * nothing had to wait, the program ran just as it would have.
+ */
+static bool added_order_dominates(const struct figures *figures)
+{
+	const struct added_figures *added = &figures->added;
+
+	return added->waits &&
+	       (is_one_at_a_time(added) ||
+		(added->samples && added->sample_ns >= SAMPLED_MOST * added->kernel_ns));
+}
+
+/* Where the added order decided how commands overlapped, corrects the verdict and its words. */
+static void describe_added_schedule(const struct figures *figures, struct diagnosis *diagnosis)
+{
+	const struct added_figures *added = &figures->added;
+
+	if (!added_order_dominates(figures))
+		return;
+	*diagnosis->all_clear = '\0';
+	if (is_one_at_a_time(added)) {
+		if (diagnosis->verdict == VERDICT_SERIAL)
+			TEXT_SET(diagnosis->outcome, "Commands run one at a time, as asked");
+		if (added->one_at_a_time_ns < added->work_ns)
+			TEXT_SET(diagnosis->aside, " In-order mode held for %s of the work.",
+				 units_percent(added->one_at_a_time_ns / added->work_ns).text);
+	} else if (diagnosis->verdict == VERDICT_SERIAL) {
+		diagnosis->verdict = VERDICT_UNKNOWN;
+		TEXT_SET(diagnosis->outcome, "Whether kernels overlap cannot be told");
+		TEXT_SET(diagnosis->aside,
+			 " Most of them ran alone, for --verify; let the program run for longer.");
+	}
+}
+
+static bool may_try(const struct observation *seen, const struct finding_kind *kind)
+{
+	if ((kind->flags & NEEDS_TIMES && !is_timed(seen)) ||
+	    (kind->flags & NEEDS_ALL_COMMANDS && is_incomplete(seen)))
+		return false;
+	return kind->weight != WEIGHT_CAUSE || kind->flags & RESTS_ON_CALLS ||
+	       !added_order_dominates(seen->figures);
+}
+
+static void try_finding(const struct observation *seen, unsigned number,
+			struct diagnosis *diagnosis)
+{
+	const struct finding_kind *kind = finding_kind_at(number);
+	struct finding finding = {kind, number, kind->cure, kind->advice};
+
+	if (!may_try(seen, kind) || !kind->rule(seen, &finding))
+		return;
+	for (size_t i = 0; i < COUNT_OF(kind->roles); i++) {
+		const struct site_use *uses = seen->run->site_uses.by_role[kind->roles[i]];
+
+		for (int at = 0; at < SITES_PER_ROLE && uses[at].count; at++)
+			finding_add_site(&finding, uses[at].site, uses[at].count, "");
+	}
+	diagnosis_put(diagnosis, &finding);
 }
 
 void diagnose(const struct observation *given, struct diagnosis *diagnosis)
@@ -129,88 +182,120 @@ void diagnose(const struct observation *given, struct diagnosis *diagnosis)
 	if (seen.verdict == VERDICT_CONCURRENT && seen.segment->device.cpu &&
 	    figures->counts.overfull == figures->kernels)
 		seen.verdict = VERDICT_UNVERIFIED;
-	*diagnosis = (struct diagnosis){seen.verdict, .working_ns = seen.run->time.working_ns,
-					.sites = seen.run->sites};
+	diagnosis_free(diagnosis);
+	*diagnosis = (struct diagnosis){seen.verdict, .sites = seen.run->sites};
 	if (seen.segment->has_settings)
 		diagnosis->prediction.obstacle = OBSTACLE_OWN_WORKLOAD;
 	describe(figures, diagnosis);
 	describe_transfers(figures, diagnosis);
 	describe_all_clear(&seen, diagnosis);
-	changed_schedule_describe(figures, diagnosis);
-	for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
-		struct ruling ruling = finding_kinds[id].rule(&seen);
-
-		if (!ruling.holds || changed_schedule_hides(figures, id))
-			continue;
-		diagnosis->findings[id] = (struct finding){true, ruling.cost, ruling.variant,
-							   .advice = finding_kinds[id].advice};
-		finding_kinds[id].words(&seen, ruling, &diagnosis->findings[id]);
-		name_sites(&seen, &finding_kinds[id], &diagnosis->findings[id]);
-	}
+	describe_added_schedule(figures, diagnosis);
+	for (unsigned number = 0; finding_kind_at(number); number++)
+		try_finding(&seen, number, diagnosis);
 }
 
-/* What its cure would save, or where that is not known, what it costs. */
-static double worth_ns(const struct diagnosis *diagnosis, enum finding_id id)
+void diagnosis_copy(struct diagnosis *to, const struct diagnosis *from)
 {
-	const struct finding *finding = &diagnosis->findings[id];
-	double cost_ns = finding->cost * (double)diagnosis->working_ns;
+	free(to->findings);
+	*to = *from;
+	to->findings = memory_copy(from->findings, from->count, sizeof(*to->findings));
+}
+
+void diagnosis_free(struct diagnosis *diagnosis)
+{
+	free(diagnosis->findings);
+	*diagnosis = (struct diagnosis){0};
+}
+
+void diagnosis_put(struct diagnosis *diagnosis, const struct finding *finding)
+{
+	unsigned at = 0;
+
+	while (at < diagnosis->count && diagnosis->findings[at].kind != finding->kind)
+		at++;
+	if (at == diagnosis->count)
+		diagnosis->findings =
+			memory_resize(diagnosis->findings, ++diagnosis->count, sizeof(*finding));
+	diagnosis->findings[at] = *finding;
+	diagnosis_rank(diagnosis);
+}
+
+/* The share of the working time that its cure would save or, if that is not known, its cost. */
+static double worth(const struct finding *finding, const struct prediction *prediction)
+{
+	int64_t working_ns = MAX(prediction->working_ns, 1);
 
 	if (finding->saving.basis)
-		return (double)finding->saving.ns;
-	/* Transfers limit the run only by what the other cures leave of their time. */
-	if (id == FINDING_TRANSFER_BOUND)
-		return cost_ns - (double)diagnosis->prediction.together.ns;
-	return cost_ns;
+		return ratio(finding->saving.ns, working_ns);
+	return finding->cost - (finding->kind->flags & OUTLASTS_CURES
+					? ratio(prediction->together.ns, working_ns)
+					: 0);
 }
 
-static bool outranks(const struct diagnosis *diagnosis, enum finding_id a, enum finding_id b)
+static int weightiest_first(const void *first, const void *second, void *prediction)
 {
-	if (finding_kinds[a].weight != finding_kinds[b].weight)
-		return finding_kinds[a].weight > finding_kinds[b].weight;
-	if (worth_ns(diagnosis, a) != worth_ns(diagnosis, b))
-		return worth_ns(diagnosis, a) > worth_ns(diagnosis, b);
-	return diagnosis->findings[a].cost > diagnosis->findings[b].cost;
+	const struct finding *a = first;
+	const struct finding *b = second;
+
+	if (a->kind->weight != b->kind->weight)
+		return a->kind->weight > b->kind->weight ? -1 : 1;
+	if (worth(a, prediction) != worth(b, prediction))
+		return worth(a, prediction) > worth(b, prediction) ? -1 : 1;
+	if (a->cost != b->cost)
+		return a->cost > b->cost ? -1 : 1;
+	return (int)a->number - (int)b->number;
 }
 
-unsigned diagnosis_rank(const struct diagnosis *diagnosis, enum finding_id ranked[FINDING_COUNT])
+void diagnosis_rank(struct diagnosis *diagnosis)
 {
-	unsigned count = 0;
-
-	for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
-		if (!diagnosis->findings[id].raised)
-			continue;
-
-		unsigned at = count++;
-
-		for (; at && outranks(diagnosis, id, ranked[at - 1]); at--)
-			ranked[at] = ranked[at - 1];
-		ranked[at] = id;
-	}
-	return count;
+	if (diagnosis->count)
+		qsort_r(diagnosis->findings, diagnosis->count, sizeof(struct finding),
+			weightiest_first, &diagnosis->prediction);
 }
 
-enum finding_id diagnosis_lead(const struct diagnosis *diagnosis)
+const struct finding *diagnosis_lead(const struct diagnosis *diagnosis)
 {
-	enum finding_id ranked[FINDING_COUNT];
-
-	return diagnosis_rank(diagnosis, ranked) && finding_kinds[ranked[0]].weight != WEIGHT_NOTE
-		       ? ranked[0]
-		       : FINDING_COUNT;
+	return diagnosis->count && diagnosis->findings->kind->weight != WEIGHT_NOTE
+		       ? diagnosis->findings
+		       : NULL;
 }
 
-const char *diagnosis_advice(const struct diagnosis *diagnosis, enum finding_id id)
+const struct finding *diagnosis_find(const struct diagnosis *diagnosis, const char *id)
 {
-	const struct finding *finding = &diagnosis->findings[id];
-	const char *instead = id == FINDING_SATURATED ? NULL : saving_advice(&finding->saving);
+	for (unsigned i = 0; i < diagnosis->count; i++)
+		if (strcmp(diagnosis->findings[i].kind->id, id) == 0)
+			return &diagnosis->findings[i];
+	return NULL;
+}
 
-	return instead ? instead : finding->advice;
+const struct finding *diagnosis_with_flag(const struct diagnosis *diagnosis, enum finding_flag flag)
+{
+	for (unsigned i = 0; i < diagnosis->count; i++)
+		if (diagnosis->findings[i].kind->flags & flag)
+			return &diagnosis->findings[i];
+	return NULL;
+}
+
+uint64_t diagnosis_set(const struct diagnosis *diagnosis)
+{
+	uint64_t set = 0;
+
+	for (unsigned i = 0; i < diagnosis->count; i++)
+		set |= FINDING_BIT(diagnosis->findings[i].number);
+	return set;
+}
+
+const char *finding_advice(const struct finding *finding)
+{
+	return finding->cure && saving_is_futile(&finding->saving) ? saving_advice(&finding->saving)
+								   : finding->advice;
 }
 
 static bool is_clear(const struct diagnosis *diagnosis)
 {
-	for (enum finding_id id = 0; id < FINDING_COUNT; id++)
-		if (diagnosis->findings[id].raised && id != FINDING_SATURATED &&
-		    finding_kinds[id].weight != WEIGHT_NOTE)
+	for (unsigned i = 0; i < diagnosis->count; i++)
+		if (diagnosis->findings[i].kind->weight != WEIGHT_NOTE &&
+		    !(diagnosis->findings[i].kind->flags & NEEDS_NO_CURE))
 			return false;
 	return true;
 }
@@ -224,28 +309,57 @@ static void append_savings(const struct diagnosis *diagnosis, const struct savin
 		return;
 	text_append(text, size, ". Curing that %s", saving_describe(lead, prediction).text);
 	if (prediction->together.basis && (double)(prediction->together.ns - lead->ns) >=
-						  COST_LEAST * (double)diagnosis->working_ns)
+						  COST_LEAST * (double)prediction->working_ns)
 		text_append(text, size, "; curing all %s",
 			    saving_describe(&prediction->together, prediction).text);
 }
 
 void diagnosis_sentence(const struct diagnosis *diagnosis, char *text, size_t size)
 {
-	enum finding_id lead = diagnosis_lead(diagnosis);
+	const struct finding *lead = diagnosis_lead(diagnosis);
 
 	text_format(text, size, "%s", diagnosis->outcome);
-	if (lead < FINDING_COUNT) {
-		bool explains = finding_kinds[lead].weight == WEIGHT_CAUSE
+	if (lead) {
+		bool explains = lead->kind->weight == WEIGHT_CAUSE
 					? diagnosis->verdict <= VERDICT_NO_GAIN
 					: diagnosis->verdict == VERDICT_UNKNOWN &&
-						  lead != FINDING_RACE &&
-						  finding_kinds[lead].weight == WEIGHT_ALARM;
+						  lead->kind->flags & HIDES_VERDICT;
 
-		text_append(text, size, "%s %s", explains ? ":" : "; but",
-			    diagnosis->findings[lead].cause);
+		text_append(text, size, "%s %s", explains ? ":" : "; but", lead->cause);
+		if (lead->cure)
+			append_savings(diagnosis, &lead->saving, text, size);
 	}
-	if (lead < FINDING_COUNT && lead != FINDING_SATURATED)
-		append_savings(diagnosis, &diagnosis->findings[lead].saving, text, size);
 	text_append(text, size, ".%s%s", diagnosis->aside,
 		    is_clear(diagnosis) ? diagnosis->all_clear : "");
+}
+
+/* Counts the rounds in a row in which something differs. True while it is too new to show. */
+static bool is_passing(unsigned *disagreements, bool differs)
+{
+	*disagreements = differs ? (*disagreements + 1) % DISAGREEMENTS_NEEDED : 0;
+	return *disagreements;
+}
+
+void steady_update(struct steady_diagnosis *steady, const struct diagnosis *latest)
+{
+	struct diagnosis before = steady->shown;
+	bool first = steady->rounds++ == 0;
+
+	steady->shown = *latest;
+	steady->shown.findings = NULL;
+	steady->shown.count = 0;
+	if (!first && is_passing(&steady->verdict_disagreements, before.verdict != latest->verdict))
+		steady->shown.verdict = before.verdict;
+	for (unsigned number = 0; finding_kind_at(number); number++) {
+		const struct finding_kind *kind = finding_kind_at(number);
+		const struct finding *old = diagnosis_find(&before, kind->id);
+		const struct finding *finding = diagnosis_find(latest, kind->id);
+
+		if (!first && !(kind->flags & IS_URGENT) &&
+		    is_passing(&steady->disagreements[number], !old != !finding))
+			finding = old;
+		if (finding)
+			diagnosis_put(&steady->shown, finding);
+	}
+	diagnosis_free(&before);
 }

@@ -1,6 +1,7 @@
 /* Chooses which changes to replay, and turns the times that come out into savings. */
 #include "clgantt/analysis/replay/prediction.h"
 
+#include "clgantt/analysis/findings/rules.h"
 #include "clgantt/analysis/replay/replay.h"
 
 #include <math.h>
@@ -19,8 +20,87 @@ struct scenarios {
 	const struct prediction_request *request;
 	struct prediction *prediction;
 	size_t count, done;
-	struct scenario each[SCENARIOS_PER_FINDING * FINDING_COUNT];
+	struct scenario each[SCENARIOS_PER_FINDING * FINDINGS_MAX];
 };
+
+static enum obstacle obstacle_of(const struct observation *seen, const struct diagnosis *diagnosis)
+{
+	const struct figures *figures = seen->figures;
+
+	if (seen->segment->has_settings)
+		return OBSTACLE_OWN_WORKLOAD;
+	if (seen->run->time.total_ns <= 0 || (figures->kernels && !is_timed(seen)))
+		return OBSTACLE_NO_TIMES;
+	for (unsigned i = 0; i < diagnosis->count; i++)
+		if (diagnosis->findings[i].kind->obstacle)
+			return diagnosis->findings[i].kind->obstacle;
+	if (is_incomplete(seen))
+		return OBSTACLE_INCOMPLETE;
+	return figures->commands && !figures->stamps.with_queued ? OBSTACLE_NO_ENQUEUES
+								 : OBSTACLE_NONE;
+}
+
+/* The overlap that the run had is possible, whatever else is known of the device. */
+static void learn_overlap(struct device_model *model, const struct figures *figures)
+{
+	if (!model->cpu && model_knows(model, FACT_AT_ONCE) &&
+	    figures->plateau > model->facts[FACT_AT_ONCE].value)
+		model->facts[FACT_AT_ONCE] = (struct fact){figures->concurrency.peak, FROM_TRACE};
+	if (figures->queues == 1 && figures->counts.on_out_of_order &&
+	    figures->concurrency.mean >= OVERLAP_LEAST)
+		model->facts[FACT_OUT_OF_ORDER] = (struct fact){1, FROM_TRACE};
+}
+
+/* Large transfers that the run made from pinned memory show what the others would take. */
+static void learn_rate(struct prediction_request *request, enum direction direction,
+		       enum fact_id id)
+{
+	const struct replay_log *log = request->log;
+	double bytes = 0;
+	double time_ns = 0;
+
+	for (unsigned i = 0; i < log->page_count; i++)
+		for (size_t at = 0; at < log->entries[i].page->count; at++) {
+			const struct logged *record = &log->entries[i].page->records[at];
+			const struct command *command = &record->command;
+
+			if (record->device != request->device ||
+			    command->kind != COMMAND_TRANSFER || command->direction != direction ||
+			    command->flags & COMMAND_PAGEABLE ||
+			    command->bytes < PAGEABLE_BYTES_LEAST)
+				continue;
+			bytes += (double)command->bytes;
+			time_ns += (double)span_length(command_span(command));
+		}
+	if (time_ns > 0)
+		request->models[request->device].facts[id] =
+			(struct fact){bytes / time_ns, FROM_TRACE};
+}
+
+void prediction_ask(struct prediction_request *request, const struct observation *seen,
+		    const struct diagnosis *diagnosis)
+{
+	struct device_model *model = &request->models[request->device];
+
+	request->obstacle = obstacle_of(seen, diagnosis);
+	if (request->obstacle == OBSTACLE_NONE && !request->log->records)
+		request->obstacle = OBSTACLE_NO_TIMES;
+	learn_overlap(model, seen->figures);
+	for (unsigned i = 0; i < diagnosis->count; i++) {
+		const struct finding *finding = &diagnosis->findings[i];
+
+		request->cures[finding->number] = finding->cure;
+		request->has_other_causes |= !finding->cure &&
+					     finding->kind->weight == WEIGHT_CAUSE &&
+					     !(finding->kind->flags & NEEDS_NO_CURE);
+		if (finding->kind->teach)
+			finding->kind->teach(seen->figures, model);
+		if (finding->cure & CHANGE_PINNED) {
+			learn_rate(request, DIRECTION_TO_DEVICE, FACT_UPLOAD_RATE);
+			learn_rate(request, DIRECTION_TO_HOST, FACT_DOWNLOAD_RATE);
+		}
+	}
+}
 
 /* Its outcome is there after the next run_scenarios. */
 static const struct scenario *scenario_of(struct scenarios *scenarios, unsigned changes)
@@ -153,7 +233,7 @@ static void find_savings(struct scenarios *scenarios, struct prediction_answer *
 	unsigned advised = 0;
 	int64_t best_ns = 0;
 
-	for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
+	for (unsigned id = 0; id < FINDINGS_MAX; id++) {
 		if (!request->cures[id])
 			continue;
 
@@ -177,8 +257,8 @@ void prediction_answer(const struct prediction_request *request, struct predicti
 {
 	struct prediction *prediction = &answer->prediction;
 
-	*answer = (struct prediction_answer){
-		{request->obstacle, .model = request->models[request->device]}};
+	*answer = (struct prediction_answer){{request->obstacle, .working_ns = request->working_ns,
+					      .model = request->models[request->device]}};
 	if (request->obstacle != OBSTACLE_NONE)
 		return;
 
@@ -186,7 +266,7 @@ void prediction_answer(const struct prediction_request *request, struct predicti
 
 	describe_log(request->log, prediction);
 	scenario_of(&scenarios, 0);
-	for (enum finding_id id = 0; id < FINDING_COUNT; id++) {
+	for (unsigned id = 0; id < FINDINGS_MAX; id++) {
 		prediction->changes |= answer->cures[id] = request->cures[id];
 		scenario_of(&scenarios, request->cures[id]);
 	}
@@ -209,12 +289,16 @@ void prediction_answer(const struct prediction_request *request, struct predicti
 void prediction_apply(const struct prediction_answer *answer, struct diagnosis *diagnosis)
 {
 	diagnosis->prediction = answer->prediction;
-	for (enum finding_id id = 0; id < FINDING_COUNT; id++)
-		diagnosis->findings[id].saving = cure_of(diagnosis, id) == answer->cures[id]
-							 ? answer->savings[id]
-							 : (struct saving){0};
-	/* A saturated device has no cure to replay, and nothing to gain. */
-	if (answer->prediction.obstacle == OBSTACLE_NONE)
-		diagnosis->findings[FINDING_SATURATED].saving =
-			(struct saving){SAVING_ESTIMATE, 0, HINDRANCE_FULL_DEVICE};
+	for (unsigned i = 0; i < diagnosis->count; i++) {
+		struct finding *finding = &diagnosis->findings[i];
+
+		finding->saving = finding->cure == answer->cures[finding->number]
+					  ? answer->savings[finding->number]
+					  : (struct saving){0};
+		if (finding->kind->flags & NEEDS_NO_CURE &&
+		    answer->prediction.obstacle == OBSTACLE_NONE)
+			finding->saving =
+				(struct saving){SAVING_ESTIMATE, 0, HINDRANCE_FULL_DEVICE};
+	}
+	diagnosis_rank(diagnosis);
 }

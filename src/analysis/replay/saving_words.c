@@ -98,9 +98,7 @@ const char *saving_advice(const struct saving *saving)
 		return "Leave it as it is: while these commands share written memory, running them "
 		       "together would give wrong results. That changes only if separate pieces of "
 		       "work get buffers of their own, and pointers that are only read are const.";
-	return saving_is_futile(saving)
-		       ? "Leave it as it is: with this cured, the run would take as long."
-		       : NULL;
+	return "Leave it as it is: with this cured, the run would take as long.";
 }
 
 struct saving_text prediction_describe_obstacle(const struct prediction *prediction)

@@ -11,6 +11,7 @@ enum { SNAPSHOT_COMMANDS = 4096 };
 void snapshot_clear(struct snapshot *snapshot)
 {
 	history_free(&snapshot->history);
+	result_free(&snapshot->result);
 	snapshot->taken = false;
 }
 
@@ -18,7 +19,7 @@ void snapshot_take(struct snapshot *snapshot, const struct view_context *context
 {
 	snapshot_clear(snapshot);
 	history_copy(&snapshot->history, &context->device->history, SNAPSHOT_COMMANDS, false);
-	snapshot->result = context->measured.result;
+	result_copy(&snapshot->result, &context->measured.result);
 	snapshot->taken = true;
 	/* The monitor holds its findings steady, so those may be of earlier figures. */
 	result_diagnose(&snapshot->result, NAN);

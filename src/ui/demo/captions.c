@@ -18,11 +18,6 @@ static const struct history *burst_of(const struct scene_result *measured, unsig
 	return &measured->runs[run].snapshot.history;
 }
 
-static bool found(const struct result *result, enum finding_id id)
-{
-	return result->diagnosis.findings[id].raised;
-}
-
 /* Ends a sentence, with the reason if kernels that were free to overlap did not. */
 static void end_with_reason(const struct result *result, char *text, size_t size)
 {
@@ -31,9 +26,9 @@ static void end_with_reason(const struct result *result, char *text, size_t size
 
 	if (result->segment.device.compute_units == 1)
 		text_append(text, size, ": the device has one compute unit");
-	else if (undisturbed && found(result, FINDING_OUT_OF_ORDER_IGNORED))
+	else if (undisturbed && diagnosis_find(&result->diagnosis, "out-of-order-ignored"))
 		text_append(text, size, ": the driver accepted the flag and ignored it");
-	else if (undisturbed && found(result, FINDING_DRIVER_SERIALISES))
+	else if (undisturbed && diagnosis_find(&result->diagnosis, "driver-serialises"))
 		text_append(text, size, ": the driver runs one queue at a time");
 	text_append(text, size, ".");
 }
@@ -203,7 +198,7 @@ void caption_flush(const struct scene_result *measured, char *text, size_t size)
 		text_append(text, size, " Here the flush interval makes little difference.");
 	else if (effect == EFFECT_LOSS)
 		text_append(text, size,
-			    found(batched, FINDING_LATE_FLUSH)
+			    diagnosis_find(&batched->diagnosis, "late-flush")
 				    ? " The device idles while a batch fills."
 				    : " Batches are slower here.");
 	if (batched->figures.batch.size > 1)

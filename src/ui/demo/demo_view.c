@@ -223,8 +223,7 @@ static void show_next_run(struct demo *demo, struct view_context *context)
 static bool offers_other_device(const struct demo *demo, const struct view_context *context)
 {
 	const struct run_result *changed = &shown(demo)->runs[1];
-	bool ignored =
-		changed->snapshot.result.diagnosis.findings[FINDING_OUT_OF_ORDER_IGNORED].raised;
+	bool ignored = diagnosis_find(&changed->snapshot.result.diagnosis, "out-of-order-ignored");
 
 	return scene_is_over(shown(demo)) && (ignored || *changed->refusal) && !is_away(demo) &&
 	       other_device(demo, context);

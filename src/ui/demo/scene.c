@@ -38,7 +38,7 @@ static bool take_burst(struct run_result *run, const struct view_context *contex
 		return false;
 	snapshot_clear(snapshot);
 	excerpt_make(&snapshot->history, &context->device->history, quickest, EXCERPT_EXACT);
-	snapshot->result = context->measured.result;
+	result_copy(&snapshot->result, &context->measured.result);
 	snapshot->taken = true;
 	analysis_window(&snapshot->history, history_current(&snapshot->history), ALL_TIME,
 			&snapshot->result.figures);

@@ -37,11 +37,7 @@ static void draw(void *state, struct view_context *context, struct area area)
 
 static int count(const struct view_context *context)
 {
-	int findings = 0;
-
-	for (enum finding_id id = 0; id < FINDING_COUNT; id++)
-		findings += context->measured.result.diagnosis.findings[id].raised;
-	return findings;
+	return (int)context->measured.result.diagnosis.count;
 }
 
 const struct view findings_view = {"Findings",

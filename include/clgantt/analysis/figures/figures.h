@@ -124,9 +124,10 @@ struct figures {
 	struct wait_figures blockers;
 	struct idle_figures idle;
 	struct added_figures added;
-	struct queue_figures by_queue[LANES_MAX];
-	unsigned kernel_names;
-	struct kernel_figures by_kernel[KERNELS_LISTED]; /* the longest in total first */
+	/* It owns these two tables. Kernels with the longest total come first. */
+	unsigned lanes, kernel_names;
+	struct queue_figures *by_queue;
+	struct kernel_figures *by_kernel; /* at most KERNELS_LISTED */
 	unsigned long_gap_count;
 	struct span long_gaps[GAPS_LISTED]; /* at least a tenth of the longest, in order of time */
 };
@@ -144,7 +145,9 @@ extern const char *const batch_method_names[];
 struct figures_builder *figures_begin(const struct segment *segment, struct span range);
 void figures_add(struct figures_builder *builder, const struct command *command);
 
-/* Frees the builder. */
+/* Replaces what `figures` held, and frees the builder. */
 void figures_finish(struct figures_builder *builder, struct figures *figures);
+void figures_copy(struct figures *to, const struct figures *from);
+void figures_free(struct figures *figures);
 
 #endif

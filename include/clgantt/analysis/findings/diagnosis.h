@@ -7,15 +7,17 @@
 
 #include "clgantt/analysis/findings/findings.h"
 
+/* It owns its findings. Zeroed, it has none. */
 struct diagnosis {
 	enum verdict verdict;
 	char outcome[128]; /* the verdict in words, with its numbers */
 	char aside[96];    /* a sentence on transfers, if there are any */
 	/* What to say if no finding calls for a change; empty if that cannot be told. */
 	char all_clear[160];
-	struct finding findings[FINDING_COUNT];
+	/* Ranked: alarms, causes by what curing them would save, warnings, notes. */
+	struct finding *findings;
+	unsigned count;
 	struct prediction prediction;
-	int64_t working_ns;             /* of which the findings' costs are shares */
 	const struct call_sites *sites; /* that the findings' numbers refer to */
 };
 
@@ -23,18 +25,36 @@ enum { SENTENCE_SIZE = 640 };
 
 extern const char *const verdict_names[];
 
+/* Replaces what the diagnosis held. */
 void diagnose(const struct observation *given, struct diagnosis *diagnosis);
+void diagnosis_copy(struct diagnosis *to, const struct diagnosis *from);
+void diagnosis_free(struct diagnosis *diagnosis);
 
-/* Ranks the raised findings: alarms, causes by saving, warnings, notes. Returns how many. */
-unsigned diagnosis_rank(const struct diagnosis *diagnosis, enum finding_id ranked[FINDING_COUNT]);
+/* Adds a finding of another diagnosis, in place of any of its kind. */
+void diagnosis_put(struct diagnosis *diagnosis, const struct finding *finding);
+/* Sorts the findings again, once their savings have changed. */
+void diagnosis_rank(struct diagnosis *diagnosis);
 
-/* The finding that best explains the verdict, or FINDING_COUNT. */
-enum finding_id diagnosis_lead(const struct diagnosis *diagnosis);
+/* Each gives NULL if there is none. The lead is the finding that best explains the verdict. */
+const struct finding *diagnosis_lead(const struct diagnosis *diagnosis);
+const struct finding *diagnosis_find(const struct diagnosis *diagnosis, const char *id);
+const struct finding *diagnosis_with_flag(const struct diagnosis *diagnosis,
+					  enum finding_flag flag);
+uint64_t diagnosis_set(const struct diagnosis *diagnosis);
 
-/* The advice of a finding, unless following it would gain nothing. */
-const char *diagnosis_advice(const struct diagnosis *diagnosis, enum finding_id id);
+/* Its advice, unless following that would gain nothing. */
+const char *finding_advice(const struct finding *finding);
 
 /* What is happening, and why. */
 void diagnosis_sentence(const struct diagnosis *diagnosis, char *text, size_t size);
+
+/* What a live screen shows. Zeroed, it is new; `shown` must be freed. */
+struct steady_diagnosis {
+	struct diagnosis shown;
+	unsigned rounds, verdict_disagreements, disagreements[FINDINGS_MAX];
+};
+
+/* Takes over a new verdict, or a finding that came or went, only once the change has lasted. */
+void steady_update(struct steady_diagnosis *steady, const struct diagnosis *latest);
 
 #endif

@@ -1,42 +1,44 @@
-/* The one table of findings. Rules are in rules.c, words in wording.c and bug_wording.c. */
+/*
+ * What a finding is. Each is one row, with its rule, words and cure, in the file of its subject.
+ * A rule reads an observation: the figures of one span of time.
+ */
 #ifndef CLGANTT_ANALYSIS_FINDINGS_H
 #define CLGANTT_ANALYSIS_FINDINGS_H
 
-#include "clgantt/analysis/findings/observation.h"
+#include "clgantt/analysis/bugs/hazards.h"
+#include "clgantt/analysis/figures/call_stats.h"
+#include "clgantt/analysis/figures/figures.h"
+#include "clgantt/analysis/figures/site_stats.h"
+#include "clgantt/analysis/figures/time_division.h"
 #include "clgantt/analysis/replay/saving.h"
+#include "clgantt/trace/program_state.h"
 
-/* Among findings of equal weight and cost, this is their order. */
-enum finding_id {
-	FINDING_WRONG_RESULTS,
-	FINDING_STUCK,
-	FINDING_RACE,
-	FINDING_BAD_TIMESTAMPS,
-	FINDING_BATCHED_TIMESTAMPS,
-	FINDING_PROFILING_SERIALISES,
-	FINDING_REBUILDS,
-	FINDING_ALLOCATIONS,
-	FINDING_HOST_BOUND,
-	FINDING_HOST_WAIT,
-	FINDING_LATE_FLUSH,
-	FINDING_LAUNCH_BOUND,
-	FINDING_PAGEABLE_MEMORY,
-	FINDING_TRANSFER_BOUND,
-	FINDING_COPIES_NOT_OVERLAPPED,
-	FINDING_IN_ORDER_QUEUE,
-	FINDING_DEPENDENCY,
-	FINDING_NEEDLESS_DEPENDENCY,
-	FINDING_OUT_OF_ORDER_IGNORED,
-	FINDING_DRIVER_SERIALISES,
-	FINDING_SATURATED,
-	FINDING_QUEUE_LIMIT,
-	FINDING_IDLE_GAPS,
-	FINDING_OTHER_LOAD,
-	FINDING_MISSING_FLUSH,
-	FINDING_LEAK,
-	FINDING_POSSIBLE_RACE,
-	FINDING_OUT_OF_ORDER_UNSUPPORTED,
-	FINDING_EARLY_START_STAMPS,
-	FINDING_COUNT
+enum verdict {
+	VERDICT_UNKNOWN,
+	VERDICT_SERIAL,
+	VERDICT_NO_GAIN,
+	VERDICT_UNVERIFIED,
+	VERDICT_CONCURRENT
+};
+
+/* Of all the devices that a program used, and of its host. */
+struct run_figures {
+	struct run_time time;
+	struct call_list calls;
+	struct hazard_figures hazards;
+	struct program_state program;
+	struct site_figures site_uses;
+	const struct call_sites *sites; /* the trace's; NULL where nothing has run */
+	bool incomplete;                /* as in struct trace */
+};
+
+struct observation {
+	const struct segment *segment;
+	const struct health *health;
+	const struct figures *figures;
+	const struct run_figures *run;
+	double twin_wall_speedup; /* of the same settings with profiling the other way, or NAN */
+	enum verdict verdict;     /* set by diagnose, before it tries the findings */
 };
 
 enum weight {
@@ -56,6 +58,7 @@ enum remedy {
 	REMEDY_FEWER_QUEUES,
 	REMEDY_MORE_QUEUES,
 	REMEDY_SYNC,
+	REMEDY_STREAMS_OR_SYNC, /* more streams if there is only one, else another sync pattern */
 	REMEDY_FLUSH,
 	REMEDY_MIX,
 	REMEDY_PROFILING,
@@ -63,49 +66,63 @@ enum remedy {
 	REMEDY_COUNT
 };
 
-/* What a rule answers. */
-struct ruling {
-	bool holds;
-	/* The share of the working time that it wastes; 0 if there is nothing to gain. */
-	double cost;
-	int variant; /* which of the rule's cases holds, for the words */
+enum finding_flag {
+	/* Its rule is tried only if the kernels have times, or only if few commands were lost. */
+	NEEDS_TIMES = 1 << 0,
+	NEEDS_ALL_COMMANDS = 1 << 1,
+	IS_URGENT = 1 << 2,       /* a live screen shows it at once, and the verdict turns red */
+	HIDES_VERDICT = 1 << 3,   /* an alarm that can be why the verdict is unknown */
+	NEEDS_NO_CURE = 1 << 4,   /* it says why there is nothing to gain */
+	RESTS_ON_CALLS = 1 << 5,  /* so it holds even where `watch` has added order */
+	OUTLASTS_CURES = 1 << 6,  /* it ranks by the time that the other findings' cures leave */
+	MAY_BE_PROFILING = 1 << 7 /* a second run without profiling would tell */
 };
 
-enum { FINDING_SITES_MAX = 8 };
+/* A set of findings is a uint64_t, with a bit for each one's number. */
+enum { FINDINGS_MAX = 64, FINDING_SITES_MAX = 8 };
+#define FINDING_BIT(number) (UINT64_C(1) << (number))
 
-struct finding_site {
-	uint16_t site;
-	uint64_t count;
-	char label[CALL_NAME_SIZE + 24]; /* its part in the finding, if that needs saying */
-};
-
+/* One that was raised. */
 struct finding {
-	bool raised;
-	double cost;
-	int variant;
+	const struct finding_kind *kind;
+	unsigned number;      /* of its kind */
+	unsigned cure;        /* the changes that a replay tries for it; 0 if there are none */
+	const char *advice;   /* what to change in one's own OpenCL code */
+	double cost;          /* the share of the working time that it accounts for */
 	struct saving saving; /* of its cure alone */
 	char cause[160];      /* a clause for the one-sentence summary */
 	char text[640];       /* the evidence, with its numbers */
-	const char *advice;   /* what to change in one's own OpenCL code */
 	unsigned site_count;
-	struct finding_site sites[FINDING_SITES_MAX];
+	struct finding_site {
+		uint16_t site;
+		uint64_t count;
+		char label[CALL_NAME_SIZE + 24]; /* its part in the finding, if that needs saying */
+	} sites[FINDING_SITES_MAX];
 };
-
-typedef struct ruling finding_rule(const struct observation *seen);
-/* Fills in the cause and the text, and may replace the advice and add call sites. */
-typedef void finding_words(const struct observation *seen, struct ruling ruling,
-			   struct finding *finding);
 
 struct finding_kind {
 	const char *id;
 	enum weight weight;
+	/* If it holds, fills in the cost and the words. It may replace the cure and the advice. */
+	bool (*rule)(const struct observation *seen, struct finding *finding);
+	unsigned flags, cure;
 	enum remedy remedy;
-	finding_rule *rule;
-	finding_words *words;
-	const char *advice;
-	enum site_role sites[2]; /* the calls that it names */
+	enum site_role roles[2]; /* the calls that it names */
+	enum obstacle obstacle;  /* why a run with this finding has no prediction, if it has none */
+	/* Notes what the finding proves of the device, for the replay. May be NULL. */
+	void (*teach)(const struct figures *figures, struct device_model *model);
+	/* For `clgantt findings`: when it is raised, its cure, and how to see it (or NULL). */
+	const char *sign, *advice, *example;
 };
 
-extern const struct finding_kind finding_kinds[FINDING_COUNT];
+/* Rows of equal weight and cost rank by their numbers. NULL past the last. */
+const struct finding_kind *finding_kind_at(unsigned number);
+/* FINDINGS_MAX if no finding has this id. */
+unsigned finding_number(const char *id);
+/* Appends the ids of a set, with commas between them. */
+void findings_list_ids(uint64_t set, char *text, size_t size);
+
+/* The words of `stuck` for a stall at STALL_ADDED_ORDER. */
+void describe_added_order(const struct stall *stall, struct finding *finding);
 
 #endif

@@ -1,26 +1,23 @@
-/* When each finding holds, and what it costs. The thresholds are in thresholds.h. */
+/*
+ * What the findings' rules have in common.
+ *
+ * Causes compete for lost time. Where two could explain the same time, `fade` divides it between
+ * them, so that a small change in the run moves their costs only a little.
+ */
 #ifndef CLGANTT_ANALYSIS_RULES_H
 #define CLGANTT_ANALYSIS_RULES_H
 
 #include "clgantt/analysis/findings/findings.h"
+#include "clgantt/base/text.h"
+#include "clgantt/base/units.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
-finding_rule rule_wrong_results, rule_bad_timestamps, rule_batched_timestamps,
-	rule_profiling_serialises, rule_rebuilds, rule_allocations, rule_host_bound, rule_host_wait,
-	rule_late_flush, rule_launch_bound, rule_pageable_memory, rule_transfer_bound,
-	rule_copies_not_overlapped, rule_in_order_queue, rule_dependency, rule_out_of_order_ignored,
-	rule_driver_serialises, rule_saturated, rule_queue_limit, rule_idle_gaps, rule_other_load,
-	rule_out_of_order_unsupported, rule_early_start_stamps, rule_stuck, rule_race,
-	rule_possible_race, rule_missing_flush, rule_leak, rule_needless_dependency;
-
-/* The variants of the rules that have several. */
-enum { STAMPS_UNUSABLE, STAMPS_OUT_OF_SEQUENCE };
-enum { REBUILDS_SAME_CODE, REBUILDS_OTHER_CODE };
-enum { HOST_WAIT_IDLES, HOST_WAIT_BETWEEN_QUEUES, HOST_WAIT_SERIALISES };
-enum { DEPENDENCY_USER_EVENT, DEPENDENCY_BARRIER, DEPENDENCY_WAIT_LIST };
-enum { SATURATED_MEASURED, SATURATED_LIKELY };
-enum { IDLE_AFTER_READY, IDLE_UNEXPLAINED };
+/* The rows of each subject. The last row of each is empty. */
+extern const struct finding_kind bug_findings[], host_findings[], transfer_findings[],
+	ordering_findings[], driver_findings[], timestamp_findings[];
 
 static inline bool is_timed(const struct observation *seen)
 {
@@ -37,15 +34,45 @@ static inline double share_of_working(const struct observation *seen, int64_t ti
 	return ratio(time_ns, seen->run->time.working_ns);
 }
 
-/* The wall speed-up with profiling on or off, from this segment or its twin. */
-double wall_speedup_with(const struct observation *seen, bool profiling);
+/* Whether `part` is at least half of `whole`. */
+bool is_most(uint64_t part, uint64_t whole);
+bool is_set_to(const struct observation *seen, enum option_id id, int64_t value);
 /* Whether so many commands are missing that idle time means nothing. */
 bool is_incomplete(const struct observation *seen);
-/* Whether nearly every kernel needs the memory of the one before. */
-bool is_chain(const struct observation *seen);
-/* The time for which any kernel ran; 0 if that is not known. */
-int64_t kernels_busy_ns(const struct observation *seen);
-/* The direction in which transfers ran for longest. */
-enum direction busiest_direction(const struct figures *figures);
+bool kernels_fill_device(const struct observation *seen);
+/* 1 for kernels so short that launching is their main cost, falling to 0 for longer ones. */
+double shortness(const struct observation *seen);
+/* Without times, only a single stream whose kernels have wait lists is known to be one chain. */
+bool is_one_untimed_chain(const struct observation *seen);
+/* Whether something happened often enough to be a habit of the program. */
+bool repeats(const struct observation *seen, uint64_t count);
+
+/* A cost is a share of the working time. These give 0 where the evidence is lacking. */
+
+/* Time that was lost in these pieces, if it would matter even without the longest. */
+double cost_if_repeated(const struct observation *seen, int64_t lost_ns, const struct loss *pieces);
+double cost_of_idling(const struct observation *seen, enum idle_cause cause);
+/* The time between the first kernel and the last that went to one part of the time bar. */
+double cost_of_part(const struct observation *seen, enum time_part part);
+/* Kernel time that a blocker kept from running beside other kernels. */
+double cost_of_blocker(const struct observation *seen, enum blocker blocker);
+/* What would be saved if all the kernels ran at once. */
+double cost_of_no_overlap(const struct observation *seen);
+bool matters(const struct observation *seen, double cost);
+/* Gives the finding this cost, and returns whether that matters. */
+bool finding_claim(const struct observation *seen, struct finding *finding, double cost);
+
+const char *likely_unless(bool known);
+/* Such as "480ms (48% of the working time)". */
+struct site_text amount_of(const struct observation *seen, int64_t time_ns);
+/* Such as " at solver.c:41 in step"; empty if it is not known. */
+struct site_text at_site(const struct observation *seen, uint16_t number);
+/* "once" or "3 times". */
+struct label how_often(uint64_t count);
+/* Of the calls of these kinds between kernels, the one that took longest, apart from `except`. */
+const struct call_figures *longest_call(const struct observation *seen, enum command_kind first,
+					enum command_kind last, const struct call_figures *except);
+/* Does nothing for site 0, or once the finding has as many as it can hold. */
+void finding_add_site(struct finding *finding, uint16_t site, uint64_t count, const char *label);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef CLGANTT_ANALYSIS_PREDICTED_CHART_H
 #define CLGANTT_ANALYSIS_PREDICTED_CHART_H
 
-#include "clgantt/analysis/replay/cures.h"
+#include "clgantt/analysis/replay/prediction.h"
 
 struct predicted_chart {
 	struct trace trace; /* of one device, with no names: those are the measured device's */

@@ -85,9 +85,9 @@ enum obstacle {
 /* Of a whole run. Zeroed, none has been tried. */
 struct prediction {
 	enum obstacle obstacle;
-	struct saving together; /* of all the findings' cures */
-	int64_t total_ns;       /* as measured */
-	int64_t replay_ns;      /* with no change; 0 if it was not replayed */
+	struct saving together;       /* of all the findings' cures */
+	int64_t total_ns, working_ns; /* as measured */
+	int64_t replay_ns;            /* with no change; 0 if it was not replayed */
 	uint64_t records, replayed_records;
 	unsigned changes, assumptions;
 	struct device_model model;

@@ -18,7 +18,7 @@ struct assumption_list {
 /* Such as "saves about 480ms of 1.00s"; empty if it is not known. */
 struct saving_text saving_describe(const struct saving *saving,
 				   const struct prediction *prediction);
-/* What to say in place of the advice where a cure gains nothing; else NULL. */
+/* What to say in place of the advice where a cure is futile. */
 const char *saving_advice(const struct saving *saving);
 
 /* Why there is no prediction, as a clause; empty if there is one, or none was tried. */

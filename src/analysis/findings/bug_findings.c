@@ -1,58 +1,22 @@
-/* The words of races, hangs, leaks and needless waits, with the calls that they name. */
-#include "clgantt/analysis/findings/bug_wording.h"
+/* Findings that the program or the device is wrong: wrong results, hangs, races and leaks. */
+#include "clgantt/analysis/findings/rules.h"
 
-#include "clgantt/base/text.h"
-#include "clgantt/base/units.h"
-
-#include <inttypes.h>
-#include <string.h>
-
-const char missing_flush_advice[] =
+static const char missing_flush_advice[] =
 	"Call clFlush on that queue after the enqueue, and before anything waits for its "
 	"event from another queue, a callback or a polling loop.";
 
-void finding_add_site(struct finding *finding, uint16_t site, uint64_t count, const char *label)
+static bool find_wrong_results(const struct observation *seen, struct finding *finding)
 {
-	if (!site || finding->site_count == FINDING_SITES_MAX)
-		return;
+	const struct health *health = seen->health;
 
-	struct finding_site *own = &finding->sites[finding->site_count++];
-
-	*own = (struct finding_site){site, count};
-	text_clean(own->label, sizeof(own->label), label);
-}
-
-/* Such as " at solver.c:41 in step"; empty if it is not known. */
-static struct site_text at_site(const struct observation *seen, uint16_t number)
-{
-	const struct call_site *site = call_sites_find(seen->run->sites, number);
-	struct site_text text = {""};
-
-	if (site && *call_site_place(site).text)
-		TEXT_SET(text.text, " %s %.100s", *site->file ? "at" : "from",
-			 call_site_place(site).text);
-	return text;
-}
-
-/* Where both sides of a race are enqueued by one helper, it is the helper's caller that differs. */
-static struct site_text at_later_side(const struct observation *seen, const struct race_side *sides)
-{
-	const struct call_site *later = call_sites_find(seen->run->sites, sides[1].site);
-	struct site_text text = at_site(seen, sides[1].site);
-
-	if (later && *later->caller && strcmp(text.text, at_site(seen, sides[0].site).text) == 0)
-		TEXT_APPEND(text.text, ", called at %.100s", later->caller);
-	return text;
-}
-
-const char *another_if_alike(const struct independent_pair *pair)
-{
-	return strcmp(pair->names[0], pair->names[1]) == 0 ? "another " : "";
-}
-
-static struct label times(uint64_t count)
-{
-	return count == 1 ? units_label("once") : units_label("%" PRIu64 " times", count);
+	if (!health->mismatches)
+		return false;
+	TEXT_SET(finding->cause, "the device gives WRONG RESULTS");
+	TEXT_SET(finding->text,
+		 "%" PRIu64 " of %" PRIu64
+		 " sampled results differ from the host's. The first: %s.",
+		 health->mismatches, health->checked, health->mismatch);
+	return true;
 }
 
 void describe_added_order(const struct stall *stall, struct finding *finding)
@@ -73,16 +37,11 @@ void describe_added_order(const struct stall *stall, struct finding *finding)
 			  "promise that two kernels run at once, so it may hang on other devices.";
 }
 
-void words_stuck(const struct observation *seen, struct ruling ruling, struct finding *finding)
+static void describe_stall(const struct stall *stall, struct finding *finding)
 {
-	const struct stall *stall = &seen->run->program.stall;
 	const struct stall_link *root = &stall->chain[stall->length - 1];
 	bool unset = stall->root == STALL_USER_EVENT;
 
-	if (stall->root == STALL_ADDED_ORDER) {
-		describe_added_order(stall, finding);
-		return;
-	}
 	TEXT_SET(finding->cause, "%s is STUCK behind %s", stall->chain->name,
 		 unset ? "a user event that nothing has set" : "a queue that was never flushed");
 	TEXT_SET(finding->text,
@@ -105,6 +64,27 @@ void words_stuck(const struct observation *seen, struct ruling ruling, struct fi
 		finding->advice = missing_flush_advice;
 }
 
+static bool find_stuck(const struct observation *seen, struct finding *finding)
+{
+	const struct stall *stall = &seen->run->program.stall;
+
+	if (stall->length)
+		(stall->root == STALL_ADDED_ORDER ? describe_added_order : describe_stall)(stall,
+											   finding);
+	return stall->length;
+}
+
+/* Where both sides of a race are enqueued by one helper, it is the helper's caller that differs. */
+static struct site_text at_later_side(const struct observation *seen, const struct race_side *sides)
+{
+	const struct call_site *later = call_sites_find(seen->run->sites, sides[1].site);
+	struct site_text text = at_site(seen, sides[1].site);
+
+	if (later && *later->caller && strcmp(text.text, at_site(seen, sides[0].site).text) == 0)
+		TEXT_APPEND(text.text, ", called at %.100s", later->caller);
+	return text;
+}
+
 static void describe_pair(const struct observation *seen, const struct race_pair *pair,
 			  struct finding *finding)
 {
@@ -121,7 +101,7 @@ static void describe_pair(const struct observation *seen, const struct race_pair
 		TEXT_APPEND(finding->text, " (made%s)", at_site(seen, pair->memory_site).text);
 	TEXT_APPEND(finding->text,
 		    " that %.60s on q%u %s, and nothing orders the two. That happened %s.",
-		    second->name, second->queue, verbs[second->mode], times(pair->count).text);
+		    second->name, second->queue, verbs[second->mode], how_often(pair->count).text);
 }
 
 static void list_pairs(const struct race_list *list, struct finding *finding)
@@ -143,25 +123,29 @@ static void list_pairs(const struct race_list *list, struct finding *finding)
 			    list->count > LISTED ? "; --json lists them" : "");
 }
 
-void words_race(const struct observation *seen, struct ruling ruling, struct finding *finding)
+static bool find_race(const struct observation *seen, struct finding *finding)
 {
 	const struct race_list *list = &seen->run->hazards.races.by_strength[RACE_CERTAIN];
 	const struct race_side *sides = list->pairs->sides;
 
+	if (!list->count)
+		return false;
 	TEXT_SET(finding->cause, "%.50s and %.50s RACE, so results may be wrong", sides[0].name,
 		 sides[1].name);
 	describe_pair(seen, list->pairs, finding);
 	TEXT_APPEND(finding->text, " Add the event of %.60s to the wait list of %.60s%s.",
 		    sides[0].name, sides[1].name, at_later_side(seen, sides).text);
 	list_pairs(list, finding);
+	return true;
 }
 
-void words_possible_race(const struct observation *seen, struct ruling ruling,
-			 struct finding *finding)
+static bool find_possible_race(const struct observation *seen, struct finding *finding)
 {
 	const struct race_list *list = &seen->run->hazards.races.by_strength[RACE_POSSIBLE];
 	const struct race_side *sides = list->pairs->sides;
 
+	if (!list->count)
+		return false;
 	TEXT_SET(finding->cause, "%.50s and %.50s may race", sides[0].name, sides[1].name);
 	describe_pair(seen, list->pairs, finding);
 	TEXT_APPEND(finding->text, " %s",
@@ -171,28 +155,33 @@ void words_possible_race(const struct observation *seen, struct ruling ruling,
 			    : "Which bytes a kernel really uses cannot be seen, so it may be "
 			      "harmless.");
 	list_pairs(list, finding);
+	return true;
 }
 
-void words_missing_flush(const struct observation *seen, struct ruling ruling,
-			 struct finding *finding)
+static bool find_missing_flush(const struct observation *seen, struct finding *finding)
 {
 	const struct missing_flush *missing = &seen->run->hazards.missing_flush;
 
+	if (!missing->count)
+		return false;
 	TEXT_SET(finding->cause, "a wait depends on a queue that was never flushed");
 	TEXT_SET(finding->text,
 		 "%s depends on %.60s, on q%u, and nothing had flushed that queue. This driver ran "
 		 "it all the same; on another, the wait may never end. That happened %s.",
-		 missing->wait_name, missing->name, missing->queue, times(missing->count).text);
+		 missing->wait_name, missing->name, missing->queue, how_often(missing->count).text);
 	finding_add_site(finding, missing->site, missing->count, "flush after");
 	finding_add_site(finding, missing->wait_site, missing->count, "the wait");
+	return true;
 }
 
-void words_leak(const struct observation *seen, struct ruling ruling, struct finding *finding)
+static bool find_leak(const struct observation *seen, struct finding *finding)
 {
 	const struct program_state *state = &seen->run->program;
 	uint64_t live[OBJECT_KIND_COUNT] = {0};
 	char list[200] = "";
 
+	if (!state->leak_count)
+		return false;
 	for (const struct leak *leak = state->leaks; leak < state->leaks + state->leak_count;
 	     leak++) {
 		live[leak->kind] += leak->live;
@@ -205,23 +194,49 @@ void words_leak(const struct observation *seen, struct ruling ruling, struct fin
 	TEXT_SET(finding->cause, "the program leaks %s", object_names[state->leaks->kind]);
 	TEXT_SET(finding->text, "%s were never released, and their number grew with the work done.",
 		 list);
+	return true;
 }
 
-void words_needless_dependency(const struct observation *seen, struct ruling ruling,
-			       struct finding *finding)
-{
-	static const char *const links[] = {"wait list", "barrier", "blocking call"};
-	const struct independent_pair *pair =
-		&seen->run->hazards.independence.needless[ruling.variant];
-
-	TEXT_SET(finding->cause, "a %s orders kernels that share no written memory",
-		 links[ruling.variant]);
-	TEXT_SET(finding->text,
-		 "%s, the %s%s made a kernel wait for others with which it shares no written "
-		 "memory, such as %.60s for %s%.60s.",
-		 times(pair->count).text, links[ruling.variant], at_site(seen, pair->site).text,
-		 pair->names[1], another_if_alike(pair), pair->names[0]);
-	if (ruling.variant == LINK_HOST_WAIT)
-		TEXT_APPEND(finding->text, " It brought the host no data either.");
-	finding_add_site(finding, pair->site, pair->count, "");
-}
+const struct finding_kind bug_findings[] = {
+	{"wrong-results", WEIGHT_ALARM, find_wrong_results, .flags = IS_URGENT | HIDES_VERDICT,
+	 .sign = "A sampled result differs from the host's.",
+	 .advice = "Do not trust this device: undo any overclocking, check its cooling and memory, "
+		   "and try another driver version.",
+	 .example = "clgantt check"},
+	{"stuck", WEIGHT_ALARM, find_stuck, .flags = IS_URGENT | HIDES_VERDICT,
+	 .obstacle = OBSTACLE_INCOMPLETE,
+	 .sign = "The program is blocked or polling, nothing has moved for half a second, and all "
+		 "that is in flight waits for a user event that is not set, or for a queue that "
+		 "was never flushed. Or order that was added on request has for 2 s held a command "
+		 "behind a kernel that could be waiting for what it writes. It is withdrawn if the "
+		 "program goes on; a long kernel alone is no hang.",
+	 .advice =
+		 "Call clSetUserEventStatus before the wait, or from another thread or a callback. "
+		 "On an error path, set the event to a negative status, so that its commands end."},
+	{"race", WEIGHT_ALARM, find_race, .flags = IS_URGENT,
+	 .sign = "Nothing orders two transfers of the same bytes; a kernel and a transfer of all "
+		 "that it was given; or a kernel that may write and one that declares that it "
+		 "reads. One of the two must write.",
+	 .advice = "Order each pair with an event, or put both commands on one in-order queue. If "
+		   "a kernel only reads that memory, declare its argument const."},
+	{"missing-flush", WEIGHT_WARNING, find_missing_flush,
+	 .sign = "A blocking call or a polling loop depends, perhaps through another queue or a "
+		 "callback, on a command whose queue nothing flushed. It ended here, which the "
+		 "specification does not promise.",
+	 .advice = missing_flush_advice},
+	{"leak", WEIGHT_WARNING, find_leak,
+	 .sign = "By the program's own retains and releases, 100 or more events, memory objects, "
+		 "kernels or queues from one place are alive, and their number grew with the work; "
+		 "it takes 1000 before the program has exited. What is merely unreleased at exit "
+		 "is no leak.",
+	 .advice =
+		 "Release each object once you no longer need its handle; the driver keeps it for "
+		 "any command that still uses it. Pass NULL for an event that you do not use."},
+	{"possible-race", WEIGHT_WARNING, find_possible_race,
+	 .sign = "As race, where the bytes cannot be known: two kernels that both may write, a "
+		 "transfer of a part of a kernel's buffer, or an argument whose declaration is not "
+		 "known.",
+	 .advice = "If they do use the same bytes, order them with an event. If not, declare what "
+		   "is only read as const, give each its own sub-buffer, or name the kernel in a "
+		   "file for --suppress."},
+	{0}};
