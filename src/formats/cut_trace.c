@@ -219,9 +219,7 @@ bool cut_trace(struct loaded_trace *loaded, struct span part, struct error *erro
 
 	renumber(loaded, &dropped);
 	free(dropped.ids);
-	/*
-	 * Drop the sweep, which needs all its runs, and a hang if the part omits the program's end.
-	 */
+	/* Drop the sweep, which needs all its runs, and a hang unless the end is kept. */
 	free(loaded->sweep.log);
 	loaded->sweep = (struct loaded_sweep){0};
 	if (end_ns < length_ns)

@@ -93,7 +93,9 @@ static void keep(struct predictor *predictor, struct view_context *context,
 		job->took_ns * (job->subject.wants_chart ? CHART_REST_FACTOR : REST_FACTOR);
 
 	free_job(predictor->latest);
-	*predictor = (struct predictor){NULL, job, context->now_ns + MAX(rest_ns, REST_LEAST_NS)};
+	predictor->running = NULL;
+	predictor->latest = job;
+	predictor->due_ns = context->now_ns + MAX(rest_ns, REST_LEAST_NS);
 	context->stale = true;
 }
 

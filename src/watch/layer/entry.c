@@ -108,12 +108,12 @@ static void find_loader(const void *caller)
 	__asm__(".globl preload_" #name "_" version "\n"                                           \
 		".set preload_" #name "_" version ", preload_" #name "\n"                          \
 		".symver preload_" #name "_" version ", " #name "@OPENCL_" version);
-#define EXPORT(type, name, parameters)                                                             \
-	EXPORT_AS(name, "1.0")                                                                     \
-	EXPORT_AS(name, "1.1")                                                                     \
-	EXPORT_AS(name, "1.2")                                                                     \
-	EXPORT_AS(name, "2.0") EXPORT_AS(name, "2.1") EXPORT_AS(name, "2.2")                       \
-		EXPORT_AS(name, "3.0") __attribute__((used)) static type preload_##name parameters
+/* clang-format off */
+#define EXPORT(type, name, parameters) \
+	EXPORT_AS(name, "1.0") EXPORT_AS(name, "1.1") EXPORT_AS(name, "1.2") EXPORT_AS(name, "2.0") \
+	EXPORT_AS(name, "2.1") EXPORT_AS(name, "2.2") EXPORT_AS(name, "3.0") \
+	__attribute__((used)) static type preload_##name parameters
+/* clang-format on */
 
 #define FIND_LOADER()                                                                              \
 	if (!has_loader)                                                                           \
