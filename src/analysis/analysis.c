@@ -34,6 +34,11 @@ static void take_ordered(void *context, const struct ordered *ordered)
 	if (command_placed(&ordered->command))
 		history_annotate(&ordered->device->history, ordered->index,
 				 ordered->command.readiness);
+	if (analysis->keeps_results &&
+	    !history_current(&ordered->device->history)->segment.has_settings)
+		replay_log_add(&analysis->log, ordered);
+	if (analysis->hazards)
+		hazards_add(analysis->hazards, ordered);
 	time_division_add(&analysis->division, ordered);
 	call_stats_add(&analysis->calls, ordered);
 	site_stats_add(&analysis->site_stats, ordered);
@@ -63,7 +68,9 @@ static void begin_segment(void *context, const struct device_trace *device)
 
 	begin_replay(analysis, device);
 	if (!analysis->order)
-		analysis->order = order_new(take_ordered, analysis);
+		analysis->order =
+			order_new(take_ordered, analysis,
+				  !device->history.borrowed || analysis->trace->wait_lists);
 	if (!analysis->hazards &&
 	    history_current(&device->history)->segment.records & RECORDS_ACCESSES)
 		analysis->hazards = hazards_new(&analysis->trace->sites, analysis->suppressions);
@@ -95,11 +102,7 @@ static void add_command(void *context, const struct device_trace *device,
 {
 	struct analysis *analysis = context;
 
-	order_add(analysis->order, device, command, waits);
-	if (analysis->keeps_results && !history_current(&device->history)->segment.has_settings)
-		replay_log_add(&analysis->log, device->index, command, waits, accesses);
-	if (analysis->hazards)
-		hazards_add(analysis->hazards, device, command, waits, accesses);
+	order_add(analysis->order, device, command, waits, accesses);
 }
 
 /* The index of the first result whose segment is not before this one. */

@@ -217,7 +217,6 @@ static void report_health(struct launch_loop *loop, bool last)
 static bool collect(struct launch_loop *loop, int64_t enqueueing_ns, struct error *error)
 {
 	uint64_t in_flight = loop->streams->in_flight;
-	const struct command *command = NULL;
 
 	if (device_outruns_host(loop, enqueueing_ns) ? !wait_for_all(loop, error)
 						     : !poll_streams(loop, error))
@@ -232,8 +231,7 @@ static bool collect(struct launch_loop *loop, int64_t enqueueing_ns, struct erro
 		else if (!wait_for_oldest(loop, error))
 			return false;
 	}
-	while ((command = streams_pass_on(loop->streams)))
-		loop->health.dropped += !ring_push(&loop->feed->commands, command);
+	loop->health.dropped += streams_pass_on(loop->streams);
 	return true;
 }
 

@@ -103,21 +103,37 @@ static bool flush_all(struct streams *streams, struct error *error)
 	return true;
 }
 
+static void record_wait(const struct streams *streams, struct command *command, uint32_t awaited)
+{
+	if (!ring_push(&streams->feed->wait_entries, &(struct wait_entry){command->id, awaited}))
+		command->flags |= COMMAND_WAITS_UNKNOWN;
+}
+
+/* Gives an id to a barrier, a marker or a wait that follows the latest command. */
+static uint32_t record_sync(struct streams *streams)
+{
+	return pending_numbered(streams, streams->enqueued - 1)->sync_id = streams->feed->last_id =
+		       id_after(streams->feed->last_id);
+}
+
 /* An event can be waited for from another queue only once its own has been flushed. */
 static bool end_round(struct streams *streams, struct error *error)
 {
 	cl_command_queue first = streams->plan->queues[0];
 	struct wait_list waits = {0};
+	uint32_t id = record_sync(streams);
 
-	streams->round_last_id = streams->feed->last_id;
 	if (streams->plan->queue_count == 1)
 		return opencl_ok(clEnqueueBarrierWithWaitList(first, 0, NULL, NULL), error,
 				 "enqueue a barrier");
 	for (const struct stream *stream = streams->each; stream < streams->each + streams->count;
-	     stream++)
+	     stream++) {
+		ring_push(&streams->feed->wait_entries, &(struct wait_entry){id, stream->last_id});
 		if (stream->retired < stream->enqueued)
 			waits.events[waits.count++] =
 				pending_of(streams, stream, stream->enqueued - 1)->launch.event;
+	}
+	streams->marker_id = id;
 	opencl_drop_event(&streams->marker);
 	return flush_all(streams, error) &&
 	       opencl_ok(clEnqueueMarkerWithWaitList(first, waits.count,
@@ -142,12 +158,6 @@ static uint32_t latest_dependency(const struct streams *streams, const struct st
 	return latest;
 }
 
-static void record_wait(const struct streams *streams, struct command *command, uint32_t awaited)
-{
-	if (!ring_push(&streams->feed->wait_entries, &(struct wait_entry){command->id, awaited}))
-		command->flags |= COMMAND_WAITS_UNKNOWN;
-}
-
 /* Dependent steps need a wait list only on an out-of-order queue; sync=chain always has one. */
 static void list_waits(struct streams *streams, const struct stream *stream,
 		       struct command *command, struct wait_list *waits)
@@ -159,14 +169,12 @@ static void list_waits(struct streams *streams, const struct stream *stream,
 	uint32_t latest = latest_dependency(streams, stream);
 
 	waits->count = 0;
-	if (streams->marker)
+	if (streams->marker) {
 		waits->events[waits->count++] = streams->marker;
-	if (streams->round_last_id) {
-		command->flags |= COMMAND_AFTER_BARRIER;
-		record_wait(streams, command, streams->round_last_id);
-	} else if (latest) {
-		record_wait(streams, command, latest);
+		record_wait(streams, command, streams->marker_id);
 	}
+	if (latest)
+		record_wait(streams, command, latest);
 	if (!follows && settings->sync != SYNC_CHAIN)
 		return;
 	for (uint64_t position = stream->retired; position < stream->enqueued; position++) {
@@ -175,7 +183,7 @@ static void list_waits(struct streams *streams, const struct stream *stream,
 		if (follows & 1U << earlier->command.step ||
 		    (settings->sync == SYNC_CHAIN && position + 1 == stream->enqueued)) {
 			waits->events[waits->count++] = earlier->launch.event;
-			if (earlier->command.id != latest && !streams->round_last_id)
+			if (earlier->command.id != latest)
 				record_wait(streams, command, earlier->command.id);
 		}
 	}
@@ -214,7 +222,7 @@ static void advance(struct streams *streams, struct stream *stream)
 
 	stream->numbers[stream->enqueued++ % DEPTH_MAX] = streams->enqueued++;
 
-	stream->latest_ids[stream->step] = streams->feed->last_id;
+	stream->last_id = stream->latest_ids[stream->step] = streams->feed->last_id;
 	stream->launches[stream->step]++;
 	streams->in_flight++;
 	streams->kernels += prepared->kernel != NULL;
@@ -252,10 +260,14 @@ static bool enqueue(struct streams *streams, unsigned index, struct error *error
 			    error))
 		return false;
 	advance(streams, stream);
-	if ((++streams->queues[queue].unflushed >= settings->flush ||
-	     settings->sync == SYNC_WAIT) &&
-	    !flush(streams, queue, error))
-		return false;
+	if (settings->sync == SYNC_WAIT)
+		ring_push(&streams->feed->wait_entries,
+			  &(struct wait_entry){record_sync(streams), pending->command.id});
+	if (++streams->queues[queue].unflushed >= settings->flush || settings->sync == SYNC_WAIT) {
+		pending->command.flags |= COMMAND_FLUSHED;
+		if (!flush(streams, queue, error))
+			return false;
+	}
 	streams->now_ns = clock_now_ns();
 	pending->returned_ns = streams->now_ns;
 	return true;
@@ -341,12 +353,39 @@ void streams_retire(struct streams *streams, unsigned index)
 	streams->in_flight--;
 }
 
-const struct command *streams_pass_on(struct streams *streams)
+/* The worker polls in place of blocking, and its barriers get no events, so none has times. */
+static struct command describe_sync(const struct streams *streams, const struct pending *before)
 {
-	const struct pending *pending = pending_numbered(streams, streams->passed_on);
+	struct command sync = command_blank();
 
-	if (streams->passed_on == streams->enqueued || !pending->retired)
-		return NULL;
-	streams->passed_on++;
-	return &pending->command;
+	sync.id = before->sync_id;
+	sync.segment = before->command.segment;
+	if (streams->plan->workload.settings.sync == SYNC_WAIT) {
+		sync.kind = COMMAND_WAIT;
+		sync.queue = HOST_LANE;
+		return sync;
+	}
+	sync.kind = streams->plan->queue_count == 1 ? COMMAND_BARRIER : COMMAND_MARKER;
+	sync.flags = sync.kind == COMMAND_MARKER ? COMMAND_ENDS_ROUND : 0;
+	sync.queue_mode = before->command.queue_mode;
+	return sync;
+}
+
+uint64_t streams_pass_on(struct streams *streams)
+{
+	uint64_t dropped = 0;
+
+	for (; streams->passed_on < streams->enqueued; streams->passed_on++) {
+		const struct pending *pending = pending_numbered(streams, streams->passed_on);
+
+		if (!pending->retired)
+			break;
+		dropped += !ring_push(&streams->feed->commands, &pending->command);
+		if (pending->sync_id) {
+			struct command sync = describe_sync(streams, pending);
+
+			ring_push(&streams->feed->commands, &sync);
+		}
+	}
+	return dropped;
 }

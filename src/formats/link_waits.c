@@ -161,8 +161,7 @@ uint64_t give_ids_by_row(struct loaded_trace *loaded, struct loaded_segment *ent
 		uint32_t distance = list ? list[1] : 0;
 
 		command->id = (uint32_t)entry->first + i + 1;
-		entry->segment.records |= (distance ? RECORDS_LAST_WAIT : 0) |
-					  (command->kind == COMMAND_WAIT ? RECORDS_WAITS : 0);
+		entry->segment.records |= command->kind == COMMAND_WAIT ? RECORDS_WAITS : 0;
 		missing += distance > i;
 		if (distance > i)
 			command->flags |= COMMAND_WAITS_UNKNOWN;

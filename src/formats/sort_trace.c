@@ -3,6 +3,7 @@
 
 #include "clgantt/base/text.h"
 #include "clgantt/formats/sort_commands.h"
+#include "clgantt/trace/rule.h"
 #include "clgantt/trace/timestamps.h"
 
 #include <stdlib.h>
@@ -88,7 +89,7 @@ static void undo_invented_overlaps(struct command *commands, size_t count)
 	for (struct command *command = commands; command < commands + count; command++) {
 		const struct command *before = last[command->queue];
 
-		if (command->queue_mode != QUEUE_IN_ORDER || !command_stamped(command))
+		if (!rule_keeps_order(command->queue_mode) || !command_stamped(command))
 			continue;
 		if (before && command->start_ns < before->end_ns &&
 		    before->end_ns - command->start_ns <= ANCHOR_ERROR_NS) {

@@ -3,6 +3,7 @@
 
 #include "clgantt/formats/loaded_trace.h"
 #include "clgantt/formats/readers.h"
+#include "clgantt/formats/recording/upgrade.h"
 #include "clgantt/formats/table/columns.h"
 
 #include <stdlib.h>
@@ -162,6 +163,8 @@ bool trace_file_read(FILE *file, const char *path, struct supplement supplement,
 
 	free(input);
 	done = done && (sort_trace(&loaded, supplement, error) || error_within(error, "%s", path));
+	if (done)
+		upgrade_trace(&loaded);
 	done = done &&
 	       (cut_trace(&loaded, supplement.part, error) || error_within(error, "%s", path));
 	if (done)

@@ -47,7 +47,12 @@ static void drain_current(struct device_trace *device, struct feed *feed)
 		struct command named = *command;
 
 		ring_pop(&feed->commands);
-		named.name = device->step_names[named.step];
+		named.name = command_is_work(&named)
+				     ? device->step_names[named.step]
+				     : history_name(&device->history,
+						    named.kind == COMMAND_WAIT      ? "wait"
+						    : named.kind == COMMAND_BARRIER ? "barrier"
+										    : "marker");
 		device_trace_add(device, &named,
 				 (struct id_list){take_wait_list(feed, named.id, ids), ids});
 	}

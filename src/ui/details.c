@@ -87,11 +87,15 @@ static int draw_waits(struct area area, int y, const struct command *command,
 	y = draw_detail(area, y, "waited", text);
 	if (command_on_host(command) || !command_timed(command))
 		return y;
-	TEXT_SET(text, "%s more, for the device or its driver%s",
+	TEXT_SET(text, "%s more, for %s",
 		 units_time(command_span(command).start_ns - command->readiness.ready_ns).text,
-		 last.blocker == BLOCKER_DRIVER ? ", behind " : "");
-	if (last.blocker == BLOCKER_DRIVER)
+		 last.after_ready == BLOCKER_DEVICE || last.after_ready == BLOCKER_DRIVER
+			 ? readout_blocker(last.after_ready)
+			 : "the device or its driver");
+	if (last.blocker == last.after_ready) {
+		TEXT_APPEND(text, ", behind ");
 		append_record(text, sizeof(text), &last, context);
+	}
 	return draw_detail(area, y, "once ready", text);
 }
 

@@ -4,6 +4,7 @@
 #include "clgantt/analysis/thresholds.h"
 #include "clgantt/base/id_map.h"
 #include "clgantt/base/text.h"
+#include "clgantt/trace/rule.h"
 #include "clgantt/trace/timestamps.h"
 #include "clgantt/watch/watched_process.h"
 
@@ -18,8 +19,11 @@ struct device {
 	struct health health;
 	struct solo_samples samples;
 	unsigned queue_count;
-	/* For each queue, when the last user event was set that held back all of it. */
-	int64_t gates_ns[LANES_MAX];
+	/* When the last user event was set that any of a queue's commands, or its barrier, follows.
+	 */
+	struct queue_gates {
+		int64_t all_ns, barrier_ns;
+	} gates[LANES_MAX];
 	uint16_t names[NAMES_MAX]; /* the history's number for each name, plus 1 */
 };
 
@@ -311,7 +315,7 @@ static void place_work(struct device *device, const struct shared_record *record
 
 	host.gate_ns = host.gate_ns ? MAX(host.gate_ns, awaited.gate_ns) : 0;
 
-	if (record->queue_mode == QUEUE_IN_ORDER)
+	if (rule_keeps_order(record->queue_mode))
 		free_ns = MAX(free_ns, device->clock.queue_busy_until_ns[command->queue]);
 	if (!(record->state & SHARED_STAMPED &&
 	      driver_clock_place(&device->clock, record->stamps, &host, command)) &&
@@ -397,16 +401,18 @@ static struct device *describe(struct record_merger *merger, const struct arriva
 }
 
 /* What comes after a command that waits for a user event waits for that too. */
-static void follow_gates(struct device *device, const struct command *command, struct event *last)
+static void follow_gates(struct device *device, const struct command *command, struct rule rule,
+			 struct event *last)
 {
 	if (command_on_host(command))
 		return;
 
-	int64_t *gate_ns = &device->gates_ns[command->queue];
+	struct queue_gates *gates = &device->gates[command->queue];
 
-	last->gate_ns = MAX(last->gate_ns, *gate_ns);
-	if (command->queue_mode == QUEUE_IN_ORDER || command->kind == COMMAND_BARRIER)
-		*gate_ns = last->gate_ns;
+	last->gate_ns =
+		MAX(last->gate_ns, rule_follows_all(rule) ? gates->all_ns : gates->barrier_ns);
+	gates->all_ns = MAX(gates->all_ns, last->gate_ns);
+	gates->barrier_ns = rule.holds_queue ? last->gate_ns : gates->barrier_ns;
 }
 
 static void pass_on(struct record_merger *merger, const struct arrival *arrival)
@@ -418,7 +424,7 @@ static void pass_on(struct record_merger *merger, const struct arrival *arrival)
 	struct event last = {.end_ns = NO_TIME};
 	size_t count = resolve_waits(merger, arrival, &command, ids, &last);
 
-	follow_gates(device, &command, &last);
+	follow_gates(device, &command, shared_rule_of(record), &last);
 
 	if (command_is_work(&command)) {
 		place_work(device, record, &command, last);

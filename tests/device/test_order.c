@@ -8,25 +8,35 @@
 static struct device_context *context;
 static struct trace trace;
 static struct analysis analysis;
-static int waiters, early_starts;
+static int waiters, early_starts, syncs[COMMAND_KIND_COUNT];
+static int64_t held_until_ns;
 
 static void ignore_segment(void *unused, const struct device_trace *device)
 {
 }
 
+/* A barrier or a marker holds the later kernels back until the last end so far. */
 static void check_waits(void *unused, const struct device_trace *device,
 			const struct command *command, struct id_list waits,
 			struct access_list accesses)
 {
-	waiters += waits.count > 0;
+	const struct history *history = &device->history;
+
+	if (!command_is_work(command)) {
+		syncs[command->kind]++;
+		for (uint64_t index = 0; index < history->end; index++)
+			held_until_ns = MAX(held_until_ns, history_at(history, index)->end_ns);
+		return;
+	}
+	waiters += waits.count || held_until_ns;
+	early_starts += held_until_ns > command->start_ns;
 	for (size_t i = 0; i < waits.count; i++) {
 		uint64_t awaited = 0;
 
-		assert_true(history_index_of(&device->history, waits.ids[i], &awaited));
-		for (uint64_t other = (command->flags & COMMAND_AFTER_BARRIER) ? 0 : awaited;
-		     other <= awaited; other++)
-			early_starts +=
-				history_at(&device->history, other)->end_ns > command->start_ns;
+		if (history_index_of(history, waits.ids[i], &awaited))
+			early_starts += history_at(history, awaited)->end_ns > command->start_ns;
+		else
+			assert_true(syncs[COMMAND_MARKER]);
 	}
 }
 
@@ -52,6 +62,8 @@ static const struct segment *run(const char *settings, int64_t kernels)
 	analysis_start(&analysis, &trace, true);
 	trace_listen(&trace, (struct listener){NULL, ignore_segment, check_waits});
 	waiters = early_starts = 0;
+	held_until_ns = 0;
+	memset(syncs, 0, sizeof(syncs));
 	feed_init(&feed);
 	assert_true(context && workload_loader_open(&loader, &error) &&
 		    settings_parse_words(&chosen, settings, &error));
@@ -133,6 +145,26 @@ static void too_much_work_is_shortened(void **state)
 	assert_near(run("mix=alu kernel-time=50ms queues=5 depth=4", 1)->work_share, 0.25);
 }
 
-TEST_MAIN(TEST(dependent_steps_stay_in_order_in_every_mode),
+static void the_worker_records_its_barriers_and_waits(void **state)
+{
+	static const struct {
+		const char *settings;
+		enum command_kind kind;
+		int count;
+	} cases[] = {{"sync=barrier mode=out-of-order", COMMAND_BARRIER, 8},
+		     {"sync=barrier mode=multi-queue", COMMAND_MARKER, 8},
+		     {"sync=wait mode=multi-queue", COMMAND_WAIT, 24}};
+	char settings[128];
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		TEXT_SET(settings, "%s queues=3 kernel-time=300us", cases[i].settings);
+		run(settings, 24);
+		assert_int_equal(syncs[cases[i].kind], cases[i].count);
+		assert_int_equal(assert_waits_were_kept(), 24 - 24 / cases[i].count);
+	}
+}
+
+TEST_MAIN(TEST(the_worker_records_its_barriers_and_waits),
+	  TEST(dependent_steps_stay_in_order_in_every_mode),
 	  TEST(a_named_buffer_keeps_its_users_in_order),
 	  TEST(the_witness_lies_within_the_drivers_times), TEST(too_much_work_is_shortened))

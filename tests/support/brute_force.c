@@ -27,6 +27,21 @@ static bool is_marker_or_barrier(const struct command *command)
 	return command->kind == COMMAND_MARKER || command->kind == COMMAND_BARRIER;
 }
 
+/* A queue of unknown mode counts as in order, but not for a barrier or for work that overlaps. */
+static bool is_in_order(const struct program_record *record)
+{
+	const struct command *command = &record->command;
+
+	if (command->queue_mode != QUEUE_UNKNOWN)
+		return command->queue_mode == QUEUE_IN_ORDER;
+	for (const struct program_record *earlier = record - (command->id - 1); earlier < record;
+	     earlier++)
+		if (command_is_work(command) && command_is_work(&earlier->command) &&
+		    earlier->queue == record->queue && earlier->command.end_ns > command->start_ns)
+			return false;
+	return command->kind != COMMAND_BARRIER;
+}
+
 /* The specification's rules for two records of one queue. */
 static bool queue_orders(const struct program_record *earlier, const struct program_record *later)
 {
@@ -37,7 +52,7 @@ static bool queue_orders(const struct program_record *earlier, const struct prog
 	/* clFinish. */
 	if (command_on_host(command))
 		return command->kind == COMMAND_WAIT && !later->wait_count;
-	return command->queue_mode == QUEUE_IN_ORDER || earlier->command.kind == COMMAND_BARRIER ||
+	return is_in_order(later) || earlier->command.kind == COMMAND_BARRIER ||
 	       (is_marker_or_barrier(command) && !later->wait_count);
 }
 
@@ -58,7 +73,7 @@ bool happens_before(const struct brute_force *solution, uint32_t first_id, uint3
 	return row_of(solution, second_id)[first_id / WORD_BITS] >> first_id % WORD_BITS & 1;
 }
 
-static void close_order(struct brute_force *solution, uint32_t id)
+static void close_order(struct brute_force *solution, uint32_t id, bool with_host)
 {
 	const struct program_record *record = program_record_of(solution->program, id);
 	uint64_t *row = row_of(solution, id);
@@ -69,7 +84,7 @@ static void close_order(struct brute_force *solution, uint32_t id)
 
 		if (happens_before(solution, earlier_id, id) ||
 		    !(lists(record, earlier) || queue_orders(earlier, record) ||
-		      host_orders(earlier, record)))
+		      (with_host && host_orders(earlier, record))))
 			continue;
 		row[earlier_id / WORD_BITS] |= UINT64_C(1) << earlier_id % WORD_BITS;
 		for (size_t word = 0; word < solution->row_words; word++)
@@ -402,17 +417,25 @@ static void divide_time(struct brute_force *solution)
 	free(claims);
 }
 
-struct brute_force brute_force_solve(const struct random_program *program)
+struct brute_force brute_force_order(const struct random_program *program, bool with_host)
 {
 	struct brute_force solution = {program, program->count / WORD_BITS + 1};
 
 	solution.before = memory_zeroed(program->count * solution.row_words, sizeof(uint64_t));
+	for (uint32_t id = 1; id <= program->count; id++)
+		close_order(&solution, id, with_host);
+	return solution;
+}
+
+struct brute_force brute_force_solve(const struct random_program *program)
+{
+	struct brute_force solution = brute_force_order(program, true);
+
 	solution.waits = memory_zeroed(program->count, sizeof(*solution.waits));
 	for (uint32_t id = 1; id <= program->count; id++) {
 		const struct program_record *record = program_record_of(program, id);
 		struct expected_wait *wait = &solution.waits[id - 1];
 
-		close_order(&solution, id);
 		if (command_is_work(&record->command))
 			*wait = expect_wait(&solution, record);
 		if (record->command.kind == COMMAND_KERNEL)

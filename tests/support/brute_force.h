@@ -30,6 +30,8 @@ struct brute_force {
 	int64_t parts_ns[TIME_PART_COUNT]; /* a kernel's first launch is in TIME_LAUNCH */
 };
 
+/* Only `before`. Without `with_host`, what a thread has learnt orders nothing. */
+struct brute_force brute_force_order(const struct random_program *program, bool with_host);
 struct brute_force brute_force_solve(const struct random_program *program);
 void brute_force_free(struct brute_force *solution);
 

@@ -57,6 +57,7 @@ static struct command kernel_of(struct model_screen *model, uint64_t stream, uin
 				.id = ++model->last_id,
 				.segment = model->segment.number,
 				.groups = (uint32_t)settings->groups,
+				.flags = settings->flush <= 1 ? COMMAND_FLUSHED : 0,
 				.local_size = 64,
 				.name = model->source->trace.devices[0]->step_names[step],
 				.queue = settings->mode == MODE_MULTI_QUEUE ? (uint16_t)stream : 0,
@@ -110,6 +111,20 @@ static bool is_ordered(const struct model_screen *model, const struct step *step
 	       step->after & 1U << earlier;
 }
 
+/* Returns the id of a marker for these kernels. */
+static uint32_t end_round(struct model_screen *model, struct id_list kernels)
+{
+	struct command marker = command_blank();
+
+	marker.id = ++model->last_id;
+	marker.segment = model->segment.number;
+	marker.kind = COMMAND_MARKER;
+	marker.flags = COMMAND_ENDS_ROUND;
+	marker.queue = QUEUES_MAX;
+	device_trace_add(model->source->trace.devices[0], &marker, kernels);
+	return marker.id;
+}
+
 /* Each kernel starts, in the order of enqueueing, once it is ready and there is room. */
 static void add_burst(struct model_screen *model, unsigned size)
 {
@@ -144,10 +159,12 @@ static void add_burst(struct model_screen *model, unsigned size)
 				start_ns = MAX(start_ns, kernels[earlier].end_ns);
 		}
 		*place = start_ns + GAP_NS + workload_time_ns(&model->running, step);
+		if (settings->sync == SYNC_BARRIER && waits.count) {
+			*awaited = end_round(model, waits);
+			waits.count = 1;
+		}
 		kernels[i] = kernel_of(model, stream, index, queued_ns,
 				       (struct span){start_ns + GAP_NS, *place});
-		if (settings->sync == SYNC_BARRIER && waits.count)
-			kernels[i].flags |= COMMAND_AFTER_BARRIER;
 		device_trace_add(model->source->trace.devices[0], &kernels[i], waits);
 		model->next_ns = MAX(model->next_ns, *place + GAP_NS);
 	}

@@ -147,8 +147,7 @@ static struct command command_of(const struct story *story, int index)
 	command.groups = story->groups ? (uint32_t)story->groups : 1;
 	command.queue = (uint16_t)(index % (story->queues ? story->queues : 4));
 	command.queue_mode = story->out_of_order ? QUEUE_OUT_OF_ORDER : QUEUE_IN_ORDER;
-	command.id = (uint32_t)index + 1;
-	command.flags = (story->barriers && index >= at_once ? COMMAND_AFTER_BARRIER : 0) |
+	command.flags = (story->late_submit ? 0 : COMMAND_FLUSHED) |
 			(story->bad_stamps ? COMMAND_BAD_STAMPS : 0);
 	if (story->barriers && index % at_once) {
 		command.end_ns = command.ran_end_ns = start_ns + length_ns / 2;
@@ -157,6 +156,28 @@ static struct command command_of(const struct story *story, int index)
 	feed(story, index, period_ns, &command);
 	spoil(story, index, period_ns, &command);
 	return command;
+}
+
+/* With barriers, a marker ends each round of four. */
+static void add_commands(const struct story *story, struct device_trace *device)
+{
+	struct command marker = command_blank();
+	uint32_t id = 0;
+
+	marker.kind = COMMAND_MARKER;
+	marker.flags = COMMAND_ENDS_ROUND;
+	for (int i = 0; i < COMMANDS; i++) {
+		struct command command = command_of(story, i);
+		uint32_t awaited = story->chained ? id : marker.id;
+
+		command.id = ++id;
+		device_trace_add(device, &command, (struct id_list){awaited > 0, &awaited});
+		if (!story->barriers || i % 4 < 3)
+			continue;
+		marker.id = ++id;
+		device_trace_add(device, &marker,
+				 (struct id_list){4, (uint32_t[]){id - 4, id - 3, id - 2, id - 1}});
+	}
 }
 
 static void diagnose_story(const struct story *story, struct diagnosis *diagnosis)
@@ -172,15 +193,9 @@ static void diagnose_story(const struct story *story, struct diagnosis *diagnosi
 	struct analysis analysis;
 
 	settings_defaults(&segment.settings);
-	segment.settings.flush = story->late_submit ? 4 : 1;
 	analysis_start(&analysis, &trace, true);
 	device_trace_open(device, &segment);
-	for (int i = 0; i < COMMANDS; i++) {
-		struct command command = command_of(story, i);
-		uint32_t awaited = (uint32_t)(story->barriers ? i - i % 4 : story->chained ? i : 0);
-
-		device_trace_add(device, &command, (struct id_list){awaited > 0, &awaited});
-	}
+	add_commands(story, device);
 	device_trace_note_health(device, &(struct health){.mismatches = story->mismatches,
 							  .other_load = story->other_load});
 	trace_close(&trace);

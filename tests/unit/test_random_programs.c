@@ -2,6 +2,7 @@
 #include "../support/brute_force.h"
 #include "../support/test.h"
 
+#include "clgantt/analysis/order/happens_before.h"
 #include "clgantt/formats/recording/recorder.h"
 #include "clgantt/formats/table/columns.h"
 #include "clgantt/formats/trace_file.h"
@@ -201,6 +202,74 @@ static void long_programs_agree_with_brute_force(void **state)
 	assert_all_cases_seen(1);
 }
 
+/* Each record's set of all that it comes after, made from its edges alone. */
+struct closure {
+	const struct random_program *program;
+	struct happens_before *graph;
+	const struct brute_force *solution;
+	uint64_t pairs;
+};
+
+/* What the host has learnt is no edge, so brute force is asked for the order of the device. */
+static void check_closure(void *context, const struct ordered *ordered)
+{
+	struct closure *closure = context;
+	struct node *node = happens_before_add(closure->graph, ordered);
+	uint32_t id = ordered->command.id;
+
+	for (uint32_t earlier = 1; node && earlier < id; earlier++) {
+		const struct node *other = happens_before_awaited(closure->graph, earlier);
+		bool found = other && record_set_before(&node->ancestry.records, other->number + 1,
+							closure->graph->now) == other->number;
+
+		if (found != happens_before(closure->solution, earlier, id))
+			fail_msg("seed %" PRIu64 ": %" PRIu32 " %s before %" PRIu32,
+				 closure->program->seed, earlier, found ? "is not" : "is", id);
+		closure->pairs += found;
+	}
+}
+
+static void ignore_segment(void *context, const struct device_trace *device)
+{
+}
+
+static void pass_to_order(void *order, const struct device_trace *device,
+			  const struct command *command, struct id_list waits,
+			  struct access_list accesses)
+{
+	order_add(order, device, command, waits, accesses);
+}
+
+/* Every third queue hides its mode, and every sixth program all of them. */
+static void the_closure_of_the_edges_is_the_order(void **state)
+{
+	static struct trace trace;
+	uint64_t pairs = 0;
+
+	for (uint64_t seed = 4001; seed <= 4300; seed++) {
+		struct random_program program = random_program_run(seed, 5 + seed % 150);
+
+		for (struct program_record *record = program.records;
+		     record < program.records + program.count; record++)
+			if (seed % 6 == 0 || (seed + (uint64_t)record->queue) % 3 == 0)
+				record->command.queue_mode = QUEUE_UNKNOWN;
+
+		struct brute_force solution = brute_force_order(&program, false);
+		struct closure closure = {&program, happens_before_new(), &solution};
+		struct order *order = order_new(check_closure, &closure, true);
+
+		trace_listen(&trace, (struct listener){order, ignore_segment, pass_to_order});
+		random_program_feed(&program, &trace);
+		order_finish(order);
+		pairs += closure.pairs;
+		trace_free(&trace);
+		happens_before_free(closure.graph);
+		brute_force_free(&solution);
+		random_program_free(&program);
+	}
+	assert_in_range(pairs, 50000, UINT32_MAX);
+}
+
 /* The caller frees it. The trace and its analysis are freed. */
 static char *report_text(struct analysis *analysis)
 {
@@ -267,4 +336,5 @@ static void a_recording_gives_the_report_of_the_live_run(void **state)
 }
 
 TEST_MAIN(TEST(short_programs_agree_with_brute_force), TEST(long_programs_agree_with_brute_force),
+	  TEST(the_closure_of_the_edges_is_the_order),
 	  TEST(a_recording_gives_the_report_of_the_live_run))

@@ -110,6 +110,42 @@ static void a_wait_for_a_missing_row_is_noted(void **state)
 	}
 }
 
+#define FORMAT_1 "# format=1\nqueue,queued,start,end,waits_on,flags\n"
+
+static void flags_and_settings_of_earlier_releases_become_rows(void **state)
+{
+	static const struct {
+		const char *text, *blocker;
+		int count;
+	} cases[] = {
+		{FORMAT_1
+		 "0,0,1000,5000000,,\n1,0,1000,1000000,,\n"
+		 "0,0,5001000,9000000,1,after-barrier\n1,0,5001000,6000000,2,after-barrier\n",
+		 "barrier", 1},
+		{"# format=2\ncommand_id,queue,queued,start,end,waits_for,flags\n"
+		 "1,0,0,1000,5000000,,\n2,1,0,1000,1000000,,\n"
+		 "3,0,0,5001000,9000000,2,after-barrier\n4,1,0,5001000,6000000,2,after-barrier\n",
+		 "barrier", 1},
+		{FORMAT_1 "0,0,1000,2000,,\n1,0,1000,2000,,\n"
+			  "0,0,5001000,9000000,,user-event\n1,0,5001000,6000000,,user-event\n",
+		 "user_event", 2},
+		{"# format=1\n# settings=sync=wait\nqueue,queued,start,end\n"
+		 "0,0,1000,2000\n1,3000,4000,5000\n0,6000,7000,8000\n1,9000,10000,11000\n",
+		 "host_wait", 3},
+	};
+	char path[64];
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		file_write("t.csv", cases[i].text);
+		assert_status(shell(REPORT "t.csv"), 0);
+		TEXT_SET(path, "blockers.%s", cases[i].blocker);
+		assert_near(number_at(path), cases[i].count);
+		assert_near(number_at("commands"), 4);
+		assert_near(number_at("host_calls.waits"), 0);
+		assert_int_equal(json_array_size(at("notes")), 0);
+	}
+}
+
 /* Any row may come to wait for any earlier one, of whatever kind and time, and any may be gone. */
 static void no_wait_list_crashes_or_loops(void **state)
 {
@@ -137,5 +173,6 @@ static void no_note_is_lost_in_silence(void **state)
 TEST_MAIN(TEST(a_stored_recording_opens_whole), TEST(a_stored_sweep_opens_whole),
 	  TEST(a_resaved_recording_gives_the_same_report),
 	  TEST(an_impossible_wait_list_is_refused_with_its_line),
-	  TEST(a_wait_for_a_missing_row_is_noted), TEST(no_wait_list_crashes_or_loops),
-	  TEST(no_note_is_lost_in_silence))
+	  TEST(a_wait_for_a_missing_row_is_noted),
+	  TEST(flags_and_settings_of_earlier_releases_become_rows),
+	  TEST(no_wait_list_crashes_or_loops), TEST(no_note_is_lost_in_silence))

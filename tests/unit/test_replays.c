@@ -243,13 +243,16 @@ static void any_program_can_be_replayed_with_every_change(void **state)
 
 static void add_records(struct replay_log *log, uint32_t last_id)
 {
+	static const struct device_trace device;
+
 	struct command command = command_blank();
 
 	for (uint32_t id = (uint32_t)log->records + 1; id <= last_id; id++) {
 		command.id = id;
 		command.start_ns = id * US;
 		command.end_ns = command.start_ns + US;
-		replay_log_add(log, 0, &command, (struct id_list){1, &id}, NO_ACCESSES);
+		replay_log_add(log, &(struct ordered){
+					    command, {1, &(struct edge){id}}, .device = &device});
 	}
 }
 
@@ -266,7 +269,7 @@ static void a_copy_of_the_log_does_not_change(void **state)
 	replay_log_free(&log);
 	assert_int_equal(copy.page_count, 4);
 	assert_int_equal(copy.entries[3].page->count, 5);
-	assert_int_equal(log_page_waits(copy.entries[2].page, 7).ids[0], 2 * PAGE_RECORDS + 8);
+	assert_int_equal(log_page_edges(copy.entries[2].page, 7).each->from, 2 * PAGE_RECORDS + 8);
 	replay_log_free(&copy);
 }
 

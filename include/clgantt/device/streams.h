@@ -15,7 +15,7 @@ struct pending {
 	struct launch launch;
 	struct command command;
 	int64_t returned_ns; /* when its enqueue and flush returned */
-
+	uint32_t sync_id;    /* of the barrier, the marker or the wait that followed it; else 0 */
 	bool retired;
 };
 
@@ -23,6 +23,7 @@ struct stream {
 	unsigned step;
 	int64_t repeats; /* of that step, so far */
 	uint64_t launches[STEPS_MAX];
+	uint32_t last_id;
 	uint32_t latest_ids[STEPS_MAX]; /* of each step's last command; 0 before the first */
 
 	uint64_t retired, enqueued;
@@ -37,8 +38,7 @@ enum { PENDING_MAX = 2 * QUEUES_MAX * DEPTH_MAX };
 
 struct streams {
 	struct plan *plan;
-	struct feed *feed;      /* which gives out the ids, and takes the wait lists */
-	uint32_t round_last_id; /* with sync=barrier: of the last command before the barrier */
+	struct feed *feed; /* which gives out the ids, and takes the wait lists */
 	unsigned count, turn;
 	uint64_t depth;
 	bool batch_polling;      /* tiny kernels in order: one event can vouch for earlier ones */
@@ -50,7 +50,8 @@ struct streams {
 		uint64_t flushed_to; /* commands with a lower number have been flushed */
 	} queues[QUEUES_MAX];
 	cl_event marker; /* with sync=barrier on several queues: the last round's end */
-	int64_t now_ns;  /* when the last enqueue returned */
+	uint32_t marker_id;
+	int64_t now_ns; /* when the last enqueue returned */
 	int64_t read_back_ns[STEPS_MAX];
 	struct stream each[QUEUES_MAX];
 	struct pending pending[PENDING_MAX];
@@ -71,7 +72,7 @@ struct pending *streams_oldest(struct streams *streams, unsigned index);
 /* Frees the slot and the events of a stream's oldest command. */
 void streams_retire(struct streams *streams, unsigned index);
 
-/* The next command in enqueue order if it has been retired, else NULL. */
-const struct command *streams_pass_on(struct streams *streams);
+/* Hands the retired commands to the feed, in enqueue order. Returns how many it dropped. */
+uint64_t streams_pass_on(struct streams *streams);
 
 #endif

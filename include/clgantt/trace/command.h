@@ -48,10 +48,10 @@ enum direction {
 };
 
 enum command_flag {
-	COMMAND_BAD_STAMPS = 1 << 0,    /* the driver's times were impossible, and are left out */
-	COMMAND_AFTER_BARRIER = 1 << 1, /* it also waits for all that came before its wait list */
-	COMMAND_HELD_HOST = 1 << 2,     /* it ran inside the call that enqueued it */
-	COMMAND_GATED = 1 << 3,         /* it waits for a user event that has no record */
+	COMMAND_BAD_STAMPS = 1 << 0, /* the driver's times were impossible, and are left out */
+	COMMAND_ENDS_ROUND = 1 << 1, /* a marker that serves as a barrier for several queues */
+	COMMAND_HELD_HOST = 1 << 2,  /* it ran inside the call that enqueued it */
+	COMMAND_FLUSHED = 1 << 3,    /* its queue was flushed at once, by a call with no record */
 	COMMAND_WAITS_UNKNOWN = 1 << 4, /* its wait list had entries that are not in the trace */
 	/* The driver chose the local size; `groups` is the least that there can be. */
 	COMMAND_GROUPS_ESTIMATED = 1 << 5,
@@ -65,6 +65,7 @@ enum command_flag {
 	COMMAND_SAMPLE = 1 << 12,        /* a launch that ran alone, to measure its time */
 	COMMAND_ONE_AT_A_TIME = 1 << 13, /* it was enqueued while all commands were to run alone */
 	COMMAND_ADDED_WAIT = 1 << 14,    /* it waited for a command that it need not have */
+	COMMAND_FLAG_END = 1 << 15,
 	COMMAND_RUNS_ALONE = COMMAND_SAMPLE | COMMAND_ONE_AT_A_TIME
 };
 
@@ -96,9 +97,13 @@ struct readiness {
 	uint32_t blocker_id; /* 0 if no record stands for the blocker */
 	uint8_t blocker; /* never the device or the driver: those delay it only once it is ready */
 	uint8_t root; /* the blocker, followed back through any transfers to a kernel or the host */
+	bool follows_barrier; /* whether or not that was its blocker */
 };
 
-/* Any time may be NO_TIME. In each union, `kind` says which member is in use. */
+/*
+ * Any time may be NO_TIME; a record without any only gives order, unless it is work. In each union,
+ * `kind` says which member is in use.
+ */
 struct command {
 	int64_t queued_ns; /* the driver's, or the host's where the driver gave none */
 	int64_t submit_ns, start_ns, end_ns; /* the driver's */
@@ -118,14 +123,14 @@ struct command {
 	uint32_t waits;      /* of a file's command: where its list is in `wait_lists`, or 0 */
 	uint32_t accesses;   /* of a file's command: its list's number in `access_lists`, or 0 */
 	uint32_t enqueue_ns; /* from QUEUED until the enqueue call returned; 0 if unknown */
+	uint32_t flags;
 	union {
 		uint16_t local_size; /* of a kernel; 0 if unknown */
 		uint16_t host_queue; /* of a call on the host: the queue that it flushes, plus 1 */
 	};
 	uint16_t name; /* in its device's table of names */
 	uint16_t queue;
-	uint16_t row; /* its sub-lane, chosen when it enters the history */
-	uint16_t flags;
+	uint16_t row;    /* its sub-lane, chosen when it enters the history */
 	uint16_t thread; /* that made the call, numbered from 1; 0 if unknown */
 	uint16_t site;   /* of its call, in the trace's table; 0 if unknown */
 	uint8_t kind, queue_mode, direction;

@@ -40,8 +40,7 @@ enum record_flag {
 	RECORDS_WAIT_LISTS = 1,
 	RECORDS_WAITS = 2, /* blocking calls and flushes */
 	RECORDS_SETUP = 4, /* builds and set-up; all devices' segments are then parts of one run */
-	RECORDS_ACCESSES = 8,  /* what each command may read and write */
-	RECORDS_LAST_WAIT = 16 /* of each wait list, only the entry that was enqueued last */
+	RECORDS_ACCESSES = 8 /* what each command may read and write */
 };
 
 struct segment {

@@ -8,6 +8,7 @@
 
 #include "clgantt/trace/access.h"
 #include "clgantt/trace/program_state.h"
+#include "clgantt/trace/rule.h"
 #include "clgantt/watch/order_request.h"
 #include <stdatomic.h>
 #include <stddef.h>
@@ -63,6 +64,11 @@ struct shared_record {
 	uint16_t variant; /* of a kernel: a hash of its sizes and of the values of its arguments */
 	uint8_t state, kind, queue_mode, device, direction, access_count;
 };
+
+static inline struct rule shared_rule_of(const struct shared_record *record)
+{
+	return rule_of(record->kind, record->queue_mode, record->wait_count);
+}
 
 enum { SLOT_SIZE = sizeof(struct shared_record) };
 

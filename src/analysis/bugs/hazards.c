@@ -74,12 +74,13 @@ static void end_waits_before(struct hazards *hazards, const struct command *next
 	}
 }
 
-void hazards_add(struct hazards *hazards, const struct device_trace *device,
-		 const struct command *command, struct id_list waits, struct access_list accesses)
+void hazards_add(struct hazards *hazards, const struct ordered *ordered)
 {
+	const struct command *command = &ordered->command;
+
 	end_waits_before(hazards, command);
 
-	struct node *node = happens_before_add(hazards->graph, device, command, waits, accesses);
+	struct node *node = happens_before_add(hazards->graph, ordered);
 	bool whole = node && !(command->flags & COMMAND_ACCESSES_UNKNOWN);
 
 	hazards->checked += command_is_work(command) && whole;
@@ -87,7 +88,7 @@ void hazards_add(struct hazards *hazards, const struct device_trace *device,
 	if (node && node->access_count && command_is_work(command))
 		races_check(hazards->races, node);
 	if (node && node->queue) {
-		independence_add(hazards->independence, node, waits);
+		independence_add(hazards->independence, node, ordered->edges);
 		record_set_add(&hazards->unflushed, node->number);
 	}
 	if (happens_before_time(command) != NO_TIME)

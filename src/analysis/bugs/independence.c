@@ -122,16 +122,14 @@ static void follow(struct independence *independence, struct link *link, const s
 
 /* An entry that is a transfer is left out, since the same list may well need that. */
 static void follow_wait_list(struct independence *independence, const struct node *kernel,
-			     struct id_list waits)
+			     struct edge_list edges)
 {
 	struct link link = {LINK_WAIT_LIST, kernel->command.site};
 
-	for (size_t i = 0; i < waits.count; i++) {
-		struct node *awaited = happens_before_awaited(independence->graph, waits.ids[i]);
+	FOR_EACH_EDGE (edge, edges) {
+		struct node *awaited = happens_before_awaited(independence->graph, edge->from);
 
-		if (!awaited || !awaited->queue ||
-		    (awaited->queue == kernel->queue &&
-		     kernel->command.queue_mode == QUEUE_IN_ORDER))
+		if (edge->reason != EDGE_LIST || !awaited || !awaited->queue)
 			continue;
 		if (awaited->command.kind == COMMAND_KERNEL)
 			await(independence, &link, awaited);
@@ -165,17 +163,18 @@ static void compare_neighbours(struct independence *independence, const struct n
 			1, {before->name, kernel->name}, kernel->command.site};
 }
 
-void independence_add(struct independence *independence, struct node *node, struct id_list waits)
+void independence_add(struct independence *independence, struct node *node, struct edge_list edges)
 {
 	const struct command *command = &node->command;
+	bool has_list = command->flags & COMMAND_HAS_WAIT_LIST;
 
 	if (command->kind == COMMAND_BARRIER &&
-	    (command->queue_mode == QUEUE_OUT_OF_ORDER || waits.count)) {
+	    (has_list || edges_begin_with(edges, EDGE_NO_LIST))) {
 		struct link *barrier = id_map_add(&independence->barriers, (uintptr_t)node->queue);
 		uint64_t since = barrier->followed ? barrier->number : 0;
 
 		*barrier = (struct link){LINK_BARRIER, command->site, node->number};
-		await_ancestors(independence, barrier, node, waits.count ? 0 : since);
+		await_ancestors(independence, barrier, node, has_list ? 0 : since);
 	}
 	if (!command_is_work(command))
 		return;
@@ -186,8 +185,8 @@ void independence_add(struct independence *independence, struct node *node, stru
 		follow(independence, barrier, node);
 	follow(independence, &independence->host_wait, node);
 	if (command->kind == COMMAND_KERNEL) {
-		if (waits.count)
-			follow_wait_list(independence, node, waits);
+		if (has_list)
+			follow_wait_list(independence, node, edges);
 		compare_neighbours(independence, node);
 	}
 }

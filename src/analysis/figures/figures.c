@@ -100,6 +100,8 @@ static void count_kernel(struct figures_builder *builder, const struct command *
 	counts->on_in_order += command->queue_mode == QUEUE_IN_ORDER;
 	counts->on_out_of_order += command->queue_mode == QUEUE_OUT_OF_ORDER;
 	counts->with_wait_list += (command->flags & COMMAND_HAS_WAIT_LIST) != 0;
+	counts->after_host_wait += command->readiness.blocker == BLOCKER_HOST_WAIT;
+	counts->after_barrier += command->readiness.follows_barrier;
 	counts->held_host += (command->flags & COMMAND_HELD_HOST) != 0;
 	counts->slow_enqueues += command->enqueue_ns >= SLOW_ENQUEUE_NS &&
 				 command->submit_ns != NO_TIME &&
@@ -294,6 +296,8 @@ void figures_add(struct figures_builder *builder, const struct command *command)
 
 	bool counts = !placed || span_holds(builder->range, command_span(command).end_ns - 1);
 
+	if (!placed && !command_is_work(command))
+		return;
 	if (!command_on_host(command))
 		builder->figures.lanes = MAX(builder->figures.lanes, command->queue + 1U);
 	if (counts && !(command->cut & CUT_OUTSIDE))

@@ -44,7 +44,7 @@ static bool were_free_untimed(const struct observation *seen)
 
 	return !is_timed(seen) && figures->kernels > 1 &&
 	       (figures->queues > 1 || figures->counts.on_out_of_order) &&
-	       !is_one_untimed_chain(seen) && !is_set_to(seen, OPTION_SYNC, SYNC_WAIT);
+	       !is_one_untimed_chain(seen) && !waits_for_each_kernel(seen);
 }
 
 /* Small kernels were ready, there was room, and still they ran one by one. */

@@ -119,7 +119,7 @@ static bool find_host_wait(const struct observation *seen, struct finding *findi
 	const struct figures *figures = seen->figures;
 	double idle = is_timed(seen) ? cost_of_idling(seen, IDLE_HOST_WAIT) : 0;
 	double apart = is_timed(seen) ? cost_while_serial(seen, BLOCKER_HOST_WAIT)
-				      : is_set_to(seen, OPTION_SYNC, SYNC_WAIT);
+				      : waits_for_each_kernel(seen);
 	bool costs =
 		finding_claim(seen, finding, fmax(idle, apart)) || (!is_timed(seen) && apart > 0);
 
@@ -197,8 +197,8 @@ static enum blocker costliest_dependency(const struct observation *seen, double 
 					    : BLOCKER_EVENT;
 	if (!could_overlap || is_timed(seen))
 		return BLOCKER_UNKNOWN;
-	*cost = is_set_to(seen, OPTION_SYNC, SYNC_BARRIER) ? COST_LEAST : 1;
-	if (is_set_to(seen, OPTION_SYNC, SYNC_BARRIER))
+	*cost = seen->figures->counts.after_barrier ? COST_LEAST : 1;
+	if (seen->figures->counts.after_barrier)
 		return BLOCKER_BARRIER;
 	return is_one_untimed_chain(seen) && seen->verdict == VERDICT_SERIAL ? BLOCKER_EVENT
 									     : BLOCKER_UNKNOWN;

@@ -17,6 +17,11 @@ bool is_set_to(const struct observation *seen, enum option_id id, int64_t value)
 	       settings_number(&seen->segment->settings, id) == value;
 }
 
+bool waits_for_each_kernel(const struct observation *seen)
+{
+	return seen->figures->counts.after_host_wait + 1 >= seen->figures->kernels;
+}
+
 bool is_incomplete(const struct observation *seen)
 {
 	const struct figures *figures = seen->figures;

@@ -40,6 +40,8 @@ static void release(struct flush_wait *wait, int64_t now_ns)
 		    wait->end - wait->first < HELD_MAX)
 			return;
 		wait->output(wait->context, &head->ordered);
+		free((void *)head->ordered.edges.each);
+		free((void *)head->ordered.accesses.each);
 	}
 }
 
@@ -52,8 +54,15 @@ void flush_wait_add(struct flush_wait *wait, const struct ordered *ordered,
 	}
 	if (wait->end - wait->first == wait->capacity)
 		grow(wait);
-	*held_at(wait, wait->end++) = (struct held_record){*ordered, unflushed, without_flush,
-							   unflushed ? unflushed->newest : 0};
+
+	struct held_record *held = held_at(wait, wait->end++);
+
+	*held = (struct held_record){*ordered, unflushed, without_flush,
+				     unflushed ? unflushed->newest : 0};
+	held->ordered.edges.each =
+		memory_copy(ordered->edges.each, ordered->edges.count, sizeof(struct edge));
+	held->ordered.accesses.each =
+		memory_copy(ordered->accesses.each, ordered->accesses.count, sizeof(struct access));
 	if (unflushed)
 		unflushed->newest = wait->end;
 	release(wait, command_placed(&ordered->command) ? command_life(&ordered->command).start_ns

@@ -79,14 +79,13 @@ struct record_set happens_before_open(struct happens_before *graph, struct node 
 	return open;
 }
 
-static struct queue_node *queue_of(struct happens_before *graph, const struct device_trace *device,
-				   unsigned lane)
+static struct queue_node *queue_of(struct happens_before *graph, uint64_t key)
 {
-	struct queue_node **queue = id_map_add(&graph->queues, queue_key(device->index, lane));
+	struct queue_node **queue = id_map_add(&graph->queues, key);
 
 	if (!*queue) {
 		*queue = memory_zeroed(1, sizeof(**queue));
-		(*queue)->all.gate_ns = (*queue)->barrier.gate_ns = NO_TIME;
+		(*queue)->all.gate_ns = (*queue)->barrier_gate_ns = NO_TIME;
 	}
 	return *queue;
 }
@@ -128,26 +127,14 @@ static struct node *new_node(struct happens_before *graph, const struct device_t
 	node->number = graph->now;
 	node->command = *command;
 	node->name = history_name_of(&device->history, command->name);
-	node->queue = command_on_host(command) ? NULL : queue_of(graph, device, command->queue);
+	node->queue = command_on_host(command)
+			      ? NULL
+			      : queue_of(graph, queue_key(device->index, command->queue));
 	node->known_ns = INT64_MAX;
 	node->ancestry = (struct ancestry){
 		{graph->now / 64}, command->kind == COMMAND_USER_EVENT ? command->end_ns : NO_TIME};
 	record_set_add(&node->ancestry.records, graph->now);
 	return node;
-}
-
-static void enqueue(struct happens_before *graph, struct node *node)
-{
-	const struct command *command = &node->command;
-	struct queue_node *queue = node->queue;
-	bool after_all = command->queue_mode != QUEUE_OUT_OF_ORDER || order_gathers_queue(command);
-
-	inherit(graph, &node->ancestry, after_all ? &queue->all : &queue->barrier);
-	inherit(graph, &queue->all, &node->ancestry);
-	if (command->kind == COMMAND_BARRIER)
-		queue->barrier = node->ancestry;
-	if (node->number >= graph->since_gap)
-		record_set_add(&graph->open, graph->now);
 }
 
 static void begin_wait(struct happens_before *graph, struct node *wait)
@@ -162,37 +149,42 @@ static void begin_wait(struct happens_before *graph, struct node *wait)
 	record_set_add(&graph->open_waits, graph->now);
 }
 
-/* Waiting for a command flushes its queue, and so does any other call that names a queue. */
-struct node *happens_before_add(struct happens_before *graph, const struct device_trace *device,
-				const struct command *command, struct id_list waits,
-				struct access_list accesses)
+static void follow_edges(struct happens_before *graph, struct node *node, struct edge_list edges)
 {
+	FOR_EACH_EDGE (edge, edges) {
+		struct node *from = edge->from ? happens_before_awaited(graph, edge->from) : NULL;
+
+		if (from)
+			inherit(graph, &node->ancestry, &from->ancestry);
+		else if (edge->reason == EDGE_IN_ORDER || edge->reason == EDGE_NO_LIST)
+			inherit(graph, &node->ancestry, &queue_of(graph, edge->queue)->all);
+		else if (edge->reason == EDGE_BARRIER)
+			node->ancestry.gate_ns = node->queue->barrier_gate_ns;
+	}
+}
+
+struct node *happens_before_add(struct happens_before *graph, const struct ordered *ordered)
+{
+	const struct command *command = &ordered->command;
 	bool learns = command->kind == COMMAND_WAIT || command->kind == COMMAND_QUERY;
-	struct queue_node *named = command_on_host(command) && command->host_queue
-					   ? queue_of(graph, device, command->host_queue - 1U)
-					   : NULL;
 
 	advance(graph, command);
-	if (named)
-		named->flushed = graph->now;
+	FOR_EACH_EDGE (edge, ordered->edges)
+		if (edge->reason == EDGE_FLUSH)
+			queue_of(graph, edge->queue)->flushed = graph->now;
 	if (command_on_host(command) && !learns && command->kind != COMMAND_USER_EVENT)
 		return NULL;
 
-	struct node *node = new_node(graph, device, command, accesses);
+	struct node *node = new_node(graph, ordered->device, command, ordered->accesses);
 
-	for (size_t i = 0; i < waits.count; i++) {
-		struct node *awaited = happens_before_awaited(graph, waits.ids[i]);
-
-		if (awaited)
-			inherit(graph, &node->ancestry, &awaited->ancestry);
-		if (awaited && awaited->queue && command->kind == COMMAND_WAIT)
-			awaited->queue->flushed = graph->now;
-	}
-	if (learns && named && !(command->flags & COMMAND_HAS_WAIT_LIST))
-		inherit(graph, &node->ancestry, &named->all);
+	follow_edges(graph, node, ordered->edges);
 	if (learns)
 		begin_wait(graph, node);
-	else if (node->queue)
-		enqueue(graph, node);
+	if (node->queue)
+		inherit(graph, &node->queue->all, &node->ancestry);
+	if (command->kind == COMMAND_BARRIER)
+		node->queue->barrier_gate_ns = node->ancestry.gate_ns;
+	if (node->queue && node->number >= graph->since_gap)
+		record_set_add(&graph->open, graph->now);
 	return happens_before_node(graph, graph->now);
 }

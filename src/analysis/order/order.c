@@ -1,66 +1,64 @@
-/* Follows each queue and wait list, and gives every command its ready moment and its blocker. */
+/* Follows each record's edges to the one that ends last, which gives its blocker. */
 #include "clgantt/analysis/order/order.h"
 
 #include "clgantt/analysis/order/flush_wait.h"
 #include "clgantt/analysis/order/host_waits.h"
 #include "clgantt/analysis/thresholds.h"
 #include "clgantt/base/id_map.h"
-#include "clgantt/trace/trace.h"
 
 #include <stdlib.h>
+
+/* Through the marker that ends a round, which is a barrier for all the queues that wait for it. */
+enum { VIA_ROUND = BLOCKER_COUNT };
 
 /* Something that can be waited for: a command, or the last to end of several. */
 struct predecessor {
 	int64_t done_ns;
 	uint32_t id; /* 0 for nothing */
 	uint8_t kind, root;
-	/* The blocker of a marker or barrier that stands for this command, if there is one. */
-	uint8_t via;
+	uint8_t via; /* of enum blocker: the way by which a record waits for it */
 };
 
-/* A record that may still be in a wait list. */
-struct awaitable {
-	struct predecessor own;
-	/* For a mix's rounds: the last to end of this and all earlier work. */
-	struct predecessor all;
-	struct queue_order *queue;
-	int64_t user_event_ns;
-	bool unknown; /* a marker or barrier with a part of its wait list unknown */
+/* All that a record, a barrier or a queue comes after. */
+struct constraint {
+	struct predecessor last;
+	int64_t user_event_ns; /* when the last user event among them was set, or NO_TIME */
+	/* Something whose time is not known may have ended later, and this is then the blocker. */
+	bool is_open;
+	uint8_t open_blocker;
+	bool has_barrier; /* among its own edges */
 };
+
+#define UNCONSTRAINED ((struct constraint){.user_event_ns = NO_TIME})
 
 struct queue_order {
-	struct predecessor all;     /* of everything enqueued so far */
-	struct predecessor barrier; /* of its last barrier */
-	/* When the last user event was set that each of those two waits for, or NO_TIME. */
-	int64_t all_user_event_ns, barrier_user_event_ns;
+	struct constraint all, barrier;
 	struct unflushed unflushed;
-	bool behind_unknown;      /* its next command comes after an `unknown` marker or barrier */
-	int64_t unknown_until_ns; /* that one was done by then, as work behind it had started */
+	bool behind_open;      /* its next command comes after a marker or barrier that is open */
+	int64_t open_until_ns; /* that one was done by then, as work behind it had started */
 };
 
 struct order {
-	struct queue_order *queues[TRACE_DEVICES_MAX]; /* LANES_MAX for each device in use */
-	struct id_map awaitables;
+	struct edge_finder *edges;
+	struct id_map queues;
+	bool has_lists;
+	struct id_map awaitables; /* the constraint of each record that may still be in a list */
 	struct predecessor all;
 	int64_t alone_until_ns; /* when the last command ended that was made to run alone */
 	int64_t last_length_ns; /* of the work that was enqueued last */
+	uint32_t awaited_id;    /* by a wait without times, since that work */
 	struct host_waits host;
 	struct flush_wait flush_wait;
 };
 
-/* What a record comes after. */
-struct constraint {
-	struct predecessor last;
-	uint8_t link; /* of enum blocker: by which it waits for that one */
-	bool unknown; /* there may be something later */
-	int64_t user_event_ns;
-};
-
-struct order *order_new(order_output *output, void *context)
+struct order *order_new(order_output *output, void *context, bool has_lists)
 {
 	struct order *order = memory_zeroed(1, sizeof(*order));
 
-	order->awaitables.value_size = sizeof(struct awaitable);
+	order->edges = edges_new();
+	order->queues.value_size = sizeof(struct queue_order);
+	order->has_lists = has_lists;
+	order->awaitables.value_size = sizeof(struct constraint);
 	order->flush_wait = (struct flush_wait){output, context};
 	order->host.last_enqueue_ns = order->alone_until_ns = INT64_MIN / 2;
 	return order;
@@ -69,24 +67,22 @@ struct order *order_new(order_output *output, void *context)
 void order_finish(struct order *order)
 {
 	flush_wait_finish(&order->flush_wait);
+	edges_free(order->edges);
 	id_map_clear(&order->awaitables);
-	for (int i = 0; i < TRACE_DEVICES_MAX; i++)
-		free(order->queues[i]);
+	id_map_clear(&order->queues);
 	free(order);
 }
 
-static struct queue_order *queue_of(struct order *order, const struct device_trace *device,
-				    unsigned lane)
+/* The pointer lasts until the next call. */
+static struct queue_order *queue_of(struct order *order, uint64_t key)
 {
-	struct queue_order **queues = &order->queues[device->index];
+	size_t known = order->queues.count;
+	struct queue_order *queue = id_map_add(&order->queues, key);
 
-	if (!*queues) {
-		*queues = memory_zeroed(LANES_MAX, sizeof(**queues));
-		for (struct queue_order *queue = *queues; queue < *queues + LANES_MAX; queue++)
-			queue->all_user_event_ns = queue->barrier_user_event_ns =
-				queue->unknown_until_ns = NO_TIME;
-	}
-	return &(*queues)[lane];
+	if (order->queues.count > known)
+		*queue = (struct queue_order){UNCONSTRAINED, UNCONSTRAINED,
+					      .open_until_ns = NO_TIME};
+	return queue;
 }
 
 static bool ends_later(struct predecessor a, struct predecessor b)
@@ -94,107 +90,101 @@ static bool ends_later(struct predecessor a, struct predecessor b)
 	return a.id && (!b.id || a.done_ns > b.done_ns);
 }
 
-/* On a tie the first link stays, so a wait list is not blamed for what the queue does anyway. */
-static void come_after(struct constraint *constraint, struct predecessor predecessor, uint8_t link)
+/* On a tie the earlier one stays, so a wait list is not blamed for what the queue does anyway. */
+static void come_after(struct constraint *constraint, const struct constraint *earlier, uint8_t via)
 {
-	if (!ends_later(predecessor, constraint->last))
-		return;
-	constraint->last = predecessor;
-	if (predecessor.kind == COMMAND_USER_EVENT)
-		constraint->link = BLOCKER_USER_EVENT;
-	else if (link == BLOCKER_EVENT || predecessor.via <= BLOCKER_QUEUE)
-		constraint->link = link;
-	else
-		constraint->link = predecessor.via;
-}
-
-/* An entry that is no longer held was complete before this record's call. */
-static void come_after_list(const struct order *order, struct constraint *constraint,
-			    const struct command *command, struct id_list waits)
-{
-	for (size_t i = 0; i < waits.count; i++) {
-		const struct awaitable *awaited = id_map_find(&order->awaitables, waits.ids[i]);
-
-		if (awaited && command->flags & COMMAND_AFTER_BARRIER) {
-			come_after(constraint, awaited->all, BLOCKER_BARRIER);
-		} else if (awaited) {
-			come_after(constraint, awaited->own, BLOCKER_EVENT);
-			constraint->user_event_ns =
-				MAX(constraint->user_event_ns, awaited->user_event_ns);
-			constraint->unknown |= awaited->unknown;
-		}
+	if (ends_later(earlier->last, constraint->last)) {
+		constraint->last = earlier->last;
+		constraint->last.via = via;
 	}
+	constraint->user_event_ns = MAX(constraint->user_event_ns, earlier->user_event_ns);
 }
 
-/* A queue of unknown mode is taken to be in order, unless this command shows that it is not. */
-static bool follows_its_queue(const struct queue_order *queue, const struct command *command)
+/* An event, a user event or a barrier on the way counts for more than a queue's order. */
+static uint8_t way_through(const struct predecessor *predecessor, uint8_t blocker)
 {
-	if (command->queue_mode == QUEUE_UNKNOWN)
-		return !command_is_work(command)
-			       ? command->kind != COMMAND_BARRIER
-			       : queue->all.done_ns <= command_span(command).start_ns;
-	return command->queue_mode == QUEUE_IN_ORDER;
+	if (predecessor->kind == COMMAND_USER_EVENT)
+		return BLOCKER_USER_EVENT;
+	if (predecessor->via == VIA_ROUND)
+		return BLOCKER_BARRIER;
+	return blocker == BLOCKER_EVENT || predecessor->via <= BLOCKER_QUEUE ? blocker
+									     : predecessor->via;
 }
 
-static struct constraint constrain(const struct order *order, const struct queue_order *queue,
-				   const struct command *command, struct id_list waits)
+/* An entry of a list that is no longer held was complete before this record's call. */
+static struct constraint follow_edges(struct order *order, const struct ordered *ordered)
 {
-	struct constraint constraint = {.unknown = queue->behind_unknown ||
-						   command->flags & COMMAND_WAITS_UNKNOWN,
-					.user_event_ns = queue->barrier_user_event_ns};
-	bool in_order = follows_its_queue(queue, command);
-	bool gathers_queue = order_gathers_queue(command);
+	const struct command *command = &ordered->command;
+	struct constraint constraint = UNCONSTRAINED;
 
-	if (in_order)
-		come_after(&constraint, queue->all, BLOCKER_QUEUE);
-	come_after(&constraint, queue->barrier, BLOCKER_BARRIER);
-	if (gathers_queue)
-		come_after(&constraint, queue->all,
-			   command->kind == COMMAND_BARRIER ? BLOCKER_BARRIER : BLOCKER_EVENT);
-	if (in_order || gathers_queue)
-		constraint.user_event_ns = queue->all_user_event_ns;
-	come_after_list(order, &constraint, command, waits);
+	constraint.is_open = command->flags & COMMAND_WAITS_UNKNOWN;
+	FOR_EACH_EDGE (edge, ordered->edges) {
+		const struct constraint *earlier = NULL;
+		uint8_t blocker = BLOCKER_QUEUE;
+
+		if (edge_is_listed(edge)) {
+			earlier = id_map_find(&order->awaitables, edge->from);
+			blocker = BLOCKER_EVENT;
+		} else if (edge->reason == EDGE_BARRIER) {
+			earlier = &queue_of(order, edge->queue)->barrier;
+			blocker = BLOCKER_BARRIER;
+		} else if (edge->reason == EDGE_ALL_WORK) {
+			come_after(&constraint, &(struct constraint){order->all, NO_TIME}, blocker);
+		} else if (edge->reason != EDGE_FLUSH) {
+			earlier = &queue_of(order, edge->queue)->all;
+		}
+		if (edge->reason == EDGE_NO_LIST && !command_on_host(command))
+			blocker =
+				command->kind == COMMAND_BARRIER ? BLOCKER_BARRIER : BLOCKER_EVENT;
+		if (!earlier)
+			continue;
+		come_after(&constraint, earlier, way_through(&earlier->last, blocker));
+		constraint.has_barrier |=
+			edge->reason == EDGE_BARRIER || earlier->last.via == VIA_ROUND;
+		constraint.is_open |= earlier->is_open;
+		constraint.open_blocker = MAX(constraint.open_blocker, earlier->open_blocker);
+	}
 	return constraint;
 }
 
 /* A status query may yet tell of a command that ended since the last enqueue. */
 static bool is_awaitable(const void *value, const void *context)
 {
-	const struct awaitable *awaitable = value;
+	const struct constraint *awaitable = value;
 
-	return awaitable->all.id && awaitable->all.done_ns >= *(const int64_t *)context;
+	return awaitable->last.id && awaitable->last.done_ns >= *(const int64_t *)context;
 }
 
-static void remember(struct order *order, const struct segment *segment, uint32_t id,
-		     struct awaitable awaitable)
+static void remember(struct order *order, uint32_t id, const struct constraint *awaitable)
 {
 	int64_t since_ns = order->host.last_enqueue_ns - ORDER_SLACK_NS;
 
-	if (!(segment->records & (RECORDS_WAIT_LISTS | RECORDS_LAST_WAIT)))
+	if (!order->has_lists)
 		return;
-	awaitable.all = segment->has_settings && ends_later(order->all, awaitable.own)
-				? order->all
-				: awaitable.own;
 	id_map_prune(&order->awaitables, is_awaitable, &since_ns);
-	*(struct awaitable *)id_map_add(&order->awaitables, id) = awaitable;
-}
-
-static bool waits_after_each(const struct segment *segment)
-{
-	return segment->has_settings && segment->settings.sync == SYNC_WAIT;
+	*(struct constraint *)id_map_add(&order->awaitables, id) = *awaitable;
 }
 
 /*
  * Where the host's waits are not recorded, an enqueue after all earlier work had ended likely
  * follows one. But a tiny kernel ends before the host gets to the next, wait or no wait.
  */
-static struct host_delay guess_host_delay(const struct order *order, const struct segment *segment,
-					  int64_t enqueued_ns)
+static struct host_delay host_delay_of(struct order *order, const struct segment *segment,
+				       const struct command *command)
 {
-	bool waited = order->all.id && enqueued_ns >= order->all.done_ns &&
-		      (order->last_length_ns >= TINY_KERNEL_NS || waits_after_each(segment));
+	struct host_delay delay =
+		host_waits_before(&order->host, command, command_life(command).start_ns);
+	uint32_t awaited_id = order->awaited_id;
 
-	return waited ? (struct host_delay){order->all.id, INT64_MAX} : (struct host_delay){0};
+	order->awaited_id = 0;
+	if (awaited_id)
+		return (struct host_delay){awaited_id, INT64_MAX};
+	if (segment->records & RECORDS_WAITS || command->queued_ns == NO_TIME)
+		return delay;
+	return order->all.id && command->queued_ns >= order->all.done_ns &&
+			       order->last_length_ns >= TINY_KERNEL_NS
+		       ? (struct host_delay){order->all.id, INT64_MAX}
+		       : (struct host_delay){0};
 }
 
 static struct readiness readiness_of(const struct command *command,
@@ -211,19 +201,17 @@ static struct readiness readiness_of(const struct command *command,
 		bool inherits = last->kind != COMMAND_KERNEL && last->kind != COMMAND_USER_EVENT &&
 				last->root > BLOCKER_QUEUE;
 
-		readiness = (struct readiness){last->done_ns, last->id, constraint->link,
-					       inherits ? last->root : constraint->link};
+		readiness = (struct readiness){last->done_ns, last->id, last->via,
+					       inherits ? last->root : last->via};
 	} else if (command->queued_ns == NO_TIME) {
 		return (struct readiness){NO_TIME};
 	} else if (command->cut & CUT_ENQUEUE) {
 		readiness = (struct readiness){command->queued_ns};
 	}
 	/* It may have waited for the unknown part of its list right up to its start. */
-	if ((constraint->unknown || command->flags & COMMAND_GATED) &&
-	    start_ns - readiness.ready_ns > LAUNCH_NS) {
-		blocker = (command->flags & COMMAND_GATED) ? BLOCKER_USER_EVENT : BLOCKER_UNKNOWN;
-		readiness = (struct readiness){start_ns, 0, blocker, blocker};
-	}
+	if (constraint->is_open && start_ns - readiness.ready_ns > LAUNCH_NS)
+		readiness = (struct readiness){start_ns, 0, constraint->open_blocker,
+					       constraint->open_blocker};
 	readiness.ready_ns = MIN(readiness.ready_ns, start_ns);
 	return readiness;
 }
@@ -242,66 +230,63 @@ static struct readiness after_added_wait(const struct order *order, const struct
 }
 
 /* A barrier with an unknown wait list may hold all later commands of an out-of-order queue. */
-static struct readiness after_unknown_barrier(struct queue_order *queue,
-					      const struct command *command, struct readiness own)
+static struct readiness after_open_barrier(struct queue_order *queue, const struct command *command,
+					   struct readiness own)
 {
 	int64_t start_ns = command_span(command).start_ns;
-	int64_t until_ns =
-		queue->behind_unknown ? start_ns : MIN(queue->unknown_until_ns, start_ns);
+	int64_t until_ns = queue->behind_open ? start_ns : MIN(queue->open_until_ns, start_ns);
 
-	queue->behind_unknown = false;
-	queue->unknown_until_ns = until_ns;
+	queue->behind_open = false;
+	queue->open_until_ns = until_ns;
 	if (own.ready_ns != NO_TIME && until_ns > own.ready_ns + LAUNCH_NS)
 		return (struct readiness){until_ns};
 	return own;
 }
 
 /* Most drivers submit without a flush. One that did not shows it by a late SUBMIT. */
-static bool was_submitted_late(const struct segment *segment, const struct command *command)
+static bool was_submitted_late(const struct command *command)
 {
 	if (command->submit_ns == NO_TIME || command->readiness.ready_ns == NO_TIME ||
 	    (command_stamped(command) && command->submit_ns > command->start_ns) ||
-	    !command_timed(command) || waits_after_each(segment) ||
-	    (segment->has_settings && segment->settings.flush <= 1))
+	    !command_timed(command) || command->flags & COMMAND_FLUSHED)
 		return false;
 	return MIN(command->submit_ns, command_span(command).start_ns) -
 		       MAX(command->readiness.ready_ns, command->queued_ns + command->enqueue_ns) >=
 	       LAUNCH_NS;
 }
 
-static void add_work(struct order *order, const struct segment *segment, struct ordered *ordered,
-		     struct id_list waits)
+static void add_work(struct order *order, struct ordered *ordered, struct constraint constraint)
 {
+	const struct segment *segment = &history_current(&ordered->device->history)->segment;
 	struct command *command = &ordered->command;
-	struct queue_order *queue = queue_of(order, ordered->device, command->queue);
-	struct constraint constraint = constrain(order, queue, command, waits);
-	struct span life = command_life(command);
-	struct host_delay delay = host_waits_before(&order->host, command, life.start_ns);
+	struct queue_order *queue =
+		queue_of(order, queue_key(ordered->device->index, command->queue));
+	struct host_delay delay = host_delay_of(order, segment, command);
 
-	if (!(segment->records & RECORDS_WAITS) && command->queued_ns != NO_TIME)
-		delay = guess_host_delay(order, segment, command->queued_ns);
+	constraint.is_open |= queue->behind_open;
 
 	struct readiness readiness = command->readiness = after_added_wait(
 		order, command,
-		after_unknown_barrier(queue, command, readiness_of(command, &constraint, delay)));
-	struct predecessor own = {life.end_ns, command->id, command->kind, readiness.root};
-	bool late = was_submitted_late(segment, command);
+		after_open_barrier(queue, command, readiness_of(command, &constraint, delay)));
+	struct constraint own = {
+		{command_life(command).end_ns, command->id, command->kind, readiness.root},
+		readiness.blocker == BLOCKER_USER_EVENT ? readiness.ready_ns
+							: constraint.user_event_ns};
+	bool late = was_submitted_late(command);
 
 	ordered->free_ns = readiness.ready_ns;
 	ordered->waited_ns = delay.waited_ns;
-	ordered->user_event_ns = readiness.blocker == BLOCKER_USER_EVENT ? readiness.ready_ns
-									 : constraint.user_event_ns;
+	ordered->user_event_ns = own.user_event_ns;
 	if (late)
 		command->readiness =
 			(struct readiness){MIN(command->submit_ns, command_span(command).start_ns),
 					   0, BLOCKER_FLUSH, BLOCKER_FLUSH};
-	remember(order, segment, command->id,
-		 (struct awaitable){own, .queue = queue, .user_event_ns = ordered->user_event_ns});
-	queue->all = ends_later(own, queue->all) ? own : queue->all;
-	queue->all_user_event_ns = MAX(queue->all_user_event_ns, ordered->user_event_ns);
-	order->all = ends_later(own, order->all) ? own : order->all;
+	command->readiness.follows_barrier = constraint.has_barrier;
+	remember(order, command->id, &own);
+	come_after(&queue->all, &own, own.last.via);
+	order->all = ends_later(own.last, order->all) ? own.last : order->all;
 	if (command->flags & COMMAND_RUNS_ALONE)
-		order->alone_until_ns = MAX(order->alone_until_ns, life.end_ns);
+		order->alone_until_ns = MAX(order->alone_until_ns, own.last.done_ns);
 	order->last_length_ns =
 		command_timed(command) ? span_length(command_span(command)) : command->solo_ns;
 	flush_wait_add(&order->flush_wait, ordered,
@@ -310,77 +295,75 @@ static void add_work(struct order *order, const struct segment *segment, struct 
 }
 
 /* It takes no time, so it stands for the last of what it waits for. */
-static void add_marker_or_barrier(struct order *order, const struct segment *segment,
-				  struct ordered *ordered, struct id_list waits)
+static void add_marker_or_barrier(struct order *order, const struct ordered *ordered,
+				  struct constraint own)
 {
 	const struct command *command = &ordered->command;
-	struct queue_order *queue = queue_of(order, ordered->device, command->queue);
-	struct constraint constraint = constrain(order, queue, command, waits);
-	struct predecessor own = constraint.last;
+	struct queue_order *queue =
+		queue_of(order, queue_key(ordered->device->index, command->queue));
 
-	own.via = constraint.link;
-	remember(order, segment, command->id,
-		 (struct awaitable){own, .queue = queue, .user_event_ns = constraint.user_event_ns,
-				    .unknown = constraint.unknown});
-	queue->behind_unknown |= constraint.unknown && (command->kind == COMMAND_BARRIER ||
-							command->queue_mode == QUEUE_IN_ORDER);
-	queue->all = ends_later(own, queue->all) ? own : queue->all;
-	queue->all_user_event_ns = MAX(queue->all_user_event_ns, constraint.user_event_ns);
-	if (command->kind == COMMAND_BARRIER) {
-		queue->barrier = own;
-		queue->barrier_user_event_ns = constraint.user_event_ns;
-	}
+	own.is_open |= queue->behind_open;
+	if (command->flags & COMMAND_ENDS_ROUND)
+		own.last.via = VIA_ROUND;
+	remember(order, command->id, &own);
+	queue->behind_open |=
+		own.is_open && rule_of(command->kind, command->queue_mode, true).holds_queue;
+	come_after(&queue->all, &own, own.last.via);
+	if (command->kind == COMMAND_BARRIER)
+		queue->barrier = (struct constraint){own.last, own.user_event_ns};
 }
 
-/* Waiting for a command flushes its queue, and so does any other call that names a queue. */
-static void add_host_call(struct order *order, const struct segment *segment,
-			  struct ordered *ordered, struct id_list waits)
+static void add_user_event(struct order *order, const struct command *event)
+{
+	if (command_stamped(event))
+		remember(order, event->id,
+			 &(struct constraint){{event->end_ns, event->id, event->kind},
+					      event->end_ns});
+	else
+		remember(order, event->id,
+			 &(struct constraint){{0}, NO_TIME, true, BLOCKER_USER_EVENT});
+}
+
+static void add_host_call(struct order *order, struct ordered *ordered, struct predecessor last)
 {
 	struct command *call = &ordered->command;
-	struct queue_order *queue =
-		call->host_queue ? queue_of(order, ordered->device, call->host_queue - 1U) : NULL;
-	struct constraint constraint = {.user_event_ns = NO_TIME};
+	bool has_waited = last.id && (call->kind == COMMAND_WAIT || call->kind == COMMAND_QUERY);
 
-	if (call->kind == COMMAND_USER_EVENT)
-		remember(order, segment, call->id,
-			 (struct awaitable){{call->end_ns, call->id, call->kind},
-					    .user_event_ns = call->end_ns});
-	if (queue)
-		flush_wait_flushed(&order->flush_wait, &queue->unflushed, call);
-	for (size_t i = 0; call->kind == COMMAND_WAIT && i < waits.count; i++) {
-		const struct awaitable *awaited = id_map_find(&order->awaitables, waits.ids[i]);
-
-		if (awaited && awaited->queue)
-			flush_wait_flushed(&order->flush_wait, &awaited->queue->unflushed, call);
+	if (!command_stamped(call)) {
+		order->awaited_id = has_waited ? last.id : order->awaited_id;
+		return;
 	}
-	if (call->kind != COMMAND_WAIT && call->kind != COMMAND_QUERY)
-		return;
-	/* Where a recording does not say what was waited for, it is taken to be everything. */
-	if (!(call->flags & COMMAND_HAS_WAIT_LIST))
-		come_after(&constraint, queue ? queue->all : order->all, BLOCKER_QUEUE);
-	come_after_list(order, &constraint, call, waits);
-	if (!constraint.last.id)
-		return;
-	ordered->held_host = host_waits_add(&order->host, call, constraint.last.done_ns);
+	FOR_EACH_EDGE (edge, ordered->edges)
+		if (edge->reason == EDGE_FLUSH)
+			flush_wait_flushed(&order->flush_wait,
+					   &queue_of(order, edge->queue)->unflushed, call);
+	ordered->held_host = has_waited && host_waits_add(&order->host, call, last.done_ns);
 	if (ordered->held_host)
-		call->readiness =
-			(struct readiness){MIN(constraint.last.done_ns, call->end_ns),
-					   constraint.last.id, constraint.link, constraint.link};
+		call->readiness = (struct readiness){MIN(last.done_ns, call->end_ns), last.id,
+						     last.via, last.via};
 }
 
 void order_add(struct order *order, const struct device_trace *device,
-	       const struct command *command, struct id_list waits)
+	       const struct command *command, struct id_list waits, struct access_list accesses)
 {
-	const struct segment *segment = &history_current(&device->history)->segment;
-	struct ordered ordered = {*command, device, device->history.end - 1, NO_TIME, NO_TIME};
+	struct ordered ordered = {*command,
+				  edges_find(order->edges, device->index, command, waits),
+				  accesses,
+				  device,
+				  device->history.end - 1,
+				  NO_TIME,
+				  NO_TIME};
+	struct constraint constraint = follow_edges(order, &ordered);
 
 	if (command_placed(command) && command_is_work(command)) {
-		add_work(order, segment, &ordered, waits);
+		add_work(order, &ordered, constraint);
 		return;
 	}
 	if (command->kind == COMMAND_BARRIER || command->kind == COMMAND_MARKER)
-		add_marker_or_barrier(order, segment, &ordered, waits);
-	else if (command_stamped(command))
-		add_host_call(order, segment, &ordered, waits);
+		add_marker_or_barrier(order, &ordered, constraint);
+	else if (command->kind == COMMAND_USER_EVENT)
+		add_user_event(order, command);
+	else if (command_on_host(command))
+		add_host_call(order, &ordered, constraint.last);
 	flush_wait_add(&order->flush_wait, &ordered, NULL, command->readiness);
 }

@@ -1,7 +1,6 @@
 /* Makes the graph of tasks: the host's calls, the order that OpenCL promises, and the changes. */
 #include "clgantt/analysis/replay/replay.h"
 
-#include "clgantt/analysis/order/order.h"
 #include "clgantt/analysis/replay/data_order.h"
 #include "clgantt/analysis/replay/replay_costs.h"
 #include "clgantt/analysis/thresholds.h"
@@ -12,7 +11,8 @@
 enum stage { CALLED, RETURNED, DONE, STAGE_COUNT };
 
 struct queue_tasks {
-	uint32_t all, barrier;
+	uint32_t all;
+	uint32_t held; /* what its markers and barriers still make later commands wait for */
 	uint32_t chains[DIRECTION_COUNT + 1]; /* its latest transfer each way, and other work */
 };
 
@@ -50,10 +50,9 @@ static uint32_t join(const struct graph *graph, uint32_t first, uint32_t second)
 	return simulation_join(graph->simulation, first, second);
 }
 
-static struct queue_tasks *queue_of(struct graph *graph, const struct replay_step *step,
-				    unsigned queue)
+static struct queue_tasks *queue_of(struct graph *graph, const struct replay_step *step)
 {
-	return id_map_add(&graph->queues, queue_key(step->device, queue));
+	return id_map_add(&graph->queues, queue_key(step->device, step->command->queue));
 }
 
 static bool is_pinned_now(const struct graph *graph, const struct command *command)
@@ -136,7 +135,7 @@ static bool is_still_held(const struct graph *graph, const struct replay_step *s
 	const struct device_model *model = model_of(graph, step);
 	bool by_chance = model->cpu && model->facts[FACT_UNITS].value > 1;
 
-	return step->holder && !loses_hidden_work(graph, step) &&
+	return step->enqueue_blocker && !loses_hidden_work(graph, step) &&
 	       !(by_chance && graph->changes & CHANGE_WAITS);
 }
 
@@ -146,10 +145,10 @@ static void link_call(struct graph *graph, uint32_t number)
 	const struct replay_step *step = &graph->section->steps[number];
 	uint32_t called = task_of(number, CALLED);
 	uint32_t returned = task_of(number, RETURNED);
-	uint32_t holder = task_of(step->holder, DONE);
+	uint32_t blocker = task_of(step->enqueue_blocker, DONE);
 
 	simulation_link(simulation, task_of(step->previous, RETURNED), called, 0);
-	simulation_link(simulation, task_of(step->prompter, RETURNED), called, 0);
+	simulation_link(simulation, task_of(step->woken_by, RETURNED), called, 0);
 	simulation_link(simulation, task_of(step->made_room, DONE), called, 0);
 	simulation_link(simulation, called, returned, 0);
 	if (step->awaited && graph->changes & CHANGE_WAITS)
@@ -157,8 +156,8 @@ static void link_call(struct graph *graph, uint32_t number)
 	else
 		simulation_link(simulation, task_of(step->awaited, DONE), called, 0);
 	if (is_still_held(graph, step))
-		simulation_link(simulation, holder, returned,
-				step->call.end_ns - measured_ns(graph, holder) -
+		simulation_link(simulation, blocker, returned,
+				step->call.end_ns - measured_ns(graph, blocker) -
 					step->during.length_ns);
 	/* A callback on a command that is not in the section comes when it did. */
 	if (step_is_callback(step) && step->cleared_ns == NO_TIME)
@@ -167,55 +166,49 @@ static void link_call(struct graph *graph, uint32_t number)
 }
 
 /* Whether a command no longer waits for this entry of its list. */
-static bool is_entry_dropped(const struct graph *graph, const struct replay_step *waiter,
-			     const struct replay_step *entry)
+static bool is_entry_dropped(const struct graph *graph, const struct command *waiter,
+			     const struct edge *edge, const struct command *entry)
 {
-	if (entry->command->kind == COMMAND_USER_EVENT)
+	if (entry->kind == COMMAND_USER_EVENT)
 		return graph->changes & CHANGE_USER_EVENTS;
-	/* An entry that only repeats the order of its queue goes with that. */
-	if (graph->changes & CHANGE_QUEUES && waiter->command->queue_mode == QUEUE_IN_ORDER &&
-	    waiter->device == entry->device && waiter->command->queue == entry->command->queue)
-		return true;
 	return graph->changes & CHANGE_LISTS ||
-	       (graph->changes & CHANGE_COPIES && (waiter->command->kind == COMMAND_TRANSFER ||
-						   entry->command->kind == COMMAND_TRANSFER));
+	       (graph->changes & CHANGE_QUEUES && edge->reason == EDGE_REPEAT) ||
+	       (graph->changes & CHANGE_COPIES &&
+		(waiter->kind == COMMAND_TRANSFER || entry->kind == COMMAND_TRANSFER));
 }
 
 /* A task that ends with a step's whole wait list, or with what the changes leave of it. */
-static uint32_t join_list(struct graph *graph, uint32_t number, bool whole)
+static uint32_t join_list(struct graph *graph, const struct replay_step *step, bool whole)
 {
-	const struct replay_step *steps = graph->section->steps;
 	uint32_t all = NO_TASK;
 
-	for (size_t i = 0; i < steps[number].waits.count; i++) {
-		uint32_t entry = section_find(graph->section, number, steps[number].waits.ids[i]);
+	FOR_EACH_EDGE (edge, step->edges) {
+		uint32_t number =
+			edge_is_listed(edge) ? section_find(graph->section, edge->from) : 0;
+		const struct command *entry = graph->section->steps[number].command;
 
-		if (entry && (whole || !is_entry_dropped(graph, &steps[number], &steps[entry])))
-			all = join(graph, all, task_of(entry, DONE));
-		else if (entry && steps[entry].command->kind == COMMAND_USER_EVENT)
+		if (number && (whole || !is_entry_dropped(graph, step->command, edge, entry)))
+			all = join(graph, all, task_of(number, DONE));
+		else if (number && entry->kind == COMMAND_USER_EVENT)
 			graph->assumptions |= ASSUME_EARLY_USER_EVENTS;
 	}
 	return all;
 }
 
-/* Whether the real run had a command follow all of its queue. */
+/* By its edges, or because the driver runs every queue in order. */
 static bool ran_in_order(struct graph *graph, const struct replay_step *step,
 			 const struct queue_tasks *queue)
 {
-	const struct command *command = step->command;
-
-	if (command->queue_mode == QUEUE_IN_ORDER)
+	if (edges_begin_with(step->edges, EDGE_IN_ORDER))
 		return true;
-	if (command->queue_mode == QUEUE_OUT_OF_ORDER) {
-		if (!model_denies(model_of(graph, step), FACT_OUT_OF_ORDER))
-			return false;
-		if (graph->changes & (CHANGE_QUEUES | CHANGE_LISTS)) {
-			graph->assumptions |= ASSUME_SEPARATE_QUEUES;
-			return false;
-		}
+	if (!model_denies(model_of(graph, step), FACT_OUT_OF_ORDER))
+		return false;
+	if (graph->changes & (CHANGE_QUEUES | CHANGE_LISTS)) {
+		graph->assumptions |= ASSUME_SEPARATE_QUEUES;
+		return false;
 	}
-	return !command_is_work(command) ||
-	       measured_ns(graph, queue->all) <= command_span(command).start_ns;
+	return !command_is_work(step->command) ||
+	       measured_ns(graph, queue->all) <= command_span(step->command).start_ns;
 }
 
 static void wait_for(struct graph *graph, uint32_t number, enum stage stage, uint32_t task)
@@ -234,7 +227,6 @@ static void link_start(struct graph *graph, uint32_t number)
 	const struct replay_step *step = &section->steps[number];
 	uint32_t done = task_of(number, DONE);
 	const struct replay_step *first = &section->steps[step->first_alike];
-	uint32_t flush = task_of(step->flushed_by ? step->flushed_by : number, CALLED);
 	int64_t start_ns = command_span(step->command).start_ns;
 
 	simulation_link(graph->simulation, task_of(number, CALLED), done,
@@ -245,9 +237,13 @@ static void link_start(struct graph *graph, uint32_t number)
 	    first->call.start_ns + first->after_call_ns <= start_ns)
 		simulation_link(graph->simulation, task_of(step->first_alike, CALLED), done,
 				first->after_call_ns);
-	if (step->unflushed && !(graph->changes & CHANGE_FLUSH))
+	if (step_waited_for_flush(step) && !(graph->changes & CHANGE_FLUSH)) {
+		uint32_t call = section_find(section, step->command->readiness.blocker_id);
+		uint32_t flush = task_of(call ? call : number, CALLED);
+
 		simulation_link(graph->simulation, flush, done,
 				start_ns - measured_ns(graph, flush));
+	}
 	if (section->first_work_ns != NO_TIME)
 		simulation_link(graph->simulation, graph->beginning, done,
 				section->first_work_ns - section->origin_ns);
@@ -270,7 +266,7 @@ static void link_work(struct graph *graph, uint32_t number)
 {
 	const struct replay_step *step = &graph->section->steps[number];
 	const struct command *command = step->command;
-	struct queue_tasks *queue = queue_of(graph, step, command->queue);
+	struct queue_tasks *queue = queue_of(graph, step);
 	uint32_t *chain = &queue->chains[command->kind == COMMAND_TRANSFER ? command->direction
 									   : DIRECTION_COUNT];
 	uint32_t done = task_of(number, DONE);
@@ -280,8 +276,8 @@ static void link_work(struct graph *graph, uint32_t number)
 	link_start(graph, number);
 	if (in_order)
 		wait_for(graph, number, DONE, follows_all ? queue->all : *chain);
-	wait_for(graph, number, DONE, queue->barrier);
-	wait_for(graph, number, DONE, join_list(graph, number, false));
+	wait_for(graph, number, DONE, queue->held);
+	wait_for(graph, number, DONE, join_list(graph, step, false));
 	if (graph->changes & CHANGES_OF_ORDER && !(graph->changes & CHANGE_NO_SHARED_DATA))
 		data_order_add(&graph->data, step, done,
 			       delay_of(graph, step, step->after_wait_ns));
@@ -307,23 +303,22 @@ static void link_marker_or_barrier(struct graph *graph, uint32_t number)
 {
 	const struct replay_step *step = &graph->section->steps[number];
 	const struct command *command = step->command;
-	struct queue_tasks *queue = queue_of(graph, step, command->queue);
+	struct queue_tasks *queue = queue_of(graph, step);
 	bool in_order = ran_in_order(graph, step, queue);
-	bool gathers = order_gathers_queue(command);
+	bool has_no_list = edges_begin_with(step->edges, EDGE_NO_LIST);
 	uint32_t done = task_of(number, DONE);
-	uint32_t awaited = join(graph, join_list(graph, number, true),
-				in_order || gathers ? queue->all : queue->barrier);
-	uint32_t kept = join_list(graph, number, false);
+	uint32_t awaited = join(graph, join_list(graph, step, true),
+				in_order || has_no_list ? queue->all : queue->held);
+	uint32_t kept = join_list(graph, step, false);
 
 	simulation_link(graph->simulation, task_of(number, CALLED), done, 0);
 	simulation_link(graph->simulation, awaited, done, 0);
 	graph->simulation->tasks[done].measured_ns =
 		MAX(measured_ns(graph, done), measured_ns(graph, awaited));
-	if (command->queue_mode != QUEUE_IN_ORDER && command->kind == COMMAND_BARRIER && gathers &&
-	    !(graph->changes & CHANGE_LISTS))
+	if (command->kind == COMMAND_BARRIER && has_no_list && !(graph->changes & CHANGE_LISTS))
 		kept = queue->all;
 	if (in_order || command->kind == COMMAND_BARRIER)
-		queue->barrier = join(graph, queue->barrier, kept);
+		queue->held = join(graph, queue->held, kept);
 	queue->all = join(graph, queue->all, kept);
 }
 
@@ -331,12 +326,14 @@ static void link_marker_or_barrier(struct graph *graph, uint32_t number)
 static void link_wait(struct graph *graph, uint32_t number)
 {
 	const struct replay_step *step = &graph->section->steps[number];
-	const struct command *command = step->command;
-	uint32_t awaited = join_list(graph, number, true);
+	uint32_t awaited = join_list(graph, step, true);
 
-	if (!(command->flags & COMMAND_HAS_WAIT_LIST))
-		awaited = command->host_queue ? queue_of(graph, step, command->host_queue - 1U)->all
-					      : graph->all_work;
+	if (edges_begin_with(step->edges, EDGE_NO_LIST))
+		awaited =
+			((struct queue_tasks *)id_map_add(&graph->queues, step->edges.each->queue))
+				->all;
+	else if (edges_begin_with(step->edges, EDGE_ALL_WORK))
+		awaited = graph->all_work;
 	if (graph->changes & CHANGE_WAITS && step->between_kernels) {
 		graph->dropped_waits = join(graph, graph->dropped_waits, awaited);
 		graph->assumptions |= graph->has_download ? ASSUME_RESULTS_CAN_WAIT : 0;

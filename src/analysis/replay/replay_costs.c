@@ -145,24 +145,11 @@ static void describe(struct cost_meter *cost_meter, uint32_t number)
 	}
 	if (command_is_work(command))
 		step->work = demand_of(&section->models[step->device], step);
-	if (command_is_work(command) && !step->holder)
+	if (command_is_work(command) && !step->enqueue_blocker)
 		histogram_add(&cost_meter->usual[step->device][USUAL_ENQUEUE], call_ns);
 	expect(cost_meter, number, PART_BEFORE, step->free_ns);
 	expect(cost_meter, number, PART_DURING, step->call.start_ns);
 	expect(cost_meter, number, PART_WORK, command_span(command).start_ns);
-}
-
-/* As in order.c, a driver that waited for a flush shows it by a late SUBMIT. */
-static bool waited_for_flush(const struct section *section, const struct replay_step *step)
-{
-	const struct command *command = step->command;
-	int64_t free_ns = MAX(step->cleared_ns, step->call.end_ns);
-	int64_t submit_ns = MIN(command->submit_ns, command_span(command).start_ns);
-	int64_t flush_ns = section->steps[step->flushed_by].call.start_ns;
-
-	if (submit_ns == NO_TIME || submit_ns - free_ns < LAUNCH_NS)
-		return false;
-	return !step->flushed_by || flush_ns - free_ns >= LAUNCH_NS;
 }
 
 /*
@@ -176,11 +163,8 @@ static void measure_delay(struct cost_meter *cost_meter, struct replay_step *ste
 	int64_t start_ns = command_span(step->command).start_ns;
 	int64_t ready_ns = MAX(MAX(step->cleared_ns, step->call.start_ns), section->first_work_ns);
 
-	step->unflushed = waited_for_flush(section, step);
-	if (step->unflushed)
+	if (step_waited_for_flush(step))
 		ready_ns = MAX(ready_ns, MIN(step->command->submit_ns, start_ns));
-	if (section->steps[step->flushed_by].call.start_ns > ready_ns)
-		step->flushed_by = 0;
 
 	bool had_room = pool_has_room(&cost_meter->pools[step->work.pool], &history->use);
 	int64_t delay_ns = MAX(start_ns - MAX(ready_ns, history->room_since_ns), 0);
@@ -200,7 +184,7 @@ static void measure_delay(struct cost_meter *cost_meter, struct replay_step *ste
 		return;
 	}
 
-	bool by_call = step->cleared_ns <= step->call.start_ns || step->unflushed;
+	bool by_call = step->cleared_ns <= step->call.start_ns || step_waited_for_flush(step);
 
 	*(by_call ? &step->after_call_ns : &step->after_wait_ns) = delay_ns;
 	/* A driver may compile a kernel at its first launch, whenever that comes. */
@@ -255,7 +239,7 @@ static void fill_in(struct replay_step *step, const int64_t usual_ns[USUAL_COUNT
 			step->cleared_ns == NO_TIME
 				? usual_ns[USUAL_GAP]
 				: MIN(usual_ns[USUAL_GAP], start_ns - step->cleared_ns);
-	if (step->holder)
+	if (step->enqueue_blocker)
 		step->during.length_ns = MIN(step->during.length_ns, usual_ns[USUAL_ENQUEUE]);
 }
 

@@ -5,21 +5,21 @@
 #include <string.h>
 
 /* A page is also full with so many entries of lists. */
-enum { PAGE_WAITS = 8 * PAGE_RECORDS, PAGE_ACCESSES = 2 * PAGE_RECORDS };
+enum { PAGE_EDGES = 9 * PAGE_RECORDS, PAGE_ACCESSES = 2 * PAGE_RECORDS };
 
 static void release(struct log_page *page)
 {
-	if (--page->holders)
+	if (--page->references)
 		return;
 	free(page->records);
-	free(page->waits);
+	free(page->edges);
 	free(page->accesses);
 	free(page);
 }
 
 static bool is_full(const struct log_page *page)
 {
-	return page->count == PAGE_RECORDS || page->wait_count >= PAGE_WAITS ||
+	return page->count == PAGE_RECORDS || page->edge_count >= PAGE_EDGES ||
 	       page->access_count >= PAGE_ACCESSES;
 }
 
@@ -90,12 +90,12 @@ static struct log_page *open_page(struct replay_log *log, int64_t now_ns)
 }
 
 static void append(struct log_page *page, unsigned device, const struct command *command,
-		   struct id_list waits, struct access_list accesses)
+		   struct edge_list edges, struct access_list accesses)
 {
-	for (size_t i = 0; i < waits.count; i++) {
-		page->waits = memory_room(page->waits, page->wait_count, &page->wait_capacity,
-					  sizeof(*page->waits));
-		page->waits[page->wait_count++] = waits.ids[i];
+	for (size_t i = 0; i < edges.count; i++) {
+		page->edges = memory_room(page->edges, page->edge_count, &page->edge_capacity,
+					  sizeof(*page->edges));
+		page->edges[page->edge_count++] = edges.each[i];
 	}
 	for (size_t i = 0; i < accesses.count; i++) {
 		page->accesses = memory_room(page->accesses, page->access_count,
@@ -103,17 +103,19 @@ static void append(struct log_page *page, unsigned device, const struct command 
 		page->accesses[page->access_count++] = accesses.each[i];
 	}
 	page->records[page->count++] =
-		(struct logged){*command, (uint32_t)page->wait_count, (uint32_t)page->access_count,
+		(struct logged){*command, (uint32_t)page->edge_count, (uint32_t)page->access_count,
 				(uint8_t)device};
 	page->span.end_ns = MAX(page->span.end_ns, command_life(command).end_ns);
 }
 
-void replay_log_add(struct replay_log *log, unsigned device, const struct command *command,
-		    struct id_list waits, struct access_list accesses)
+void replay_log_add(struct replay_log *log, const struct ordered *ordered)
 {
+	const struct command *command = &ordered->command;
+
 	if (!command_placed(command))
 		return;
-	append(open_page(log, command_life(command).start_ns), device, command, waits, accesses);
+	append(open_page(log, command_life(command).start_ns), ordered->device->index, command,
+	       ordered->edges, ordered->accesses);
 	log->records++;
 	if (command->kind != COMMAND_KERNEL)
 		return;
@@ -121,12 +123,12 @@ void replay_log_add(struct replay_log *log, unsigned device, const struct comman
 	log->last_kernel = log->records;
 }
 
-struct id_list log_page_waits(const struct log_page *page, size_t index)
+struct edge_list log_page_edges(const struct log_page *page, size_t index)
 {
-	size_t first = index ? page->records[index - 1].waits_end : 0;
-	size_t count = page->records[index].waits_end - first;
+	size_t first = index ? page->records[index - 1].edges_end : 0;
+	size_t count = page->records[index].edges_end - first;
 
-	return count ? (struct id_list){count, page->waits + first} : NO_WAITS;
+	return count ? (struct edge_list){count, page->edges + first} : (struct edge_list){0};
 }
 
 struct access_list log_page_accesses(const struct log_page *page, size_t index)
@@ -143,7 +145,7 @@ static struct log_page *copy_page(const struct log_page *page)
 
 	for (size_t i = 0; i < page->count; i++)
 		append(copy, page->records[i].device, &page->records[i].command,
-		       log_page_waits(page, i), log_page_accesses(page, i));
+		       log_page_edges(page, i), log_page_accesses(page, i));
 	return copy;
 }
 
@@ -154,7 +156,7 @@ struct replay_log replay_log_copy(const struct replay_log *log)
 	for (struct log_entry *entry = copy.entries; entry < copy.entries + copy.page_count;
 	     entry++)
 		if (is_full(entry->page))
-			entry->page->holders++;
+			entry->page->references++;
 		else
 			entry->page = copy_page(entry->page);
 	return copy;

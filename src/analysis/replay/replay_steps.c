@@ -75,7 +75,7 @@ static void add_page(struct section *section, const struct replay_log *log,
 
 		section->steps[++section->count] =
 			(struct replay_step){command,
-					     log_page_waits(page, i),
+					     log_page_edges(page, i),
 					     log_page_accesses(page, i),
 					     call_of(command),
 					     record->device,
@@ -119,11 +119,11 @@ static void take_return(struct walk *walk, uint32_t number)
 	if (!command_is_work(step->command) || span_length(step->call) < LAUNCH_NS)
 		return;
 	if (step->command->flags & COMMAND_HELD_HOST)
-		step->holder = number;
+		step->enqueue_blocker = number;
 	else if (walk->ended && walk->ended < number &&
 		 end_of(walk, walk->ended) >
 			 MAX(step->call.start_ns, step->call.end_ns - PROMPT_NS))
-		step->holder = walk->ended;
+		step->enqueue_blocker = walk->ended;
 }
 
 static void pass(struct walk *walk, int64_t until_ns)
@@ -141,7 +141,7 @@ static void pass(struct walk *walk, int64_t until_ns)
 		} else if (moment == CALL_RETURNS) {
 			take_return(walk, number);
 		} else if (walk->returned) {
-			steps[number].prompter = walk->returned;
+			steps[number].woken_by = walk->returned;
 			steps[number].free_ns = steps[walk->returned].call.end_ns;
 		}
 	}
@@ -160,6 +160,7 @@ static void follow_thread(struct walk *walk, uint32_t number)
 {
 	const struct section *section = walk->section;
 	struct replay_step *step = &section->steps[number];
+	const struct readiness *readiness = &step->command->readiness;
 	struct thread *thread = thread_of(walk, step);
 	uint32_t signal_call = thread->latest ? walk->signal_call : walk->returned;
 	int64_t signal_ns = section->steps[signal_call].call.end_ns;
@@ -168,16 +169,16 @@ static void follow_thread(struct walk *walk, uint32_t number)
 	step->free_ns = thread->latest ? thread->free_ns : section->origin_ns;
 	if (signal_call && signal_ns > step->free_ns &&
 	    (!thread->latest || step->call.start_ns - signal_ns <= PROMPT_NS)) {
-		step->prompter = signal_call;
+		step->woken_by = signal_call;
 		step->free_ns = signal_ns;
 	}
-	/* As in order.c: an enqueue after all earlier work had ended likely follows a wait. */
-	if (!(section->models[step->device].records & RECORDS_WAITS) && walk->ended &&
-	    !walk->running && end_of(walk, walk->ended) > step->free_ns &&
-	    span_length(command_span(section->steps[walk->ended].command)) >= TINY_KERNEL_NS) {
-		step->awaited = walk->ended;
-		step->free_ns = end_of(walk, walk->ended);
-	}
+	if (!(section->models[step->device].records & RECORDS_WAITS) &&
+	    readiness->blocker == BLOCKER_HOST_WAIT)
+		step->awaited = section_find(section, readiness->blocker_id);
+	if (step->awaited && end_of(walk, step->awaited) > step->free_ns)
+		step->free_ns = end_of(walk, step->awaited);
+	else
+		step->awaited = 0;
 	/* A GPU's driver holds an enqueue while its queue is full, and may stamp QUEUED after. */
 	if (!section->models[step->device].cpu && command_is_work(step->command) &&
 	    walk->running >= FULL_QUEUE_LEAST && walk->ended &&
@@ -216,35 +217,6 @@ static void link_calls(struct section *section)
 	id_map_clear(&walk.threads);
 }
 
-static uint32_t *next_flush(struct id_map *flushes, const struct replay_step *step, unsigned queue)
-{
-	return id_map_add(flushes, queue_key(step->device, queue));
-}
-
-/* A call flushes the queue that it names, and a wait those of its list. */
-static void link_flushes(struct section *section)
-{
-	struct id_map flushes = {sizeof(uint32_t)};
-
-	for (uint32_t number = section->count; number; number--) {
-		struct replay_step *step = &section->steps[number];
-		const struct command *command = step->command;
-
-		if (command_is_work(command))
-			step->flushed_by = *next_flush(&flushes, step, command->queue);
-		if (command_on_host(command) && command->host_queue)
-			*next_flush(&flushes, step, command->host_queue - 1U) = number;
-		for (size_t i = 0; command->kind == COMMAND_WAIT && i < step->waits.count; i++) {
-			const struct replay_step *awaited =
-				&section->steps[section_find(section, number, step->waits.ids[i])];
-
-			if (awaited->command)
-				*next_flush(&flushes, awaited, awaited->command->queue) = number;
-		}
-	}
-	id_map_clear(&flushes);
-}
-
 void section_read(struct section *section, const struct replay_log *log, unsigned first,
 		  unsigned end)
 {
@@ -262,7 +234,6 @@ void section_read(struct section *section, const struct replay_log *log, unsigne
 	id_map_clear(&firsts.calls);
 	id_map_clear(&firsts.objects);
 	link_calls(section);
-	link_flushes(section);
 }
 
 void section_free(struct section *section)
@@ -270,11 +241,11 @@ void section_free(struct section *section)
 	free(section->steps);
 }
 
-uint32_t section_find(const struct section *section, uint32_t waiter, uint32_t id)
+uint32_t section_find(const struct section *section, uint32_t id)
 {
 	uint32_t first = 1;
 
-	for (uint32_t end = waiter; first < end;) {
+	for (uint32_t end = section->count + 1; first < end;) {
 		uint32_t middle = first + (end - first) / 2;
 
 		if (id_precedes(section->steps[middle].command->id, id))
@@ -282,5 +253,5 @@ uint32_t section_find(const struct section *section, uint32_t waiter, uint32_t i
 		else
 			end = middle;
 	}
-	return first < waiter && section->steps[first].command->id == id ? first : 0;
+	return first <= section->count && section->steps[first].command->id == id ? first : 0;
 }

@@ -344,8 +344,6 @@ static void add_links(const struct reader *reader)
 			loaded_trace_add_wait(loaded, &loaded->commands[entry->place - 1],
 					      awaited ? reader->entries[*awaited - 1].place : 0);
 		}
-	for (size_t i = 0; reader->link_count && i < loaded->segment_count; i++)
-		loaded->segments[i].segment.records |= RECORDS_LAST_WAIT;
 }
 
 /* The first segment is for commands without a device, or for all where there is only one. */

@@ -346,8 +346,7 @@ static void hear_command(void *context, const struct device_trace *device,
 	copy_wait_list(recorder, &item, waits);
 	item.access_count = accesses.count;
 	if (accesses.count)
-		item.accesses = memcpy(memory_resize(NULL, accesses.count, sizeof(*item.accesses)),
-				       accesses.each, accesses.count * sizeof(*item.accesses));
+		item.accesses = memory_copy(accesses.each, accesses.count, sizeof(*item.accesses));
 	queue_new_sites(recorder);
 	ring_push(&recorder->ring, &item);
 }

@@ -45,9 +45,9 @@ const char *const kind_names[] = {"kernel", "transfer", "other", "barrier", "mar
 const char *const direction_names[] = {"unknown", "to-device", "to-host", "on-device", "map", NULL};
 const char *const queue_mode_names[] = {"unknown", "in-order", "out-of-order", NULL};
 const char *const flag_names[] = {"bad-stamps",
-				  "after-barrier",
+				  "ends-round",
 				  "held-host",
-				  "user-event",
+				  "flushed",
 				  "waits-unknown",
 				  "groups-estimated",
 				  "pageable",
@@ -59,6 +59,8 @@ const char *const flag_names[] = {"bad-stamps",
 				  "sample",
 				  "one-at-a-time",
 				  "added-wait",
+				  "after-barrier", /* these two are of enum old_flag */
+				  "user-event",
 				  NULL};
 
 static const struct {
@@ -142,13 +144,13 @@ int cell_unit(const char *cell)
 	return unit == end ? UNIT_UNSTATED : cell_unit_named(unit, (size_t)(end - unit));
 }
 
-uint16_t cell_flags(const char *cell)
+uint32_t cell_flags(const char *cell)
 {
-	uint16_t flags = 0;
+	uint32_t flags = 0;
 
 	for (int bit = 0; *cell && flag_names[bit]; bit++)
 		if (*flag_names[bit] && strstr(cell, flag_names[bit]))
-			flags |= (uint16_t)(1 << bit);
+			flags |= 1U << bit;
 	return flags;
 }
 

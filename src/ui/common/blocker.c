@@ -36,19 +36,21 @@ struct selected_blocker blocker_last(const struct view_context *context)
 	struct selected_blocker found = blocker_by_order(context);
 	struct span wait = {command->readiness.ready_ns, command_span(command).start_ns};
 
-	if (!command_is_work(command) || wait.start_ns == NO_TIME || !range)
+	found.after_ready = range ? blockers_after_ready(history, range, command) : BLOCKER_COUNT;
+	if (found.after_ready == BLOCKER_COUNT)
 		return found;
 
 	struct index_range near = history_find(history, range, wait);
-	int64_t latest_ns = wait.start_ns + least_hold_ns(command);
+	int64_t latest_ns = wait.start_ns + 1;
 
 	for (uint64_t index = near.first; index < near.end; index++) {
 		const struct command *other = history_at(history, index);
 		int64_t end_ns = command_span(other).end_ns;
 
 		if (command_is_work(other) && end_ns >= latest_ns && end_ns <= wait.end_ns) {
-			found = (struct selected_blocker){BLOCKER_DRIVER, span_length(wait), other,
-							  context->device, index};
+			found = (struct selected_blocker){
+				found.after_ready, span_length(wait), other, context->device, index,
+				found.after_ready};
 			latest_ns = end_ns;
 		}
 	}

@@ -42,28 +42,6 @@ static unsigned all_awaited(const struct history *excerpt, const struct mix *mix
 	return numbers;
 }
 
-static bool is_full_at(const struct history *excerpt, int64_t time_ns)
-{
-	unsigned units = history_current(excerpt)->segment.device.compute_units;
-	uint64_t groups = 0;
-
-	for (unsigned number = 1; number <= excerpt->end; number++)
-		if (span_holds(command_span(burst_kernel(excerpt, number)), time_ns))
-			groups += burst_kernel(excerpt, number)->groups;
-	return units && groups >= units;
-}
-
-/* Samples several instants, since a single one may fall between two kernels on a unit. */
-static bool is_mostly_full(const struct history *excerpt, struct span span)
-{
-	enum { INSTANTS = 15 };
-	int full = 0;
-
-	for (int i = 1; i <= INSTANTS; i++)
-		full += is_full_at(excerpt, span.start_ns + span_length(span) * i / (INSTANTS + 1));
-	return 2 * full > INSTANTS;
-}
-
 /* What OpenCL's rules, or the host, made it wait for. */
 static struct wait_note note_order(const struct history *excerpt, const struct mix *mix,
 				   unsigned number)
@@ -109,11 +87,12 @@ static struct wait_note wait_note_of(const struct history *excerpt, const struct
 
 	struct wait_note note = note_order(excerpt, mix, number);
 	int64_t ordered_ns = held.start_ns - command_life(kernel).start_ns;
+	enum blocker after_ready = blockers_after_ready(excerpt, history_current(excerpt), kernel);
 
 	/* Describe whichever lasted longer: the wait until it was ready, or the wait after that. */
-	if (span_length(held) <= MAX(least_hold_ns(kernel), ordered_ns))
+	if (after_ready == BLOCKER_COUNT || span_length(held) <= ordered_ns)
 		return note;
-	return is_mostly_full(excerpt, held)
+	return after_ready == BLOCKER_DEVICE
 		       ? (struct wait_note){"waits for a free unit", "no free unit", note.awaited}
 		       : (struct wait_note){"ready, but not started", "ready, held", note.awaited};
 }

@@ -105,7 +105,7 @@ struct finished {
 
 static void collect_queue(struct queue *queue, int64_t now_ns, struct finished *finished)
 {
-	bool unordered = queue->mode == QUEUE_OUT_OF_ORDER;
+	bool unordered = !rule_keeps_order(queue->mode);
 	bool whole = unordered &&
 		     (now_ns >= queue->next_full_scan_ns || queue->commands_until_full_scan <= 0);
 	int64_t began_ns = whole ? clock_now_ns() : 0;
@@ -287,7 +287,7 @@ void pending_release_queue(struct queue *queue)
 		last = entry->state == ENTRY_ENQUEUED ? entry : last;
 	for (const struct pending_entry *entry = queue->first; entry; entry = entry->next)
 		if (entry->state == ENTRY_ENQUEUED && below.clSetEventCallback &&
-		    (entry == last || queue->mode != QUEUE_IN_ORDER))
+		    (entry == last || !rule_keeps_order(queue->mode)))
 			below.clSetEventCallback(entry->event, CL_COMPLETE, collect_at_end, NULL);
 	end_collecting(&finished);
 	/* The callback of a command that has ended meanwhile ran at once, and could do nothing. */

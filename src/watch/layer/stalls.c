@@ -123,16 +123,15 @@ static void list_queue(const struct queue *queue, struct waiters *waiters)
 	for (const struct pending_entry *entry = queue->first; entry; entry = entry->next) {
 		const struct shared_record *record = &entry->report.record;
 		bool is_user_event = record->kind == COMMAND_USER_EVENT;
-		bool gathers =
-			record->kind > COMMAND_OTHER && !is_user_event && !record->wait_count;
+		struct rule rule = shared_rule_of(record);
 
 		if (!is_in_flight(entry))
 			continue;
 		waiters->each[waiters->count++] = (struct waiter){
 			entry, is_user_event || entry->state == ENTRY_ENQUEUED ? record->event : 0,
-			queue->mode == QUEUE_IN_ORDER || gathers ? last : barrier};
+			rule_follows_all(rule) ? last : barrier};
 		last = entry;
-		barrier = record->kind == COMMAND_BARRIER ? entry : barrier;
+		barrier = rule.holds_queue ? entry : barrier;
 	}
 }
 

@@ -22,8 +22,7 @@ struct hazard_figures {
 struct hazards *hazards_new(const struct call_sites *sites,
 			    const struct suppressions *suppressions);
 /* Takes every record of a run, in the order of their calls. */
-void hazards_add(struct hazards *hazards, const struct device_trace *device,
-		 const struct command *command, struct id_list waits, struct access_list accesses);
+void hazards_add(struct hazards *hazards, const struct ordered *ordered);
 /* Says that no record will follow. */
 void hazards_finish(struct hazards *hazards);
 void hazards_read(const struct hazards *hazards, struct hazard_figures *figures);

@@ -28,7 +28,7 @@ struct independence *independence_new(struct happens_before *graph);
 void independence_free(struct independence *independence);
 
 /* Takes the newest record, which is a command. */
-void independence_add(struct independence *independence, struct node *node, struct id_list waits);
+void independence_add(struct independence *independence, struct node *node, struct edge_list edges);
 /* Takes a wait that has returned, before the graph learns from it. */
 void independence_add_wait(struct independence *independence, struct node *wait);
 void independence_read(const struct independence *independence,

@@ -37,6 +37,7 @@ static inline double share_of_working(const struct observation *seen, int64_t ti
 /* Whether `part` is at least half of `whole`. */
 bool is_most(uint64_t part, uint64_t whole);
 bool is_set_to(const struct observation *seen, enum option_id id, int64_t value);
+bool waits_for_each_kernel(const struct observation *seen);
 /* Whether so many commands are missing that idle time means nothing. */
 bool is_incomplete(const struct observation *seen);
 bool kernels_fill_device(const struct observation *seen);

@@ -7,6 +7,7 @@
 #define CLGANTT_ANALYSIS_BLOCKERS_H
 
 #include "clgantt/analysis/figures/overlap.h"
+#include "clgantt/trace/history.h"
 
 struct blockers {
 	const struct device_facts *device;
@@ -33,8 +34,12 @@ struct surroundings {
 void blockers_add(struct blockers *blockers, const struct command *kernel, struct span span,
 		  const struct surroundings *around);
 
-/* A command that starts sooner than this after it is ready was not held back. */
-int64_t least_hold_ns(const struct command *command);
+/*
+ * What held one command of a history once it was ready: the device, the driver or something
+ * unknown. BLOCKER_COUNT if it started about as soon as it could.
+ */
+enum blocker blockers_after_ready(const struct history *history, const struct segment_range *range,
+				  const struct command *command);
 
 /* Whether a kernel has so many work-groups that nothing can run beside it. */
 bool kernel_fills(const struct device_facts *device, const struct command *kernel);

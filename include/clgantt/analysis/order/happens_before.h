@@ -1,6 +1,6 @@
 /*
- * Which of the latest records come before which, by the rules of order.h and by what the host has
- * learnt. order.c finds the last of a command's predecessors; this keeps them all.
+ * Which of the latest records come before which, which is the closure of their edges, and what
+ * the host has learnt of them.
  *
  * The host's threads may tell each other things unseen. So what one has learnt is taken to be known
  * to all from that moment on, which can hide a race but never invents one.
@@ -19,8 +19,9 @@ struct ancestry {
 };
 
 struct queue_node {
-	struct ancestry all, barrier;
-	uint64_t flushed; /* the number of the last record that flushed it */
+	struct ancestry all;
+	int64_t barrier_gate_ns; /* of its last barrier, which may have left the window */
+	uint64_t flushed;        /* the number of the last record that flushed it */
 };
 
 /* A command, a wait or a user event. */
@@ -51,7 +52,7 @@ void happens_before_free(struct happens_before *graph);
 
 /* NULL if the record has no node, has left the window, or lies before a gap. */
 struct node *happens_before_node(struct happens_before *graph, uint64_t number);
-/* The same by an id in the newest record's wait list. */
+/* The same by an id among the newest record's edges. */
 struct node *happens_before_awaited(struct happens_before *graph, uint32_t id);
 
 /* When a record's call was made, or NO_TIME. */
@@ -67,9 +68,7 @@ void happens_before_learn(struct happens_before *graph, struct node *wait);
 struct record_set happens_before_open(struct happens_before *graph, struct node *node);
 
 /* Returns its node, if it has one. */
-struct node *happens_before_add(struct happens_before *graph, const struct device_trace *device,
-				const struct command *command, struct id_list waits,
-				struct access_list accesses);
+struct node *happens_before_add(struct happens_before *graph, const struct ordered *ordered);
 
 static inline struct access_list node_accesses(const struct node *node)
 {

@@ -1,5 +1,5 @@
 /*
- * The records of a run, with their wait lists and accesses, kept so that it can be replayed. Which
+ * The records of a run, with their edges and accesses, kept so that it can be replayed. Which
  * cures are worth trying is known only at the end, so they cannot be tried as the records go by.
  *
  * Its memory is bounded. It holds records in pages, and once there are too many, one page stands
@@ -9,27 +9,26 @@
 #ifndef CLGANTT_ANALYSIS_REPLAY_LOG_H
 #define CLGANTT_ANALYSIS_REPLAY_LOG_H
 
-#include "clgantt/trace/access.h"
-#include "clgantt/trace/command.h"
+#include "clgantt/analysis/order/order.h"
 
 enum { LOG_PAGES = 32, PAGE_RECORDS = 2048 };
 
 struct logged {
 	struct command command;
-	uint32_t waits_end, accesses_end; /* in its page; they begin where the last record's end */
+	uint32_t edges_end, accesses_end; /* in its page; they begin where the last record's end */
 	uint8_t device;
 };
 
 /* A full page never changes, so copies of a log share it. */
 struct log_page {
-	unsigned holders;
+	unsigned references;
 	uint64_t first; /* the number of records before it */
 	/* From the last end of all earlier records to the last end of these. */
 	struct span span;
 	struct logged *records;
-	uint32_t *waits;
+	struct edge *edges;
 	struct access *accesses;
-	size_t count, wait_count, wait_capacity, access_count, access_capacity;
+	size_t count, edge_count, edge_capacity, access_count, access_capacity;
 };
 
 struct replay_log {
@@ -44,8 +43,7 @@ struct replay_log {
 	uint64_t first_kernel, last_kernel; /* each a record's place, from 1; 0 if there is none */
 };
 
-void replay_log_add(struct replay_log *log, unsigned device, const struct command *command,
-		    struct id_list waits, struct access_list accesses);
+void replay_log_add(struct replay_log *log, const struct ordered *ordered);
 
 /*
  * A copy that nothing will change, which another thread may read. The thread that adds to the log
@@ -58,7 +56,7 @@ void replay_log_free(struct replay_log *log);
 /* The end of the entries from `first` on that follow each other with nothing dropped. */
 unsigned replay_log_unbroken(const struct replay_log *log, unsigned first);
 
-struct id_list log_page_waits(const struct log_page *page, size_t index);
+struct edge_list log_page_edges(const struct log_page *page, size_t index);
 struct access_list log_page_accesses(const struct log_page *page, size_t index);
 
 #endif

@@ -12,7 +12,7 @@
 /* A record. Steps are numbered from 1, and 0 is none. */
 struct replay_step {
 	const struct command *command;
-	struct id_list waits;
+	struct edge_list edges;
 	struct access_list accesses;
 	struct span call; /* on the host */
 	uint8_t device;
@@ -22,20 +22,18 @@ struct replay_step {
 	/* The first launch of this kernel in this shape, or the first call of this function. */
 	uint32_t first_alike;
 
-	uint32_t previous;   /* its thread's call before it */
-	uint32_t prompter;   /* another thread's call, or a callback, that it follows at once */
-	uint32_t awaited;    /* where waits are not recorded: the work that it likely waited for */
-	uint32_t made_room;  /* the work whose end let the driver's full queue take it */
-	uint32_t holder;     /* the work whose end let its enqueue call return */
-	uint32_t flushed_by; /* the first call after it that flushed its queue */
-	int64_t free_ns;     /* when its thread was free to go on towards it */
-	int64_t cleared_ns;  /* when all that it waits for was done; NO_TIME if there is nothing */
+	uint32_t previous;  /* its thread's call before it */
+	uint32_t woken_by;  /* another thread's call, or a callback, that it follows at once */
+	uint32_t awaited;   /* where waits are not recorded: the work that it likely waited for */
+	uint32_t made_room; /* the work whose end let the driver's full queue take it */
+	uint32_t enqueue_blocker; /* the work whose end let its enqueue call return */
+	int64_t free_ns;          /* when its thread was free to go on towards it */
+	int64_t cleared_ns; /* when all that it waits for was done; NO_TIME if there is nothing */
 
 	struct demand before, during; /* the host's own code before the call, and the call itself */
 	struct demand work;
 	int64_t after_call_ns; /* the least time from its enqueue to its start */
 	int64_t after_wait_ns; /* the same from the end of what it waits for */
-	bool unflushed;        /* it was submitted only after a wait for a flush */
 };
 
 struct section {
@@ -54,8 +52,13 @@ void section_read(struct section *section, const struct replay_log *log, unsigne
 		  unsigned end);
 void section_free(struct section *section);
 
-/* The step before `waiter` that has this id; 0 if it lies outside the section. */
-uint32_t section_find(const struct section *section, uint32_t waiter, uint32_t id);
+/* The step that has this id; 0 if it lies outside the section. */
+uint32_t section_find(const struct section *section, uint32_t id);
+
+static inline bool step_waited_for_flush(const struct replay_step *step)
+{
+	return step->command->readiness.blocker == BLOCKER_FLUSH;
+}
 
 static inline bool step_is_callback(const struct replay_step *step)
 {

@@ -67,7 +67,7 @@ int cell_unit_named(const char *text, size_t length);
 /* The unit that follows a cell's digits; else UNIT_UNSTATED. */
 int cell_unit(const char *cell);
 
-uint16_t cell_flags(const char *cell);
+uint32_t cell_flags(const char *cell);
 /* Returns the end of the text, which has no NUL yet. */
 char *cell_put_flags(char *at, unsigned flags);
 

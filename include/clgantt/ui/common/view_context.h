@@ -98,11 +98,12 @@ const struct history *context_history(const struct view_context *context);
  * that goes there.
  */
 struct selected_blocker {
-	enum blocker blocker;              /* BLOCKER_DRIVER here includes a full device */
+	enum blocker blocker;
 	int64_t waited_ns;                 /* for it */
 	const struct command *record;      /* NULL if none stands for it, or it is no longer held */
 	const struct device_trace *device; /* of the record */
 	uint64_t index;                    /* in that device's history */
+	enum blocker after_ready;          /* from blocker_last, as blockers_after_ready gives it */
 };
 
 /* The blocker by OpenCL's order alone: what the command waited for before it was ready. */

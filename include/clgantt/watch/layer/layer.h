@@ -13,7 +13,7 @@
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 
 #include "clgantt/base/clock.h"
-#include "clgantt/trace/command.h"
+#include "clgantt/trace/rule.h"
 #include "clgantt/watch/shared_memory.h"
 
 #include <CL/cl_icd.h>

@@ -202,7 +202,7 @@ static bool follows_anyway(const struct ordering *ordering, const struct tail *t
 	for (cl_uint i = 0; i < ordering->own.count; i++)
 		if (ordering->own.events[i] == tail->event)
 			return true;
-	return queue->mode == QUEUE_IN_ORDER &&
+	return rule_keeps_order(queue->mode) &&
 	       (tail->queue == queue->number || tail->number == queue->awaited_tail);
 }
 
@@ -300,7 +300,7 @@ static void become_tail(struct pending_entry *entry)
 		drop_tails(&added.alone, is_covered, entry);
 	for (struct queue *queue = added.queues; alone && queue; queue = queue->next_listed)
 		drop_tails(&queue->tails, is_covered, entry);
-	if (!alone && own->mode == QUEUE_IN_ORDER)
+	if (!alone && rule_keeps_order(own->mode))
 		drop_tails(&own->tails, is_covered, entry);
 	if (!add_tail(alone ? &added.alone : &own->tails, entry) && alone)
 		count_unordered();

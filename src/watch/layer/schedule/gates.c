@@ -90,7 +90,6 @@ void gates_begin(struct pending_entry *entry, const char *call)
 {
 	const struct report *report = &entry->report;
 	struct queue *queue = entry->queue;
-	bool gathers_queue = report->record.kind > COMMAND_OTHER && !report->record.wait_count;
 
 	entry->opaque = is_opaque(&report->record, call);
 	if (!table.closed && !entry->opaque)
@@ -105,7 +104,7 @@ void gates_begin(struct pending_entry *entry, const char *call)
 			inherit(&entry->gates, awaited->event.gates, true);
 	}
 	inherit(&entry->gates, queue->barrier_gates, true);
-	inherit(&entry->gates, queue->gates, queue->mode == QUEUE_IN_ORDER || gathers_queue);
+	inherit(&entry->gates, queue->gates, rule_follows_all(shared_rule_of(&report->record)));
 	entry->queue_gates = queue->gates;
 	inherit(&queue->gates, entry->gates, true);
 	objects_unlock();
@@ -121,7 +120,7 @@ void gates_end(struct pending_entry *entry, bool enqueued)
 	inherit(&entry->gates, queue->gates, false);
 	if (!enqueued)
 		queue->gates.promised &= entry->queue_gates.promised;
-	else if (entry->report.record.kind == COMMAND_BARRIER)
+	else if (shared_rule_of(&entry->report.record).holds_queue)
 		inherit(&queue->barrier_gates, entry->gates, true);
 	objects_unlock();
 }
