@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { RECENT_RECORDS = 1 << 15 };
+
 void result_diagnose(struct result *result, double twin_wall_speedup)
 {
 	struct observation seen = {&result->segment, &result->health, &result->figures,
@@ -27,6 +29,27 @@ void result_free(struct result *result)
 	diagnosis_free(&result->diagnosis);
 }
 
+static void run_builder_add(struct run_builder *builder, const struct ordered *ordered)
+{
+	time_division_add(&builder->division, ordered);
+	call_stats_add(&builder->calls, ordered);
+	site_stats_add(&builder->sites, ordered);
+}
+
+static void run_builder_read(const struct run_builder *builder, struct run_figures *run)
+{
+	run->time = time_division_read(&builder->division);
+	call_stats_read(&builder->calls, &run->calls);
+	site_stats_read(&builder->sites, &run->site_uses);
+}
+
+static void run_builder_clear(struct run_builder *builder)
+{
+	time_division_clear(&builder->division);
+	call_stats_clear(&builder->calls);
+	site_stats_clear(&builder->sites);
+}
+
 static void take_ordered(void *context, const struct ordered *ordered)
 {
 	struct analysis *analysis = context;
@@ -39,9 +62,9 @@ static void take_ordered(void *context, const struct ordered *ordered)
 		replay_log_add(&analysis->log, ordered);
 	if (analysis->hazards)
 		hazards_add(analysis->hazards, ordered);
-	time_division_add(&analysis->division, ordered);
-	call_stats_add(&analysis->calls, ordered);
-	site_stats_add(&analysis->site_stats, ordered);
+	run_builder_add(&analysis->builder, ordered);
+	if (analysis->recent)
+		analysis->recent[analysis->ordered_count++ % RECENT_RECORDS] = *ordered;
 	if (analysis->keeps_results)
 		figures_add(analysis->builders[ordered->device->index], &ordered->command);
 }
@@ -51,6 +74,7 @@ static void begin_replay(struct analysis *analysis, const struct device_trace *d
 	const struct segment *segment = &history_current(&device->history)->segment;
 
 	if (!analysis->order) {
+		analysis->ordered_count = 0;
 		replay_log_free(&analysis->log);
 		memset(analysis->logged_segments, 0, sizeof(analysis->logged_segments));
 		memset(analysis->models, 0, sizeof(analysis->models));
@@ -67,6 +91,8 @@ static void begin_segment(void *context, const struct device_trace *device)
 	struct analysis *analysis = context;
 
 	begin_replay(analysis, device);
+	if (!analysis->recent && (!analysis->keeps_results || analysis->defers_prediction))
+		analysis->recent = memory_zeroed(RECENT_RECORDS, sizeof(*analysis->recent));
 	if (!analysis->order)
 		analysis->order =
 			order_new(take_ordered, analysis,
@@ -79,15 +105,15 @@ static void begin_segment(void *context, const struct device_trace *device)
 			figures_begin(&history_current(&device->history)->segment, ALL_TIME);
 }
 
-void analysis_run(const struct analysis *analysis, struct run_figures *run)
+/* Of the whole run so far. */
+static void analysis_run(const struct analysis *analysis, struct run_figures *run)
 {
 	if (!analysis->order) {
 		*run = analysis->ended_run;
 		return;
 	}
-	run->time = time_division_read(&analysis->division);
-	call_stats_read(&analysis->calls, &run->calls);
-	site_stats_read(&analysis->site_stats, &run->site_uses);
+	run_builder_read(&analysis->builder, run);
+	run->whole_time = run->time;
 	run->program = analysis->trace->program;
 	run->sites = &analysis->trace->sites;
 	run->incomplete = analysis->trace->incomplete;
@@ -160,7 +186,7 @@ bool analysis_request(const struct analysis *analysis, const struct result *resu
 		return false;
 	*request = (struct prediction_request){&analysis->log, result->device->index,
 					       analysis->trace->device_count,
-					       result->run.time.working_ns};
+					       result->run.whole_time.working_ns};
 	memcpy(request->models, analysis->models, sizeof(request->models));
 	prediction_ask(request, &seen, &result->diagnosis);
 	return true;
@@ -191,9 +217,7 @@ static void end_run(struct analysis *analysis)
 		hazards_finish(analysis->hazards);
 	analysis_run(analysis, &analysis->ended_run);
 	analysis->order = NULL;
-	time_division_clear(&analysis->division);
-	call_stats_clear(&analysis->calls);
-	site_stats_clear(&analysis->site_stats);
+	run_builder_clear(&analysis->builder);
 	if (analysis->hazards)
 		hazards_free(analysis->hazards);
 	analysis->hazards = NULL;
@@ -238,6 +262,7 @@ void analysis_free(struct analysis *analysis)
 	while (analysis->result_count)
 		analysis_drop_last(analysis);
 	free(analysis->results);
+	free(analysis->recent);
 	replay_log_free(&analysis->log);
 	suppressions_free(analysis->suppressions);
 	*analysis = (struct analysis){0};
@@ -265,4 +290,46 @@ void analysis_window(const struct history *history, const struct segment_range *
 	for (uint64_t index = found.first; index < found.end; index++)
 		figures_add(builder, history_at(history, index));
 	figures_finish(builder, figures);
+}
+
+/* Replaces the figures that are of a span with those of the recent records in the window. */
+static void narrow_run(const struct analysis *analysis, uint64_t oldest, struct span window,
+		       struct run_figures *run)
+{
+	struct site_figures all_sites = run->site_uses;
+	struct run_builder builder = {0};
+
+	time_division_begin(&builder.division, window.start_ns);
+	for (uint64_t number = oldest; number < analysis->ordered_count; number++) {
+		const struct ordered *ordered = &analysis->recent[number % RECENT_RECORDS];
+
+		if (command_placed(&ordered->command) &&
+		    span_overlaps(command_span(&ordered->command), window))
+			run_builder_add(&builder, ordered);
+	}
+	run_builder_read(&builder, run);
+	run_builder_clear(&builder);
+	/* The queues were made before the window. */
+	memcpy(run->site_uses.by_role[SITES_OF_QUEUES], all_sites.by_role[SITES_OF_QUEUES],
+	       sizeof(*all_sites.by_role));
+}
+
+void analysis_observe(const struct analysis *analysis, const struct device_trace *device,
+		      const struct segment_range *range, struct span window, struct result *result)
+{
+	uint64_t oldest = analysis->ordered_count - MIN(analysis->ordered_count, RECENT_RECORDS);
+
+	if (oldest) {
+		const struct command *first = &analysis->recent[oldest % RECENT_RECORDS].command;
+
+		window.start_ns =
+			CLAMP(command_span(first).start_ns, window.start_ns, window.end_ns);
+	}
+	result->device = device;
+	result->segment = range->segment;
+	result->health = range->health;
+	analysis_window(&device->history, range, window, &result->figures);
+	analysis_run(analysis, &result->run);
+	if (window.start_ns > range->span.start_ns)
+		narrow_run(analysis, oldest, window, &result->run);
 }

@@ -14,6 +14,7 @@ const struct subcommand subcommands[] = {
 	 OPTION_BIT(OPTION_DEVICE) | LOOK, FLAG_BIT(FLAG_MANUAL), demo_command, true, true},
 	{"devices", "[--json]", "list the OpenCL devices", 0, FLAG_BIT(FLAG_JSON), devices_command,
 	 true, false},
+	{"findings", "", "list every finding, with its sign and its cure", 0, 0, findings_command},
 	{"run", "[SETTINGS] [--seconds S | --launches N] [--json]",
 	 "run without a screen, and report; lists and ranges such as -g 1..4096 make a sweep",
 	 ALL_OPTIONS,

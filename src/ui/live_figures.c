@@ -9,20 +9,33 @@
 /* Figures over less time than this are shown, but not yet relied on. */
 #define SETTLED_NS (600 * MS)
 
-enum { RECENT_COMMANDS = 20000 };
+/* A habit of a slow program shows only over several kernels. */
+enum { RECENT_KERNELS_LEAST = 8, RECENT_COMMANDS = 20000 };
 
-/* The last two seconds, or less where those hold too many commands. */
+/* The last two seconds, more where those hold few kernels, or less where they hold many commands.
+ */
 static struct span recent_window(const struct history *history, const struct segment_range *range)
 {
 	struct span window = history_complete(history, range);
 	int64_t length_ns =
 		MAX(RECENT_NS, history->enqueues_far_ahead ? 0 : range->longest_life_ns);
+	uint64_t first = MAX(MAX(range->first, history->first),
+			     range->end - MIN(range->end, RECENT_COMMANDS));
+	unsigned kernels = 0;
 
+	for (uint64_t index = range->end; index > first && kernels < RECENT_KERNELS_LEAST;) {
+		const struct command *command = history_at(history, --index);
+
+		if (command->kind == COMMAND_KERNEL &&
+		    command_span(command).end_ns <= window.end_ns) {
+			length_ns = MAX(length_ns, window.end_ns - command_span(command).start_ns);
+			kernels++;
+		}
+	}
 	window.start_ns = MAX(window.start_ns, window.end_ns - length_ns);
-	if (range->end > MAX(range->first, history->first) + RECENT_COMMANDS)
-		window.start_ns = MAX(
-			window.start_ns,
-			command_span(history_at(history, range->end - RECENT_COMMANDS)).start_ns);
+	if (first > MAX(range->first, history->first))
+		window.start_ns =
+			MAX(window.start_ns, command_span(history_at(history, first)).start_ns);
 	return window;
 }
 
@@ -55,11 +68,7 @@ static void measure(struct live_figures *live, struct view_context *context,
 		diagnosis_free(&live->steady.shown);
 		live->steady = (struct steady_diagnosis){0};
 	}
-	result->device = context->device;
-	result->segment = range->segment;
-	result->health = range->health;
-	analysis_window(&context->device->history, range, window, &result->figures);
-	analysis_run(&context->source->analysis, &result->run);
+	analysis_observe(&context->source->analysis, context->device, range, window, result);
 	result_diagnose(result, settled ? speedup_with_other_profiling(live, result) : NAN);
 	steady_update(&live->steady, &result->diagnosis);
 	if (live->steady.shown.verdict != result->diagnosis.verdict)

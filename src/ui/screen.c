@@ -70,7 +70,7 @@ void screen_draw(struct monitor *monitor, struct canvas *canvas)
 	if (context->measured.valid)
 		time_bar_draw_brief(
 			area_part((struct area){canvas, layout.time}, 1, 0, monitor->width - 2, 1),
-			&context->measured.result.run.time);
+			&context->measured.result.run.whole_time);
 	tiles_draw((struct area){canvas, layout.tiles}, context);
 	graph_draw((struct area){canvas, layout.graph}, monitor);
 	footer_draw_sentence((struct area){canvas, layout.sentence}, monitor);

@@ -44,17 +44,12 @@ static void every_command_flag_key_and_probe_is_in_the_manual(void **state)
 	}
 }
 
-static void every_finding_column_role_and_json_key_is_in_the_manual(void **state)
+static void every_column_role_and_json_key_is_in_the_manual(void **state)
 {
 	char *text = strdup(page("man/clgantt.5"));
-	const char *guide = page("docs/why.md");
 	const char *key = NULL;
 	json_t *value = NULL;
 
-	for (unsigned id = 0; finding_kind_at(id); id++) {
-		assert_entry(text, ".B ", finding_kind_at(id)->id, " \n");
-		assert_entry(guide, "`", finding_kind_at(id)->id, "`");
-	}
 	for (enum column_id id = 0; id < COLUMN_COUNT; id++)
 		assert_entry(text, " ", column_specs[id].name,
 			     column_specs[id].type ? "_ns " : " ");
@@ -64,6 +59,20 @@ static void every_finding_column_role_and_json_key_is_in_the_manual(void **state
 	json_object_foreach(at(""), key, value)
 		assert_entry(strstr(text, ".SH REPORTS"), " ", key, " ");
 	free(text);
+}
+
+static void every_finding_is_listed_with_its_sign_and_cure(void **state)
+{
+	const char *text = shell("clgantt findings | tr -s ' \\n' ' '")->out;
+
+	for (unsigned number = 0; finding_kind_at(number); number++) {
+		const struct finding_kind *kind = finding_kind_at(number);
+		char entry[1024];
+
+		TEXT_SET(entry, "%s sign: %s cure: %s ", kind->id, kind->sign, kind->advice);
+		assert_has(text, entry);
+		assert_int_equal(finding_number(kind->id), number);
+	}
 }
 
 static void bash_completes_commands_flags_and_values(void **state)
@@ -105,6 +114,7 @@ static void files_of_every_released_format_open_whole(void **state)
 }
 
 TEST_MAIN(TEST(every_command_flag_key_and_probe_is_in_the_manual),
-	  TEST(every_finding_column_role_and_json_key_is_in_the_manual),
+	  TEST(every_column_role_and_json_key_is_in_the_manual),
+	  TEST(every_finding_is_listed_with_its_sign_and_cure),
 	  TEST(bash_completes_commands_flags_and_values),
 	  TEST(files_of_every_released_format_open_whole))

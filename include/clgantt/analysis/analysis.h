@@ -19,6 +19,13 @@ struct result {
 	struct diagnosis diagnosis;
 };
 
+/* What a run's figures are made from. */
+struct run_builder {
+	struct time_division division;
+	struct call_stats calls;
+	struct site_stats sites;
+};
+
 struct analysis {
 	struct trace *trace;
 	bool keeps_results;
@@ -31,9 +38,10 @@ struct analysis {
 	struct device_model models[TRACE_DEVICES_MAX];
 	/* Of the current run: the segments that are open together. */
 	struct order *order;
-	struct time_division division;
-	struct call_stats calls;
-	struct site_stats site_stats;
+	struct run_builder builder;
+	struct ordered
+		*recent; /* a ring of the latest, kept for a live screen; without their lists */
+	uint64_t ordered_count;
 	struct hazards *hazards;                             /* NULL unless accesses are recorded */
 	struct run_figures ended_run;                        /* once its first segment has ended */
 	struct figures_builder *builders[TRACE_DEVICES_MAX]; /* of each device's open segment */
@@ -54,8 +62,12 @@ size_t analysis_find(const struct analysis *analysis, uint32_t segment);
 /* The one with the most commands, of one device or with NULL of all. */
 size_t analysis_largest(const struct analysis *analysis, const struct device_trace *device);
 
-/* Of the current run, so far. */
-void analysis_run(const struct analysis *analysis, struct run_figures *run);
+/*
+ * Gives a result the figures of one window of a live run, both the device's and the host's. The
+ * window is shortened if its first records are no longer held.
+ */
+void analysis_observe(const struct analysis *analysis, const struct device_trace *device,
+		      const struct segment_range *range, struct span window, struct result *result);
 
 /* False unless the result is of the latest run. The request refers to the analysis's own log. */
 bool analysis_request(const struct analysis *analysis, const struct result *result,

@@ -54,6 +54,13 @@ enum { REPEATS_LEAST = 3 };
 
 /* Under this length, launching a kernel costs about as much as running it. */
 #define TINY_KERNEL_NS (50 * US)
+
+/* 1 for a length up to that of a tiny kernel, falling to 0 at twice that. */
+static inline double shortness_of(int64_t length_ns)
+{
+	return fade((double)length_ns, TINY_KERNEL_NS, 2 * TINY_KERNEL_NS);
+}
+
 /* With this many work-groups for each compute unit, a kernel fills any device. */
 enum { OVERFULL_FACTOR = 16 };
 /* A GPU's compute unit holds several work-groups at once, up to about this many work-items. */

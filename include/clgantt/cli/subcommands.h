@@ -21,6 +21,7 @@ bool export_command(struct invocation *call, struct error *error);
 bool watch_command(struct invocation *call, struct error *error);
 bool check_command(struct invocation *call, struct error *error);
 bool devices_command(struct invocation *call, struct error *error);
+bool findings_command(struct invocation *call, struct error *error);
 bool run_command(struct invocation *call, struct error *error);
 
 /*

@@ -3,6 +3,7 @@
 
 #include "clgantt/analysis/thresholds.h"
 
+#include <math.h>
 #include <string.h>
 
 /* More than there are parts. */
@@ -93,19 +94,29 @@ static void add_idle(struct time_division *division, enum idle_cause cause, int6
  * Host code and launches count as the wait's cost, up to its length: without the wait, they would
  * have run beside the kernels.
  */
-static void explain_idle(struct time_division *division, int64_t waited_ns)
+static void explain_idle(struct time_division *division, const struct ordered *ordered)
 {
+	const struct segment *segment = &history_current(&ordered->device->history)->segment;
+	int64_t waited_ns = ordered->waited_ns;
 	int64_t since[TIME_PART_COUNT];
 
 	for (enum time_part part = TIME_LAUNCH; part <= TIME_HOST; part++) {
 		since[part] = division->time.parts[part].ns - division->at_last_enqueue[part];
 		division->at_last_enqueue[part] += since[part];
 	}
+	/* Where a wait is only a guess, the next launch may be all that follows a short kernel. */
+	if (waited_ns && !(segment->records & RECORDS_WAITS) && !segment->has_settings)
+		waited_ns =
+			since[TIME_HOST] + since[TIME_LAUNCH] -
+			llround(shortness_of(division->last_kernel_ns) *
+				(double)(MIN(since[TIME_HOST], LAUNCH_NS) + since[TIME_LAUNCH]));
 
 	int64_t host_ns = MAX(since[TIME_HOST] - waited_ns, 0);
+	int64_t brief_ns = llround(shortness_of(host_ns) * (double)host_ns);
 
 	add_idle(division, IDLE_HOST_WAIT, MIN(since[TIME_HOST] + since[TIME_LAUNCH], waited_ns));
-	add_idle(division, host_ns < TINY_KERNEL_NS ? IDLE_BRIEF : IDLE_HOST, host_ns);
+	add_idle(division, IDLE_BRIEF, brief_ns);
+	add_idle(division, IDLE_HOST, host_ns - brief_ns);
 	add_idle(division, IDLE_REBUILD, since[TIME_REBUILD]);
 	add_idle(division, IDLE_BUILD, since[TIME_BUILD] + since[TIME_REBUILD]);
 	add_idle(division, IDLE_SETUP, since[TIME_SETUP]);
@@ -113,17 +124,18 @@ static void explain_idle(struct time_division *division, int64_t waited_ns)
 
 static void note_kernel(struct time_division *division, const struct ordered *ordered)
 {
-	if (division->has_kernel) {
-		explain_idle(division, ordered->waited_ns);
+	if (division->time.kernels) {
+		explain_idle(division, ordered);
 	} else {
 		copy_sums(division, division->at_first_enqueue);
 		copy_sums(division, division->at_last_enqueue);
 	}
 	division->last_kernel_end_ns =
-		division->has_kernel
+		division->time.kernels
 			? MAX(division->last_kernel_end_ns, command_span(&ordered->command).end_ns)
 			: command_span(&ordered->command).end_ns;
-	division->has_kernel = true;
+	division->last_kernel_ns = span_length(command_span(&ordered->command));
+	division->time.kernels++;
 }
 
 /* PoCL compiles a kernel anew for each local size, and NVIDIA loads it at its first launch. */
@@ -166,15 +178,15 @@ static void add_work(struct time_division *division, const struct ordered *order
 		add_span(division, TIME_UNKNOWN, command->queued_ns, ready_ns);
 }
 
-static void start(struct time_division *division, struct span life)
+void time_division_begin(struct time_division *division, int64_t start_ns)
 {
 	division->started = true;
-	division->whole = life;
-	division->now_ns = division->last_kernel_end_ns = life.start_ns;
+	division->whole = (struct span){start_ns, start_ns};
+	division->now_ns = division->last_kernel_end_ns = start_ns;
 	division->last_part = TIME_PART_COUNT;
 	division->launched.value_size = 1;
 	for (enum time_part part = 0; part < TIME_PART_COUNT; part++)
-		division->until_ns[part] = life.start_ns;
+		division->until_ns[part] = start_ns;
 }
 
 void time_division_add(struct time_division *division, const struct ordered *ordered)
@@ -187,7 +199,7 @@ void time_division_add(struct time_division *division, const struct ordered *ord
 	struct span life = command_life(command);
 
 	if (!division->started)
-		start(division, life);
+		time_division_begin(division, life.start_ns);
 	division->whole.end_ns = MAX(division->whole.end_ns, life.end_ns);
 	advance(division, life.start_ns,
 		command_is_work(command) && command->queued_ns == NO_TIME ? TIME_UNKNOWN

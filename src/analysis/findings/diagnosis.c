@@ -88,7 +88,7 @@ static void describe_transfers(const struct figures *figures, struct diagnosis *
 /* Only a whole program, seen in full, can be called free of faults. */
 static void describe_all_clear(const struct observation *seen, struct diagnosis *diagnosis)
 {
-	const struct run_time *time = &seen->run->time;
+	const struct run_time *time = &seen->run->whole_time;
 	int64_t build_ns = time->parts[TIME_BUILD].ns + time->parts[TIME_REBUILD].ns +
 			   time->parts[TIME_FIRST_LAUNCH].ns;
 

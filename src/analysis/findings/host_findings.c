@@ -74,7 +74,7 @@ static bool find_host_bound(const struct observation *seen, struct finding *find
 		 "The device idled for %s while the host was %sin its own code: before %" PRIu64
 		 " of %" PRIu64
 		 " kernels, for %s on average. No blocking call accounts for that time.",
-		 amount_of(seen, loss->ns).text, likely, loss->count, seen->figures->kernels,
+		 amount_of(seen, loss->ns).text, likely, loss->count, seen->run->time.kernels,
 		 units_time(loss->ns / (int64_t)loss->count).text);
 	return true;
 }

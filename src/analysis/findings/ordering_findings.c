@@ -120,6 +120,11 @@ static bool find_host_wait(const struct observation *seen, struct finding *findi
 	double idle = is_timed(seen) ? cost_of_idling(seen, IDLE_HOST_WAIT) : 0;
 	double apart = is_timed(seen) ? cost_while_serial(seen, BLOCKER_HOST_WAIT)
 				      : waits_for_each_kernel(seen);
+
+	/* A wait that is only a guess may be no more than the launch after a short kernel. */
+	if (!records(seen, RECORDS_WAITS) && !seen->segment->has_settings)
+		apart *= 1 - shortness(seen);
+
 	bool costs =
 		finding_claim(seen, finding, fmax(idle, apart)) || (!is_timed(seen) && apart > 0);
 
@@ -155,6 +160,10 @@ static bool find_in_order_queue(const struct observation *seen, struct finding *
 	    kernels_fill_device(seen) || !repeats(seen, seen->figures->kernels - 1) ||
 	    !finding_claim(seen, finding, cost_of_no_overlap(seen)))
 		return false;
+
+	const char *ever =
+		seen->run->time.kernels < seen->run->whole_time.kernels ? " since the start" : "";
+
 	TEXT_SET(finding->cause, "all %s on one in-order queue",
 		 seen->figures->queues == 1 ? "work is" : "kernels are");
 	TEXT_SET(finding->text,
@@ -164,17 +173,17 @@ static bool find_in_order_queue(const struct observation *seen, struct finding *
 	if (is_chain(seen)) {
 		TEXT_APPEND(finding->text,
 			    " They must: %" PRIu64
-			    " of them share written memory with the one before.",
-			    figures->dependent_neighbours);
+			    " of them%s share written memory with the one before.",
+			    figures->dependent_neighbours, ever);
 		finding->advice =
 			"More queues or an out-of-order queue alone would give wrong results. If "
 			"separate pieces of work only take turns in the same buffers, give each "
 			"its own buffers first, and then its own queue.";
 	} else if (apart->count) {
 		TEXT_APPEND(finding->text,
-			    " %" PRIu64 " of them share no written memory with the one before, "
+			    " %" PRIu64 " of them%s share no written memory with the one before, "
 			    "such as %.60s after %s%.60s.",
-			    apart->count, apart->names[1], another_if_alike(apart),
+			    apart->count, ever, apart->names[1], another_if_alike(apart),
 			    apart->names[0]);
 		finding->advice = "Give each set of kernels that share buffers a queue of its own. "
 				  "Then watch again: an order that was needed shows as a race.";

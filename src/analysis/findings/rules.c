@@ -39,7 +39,7 @@ double shortness(const struct observation *seen)
 {
 	int64_t mean_ns = seen->figures->counts.mean_ns;
 
-	return mean_ns == NO_TIME ? 0 : fade((double)mean_ns, TINY_KERNEL_NS, 2 * TINY_KERNEL_NS);
+	return mean_ns == NO_TIME ? 0 : shortness_of(mean_ns);
 }
 
 bool is_one_untimed_chain(const struct observation *seen)

@@ -170,7 +170,7 @@ static int paint_kernels(struct area area, struct subject subject)
 
 static int paint_time(struct area area, struct subject subject)
 {
-	return time_bar_draw_parts(area, &subject.context->measured.result.run.time);
+	return time_bar_draw_parts(area, &subject.context->measured.result.run.whole_time);
 }
 
 static int paint_blockers(struct area area, struct subject subject)

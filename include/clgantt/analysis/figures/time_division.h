@@ -53,17 +53,18 @@ struct run_time {
 	/* The parts, from the first kernel to the last. */
 	int64_t between_kernels_ns[TIME_PART_COUNT];
 	struct loss idle[IDLE_CAUSE_COUNT];
+	uint64_t kernels;
 };
 
 struct time_division {
-	bool started, has_kernel;
+	bool started;
 	struct span whole;
 	int64_t now_ns;       /* all time before this has been divided */
 	struct heap upcoming; /* spans by their start; the value holds the end and the part */
 	int64_t until_ns[TIME_PART_COUNT]; /* each part holds from now until then */
 	enum time_part last_part;
 	struct span last_piece;
-	int64_t last_kernel_end_ns;
+	int64_t last_kernel_end_ns, last_kernel_ns;
 	/* The parts' sums at three moments; `at_last_enqueue` follows only the idle parts. */
 	int64_t at_first_enqueue[TIME_PART_COUNT], at_last_enqueue[TIME_PART_COUNT],
 		at_last_end[TIME_PART_COUNT];
@@ -71,6 +72,8 @@ struct time_division {
 	struct run_time time;
 };
 
+/* Leaves out the time before `start_ns`. Without this call, it begins at the first record. */
+void time_division_begin(struct time_division *division, int64_t start_ns);
 /* Takes the records of all devices, in the order of their calls. */
 void time_division_add(struct time_division *division, const struct ordered *ordered);
 /* The division of all that has been added so far. */

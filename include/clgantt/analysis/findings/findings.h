@@ -23,11 +23,14 @@ enum verdict {
 
 /* Of all the devices that a program used, and of its host. */
 struct run_figures {
+	/* These three are of the span that is observed. */
 	struct run_time time;
 	struct call_list calls;
+	struct site_figures site_uses;
+	/* The rest is of the whole run so far, since a bug that was seen stays one. */
+	struct run_time whole_time;
 	struct hazard_figures hazards;
 	struct program_state program;
-	struct site_figures site_uses;
 	const struct call_sites *sites; /* the trace's; NULL where nothing has run */
 	bool incomplete;                /* as in struct trace */
 };
