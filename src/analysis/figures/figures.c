@@ -27,6 +27,7 @@ struct figures_builder {
 	double weight, filling_weight; /* for filling_share */
 	struct histogram to_submit, to_start;
 	struct batcher batcher;
+	bool is_fenced[LANES_MAX]; /* a barrier for all earlier work follows its last kernel */
 
 	/* The host's view of the kernels. */
 	struct span wall;
@@ -102,6 +103,8 @@ static void count_kernel(struct figures_builder *builder, const struct command *
 	counts->with_wait_list += (command->flags & COMMAND_HAS_WAIT_LIST) != 0;
 	counts->after_host_wait += command->readiness.blocker == BLOCKER_HOST_WAIT;
 	counts->after_barrier += command->readiness.follows_barrier;
+	counts->fenced += builder->is_fenced[command->queue];
+	builder->is_fenced[command->queue] = false;
 	counts->held_host += (command->flags & COMMAND_HELD_HOST) != 0;
 	counts->slow_enqueues += command->enqueue_ns >= SLOW_ENQUEUE_NS &&
 				 command->submit_ns != NO_TIME &&
@@ -204,6 +207,8 @@ static void count(struct figures_builder *builder, const struct command *command
 	figures->commands++;
 	if (!figures->by_queue[command->queue].commands++)
 		figures->queues++;
+	if (command->kind == COMMAND_BARRIER && !(command->flags & COMMAND_HAS_WAIT_LIST))
+		builder->is_fenced[command->queue] = figures->by_queue[command->queue].kernels;
 	if (!command_is_work(command))
 		return;
 	figures->invalid += !command_placed(command) || command->flags & COMMAND_BAD_STAMPS;

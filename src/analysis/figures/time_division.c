@@ -105,7 +105,7 @@ static void explain_idle(struct time_division *division, const struct ordered *o
 		division->at_last_enqueue[part] += since[part];
 	}
 	/* Where a wait is only a guess, the next launch may be all that follows a short kernel. */
-	if (waited_ns && !(segment->records & RECORDS_WAITS) && !segment->has_settings)
+	if (waited_ns && are_waits_guessed(segment))
 		waited_ns =
 			since[TIME_HOST] + since[TIME_LAUNCH] -
 			llround(shortness_of(division->last_kernel_ns) *

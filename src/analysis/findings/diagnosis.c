@@ -220,8 +220,7 @@ void diagnosis_put(struct diagnosis *diagnosis, const struct finding *finding)
 	diagnosis_rank(diagnosis);
 }
 
-/* The share of the working time that its cure would save or, if that is not known, its cost. */
-static double worth(const struct finding *finding, const struct prediction *prediction)
+double finding_worth(const struct finding *finding, const struct prediction *prediction)
 {
 	int64_t working_ns = MAX(prediction->working_ns, 1);
 
@@ -239,8 +238,8 @@ static int weightiest_first(const void *first, const void *second, void *predict
 
 	if (a->kind->weight != b->kind->weight)
 		return a->kind->weight > b->kind->weight ? -1 : 1;
-	if (worth(a, prediction) != worth(b, prediction))
-		return worth(a, prediction) > worth(b, prediction) ? -1 : 1;
+	if (finding_worth(a, prediction) != finding_worth(b, prediction))
+		return finding_worth(a, prediction) > finding_worth(b, prediction) ? -1 : 1;
 	if (a->cost != b->cost)
 		return a->cost > b->cost ? -1 : 1;
 	return (int)a->number - (int)b->number;

@@ -22,11 +22,10 @@ static const char *another_if_alike(const struct independent_pair *pair)
 	return strcmp(pair->names[0], pair->names[1]) == 0 ? "another " : "";
 }
 
-/* What a blocker costs in overlap, so far as kernels do not overlap anyway. */
-static double cost_while_serial(const struct observation *seen, enum blocker blocker)
+/* 1 if kernels run one at a time, falling to 0 as they overlap. */
+static double seriality(const struct observation *seen)
 {
-	return cost_of_blocker(seen, blocker) *
-	       fade(seen->figures->concurrency.mean, OVERLAP_LEAST, MOSTLY_SERIAL);
+	return fade(seen->figures->concurrency.mean, OVERLAP_LEAST, MOSTLY_SERIAL);
 }
 
 /* On one in-order queue, dropping the waits gains no overlap, but more queues need it first. */
@@ -36,7 +35,9 @@ static bool waits_serialise_one_queue(const struct observation *seen)
 	uint64_t after_wait = figures->blockers.by_root[BLOCKER_HOST_WAIT];
 
 	return seen->verdict == VERDICT_SERIAL && figures->queues == 1 &&
-	       !kernels_fill_device(seen) && !is_incomplete(seen) && repeats(seen, after_wait) &&
+	       !kernels_fill_device(seen) &&
+	       !(are_waits_guessed(seen->segment) && shortness(seen) >= 1) &&
+	       !is_incomplete(seen) && repeats(seen, after_wait) &&
 	       (double)after_wait >= AFTER_WAIT_SHARE * (double)figures->kernels &&
 	       matters(seen, cost_of_no_overlap(seen));
 }
@@ -118,11 +119,11 @@ static bool find_host_wait(const struct observation *seen, struct finding *findi
 {
 	const struct figures *figures = seen->figures;
 	double idle = is_timed(seen) ? cost_of_idling(seen, IDLE_HOST_WAIT) : 0;
-	double apart = is_timed(seen) ? cost_while_serial(seen, BLOCKER_HOST_WAIT)
+	double apart = is_timed(seen) ? cost_of_blocker(seen, BLOCKER_HOST_WAIT) * seriality(seen)
 				      : waits_for_each_kernel(seen);
 
 	/* A wait that is only a guess may be no more than the launch after a short kernel. */
-	if (!records(seen, RECORDS_WAITS) && !seen->segment->has_settings)
+	if (are_waits_guessed(seen->segment))
 		apart *= 1 - shortness(seen);
 
 	bool costs =
@@ -191,13 +192,28 @@ static bool find_in_order_queue(const struct observation *seen, struct finding *
 	return true;
 }
 
+/*
+ * A barrier between two kernels keeps them apart as an in-order queue does, even if the host
+ * enqueued the second one so late that the barrier was not what it waited for last.
+ */
+static double cost_of_fences(const struct observation *seen)
+{
+	const struct figures *figures = seen->figures;
+
+	if (!is_timed(seen) || figures->counts.fenced < REPEATS_LEAST ||
+	    figures->counts.on_in_order || kernels_fill_device(seen))
+		return 0;
+	return cost_of_no_overlap(seen) * (double)figures->counts.fenced /
+	       (double)figures->kernels * seriality(seen);
+}
+
 /* Of user events, barriers and wait lists, the costliest; BLOCKER_UNKNOWN if none matters. */
 static enum blocker costliest_dependency(const struct observation *seen, double *cost)
 {
 	bool could_overlap = !are_on_one_in_order_queue(seen);
 	double user_events = cost_of_part(seen, TIME_USER_EVENT);
-	double barriers = cost_of_blocker(seen, BLOCKER_BARRIER);
-	double lists = is_timed(seen) ? cost_while_serial(seen, BLOCKER_EVENT) : 0;
+	double barriers = fmax(cost_of_blocker(seen, BLOCKER_BARRIER), cost_of_fences(seen));
+	double lists = cost_of_blocker(seen, BLOCKER_EVENT) * seriality(seen);
 
 	*cost = fmax(user_events, could_overlap ? barriers + lists : 0);
 	if (matters(seen, *cost))
@@ -218,6 +234,8 @@ static bool find_dependency(const struct observation *seen, struct finding *find
 	enum blocker blocker = costliest_dependency(seen, &finding->cost);
 	const struct figures *figures = seen->figures;
 	bool barriers = blocker == BLOCKER_BARRIER;
+	uint64_t waiting = is_timed(seen) ? figures->blockers.by_root[blocker]
+					  : figures->counts.with_wait_list;
 
 	if (blocker == BLOCKER_UNKNOWN)
 		return false;
@@ -235,9 +253,9 @@ static bool find_dependency(const struct observation *seen, struct finding *find
 	}
 	TEXT_SET(finding->cause, barriers ? "barriers make each round wait for its slowest kernel"
 					  : "wait lists tie each to the one before");
-	TEXT_SET(finding->text, "%" PRIu64 " of %" PRIu64 " kernels wait %s.",
-		 is_timed(seen) ? figures->blockers.by_root[blocker]
-				: figures->counts.with_wait_list,
+	if (barriers && is_timed(seen) && !matters(seen, cost_of_blocker(seen, blocker)))
+		waiting = MAX(waiting, figures->counts.fenced);
+	TEXT_SET(finding->text, "%" PRIu64 " of %" PRIu64 " kernels wait %s.", waiting,
 		 figures->kernels,
 		 barriers ? "behind a barrier for all earlier work"
 			  : "for an earlier command's event, through a wait list");

@@ -167,7 +167,8 @@ static void remember(struct order *order, uint32_t id, const struct constraint *
 
 /*
  * Where the host's waits are not recorded, an enqueue after all earlier work had ended likely
- * follows one. But a tiny kernel ends before the host gets to the next, wait or no wait.
+ * follows one. A tiny kernel may end first with no wait: the time division allows for that, and in
+ * clgantt's own workloads none is assumed.
  */
 static struct host_delay host_delay_of(struct order *order, const struct segment *segment,
 				       const struct command *command)
@@ -182,7 +183,8 @@ static struct host_delay host_delay_of(struct order *order, const struct segment
 	if (segment->records & RECORDS_WAITS || command->queued_ns == NO_TIME)
 		return delay;
 	return order->all.id && command->queued_ns >= order->all.done_ns &&
-			       order->last_length_ns >= TINY_KERNEL_NS
+			       (are_waits_guessed(segment) ||
+				order->last_length_ns >= TINY_KERNEL_NS)
 		       ? (struct host_delay){order->all.id, INT64_MAX}
 		       : (struct host_delay){0};
 }

@@ -48,8 +48,9 @@ struct kernel_figures {
 /* How many kernels are of each sort, and how long they are. */
 struct kernel_counts {
 	uint64_t on_in_order, on_out_of_order, with_wait_list;
-	uint64_t small; /* with work-groups for at most half of the compute units */
-	uint64_t large; /* with one for each */
+	uint64_t fenced; /* with a barrier between them and the kernel before, on their queue */
+	uint64_t small;  /* with work-groups for at most half of the compute units */
+	uint64_t large;  /* with one for each */
 
 	uint64_t overfull; /* with many times as many as there are compute units */
 	uint64_t after_host_wait, after_barrier; /* by the order, also where there are no times */

@@ -42,6 +42,8 @@ const struct finding *diagnosis_with_flag(const struct diagnosis *diagnosis,
 					  enum finding_flag flag);
 uint64_t diagnosis_set(const struct diagnosis *diagnosis);
 
+/* The share of the working time that its cure would save or, if that is not known, its cost. */
+double finding_worth(const struct finding *finding, const struct prediction *prediction);
 /* Its advice, unless following that would gain nothing. */
 const char *finding_advice(const struct finding *finding);
 

@@ -10,6 +10,12 @@
 #include "clgantt/analysis/order/edges.h"
 #include "clgantt/trace/device_trace.h"
 
+/* Whether the host's waits are known only from when it enqueued. */
+static inline bool are_waits_guessed(const struct segment *segment)
+{
+	return !(segment->records & RECORDS_WAITS) && !segment->has_settings;
+}
+
 /* A record, with what the order has found out about it. */
 struct ordered {
 	struct command command; /* with its readiness */
