@@ -28,6 +28,8 @@ static const struct awkward programs[] = {
 	{":", "awkward shrinking-stack 0", "counted 2\nstatus 0\n", 3, 0, 1},
 	{"export " FAULTS("rocm-queues"), "awkward unordered-queue 10",
 	 "refused with -35\ncounted 10\nstatus 0\n", 11, 0, 1},
+	{"export " FAULTS("refuse-ooo,own-entry"), "awkward unordered-queue 20",
+	 "refused with -35\ncounted 20\nstatus 0\n", 21, 0, 1},
 	{"export " FAULTS("no-profiling"), "awkward plain 100", "counted 100\nstatus 0\n", 101, 0,
 	 1},
 	{":", "host stop-worker", "worker stopped\nunloaded\nstatus 0\n", 1, 0, 1},

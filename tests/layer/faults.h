@@ -14,6 +14,7 @@
  *   refuse-ooo       it is refused
  *   rocm-queues      it is refused if it stands alone, and otherwise dropped
  *   no-profiling     a queue with profiling is refused
+ *   own-entry        clInitLayer calls clInitLayerWithProperties, which a preload could replace
  *   lanes=N          only N queues run at once
  *   serial-profiled  kernels run one by one where profiling is on
  *   serial-shared    kernels that are given a read-only buffer run one by one
@@ -92,6 +93,7 @@ enum fault {
 	FAULT_WATCHDOG,
 	FAULT_ROCM_QUEUES,
 	FAULT_NO_PROFILING,
+	FAULT_OWN_ENTRY,
 	FAULT_COUNT
 };
 

@@ -35,7 +35,8 @@ static void read_faults(void)
 		"fail-call",    "trace",         "census",         "extra-calls",
 		"own-memory",   "serial-shared", "gate-holds-all", "noisy",
 		"remote",       "kernel-clock",  "embedded",       "no-compiler",
-		"item-size",    "watchdog",      "rocm-queues",    "no-profiling"};
+		"item-size",    "watchdog",      "rocm-queues",    "no-profiling",
+		"own-entry"};
 	const char *wanted = getenv("FAULTS");
 
 	for (int i = 0; i < FAULT_COUNT; i++)
@@ -266,22 +267,13 @@ EXPORTED cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size
 	return CL_SUCCESS;
 }
 
-EXPORTED cl_int clInitLayerWithProperties(cl_uint num_entries,
-					  const cl_icd_dispatch *target_dispatch,
-					  cl_uint *num_entries_ret,
-					  const cl_icd_dispatch **layer_dispatch_ret,
-					  const cl_ulong *properties);
-
-cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
-				 cl_uint *num_entries_ret,
-				 const cl_icd_dispatch **layer_dispatch_ret,
-				 const cl_ulong *properties)
+static cl_int install(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
+		      cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
 {
 	static cl_icd_dispatch layer;
 	size_t bytes = num_entries * sizeof(void *) < sizeof(driver) ? num_entries * sizeof(void *)
 								     : sizeof(driver);
 
-	read_faults();
 	memcpy(&driver, target_dispatch, bytes);
 	layer = driver;
 	layer.clGetDeviceIDs = list_devices;
@@ -303,10 +295,23 @@ cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch *tar
 	return CL_SUCCESS;
 }
 
-/* A preloaded library with a function of that name would take this call away. */
+EXPORTED cl_int clInitLayerWithProperties(cl_uint count, const cl_icd_dispatch *target,
+					  cl_uint *own_count, const cl_icd_dispatch **own,
+					  const cl_ulong *properties);
+
+cl_int clInitLayerWithProperties(cl_uint count, const cl_icd_dispatch *target, cl_uint *own_count,
+				 const cl_icd_dispatch **own, const cl_ulong *properties)
+{
+	read_faults();
+	return install(count, target, own_count, own);
+}
+
 EXPORTED cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch *target_dispatch,
 			    cl_uint *num_entries_ret, const cl_icd_dispatch **layer_dispatch_ret)
 {
-	return clInitLayerWithProperties(num_entries, target_dispatch, num_entries_ret,
-					 layer_dispatch_ret, NULL);
+	read_faults();
+	return has(FAULT_OWN_ENTRY)
+		       ? clInitLayerWithProperties(num_entries, target_dispatch, num_entries_ret,
+						   layer_dispatch_ret, NULL)
+		       : install(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
 }

@@ -17,3 +17,8 @@ cl_int clFinish(cl_command_queue command_queue)
 {
 	return CL_INVALID_COMMAND_QUEUE;
 }
+
+cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms)
+{
+	return CL_INVALID_VALUE;
+}
