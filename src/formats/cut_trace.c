@@ -88,20 +88,20 @@ static void clip(struct command *command, struct span part)
 		if (*times[i] != NO_TIME)
 			*times[i] = CLAMP(*times[i], part.start_ns, part.end_ns);
 	if (command->queued_ns != whole.queued_ns) {
-		command->cut |= CUT_ENQUEUE;
+		command->flags |= COMMAND_CUT_ENQUEUE;
 		command->enqueue_ns = (uint32_t)CLAMP(
 			whole.queued_ns + whole.enqueue_ns - part.start_ns, 0, whole.enqueue_ns);
 	}
 	if (!command_placed(&whole))
 		return;
 	if (!command_is_work(command) && !lies_in(part, &whole))
-		command->cut |= CUT_OUTSIDE;
+		command->flags |= COMMAND_CUT_OUTSIDE;
 
 	int64_t length_ns = span_length(command_span(&whole));
 	int64_t kept_ns = span_length(command_span(command));
 
 	if (kept_ns < length_ns || command->end_ns != whole.end_ns)
-		command->cut |= CUT_RUN;
+		command->flags |= COMMAND_CUT_RUN;
 	if (kept_ns < length_ns) {
 		scale(&command->solo_ns, ratio(kept_ns, length_ns));
 		scale(command->kind == COMMAND_TRANSFER ? &command->bytes : &command->unit_busy_ns,

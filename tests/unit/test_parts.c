@@ -227,7 +227,7 @@ static unsigned compare_blockers(const struct trace *whole, const struct trace *
 			const struct command *command =
 				history_at(&part->devices[device]->history, i);
 
-			if (!command_is_work(command) || command->cut & CUT_RUN ||
+			if (!command_is_work(command) || command->flags & COMMAND_CUT_RUN ||
 			    !command->readiness.blocker)
 				continue;
 

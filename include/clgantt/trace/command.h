@@ -65,15 +65,15 @@ enum command_flag {
 	COMMAND_SAMPLE = 1 << 12,        /* a launch that ran alone, to measure its time */
 	COMMAND_ONE_AT_A_TIME = 1 << 13, /* it was enqueued while all commands were to run alone */
 	COMMAND_ADDED_WAIT = 1 << 14,    /* it waited for a command that it need not have */
-	COMMAND_FLAG_END = 1 << 15,
+	/* `watch` left it untimed on purpose. Its start and end, if it has them, are estimates. */
+	COMMAND_UNTIMED = 1 << 15,
+	/* What it lost when a part was cut out of its trace. Such times lie on the part's edges. */
+	COMMAND_CUT_ENQUEUE = 1 << 16, /* it was enqueued before the part */
+	COMMAND_CUT_RUN = 1 << 17,     /* it ran for longer than its times say */
+	COMMAND_CUT_OUTSIDE = 1 << 18, /* it is kept only for the order that it gives to others */
+	COMMAND_CUT = COMMAND_CUT_ENQUEUE | COMMAND_CUT_RUN | COMMAND_CUT_OUTSIDE,
+	COMMAND_FLAG_END = 1 << 19,
 	COMMAND_RUNS_ALONE = COMMAND_SAMPLE | COMMAND_ONE_AT_A_TIME
-};
-
-/* What --from or --to cut off a record. A time that was cut lies on the part's edge. */
-enum cut_flag {
-	CUT_ENQUEUE = 1, /* it was enqueued before the part */
-	CUT_RUN = 2,     /* it ran for longer than its times say */
-	CUT_OUTSIDE = 4  /* it is kept only for the order that it gives to others */
 };
 
 /* What a command waited for last. */
@@ -92,7 +92,7 @@ enum blocker {
 };
 
 /* Why a command could start no sooner. analysis/order/order.c works it out. */
-struct readiness {
+struct __attribute__((packed)) readiness {
 	int64_t ready_ns;
 	uint32_t blocker_id; /* 0 if no record stands for the blocker */
 	uint8_t blocker; /* never the device or the driver: those delay it only once it is ready */
@@ -115,7 +115,8 @@ struct command {
 		int64_t unit_busy_ns;
 		int64_t bytes; /* of a transfer; NO_TIME if unknown */
 	};
-	struct readiness readiness;
+	struct readiness readiness; /* packed, so that the next byte fills its gap */
+	uint8_t kind;
 	uint32_t id;         /* rises through the whole trace, perhaps with holes; never 0 */
 	uint32_t segment;    /* the number of its segment, from 1 */
 	uint32_t number;     /* of work: its place in the segment's order of enqueueing, from 1 */
@@ -133,10 +134,9 @@ struct command {
 	uint16_t row;    /* its sub-lane, chosen when it enters the history */
 	uint16_t thread; /* that made the call, numbered from 1; 0 if unknown */
 	uint16_t site;   /* of its call, in the trace's table; 0 if unknown */
-	uint8_t kind, queue_mode, direction;
+	uint8_t queue_mode, direction;
 	uint8_t stream; /* the worker's, plus 1; 0 where its queue stands for its stream */
 	uint8_t step;   /* the worker's: which of its segment's steps it is */
-	uint8_t cut;    /* of enum cut_flag */
 };
 
 /* A wait list: the ids of earlier records. */

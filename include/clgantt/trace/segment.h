@@ -67,7 +67,9 @@ struct health {
 	uint64_t late; /* commands that came after later ones had been analysed */
 	/* The wall speed-up of the same settings with profiling off; 0 if it was not measured. */
 	double control_speedup;
-	double other_load;  /* cores that other programs took from a CPU device, else 0 */
+	double other_load; /* cores that other programs took from a CPU device, else 0 */
+	/* What watching has cost, by the layer's estimate: in its calls, and on the device. */
+	uint64_t watching_host_ns, watching_device_ns;
 	char mismatch[192]; /* the first one */
 };
 

@@ -52,7 +52,7 @@ void call_stats_add(struct call_stats *stats, const struct ordered *ordered)
 	const struct command *call = &ordered->command;
 
 	stats->kernels += call->kind == COMMAND_KERNEL;
-	if (!command_on_host(call) || !command_stamped(call) || call->cut & CUT_OUTSIDE)
+	if (!command_on_host(call) || !command_stamped(call) || call->flags & COMMAND_CUT_OUTSIDE)
 		return;
 	stats->by_name.value_size = sizeof(size_t);
 

@@ -98,7 +98,7 @@ static void add_kernel(struct device_activity *activity, const struct command *c
 		add_gap(activity, (struct span){span.start_ns - gap_ns, span.start_ns});
 	if (queue_gap_ns)
 		histogram_add(&activity->queues[command->queue].gaps, queue_gap_ns);
-	if (!(command->cut & CUT_RUN)) {
+	if (!(command->flags & COMMAND_CUT_RUN)) {
 		activity->lengths_ns += (double)length_ns;
 		activity->whole_kernels++;
 	}

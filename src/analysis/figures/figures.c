@@ -70,7 +70,7 @@ static void count_stamps(struct figures_builder *builder, const struct command *
 
 	stamps->with_submit += submitted;
 	stamps->out_of_sequence += ready_ns < command->queued_ns || command->start_ns < ready_ns;
-	if (command->kind != COMMAND_KERNEL || command->cut)
+	if (command->kind != COMMAND_KERNEL || command->flags & COMMAND_CUT)
 		return;
 	if (queued && command->submit_ns >= command->queued_ns)
 		histogram_add(&builder->to_submit, command->submit_ns - command->queued_ns);
@@ -219,7 +219,7 @@ static void count(struct figures_builder *builder, const struct command *command
 		count_transfer(figures, command);
 	if (command_stamped(command)) {
 		count_stamps(builder, command);
-		if (!(command->cut & CUT_RUN))
+		if (!(command->flags & COMMAND_CUT_RUN))
 			batcher_add(&builder->batcher, command);
 	}
 }
@@ -305,7 +305,7 @@ void figures_add(struct figures_builder *builder, const struct command *command)
 		return;
 	if (!command_on_host(command))
 		builder->figures.lanes = MAX(builder->figures.lanes, command->queue + 1U);
-	if (counts && !(command->cut & CUT_OUTSIDE))
+	if (counts && !(command->flags & COMMAND_CUT_OUTSIDE))
 		count(builder, command);
 	if (command_is_work(command) && (!placed || in_range(builder, command_span(command))))
 		count_added_order(&builder->figures.added, command, builder->range);

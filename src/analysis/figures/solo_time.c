@@ -33,7 +33,7 @@ void solo_add(struct solo *solo, const struct command *command, int64_t counted_
 {
 	struct quick_launch launch = {span_length(command_span(command)), alone};
 	unsigned units = solo->device->compute_units;
-	bool whole = !(command->cut & CUT_RUN);
+	bool whole = !(command->flags & COMMAND_CUT_RUN);
 
 	if (!launch.ns)
 		return;

@@ -207,7 +207,7 @@ static struct readiness readiness_of(const struct command *command,
 					       inherits ? last->root : last->via};
 	} else if (command->queued_ns == NO_TIME) {
 		return (struct readiness){NO_TIME};
-	} else if (command->cut & CUT_ENQUEUE) {
+	} else if (command->flags & COMMAND_CUT_ENQUEUE) {
 		readiness = (struct readiness){command->queued_ns};
 	}
 	/* It may have waited for the unknown part of its list right up to its start. */

@@ -47,6 +47,8 @@ static const struct field health_fields[] = {
 	FIELD("mismatches", FIELD_COUNT, health, mismatches),
 	FIELD("mismatch", FIELD_TEXT, health, mismatch),
 	FIELD("other_load", FIELD_REAL, health, other_load),
+	FIELD("watching_host_ns", FIELD_COUNT, health, watching_host_ns),
+	FIELD("watching_device_ns", FIELD_COUNT, health, watching_device_ns),
 	FIELD("control_speedup", FIELD_REAL, health, control_speedup),
 	{NULL},
 };

@@ -59,6 +59,10 @@ const char *const flag_names[] = {"bad-stamps",
 				  "sample",
 				  "one-at-a-time",
 				  "added-wait",
+				  "untimed",
+				  "", /* three of a cut trace, which is not recorded */
+				  "",
+				  "",
 				  "after-barrier", /* these two are of enum old_flag */
 				  "user-event",
 				  NULL};
