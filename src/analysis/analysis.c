@@ -15,10 +15,30 @@ void result_diagnose(struct result *result, double twin_wall_speedup)
 	diagnose(&seen, &result->diagnosis);
 }
 
+static void run_figures_free(struct run_figures *run)
+{
+	free(run->calls.each);
+	for (int strength = 0; strength < RACE_STRENGTH_COUNT; strength++)
+		free(run->hazards.races.by_strength[strength].pairs);
+	*run = (struct run_figures){0};
+}
+
+static void run_figures_copy(struct run_figures *to, const struct run_figures *from)
+{
+	struct race_list *lists = to->hazards.races.by_strength;
+
+	run_figures_free(to);
+	*to = *from;
+	to->calls.each = memory_copy(to->calls.each, to->calls.count, sizeof(*to->calls.each));
+	for (struct race_list *list = lists; list < lists + RACE_STRENGTH_COUNT; list++)
+		list->pairs = memory_copy(list->pairs, list->count, sizeof(*list->pairs));
+}
+
 void result_copy(struct result *to, const struct result *from)
 {
 	result_free(to);
-	*to = (struct result){from->device, from->segment, from->health, .run = from->run};
+	*to = (struct result){from->device, from->segment, from->health};
+	run_figures_copy(&to->run, &from->run);
 	figures_copy(&to->figures, &from->figures);
 	diagnosis_copy(&to->diagnosis, &from->diagnosis);
 }
@@ -26,6 +46,7 @@ void result_copy(struct result *to, const struct result *from)
 void result_free(struct result *result)
 {
 	figures_free(&result->figures);
+	run_figures_free(&result->run);
 	diagnosis_free(&result->diagnosis);
 }
 
@@ -109,17 +130,20 @@ static void begin_segment(void *context, const struct device_trace *device)
 static void analysis_run(const struct analysis *analysis, struct run_figures *run)
 {
 	if (!analysis->order) {
-		*run = analysis->ended_run;
+		run_figures_copy(run, &analysis->ended_run);
 		return;
 	}
-	run_builder_read(&analysis->builder, run);
-	run->whole_time = run->time;
-	run->program = analysis->trace->program;
-	run->sites = &analysis->trace->sites;
-	run->incomplete = analysis->trace->incomplete;
-	memset(&run->hazards, 0, sizeof(run->hazards));
+
+	struct run_figures now = {.program = analysis->trace->program,
+				  .sites = &analysis->trace->sites,
+				  .incomplete = analysis->trace->incomplete};
+
+	run_builder_read(&analysis->builder, &now);
+	now.whole_time = now.time;
 	if (analysis->hazards)
-		hazards_read(analysis->hazards, &run->hazards);
+		hazards_read(analysis->hazards, &now.hazards);
+	run_figures_copy(run, &now);
+	free(now.calls.each);
 }
 
 static void add_command(void *context, const struct device_trace *device,
@@ -238,7 +262,7 @@ static void end_segment(void *context, const struct device_trace *device)
 	result->device = device;
 	result->segment = range->segment;
 	result->health = range->health;
-	result->run = analysis->ended_run;
+	analysis_run(analysis, &result->run);
 	figures_finish(analysis->builders[device->index], &result->figures);
 	result_diagnose(result, result->health.control_speedup > 0 ? result->health.control_speedup
 								   : (double)NAN);
@@ -263,6 +287,7 @@ void analysis_free(struct analysis *analysis)
 		analysis_drop_last(analysis);
 	free(analysis->results);
 	free(analysis->recent);
+	run_figures_free(&analysis->ended_run);
 	replay_log_free(&analysis->log);
 	suppressions_free(analysis->suppressions);
 	*analysis = (struct analysis){0};

@@ -4,7 +4,7 @@
 #include "clgantt/base/text.h"
 #include "clgantt/formats/table/columns.h"
 #include "clgantt/report/bugs_json.h"
-#include "clgantt/report/prediction_report.h"
+#include "clgantt/report/finding_list.h"
 #include "clgantt/report/text_report.h"
 #include "clgantt/report/time_bar.h"
 

@@ -39,7 +39,7 @@ static void *work(void *argument)
 	int64_t start_ns = clock_now_ns();
 
 	prediction_answer(&job->request, &job->answer);
-	if (job->subject.wants_chart && prediction->obstacle == OBSTACLE_NONE &&
+	if (job->subject.wants_chart && prediction->status == PREDICTION_MADE &&
 	    prediction->changes)
 		job->chart = predicted_chart_new(&job->request, prediction->changes);
 	job->took_ns = clock_now_ns() - start_ns;

@@ -2,7 +2,7 @@
 #include "../support/played_program.h"
 #include "../support/test.h"
 
-#include "clgantt/analysis/replay/saving_words.h"
+#include "clgantt/analysis/replay/saving.h"
 
 enum { TURNS = 24, UNITS = 16 };
 
@@ -81,7 +81,7 @@ static void a_shared_input_orders_kernels_only_if_they_may_write_it(void **state
 	assert_saves(saving_of(diagnosis, "in-order-queue"), SAVING_ESTIMATE, 18);
 	work.accesses[1].mode = ACCESS_MAY_WRITE;
 	diagnosis = one_queue(played_begin(gpu, WATCHED, NULL), 4, work);
-	assert_int_equal(saving_of(diagnosis, "in-order-queue").hindrance, HINDRANCE_CHAIN);
+	assert_int_equal(saving_of(diagnosis, "in-order-queue").payoff, NO_PAYOFF_CHAIN);
 	assert_saves(diagnosis->prediction.together, SAVING_ESTIMATE, 0);
 	assert_has(finding_advice(diagnosis_find(diagnosis, "in-order-queue")),
 		   "Leave it as it is");
@@ -110,7 +110,7 @@ static void a_full_device_gains_nothing(void **state)
 	const struct diagnosis *diagnosis = one_queue(played_begin(gpu, WATCHED, NULL), TURNS,
 						      (struct played_work){.groups = UNITS});
 
-	assert_int_equal(saving_of(diagnosis, "in-order-queue").hindrance, HINDRANCE_FULL_DEVICE);
+	assert_int_equal(saving_of(diagnosis, "in-order-queue").payoff, NO_PAYOFF_FULL_DEVICE);
 	assert_saves(diagnosis->prediction.together, SAVING_ESTIMATE, 0);
 	assert_has(finding_advice(diagnosis_find(diagnosis, "in-order-queue")),
 		   "Leave it as it is");
@@ -187,8 +187,7 @@ static void cures_that_need_each_other_are_advised_together(void **state)
 	const struct diagnosis *diagnosis = waits(played_begin(gpu, WATCHED, NULL), 4, 1, false);
 	char sentence[SENTENCE_SIZE];
 
-	assert_int_equal(saving_of(diagnosis, "in-order-queue").hindrance,
-			 HINDRANCE_OTHER_FINDINGS);
+	assert_int_equal(saving_of(diagnosis, "in-order-queue").payoff, PAYOFF_WITH_OTHER_CURES);
 	assert_lacks(finding_advice(diagnosis_find(diagnosis, "in-order-queue")), "Leave it");
 	/* The host then sets the pace: 23 ms, and the last kernel. */
 	assert_saves(diagnosis->prediction.together, SAVING_ESTIMATE, 46);
@@ -267,10 +266,10 @@ static void copies_hide_unless_the_next_input_is_this_result(void **state)
 	assert_saves(saving_of(diagnosis, "copies-not-overlapped"), SAVING_ESTIMATE, 46);
 	assert_has(assumptions_of(diagnosis), "a second set of buffers");
 	diagnosis = transfers(played_begin(gpu, WATCHED, NULL), 0, 0);
-	assert_int_equal(saving_of(diagnosis, "copies-not-overlapped").hindrance, HINDRANCE_CHAIN);
+	assert_int_equal(saving_of(diagnosis, "copies-not-overlapped").payoff, NO_PAYOFF_CHAIN);
 	diagnosis = transfers(played_begin(gpu, WATCHED, &no_engine), MIB, 0);
-	assert_int_equal(saving_of(diagnosis, "copies-not-overlapped").hindrance,
-			 HINDRANCE_FULL_DEVICE);
+	assert_int_equal(saving_of(diagnosis, "copies-not-overlapped").payoff,
+			 NO_PAYOFF_FULL_DEVICE);
 }
 
 static void pinned_memory_needs_a_rate(void **state)
@@ -417,7 +416,7 @@ static void a_replay_that_misses_the_run_predicts_nothing(void **state)
 
 	assert_non_null(diagnosis_find(diagnosis, "rebuilds"));
 	assert_int_equal(saving_of(diagnosis, "rebuilds").basis, SAVING_UNKNOWN);
-	assert_has(prediction_describe_obstacle(&diagnosis->prediction).text,
+	assert_has(prediction_why_not(&diagnosis->prediction).text,
 		   "does not reproduce this run (72");
 }
 

@@ -229,8 +229,8 @@ static void any_program_can_be_replayed_with_every_change(void **state)
 			      (double)llabs(prediction->replay_ns - prediction->total_ns) >
 				      REPLAY_ERROR_MOST * (double)result->run.time.working_ns;
 
-		assert_int_equal(prediction->obstacle,
-				 misses ? OBSTACLE_POOR_REPLAY : OBSTACLE_NONE);
+		assert_int_equal(prediction->status,
+				 misses ? PREDICTION_POOR_REPLAY : PREDICTION_MADE);
 		assert_true(!misses || !prediction->together.basis);
 		missed += misses;
 		close += fabs(ratio(prediction->replay_ns, prediction->total_ns) - 1) <= 0.05;

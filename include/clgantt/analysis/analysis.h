@@ -19,13 +19,6 @@ struct result {
 	struct diagnosis diagnosis;
 };
 
-/* What a run's figures are made from. */
-struct run_builder {
-	struct time_division division;
-	struct call_stats calls;
-	struct site_stats sites;
-};
-
 struct analysis {
 	struct trace *trace;
 	bool keeps_results;

@@ -1,12 +1,18 @@
-/* A diagnosis in full, as the report and the screen show it. */
+/* A diagnosis in full, with its prediction, as the reports and the screen show it. */
 #ifndef CLGANTT_REPORT_FINDING_LIST_H
 #define CLGANTT_REPORT_FINDING_LIST_H
 
 #include "clgantt/analysis/findings/diagnosis.h"
 #include "clgantt/chart/canvas.h"
 
+#include <jansson.h>
+
 /* Each draws from row `y` on, and returns the row after it. */
 int finding_list_draw_verdict(struct area area, int y, const struct diagnosis *diagnosis);
 int finding_list_draw(struct area area, int y, const struct diagnosis *diagnosis);
+
+/* The keys `saves_ns` and `saves_basis`, in a new object. */
+json_t *saving_json(const struct saving *saving);
+json_t *prediction_json(const struct prediction *prediction);
 
 #endif

@@ -48,6 +48,8 @@ void races_free(struct races *races)
 {
 	id_map_clear(&races->suppressed);
 	heap_free(&races->held);
+	for (int strength = 0; strength < RACE_STRENGTH_COUNT; strength++)
+		free(races->figures.by_strength[strength].pairs);
 	free(races);
 }
 
@@ -192,8 +194,10 @@ static void report(struct races *races, const struct node *earlier, const struct
 	list->more |= at == RACE_PAIRS_MAX;
 	if (at == RACE_PAIRS_MAX)
 		return;
-	if (at == list->count)
-		list->pairs[list->count++] = pair;
+	if (at == list->count) {
+		list->pairs = memory_resize(list->pairs, ++list->count, sizeof(pair));
+		list->pairs[at] = pair;
+	}
 	list->pairs[at].count++;
 }
 

@@ -1,5 +1,5 @@
 /* Counts the runs of commands that share an END or a SUBMIT. */
-#include "clgantt/analysis/figures/batch.h"
+#include "clgantt/analysis/figures/builder_parts.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Counts the host's calls, whichever device's history holds them. */
-#include "clgantt/analysis/figures/call_stats.h"
+#include "clgantt/analysis/figures/run_figures.h"
 
 #include "clgantt/base/text.h"
 
@@ -100,8 +100,8 @@ void call_stats_read(const struct call_stats *stats, struct call_list *list)
 	}
 	qsort(all, stats->count, sizeof(*all), longest_first);
 	list->count = (unsigned)MIN(stats->count, CALLS_LISTED);
-	memcpy(list->each, all, list->count * sizeof(*all));
-	free(all);
+	free(list->each);
+	list->each = memory_resize(all, list->count, sizeof(*all));
 }
 
 void call_stats_clear(struct call_stats *stats)

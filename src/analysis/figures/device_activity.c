@@ -1,8 +1,7 @@
 /* Follows what runs on a device, command by command. */
-#include "clgantt/analysis/figures/device_activity.h"
+#include "clgantt/analysis/figures/builder_parts.h"
 
 #include "clgantt/analysis/figures/overlap.h"
-#include "clgantt/analysis/figures/solo_time.h"
 #include "clgantt/analysis/order/blockers.h"
 
 #include <math.h>

@@ -1,7 +1,6 @@
 /* Counts commands, and passes them to the device activity in the order of their starts. */
 #include "clgantt/analysis/figures/figures.h"
-#include "clgantt/analysis/figures/batch.h"
-#include "clgantt/analysis/figures/device_activity.h"
+#include "clgantt/analysis/figures/builder_parts.h"
 #include "clgantt/analysis/figures/overlap.h"
 #include "clgantt/analysis/order/blockers.h"
 

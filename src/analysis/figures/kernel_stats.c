@@ -1,5 +1,5 @@
 /* Keeps a histogram of lengths for each kernel name. */
-#include "clgantt/analysis/figures/kernel_stats.h"
+#include "clgantt/analysis/figures/overlap.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* Weighs each call site by the time that its calls or commands took. */
-#include "clgantt/analysis/figures/site_stats.h"
+#include "clgantt/analysis/figures/run_figures.h"
 
 #include "clgantt/analysis/thresholds.h"
 

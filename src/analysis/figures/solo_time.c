@@ -1,5 +1,5 @@
 /* Adds up what the kernels would take one by one. */
-#include "clgantt/analysis/figures/solo_time.h"
+#include "clgantt/analysis/figures/builder_parts.h"
 
 #include <math.h>
 

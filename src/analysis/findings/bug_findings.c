@@ -126,10 +126,12 @@ static void list_pairs(const struct race_list *list, struct finding *finding)
 static bool find_race(const struct observation *seen, struct finding *finding)
 {
 	const struct race_list *list = &seen->run->hazards.races.by_strength[RACE_CERTAIN];
-	const struct race_side *sides = list->pairs->sides;
 
 	if (!list->count)
 		return false;
+
+	const struct race_side *sides = list->pairs->sides;
+
 	TEXT_SET(finding->cause, "%.50s and %.50s RACE, so results may be wrong", sides[0].name,
 		 sides[1].name);
 	describe_pair(seen, list->pairs, finding);
@@ -142,10 +144,12 @@ static bool find_race(const struct observation *seen, struct finding *finding)
 static bool find_possible_race(const struct observation *seen, struct finding *finding)
 {
 	const struct race_list *list = &seen->run->hazards.races.by_strength[RACE_POSSIBLE];
-	const struct race_side *sides = list->pairs->sides;
 
 	if (!list->count)
 		return false;
+
+	const struct race_side *sides = list->pairs->sides;
+
 	TEXT_SET(finding->cause, "%.50s and %.50s may race", sides[0].name, sides[1].name);
 	describe_pair(seen, list->pairs, finding);
 	TEXT_APPEND(finding->text, " %s",
@@ -204,7 +208,7 @@ const struct finding_kind bug_findings[] = {
 		   "and try another driver version.",
 	 .example = "clgantt check"},
 	{"stuck", WEIGHT_ALARM, find_stuck, .flags = IS_URGENT | HIDES_VERDICT,
-	 .obstacle = OBSTACLE_INCOMPLETE,
+	 .prediction = PREDICTION_INCOMPLETE,
 	 .sign = "The program is blocked or polling, nothing has moved for half a second, and all "
 		 "that is in flight waits for a user event that is not set, or for a queue that "
 		 "was never flushed. Or order that was added on request has for 2 s held a command "

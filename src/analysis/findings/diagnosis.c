@@ -2,7 +2,7 @@
 #include "clgantt/analysis/findings/diagnosis.h"
 
 #include "clgantt/analysis/findings/rules.h"
-#include "clgantt/analysis/replay/saving_words.h"
+#include "clgantt/analysis/replay/saving.h"
 
 #include <stdlib.h>
 
@@ -10,6 +10,34 @@
 enum { DISAGREEMENTS_NEEDED = 3 };
 
 const char *const verdict_names[] = {"unknown", "serial", "no-gain", "unverified", "concurrent"};
+
+static const struct finding_kind *const subjects[] = {bug_findings,      host_findings,
+						      transfer_findings, ordering_findings,
+						      driver_findings,   timestamp_findings};
+
+const struct finding_kind *finding_kind_at(unsigned number)
+{
+	for (size_t i = 0; i < COUNT_OF(subjects); i++)
+		for (const struct finding_kind *kind = subjects[i]; kind->id; kind++)
+			if (!number--)
+				return kind;
+	return NULL;
+}
+
+unsigned finding_number(const char *id)
+{
+	for (unsigned number = 0; finding_kind_at(number); number++)
+		if (text_same_name(id, finding_kind_at(number)->id))
+			return number;
+	return FINDINGS_MAX;
+}
+
+void findings_list_ids(uint64_t set, char *text, size_t size)
+{
+	for (unsigned number = 0; finding_kind_at(number); number++)
+		if (set & FINDING_BIT(number))
+			text_list(text, size, finding_kind_at(number)->id);
+}
 
 static enum verdict verdict_by_wall(const struct figures *figures)
 {
@@ -185,7 +213,7 @@ void diagnose(const struct observation *given, struct diagnosis *diagnosis)
 	diagnosis_free(diagnosis);
 	*diagnosis = (struct diagnosis){seen.verdict, .sites = seen.run->sites};
 	if (seen.segment->has_settings)
-		diagnosis->prediction.obstacle = OBSTACLE_OWN_WORKLOAD;
+		diagnosis->prediction.status = PREDICTION_OWN_WORKLOAD;
 	describe(figures, diagnosis);
 	describe_transfers(figures, diagnosis);
 	describe_all_clear(&seen, diagnosis);

@@ -77,7 +77,7 @@ const struct finding_kind timestamp_findings[] = {
 		   "clock, up to a clFinish.",
 	 .example = "clgantt --profiling off"},
 	{"batched-timestamps", WEIGHT_ALARM, find_batched_timestamps, .flags = HIDES_VERDICT,
-	 .obstacle = OBSTACLE_NO_TIMES, .remedy = REMEDY_PROFILING, .roles = {SITES_OF_KERNELS},
+	 .prediction = PREDICTION_NO_TIMES, .remedy = REMEDY_PROFILING, .roles = {SITES_OF_KERNELS},
 	 .sign = "Several commands share one END.",
 	 .advice = "Call clFlush after each command whose own time you need, or compare whole runs "
 		   "by the host's clock.",

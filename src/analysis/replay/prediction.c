@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* hindrance_of tries a cure with and without five sets of other changes. */
+/* payoff_of tries a cure with and without five sets of other changes. */
 enum { SCENARIOS_PER_FINDING = 10 };
 
 /* A replay of the whole run with one set of changes. */
@@ -23,21 +23,22 @@ struct scenarios {
 	struct scenario each[SCENARIOS_PER_FINDING * FINDINGS_MAX];
 };
 
-static enum obstacle obstacle_of(const struct observation *seen, const struct diagnosis *diagnosis)
+static enum prediction_status status_of(const struct observation *seen,
+					const struct diagnosis *diagnosis)
 {
 	const struct figures *figures = seen->figures;
 
 	if (seen->segment->has_settings)
-		return OBSTACLE_OWN_WORKLOAD;
+		return PREDICTION_OWN_WORKLOAD;
 	if (seen->run->time.total_ns <= 0 || (figures->kernels && !is_timed(seen)))
-		return OBSTACLE_NO_TIMES;
+		return PREDICTION_NO_TIMES;
 	for (unsigned i = 0; i < diagnosis->count; i++)
-		if (diagnosis->findings[i].kind->obstacle)
-			return diagnosis->findings[i].kind->obstacle;
+		if (diagnosis->findings[i].kind->prediction)
+			return diagnosis->findings[i].kind->prediction;
 	if (is_incomplete(seen))
-		return OBSTACLE_INCOMPLETE;
-	return figures->commands && !figures->stamps.with_queued ? OBSTACLE_NO_ENQUEUES
-								 : OBSTACLE_NONE;
+		return PREDICTION_INCOMPLETE;
+	return figures->commands && !figures->stamps.with_queued ? PREDICTION_NO_ENQUEUES
+								 : PREDICTION_MADE;
 }
 
 /* The overlap that the run had is possible, whatever else is known of the device. */
@@ -82,9 +83,9 @@ void prediction_ask(struct prediction_request *request, const struct observation
 {
 	struct device_model *model = &request->models[request->device];
 
-	request->obstacle = obstacle_of(seen, diagnosis);
-	if (request->obstacle == OBSTACLE_NONE && !request->log->records)
-		request->obstacle = OBSTACLE_NO_TIMES;
+	request->status = status_of(seen, diagnosis);
+	if (request->status == PREDICTION_MADE && !request->log->records)
+		request->status = PREDICTION_NO_TIMES;
 	learn_overlap(model, seen->figures);
 	for (unsigned i = 0; i < diagnosis->count; i++) {
 		const struct finding *finding = &diagnosis->findings[i];
@@ -176,22 +177,22 @@ static bool gains_after(struct scenarios *scenarios, unsigned cure, unsigned oth
 		 SAVING_LEAST * (double)scenarios->request->working_ns);
 }
 
-static enum hindrance hindrance_of(struct scenarios *scenarios, unsigned cure)
+static enum payoff payoff_of(struct scenarios *scenarios, unsigned cure)
 {
 	unsigned all = scenarios->prediction->changes;
 	unsigned unwaited = all | CHANGE_WAITS | CHANGE_LISTS;
 	unsigned endless = unwaited | CHANGE_ENDLESS_DEVICE;
 
 	if (gains_after(scenarios, cure, 0))
-		return HINDRANCE_NONE;
+		return PAYOFF_ALONE;
 	if (gains_after(scenarios, cure, all))
-		return HINDRANCE_OTHER_FINDINGS;
+		return PAYOFF_WITH_OTHER_CURES;
 	if (gains_after(scenarios, cure, unwaited))
-		return HINDRANCE_WAITS;
+		return PAYOFF_WITHOUT_WAITS;
 	if (gains_after(scenarios, cure, endless))
-		return HINDRANCE_FULL_DEVICE;
-	return gains_after(scenarios, cure, endless | CHANGE_NO_SHARED_DATA) ? HINDRANCE_CHAIN
-									     : HINDRANCE_OTHER_PACE;
+		return NO_PAYOFF_FULL_DEVICE;
+	return gains_after(scenarios, cure, endless | CHANGE_NO_SHARED_DATA) ? NO_PAYOFF_CHAIN
+									     : NO_PAYOFF_OTHER_PACE;
 }
 
 static void describe_log(const struct replay_log *log, struct prediction *prediction)
@@ -210,15 +211,15 @@ static struct saving judge_cure(struct scenarios *scenarios, unsigned cure)
 	struct saving saving = saving_of(scenarios, cure);
 
 	if (saving.basis)
-		saving.hindrance = hindrance_of(scenarios, cure);
+		saving.payoff = payoff_of(scenarios, cure);
 	if (saving_is_futile(&saving))
 		saving.ns = 0;
 	/* Commands that only seem a chain, for want of facts, may gain any amount. */
-	if (saving.hindrance == HINDRANCE_CHAIN &&
+	if (saving.payoff == NO_PAYOFF_CHAIN &&
 	    scenario_of(scenarios, cure)->assumptions & ASSUME_ALL_WRITTEN)
 		return (struct saving){0};
 	/* Without wait lists, an order that is not known may be what hides the gain. */
-	if (saving.hindrance == HINDRANCE_OTHER_PACE &&
+	if (saving.payoff == NO_PAYOFF_OTHER_PACE &&
 	    !(request->models[request->device].records & RECORDS_WAIT_LISTS))
 		return (struct saving){0};
 	return saving;
@@ -257,9 +258,9 @@ void prediction_answer(const struct prediction_request *request, struct predicti
 {
 	struct prediction *prediction = &answer->prediction;
 
-	*answer = (struct prediction_answer){{request->obstacle, .working_ns = request->working_ns,
+	*answer = (struct prediction_answer){{request->status, .working_ns = request->working_ns,
 					      .model = request->models[request->device]}};
-	if (request->obstacle != OBSTACLE_NONE)
+	if (request->status != PREDICTION_MADE)
 		return;
 
 	struct scenarios scenarios = {request, prediction};
@@ -283,7 +284,7 @@ void prediction_answer(const struct prediction_request *request, struct predicti
 	    REPLAY_ERROR_MOST * (double)request->working_ns)
 		find_savings(&scenarios, answer);
 	else
-		prediction->obstacle = OBSTACLE_POOR_REPLAY;
+		prediction->status = PREDICTION_POOR_REPLAY;
 }
 
 void prediction_apply(const struct prediction_answer *answer, struct diagnosis *diagnosis)
@@ -296,9 +297,9 @@ void prediction_apply(const struct prediction_answer *answer, struct diagnosis *
 					  ? answer->savings[finding->number]
 					  : (struct saving){0};
 		if (finding->kind->flags & NEEDS_NO_CURE &&
-		    answer->prediction.obstacle == OBSTACLE_NONE)
+		    answer->prediction.status == PREDICTION_MADE)
 			finding->saving =
-				(struct saving){SAVING_ESTIMATE, 0, HINDRANCE_FULL_DEVICE};
+				(struct saving){SAVING_ESTIMATE, 0, NO_PAYOFF_FULL_DEVICE};
 	}
 	diagnosis_rank(diagnosis);
 }

@@ -1,5 +1,5 @@
-/* The words of each change, assumption, hindrance and obstacle. */
-#include "clgantt/analysis/replay/saving_words.h"
+/* The words of each change, assumption and payoff, and of a prediction that is missing. */
+#include "clgantt/analysis/replay/saving.h"
 
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"
@@ -74,17 +74,17 @@ static struct label rough_time(int64_t time_ns)
 
 struct saving_text saving_describe(const struct saving *saving, const struct prediction *prediction)
 {
-	static const char *const hindrances[] = {
-		[HINDRANCE_OTHER_FINDINGS] = "saves time only together with the other cures",
-		[HINDRANCE_WAITS] =
+	static const char *const payoffs[] = {
+		[PAYOFF_WITH_OTHER_CURES] = "saves time only together with the other cures",
+		[PAYOFF_WITHOUT_WAITS] =
 			"saves time only if blocking calls and needless wait lists go too",
-		[HINDRANCE_FULL_DEVICE] = "saves nothing: the device has no room for more",
-		[HINDRANCE_CHAIN] = "saves nothing: each command needs the memory of one before it",
-		[HINDRANCE_OTHER_PACE] = "saves nothing: something else sets the pace"};
+		[NO_PAYOFF_FULL_DEVICE] = "saves nothing: the device has no room for more",
+		[NO_PAYOFF_CHAIN] = "saves nothing: each command needs the memory of one before it",
+		[NO_PAYOFF_OTHER_PACE] = "saves nothing: something else sets the pace"};
 	struct saving_text words = {""};
 
-	if (saving->hindrance)
-		TEXT_SET(words.text, "%s", hindrances[saving->hindrance]);
+	if (saving->payoff != PAYOFF_ALONE)
+		TEXT_SET(words.text, "%s", payoffs[saving->payoff]);
 	else if (saving->basis)
 		TEXT_SET(words.text, "saves %s %s of %s",
 			 saving->basis == SAVING_UPPER_BOUND ? "at most" : "about",
@@ -94,27 +94,28 @@ struct saving_text saving_describe(const struct saving *saving, const struct pre
 
 const char *saving_advice(const struct saving *saving)
 {
-	if (saving->hindrance == HINDRANCE_CHAIN)
+	if (saving->payoff == NO_PAYOFF_CHAIN)
 		return "Leave it as it is: while these commands share written memory, running them "
 		       "together would give wrong results. That changes only if separate pieces of "
 		       "work get buffers of their own, and pointers that are only read are const.";
 	return "Leave it as it is: with this cured, the run would take as long.";
 }
 
-struct saving_text prediction_describe_obstacle(const struct prediction *prediction)
+struct saving_text prediction_why_not(const struct prediction *prediction)
 {
-	static const char *const obstacles[] = {
-		[OBSTACLE_NOT_TRIED] = "",
-		[OBSTACLE_NONE] = "",
-		[OBSTACLE_OWN_WORKLOAD] = "clgantt's own workloads can be run with other settings",
-		[OBSTACLE_NO_TIMES] = "the commands' times are not known",
-		[OBSTACLE_NO_ENQUEUES] = "the trace does not say when commands were enqueued",
-		[OBSTACLE_INCOMPLETE] = "commands are missing",
-		[OBSTACLE_POOR_REPLAY] = "the simulation does not reproduce this run"};
+	static const char *const reasons[] = {
+		[PREDICTION_NOT_TRIED] = "",
+		[PREDICTION_MADE] = "",
+		[PREDICTION_OWN_WORKLOAD] =
+			"clgantt's own workloads can be run with other settings",
+		[PREDICTION_NO_TIMES] = "the commands' times are not known",
+		[PREDICTION_NO_ENQUEUES] = "the trace does not say when commands were enqueued",
+		[PREDICTION_INCOMPLETE] = "commands are missing",
+		[PREDICTION_POOR_REPLAY] = "the simulation does not reproduce this run"};
 	struct saving_text words = {""};
 
-	TEXT_SET(words.text, "%s", obstacles[prediction->obstacle]);
-	if (prediction->obstacle == OBSTACLE_POOR_REPLAY && prediction->replay_ns)
+	TEXT_SET(words.text, "%s", reasons[prediction->status]);
+	if (prediction->status == PREDICTION_POOR_REPLAY && prediction->replay_ns)
 		TEXT_APPEND(words.text, " (%s in place of %s)",
 			    units_time(prediction->replay_ns).text,
 			    units_time(prediction->total_ns).text);
@@ -180,7 +181,7 @@ static void list_facts(const struct prediction *prediction, struct assumption_li
 void prediction_list_assumptions(const struct prediction *prediction, struct assumption_list *list)
 {
 	list->count = 0;
-	if (prediction->obstacle != OBSTACLE_NONE)
+	if (prediction->status != PREDICTION_MADE)
 		return;
 	list_phrases(list, changes, COUNT_OF(changes), prediction->changes);
 	list_phrases(list, assumptions, COUNT_OF(assumptions), prediction->assumptions);

@@ -1,7 +1,7 @@
 /* Draws a replay's lanes, under a heading that says that they were not measured. */
 #include "clgantt/ui/common/chart_pane.h"
 
-#include "clgantt/analysis/replay/saving_words.h"
+#include "clgantt/analysis/replay/saving.h"
 
 /* A heading and a ruler stand above the lanes. */
 enum { HEADING_ROWS = 2 };
@@ -12,10 +12,10 @@ static void describe(const struct predicted_run *predicted, bool same, char *tex
 
 	if (!prediction)
 		text_format(text, size, "replaying the run");
-	else if (prediction->obstacle == OBSTACLE_NOT_TRIED)
+	else if (prediction->status == PREDICTION_NOT_TRIED)
 		text_format(text, size, "none: only a trace's last run is kept for replaying");
-	else if (prediction->obstacle != OBSTACLE_NONE)
-		text_format(text, size, "none: %s", prediction_describe_obstacle(prediction).text);
+	else if (prediction->status != PREDICTION_MADE)
+		text_format(text, size, "none: %s", prediction_why_not(prediction).text);
 	else if (!predicted->chart)
 		text_format(text, size, "none: no cure that can be replayed would save time");
 	else

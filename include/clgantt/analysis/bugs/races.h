@@ -35,7 +35,7 @@ struct race_figures {
 	struct race_list {
 		unsigned count;
 		bool more;
-		struct race_pair pairs[RACE_PAIRS_MAX]; /* in the order in which they first raced */
+		struct race_pair *pairs; /* in the order in which they first raced */
 	} by_strength[RACE_STRENGTH_COUNT];
 };
 
@@ -48,6 +48,7 @@ void races_free(struct races *races);
 void races_check(struct races *races, struct node *node);
 /* Says that all calls up to this moment have been added. */
 void races_settle(struct races *races, int64_t until_ns);
+/* The lists remain those of `races`. */
 void races_read(const struct races *races, struct race_figures *figures);
 
 #endif

@@ -5,13 +5,9 @@
 #ifndef CLGANTT_ANALYSIS_FINDINGS_H
 #define CLGANTT_ANALYSIS_FINDINGS_H
 
-#include "clgantt/analysis/bugs/hazards.h"
-#include "clgantt/analysis/figures/call_stats.h"
 #include "clgantt/analysis/figures/figures.h"
-#include "clgantt/analysis/figures/site_stats.h"
-#include "clgantt/analysis/figures/time_division.h"
+#include "clgantt/analysis/figures/run_figures.h"
 #include "clgantt/analysis/replay/saving.h"
-#include "clgantt/trace/program_state.h"
 
 enum verdict {
 	VERDICT_UNKNOWN,
@@ -19,20 +15,6 @@ enum verdict {
 	VERDICT_NO_GAIN,
 	VERDICT_UNVERIFIED,
 	VERDICT_CONCURRENT
-};
-
-/* Of all the devices that a program used, and of its host. */
-struct run_figures {
-	/* These three are of the span that is observed. */
-	struct run_time time;
-	struct call_list calls;
-	struct site_figures site_uses;
-	/* The rest is of the whole run so far, since a bug that was seen stays one. */
-	struct run_time whole_time;
-	struct hazard_figures hazards;
-	struct program_state program;
-	const struct call_sites *sites; /* the trace's; NULL where nothing has run */
-	bool incomplete;                /* as in struct trace */
 };
 
 struct observation {
@@ -110,8 +92,8 @@ struct finding_kind {
 	bool (*rule)(const struct observation *seen, struct finding *finding);
 	unsigned flags, cure;
 	enum remedy remedy;
-	enum site_role roles[2]; /* the calls that it names */
-	enum obstacle obstacle;  /* why a run with this finding has no prediction, if it has none */
+	enum site_role roles[2];           /* the calls that it names */
+	enum prediction_status prediction; /* set if this finding rules a prediction out */
 	/* Notes what the finding proves of the device, for the replay. May be NULL. */
 	void (*teach)(const struct figures *figures, struct device_model *model);
 	/* For `clgantt findings`: when it is raised, its cure, and how to see it (or NULL). */

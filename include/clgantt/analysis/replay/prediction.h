@@ -15,7 +15,7 @@ struct prediction_request {
 	unsigned device_count;
 	int64_t working_ns;
 	struct device_model models[TRACE_DEVICES_MAX];
-	enum obstacle obstacle;
+	enum prediction_status status;
 	unsigned cures[FINDINGS_MAX]; /* by the findings' numbers */
 	bool has_other_causes;        /* of lost time, with no cure that can be replayed */
 };
@@ -26,7 +26,7 @@ struct prediction_answer {
 	struct saving savings[FINDINGS_MAX];
 };
 
-/* Fills in a request from `obstacle` on. The diagnosis was made from `seen`. */
+/* Fills in a request from `status` on. The diagnosis was made from `seen`. */
 void prediction_ask(struct prediction_request *request, const struct observation *seen,
 		    const struct diagnosis *diagnosis);
 void prediction_answer(const struct prediction_request *request, struct prediction_answer *answer);

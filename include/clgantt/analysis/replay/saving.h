@@ -47,44 +47,44 @@ enum assumption {
 
 enum saving_basis { SAVING_UNKNOWN, SAVING_ESTIMATE, SAVING_UPPER_BOUND };
 
-/* What keeps a cure from gaining anything by itself. */
-enum hindrance {
-	HINDRANCE_NONE,
+/* Whether a cure gains anything by itself, and if not, why not. */
+enum payoff {
+	PAYOFF_ALONE,
 	/* It gains once these are cured too. */
-	HINDRANCE_OTHER_FINDINGS,
-	HINDRANCE_WAITS,
+	PAYOFF_WITH_OTHER_CURES,
+	PAYOFF_WITHOUT_WAITS,
 	/* It gains nothing. */
-	HINDRANCE_FULL_DEVICE,
-	HINDRANCE_CHAIN,
-	HINDRANCE_OTHER_PACE
+	NO_PAYOFF_FULL_DEVICE,
+	NO_PAYOFF_CHAIN,
+	NO_PAYOFF_OTHER_PACE
 };
 
 /* Zeroed, it is not known. */
 struct saving {
 	enum saving_basis basis;
 	int64_t ns;
-	enum hindrance hindrance;
+	enum payoff payoff;
 };
 
 static inline bool saving_is_futile(const struct saving *saving)
 {
-	return saving->hindrance >= HINDRANCE_FULL_DEVICE;
+	return saving->payoff >= NO_PAYOFF_FULL_DEVICE;
 }
 
-/* Why a run has no prediction. */
-enum obstacle {
-	OBSTACLE_NOT_TRIED,
-	OBSTACLE_NONE,
-	OBSTACLE_OWN_WORKLOAD,
-	OBSTACLE_NO_TIMES,
-	OBSTACLE_NO_ENQUEUES,
-	OBSTACLE_INCOMPLETE,
-	OBSTACLE_POOR_REPLAY
+/* Whether a run has a prediction, and if not, why not. */
+enum prediction_status {
+	PREDICTION_NOT_TRIED,
+	PREDICTION_MADE,
+	PREDICTION_OWN_WORKLOAD,
+	PREDICTION_NO_TIMES,
+	PREDICTION_NO_ENQUEUES,
+	PREDICTION_INCOMPLETE,
+	PREDICTION_POOR_REPLAY
 };
 
 /* Of a whole run. Zeroed, none has been tried. */
 struct prediction {
-	enum obstacle obstacle;
+	enum prediction_status status;
 	struct saving together;       /* of all the findings' cures */
 	int64_t total_ns, working_ns; /* as measured */
 	int64_t replay_ns;            /* with no change; 0 if it was not replayed */
@@ -92,5 +92,29 @@ struct prediction {
 	unsigned changes, assumptions;
 	struct device_model model;
 };
+
+/* What a prediction says: each saving, and what was assumed. */
+
+enum { ASSUMPTIONS_MAX = 32, ASSUMPTION_SIZE = 256 };
+
+struct saving_text {
+	char text[192];
+};
+
+struct assumption_list {
+	unsigned count;
+	char each[ASSUMPTIONS_MAX][ASSUMPTION_SIZE];
+};
+
+/* Such as "saves about 480ms of 1.00s"; empty if it is not known. */
+struct saving_text saving_describe(const struct saving *saving,
+				   const struct prediction *prediction);
+/* What to say in place of the advice where a cure is futile. */
+const char *saving_advice(const struct saving *saving);
+
+/* Why there is no prediction, as a clause; empty if there is one, or none was tried. */
+struct saving_text prediction_why_not(const struct prediction *prediction);
+/* Clauses: the changes, what was taken for granted, and the device's facts with their sources. */
+void prediction_list_assumptions(const struct prediction *prediction, struct assumption_list *list);
 
 #endif
