@@ -61,7 +61,7 @@ tests/threads/%.run: $(BUILD)/tests/threads/%
 tests/known.built: all $(KNOWN_ANSWERS)
 
 tests/known.run: tests/known.built
-	$(TEST_ENVIRONMENT) $(POCL_ONLY) $(BUILD)/test-device 0:0
+	$(TEST_ENVIRONMENT) $(POCL_ONLY) $(BUILD)/test-device --pocl
 
 # A test that runs commands is built with clgantt, and with each helper that its source names.
 SHELL_TESTS := $(shell grep -l support/shell.h $(TEST_SOURCES))

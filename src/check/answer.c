@@ -1,31 +1,57 @@
-/* Writes a probe's status, text and figures into its JSON answer. */
-#include "clgantt/check/answer.h"
+/* Fills in a probe's answer, and looks up its figures. */
+#include "clgantt/check/probe.h"
 
 #include "clgantt/base/text.h"
-#include "clgantt/report/json_report.h"
 
-void answer_say(json_t *answer, const char *status, const char *format, ...)
+#include <assert.h>
+#include <math.h>
+#include <string.h>
+
+const char *const answer_status_names[] = {"unknown", "no", "yes", "measured", "error"};
+
+void answer_say(struct answer *answer, enum answer_status status, const char *format, ...)
 {
-	char text[512];
-
-	TEXT_VFORMAT(text, sizeof(text), format);
-	json_object_set_new(answer, "status", json_string(status));
-	json_object_set_new(answer, "text", report_json_text(text));
+	answer->status = status;
+	TEXT_VFORMAT(answer->text, sizeof(answer->text), format);
 }
 
-void answer_figure(json_t *answer, const char *key, const struct series *series)
+struct figure *answer_add_rounds(struct answer *answer, const char *key, struct series rounds)
 {
-	if (series->count > 1 && !json_object_get(answer, "spread"))
-		json_object_set_new(answer, "spread", report_json_real(series_spread(series)));
-	json_object_set_new(answer, key,
-			    !series->count
-				    ? json_null()
-				    : json_pack("{s:f, s:f, s:f}", "median", series_median(series),
-						"min", series_at(series, 0), "max",
-						series_at(series, 1)));
+	assert(answer->figure_count < FIGURES_MAX);
+
+	struct figure *figure = &answer->figures[answer->figure_count++];
+
+	*figure = (struct figure){.type = FIGURE_ROUNDS, .values = rounds};
+	TEXT_SET(figure->key, "%s", key);
+	return figure;
 }
 
-void answer_advertised(json_t *answer, const char *text)
+void answer_add(struct answer *answer, const char *key, enum figure_type type, double value)
 {
-	json_object_set_new(answer, "advertised", json_string(text));
+	answer_add_rounds(answer, key, (struct series){isfinite(value) != 0, {value}})->type = type;
+}
+
+void answer_add_point(struct answer *answer, const char *axis, unsigned at, const char *key,
+		      struct series rounds)
+{
+	struct figure *point = answer_add_rounds(answer, key, rounds);
+
+	point->axis = axis;
+	point->at = at;
+}
+
+double answer_value(const struct answer *answer, const char *key)
+{
+	for (unsigned i = 0; i < answer->figure_count; i++)
+		if (strcmp(answer->figures[i].key, key) == 0)
+			return series_median(&answer->figures[i].values);
+	return NAN;
+}
+
+const struct series *answer_main_rounds(const struct answer *answer)
+{
+	for (unsigned i = 0; i < answer->figure_count; i++)
+		if (answer->figures[i].values.count > 1)
+			return &answer->figures[i].values;
+	return NULL;
 }

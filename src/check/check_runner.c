@@ -1,13 +1,8 @@
 /* Forks a child for each device, runs the probes in it, and assembles the report. */
-#include "clgantt/check/check_runner.h"
+#include "clgantt/check/check.h"
 
 #include "clgantt/base/clock.h"
 #include "clgantt/base/text.h"
-#include "clgantt/check/correctness_probes.h"
-#include "clgantt/check/device_summary.h"
-#include "clgantt/check/missing_gpus.h"
-#include "clgantt/check/probe.h"
-#include "clgantt/report/json_report.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -18,15 +13,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STAGE_DISCOVERY = -2, STAGE_OPENING, REPORT_BYTES = 1 << 16, ATTEMPTS_MOST = 4 };
+enum { STAGE_DISCOVERY = -2, STAGE_OPENING, ATTEMPTS_MOST = 4 };
 
 /* Before measuring again, so that a burst of other load can pass. It grows with each attempt. */
 #define RETRY_PAUSE_NS (100 * MS)
 
-/*
- * Memory that a child shares with its parent. Until the child ends, the parent reads only the
- * atomics.
- */
+/* Shared by a child and its parent. Until the child ends, the parent reads only the atomics. */
 struct shared_state {
 	atomic_int stage; /* a STAGE_ value or a probe_id */
 	atomic_bool finished;
@@ -34,50 +26,48 @@ struct shared_state {
 	struct error error;
 	struct device_list list;
 	unsigned index;
-	char report[REPORT_BYTES]; /* the device's JSON so far */
+	/* As of the last probe that ended. The findings lie here since the child's heap is its own.
+	 */
+	struct device_check device;
+	struct finding findings[FINDINGS_MAX];
+	unsigned finding_count;
 };
 
-static void share_report(struct shared_state *shared, const json_t *device)
-{
-	size_t length =
-		json_dumpb(device, shared->report, sizeof(shared->report) - 1, JSON_COMPACT);
-
-	shared->report[MIN(length, sizeof(shared->report) - 1)] = '\0';
-}
-
 /* A required probe that says unknown would fail the device, so it is given further attempts. */
-static bool run_probe(struct probe_context *context, json_t *device, enum probe_id id,
-		      int64_t retry_until_ns, struct error *error)
+static bool run_probe(struct probe_context *context, enum probe_id id, int64_t retry_until_ns,
+		      struct answer *answer)
 {
 	for (int attempt = 1;; attempt++) {
-		json_t *answer =
-			json_pack("{s:n, s:n, s:i}", "status", "text", "attempts", attempt);
+		bool measures = probes[id].needs_modes && (!context->mode_count || attempt > 1);
 
-		json_object_set_new(json_object_get(device, "probes"), probes[id].id, answer);
-		if (!probes[id].run(context, answer, error))
+		*answer = (struct answer){.attempts = attempt};
+		if ((measures && !probe_context_measure_modes(context)) ||
+		    !probes[id].run(context, answer))
 			return false;
-		if (strcmp(probe_status(device, id), "unknown") != 0 || attempt == ATTEMPTS_MOST ||
+		if (answer->status != ANSWER_UNKNOWN || attempt == ATTEMPTS_MOST ||
 		    clock_now_ns() >= retry_until_ns)
 			return true;
 		clock_sleep(attempt * RETRY_PAUSE_NS);
-		probe_context_forget_modes(context);
 	}
 }
 
 static bool run_probes(const struct check_options *options, struct shared_state *shared,
-		       struct probe_context *context, json_t *device)
+		       struct probe_context *context)
 {
 	/* The other half of the time is kept for the remaining probes. */
 	int64_t retry_until_ns = clock_now_ns() + options->timeout_ns / 2;
+	struct answer answer;
 
 	for (enum probe_id id = 0; id < PROBE_COUNT; id++) {
 		shared->stage = (int)id;
-		if (!run_probe(context, device, id,
-			       (options->required & 1U << id) ? retry_until_ns : 0, &shared->error))
+		if (!run_probe(context, id, (options->required & 1U << id) ? retry_until_ns : 0,
+			       &answer))
 			return false;
-		correctness_update_results(context, probe_answer(device, PROBE_RESULTS));
-		json_object_set_new(device, "findings", report_json_findings(&context->diagnosis));
-		share_report(shared, device);
+		shared->device.answers[id] = answer;
+		probe_count_results(context, &shared->device.answers[PROBE_RESULTS]);
+		for (unsigned i = 0; i < context->diagnosis.count; i++)
+			shared->findings[i] = context->diagnosis.findings[i];
+		shared->finding_count = context->diagnosis.count;
 	}
 	return true;
 }
@@ -94,16 +84,10 @@ static bool probe_device(const struct check_options *options, struct shared_stat
 	if (!info)
 		return false;
 
-	json_t *device = report_json_device(&info->facts);
 	struct probe_context context;
 
 	shared->index = (unsigned)(info - shared->list.devices);
-	json_object_update_new(device, json_pack("{s:s, s:o, s:o, s:s, s:[], s:n, s:[], s:{}}",
-						 "type", info->type, "version",
-						 report_json_text(info->version), "pci_address",
-						 report_json_text(info->pci_address), "status",
-						 "ok", "reasons", "summary", "findings", "probes"));
-	share_report(shared, device);
+	shared->device.info = *info;
 	shared->stage = STAGE_OPENING;
 
 	struct device_context *device_context =
@@ -111,8 +95,8 @@ static bool probe_device(const struct check_options *options, struct shared_stat
 
 	if (!device_context)
 		return false;
-	probe_context_open(&context, device_context);
-	return run_probes(options, shared, &context, device);
+	probe_context_open(&context, device_context, &shared->error);
+	return run_probes(options, shared, &context);
 }
 
 static const char *stage_name(int stage)
@@ -189,47 +173,27 @@ static void probe_in_child(const struct check_options *options, struct shared_st
 	}
 }
 
-static json_t *finish_device_report(const struct shared_state *shared)
+static void finish_device(const struct shared_state *shared, struct device_check *device)
 {
-	json_t *device = json_loads(shared->report, 0, NULL);
-
-	if (!device)
-		device = json_pack("{s:n, s:n, s:s, s:[], s:n, s:[], s:{}}", "name", "driver",
-				   "status", "ok", "reasons", "summary", "findings", "probes");
-
-	json_t *answers = json_object_get(device, "probes");
-
+	*device = shared->device;
+	for (unsigned i = 0; i < shared->finding_count; i++)
+		diagnosis_put(&device->diagnosis, &shared->findings[i]);
 	for (enum probe_id id = 0; id < PROBE_COUNT; id++) {
-		if (!probe_answer(device, id))
-			json_object_set_new(answers, probes[id].id,
-					    json_pack("{s:s, s:s, s:i}", "status", "unknown",
-						      "text", "not run", "attempts", 0));
-
-		json_t *answer = probe_answer(device, id);
+		struct answer *answer = &device->answers[id];
 
 		if (shared->failed && shared->stage == (int)id)
-			answer_say(answer, "error", "%.*s", (int)strcspn(shared->error.text, "\n"),
-				   shared->error.text);
-		if (probes[id].if_no && strcmp(probe_status(device, id), "no") == 0)
-			check_status_raise(device, probes[id].if_no, "%s: %s", probes[id].id,
-					   json_string_value(json_object_get(answer, "text")));
+			answer_say(answer, ANSWER_ERROR, "%.*s",
+				   (int)strcspn(shared->error.text, "\n"), shared->error.text);
+		else if (!answer->attempts)
+			answer_say(answer, ANSWER_UNKNOWN, "not run");
+		if (probes[id].if_no && answer->status == ANSWER_NO)
+			judgement_add(&device->judgement, probes[id].if_no, "%s: %s", probes[id].id,
+				      answer->text);
 	}
 	if (shared->failed)
-		check_status_raise(device, CHECK_FAIL, "%s: %s", stage_name(shared->stage),
-				   shared->error.text);
-	device_summary_set(device);
-	return device;
-}
-
-static void warn_of_missing_gpus(json_t *report, const struct device_list *list)
-{
-	unsigned vendors[DEVICES_MAX];
-	size_t count = 0;
-
-	for (unsigned i = 0; i < list->count; i++)
-		if (list->devices[i].gpu)
-			vendors[count++] = list->devices[i].vendor_id;
-	missing_gpus_warn(report, "/sys/bus/pci/devices", vendors, count);
+		judgement_add(&device->judgement, CHECK_FAIL, "%s: %s", stage_name(shared->stage),
+			      shared->error.text);
+	check_summarise(device);
 }
 
 /* Each child gets fresh shared memory, since one that was killed may still write to its own. */
@@ -245,41 +209,33 @@ static struct shared_state *check_device(const struct check_options *options, co
 	return shared;
 }
 
-json_t *check_runner_run(const struct check_options *options, struct error *error)
+bool check_run(const struct check_options *options, struct check_report *report,
+	       struct error *error)
 {
-	char host[256] = "";
-
 	signal(SIGCHLD, SIG_DFL);
-	gethostname(host, sizeof(host) - 1);
 
+	/* The first child also lists the devices, since the parent must not use OpenCL. */
 	struct shared_state *first = check_device(
 		options, options->device ? options->device : option_specs[OPTION_DEVICE].preset);
-	json_t *report = NULL;
+	bool all = !options->device && first->stage != STAGE_DISCOVERY;
+	bool matched = !first->unmatched || first->error.status != STATUS_BAD_INPUT;
 
 	*error = first->error;
-	if (!first->unmatched || error->status != STATUS_BAD_INPUT) {
-		json_t *devices = json_array();
+	*report = (struct check_report){.count = all ? first->list.count : 1};
+	report->devices = memory_zeroed(report->count, sizeof(*report->devices));
+	gethostname(report->host, sizeof(report->host) - 1);
+	for (size_t i = 0; i < report->count; i++) {
+		struct shared_state *shared =
+			all && i != first->index
+				? check_device(options, first->list.devices[i].facts.id)
+				: first;
 
-		report = json_pack("{s:i, s:o, s:s, s:[], s:o}", "schema", JSON_SCHEMA, "host",
-				   report_json_text(host), "status", "ok", "reasons", "devices",
-				   devices);
-		for (unsigned i = 0;
-		     !options->device && first->stage != STAGE_DISCOVERY && i < first->list.count;
-		     i++) {
-			if (i == first->index)
-				continue;
-
-			struct shared_state *other =
-				check_device(options, first->list.devices[i].facts.id);
-
-			json_array_append_new(devices, finish_device_report(other));
-			munmap(other, sizeof(*other));
-		}
-		json_array_insert_new(devices, options->device ? 0 : first->index,
-				      finish_device_report(first));
-		if (first->finished || first->stage != STAGE_DISCOVERY)
-			warn_of_missing_gpus(report, &first->list);
+		finish_device(shared, &report->devices[i]);
+		if (shared != first)
+			munmap(shared, sizeof(*shared));
 	}
+	if (first->finished || first->stage != STAGE_DISCOVERY)
+		check_missing_gpus(&report->judgement, "/sys/bus/pci/devices", &first->list);
 	munmap(first, sizeof(*first));
-	return report;
+	return matched;
 }

@@ -1,8 +1,7 @@
 /* Scans the PCI bus for GPUs without an OpenCL device, and says what is likely missing. */
-#include "clgantt/check/missing_gpus.h"
+#include "clgantt/check/check.h"
 
 #include "clgantt/base/text.h"
-#include "clgantt/check/check_status.h"
 #include "clgantt/config/config_file.h"
 
 #include <glob.h>
@@ -43,7 +42,7 @@ static unsigned read_number(const char *folder, const char *name)
 	return has_text ? (unsigned)strtoul(text, NULL, 16) : 0;
 }
 
-static void warn(json_t *report, const char *folder, const struct make *make)
+static void warn(struct judgement *judgement, const char *folder, const struct make *make)
 {
 	char path[PATH_SIZE];
 	char target[PATH_SIZE] = "";
@@ -58,12 +57,13 @@ static void warn(json_t *report, const char *folder, const struct make *make)
 		TEXT_SET(cause, "%s", make->runtime);
 	else
 		TEXT_SET(cause, "the maker's kernel driver (in use: %s)", module);
-	check_status_raise(report, CHECK_WARN,
-			   "the %s GPU at PCI %s has no OpenCL device; likely missing: %s",
-			   make->name, basename(folder), cause);
+	judgement_add(judgement, CHECK_WARN,
+		      "the %s GPU at PCI %s has no OpenCL device; likely missing: %s", make->name,
+		      basename(folder), cause);
 }
 
-void missing_gpus_warn(json_t *report, const char *pci_root, const unsigned *vendors, size_t count)
+void check_missing_gpus(struct judgement *judgement, const char *pci_root,
+			const struct device_list *list)
 {
 	char pattern[PATH_SIZE];
 	glob_t found = {0};
@@ -71,19 +71,17 @@ void missing_gpus_warn(json_t *report, const char *pci_root, const unsigned *ven
 	TEXT_SET(pattern, "%s/*", pci_root);
 	glob(pattern, 0, NULL, &found);
 	for (const struct make *make = makes; make < makes + COUNT_OF(makes); make++) {
-		/*
-		 * Match by make, not by address: on a cluster, OpenCL may show a job only some of
-		 * the cards.
-		 */
+		/* By make and not by address: a cluster may show a job only some of its cards. */
 		bool served = false;
 
-		for (size_t i = 0; i < count; i++)
-			served |= vendors[i] == make->vendor;
+		for (unsigned i = 0; i < list->count; i++)
+			served |=
+				list->devices[i].gpu && list->devices[i].vendor_id == make->vendor;
 		for (size_t i = 0; !served && i < found.gl_pathc; i++) {
 			served = read_number(found.gl_pathv[i], "class") >> 16 == CLASS_DISPLAY &&
 				 read_number(found.gl_pathv[i], "vendor") == make->vendor;
 			if (served)
-				warn(report, found.gl_pathv[i], make);
+				warn(judgement, found.gl_pathv[i], make);
 		}
 	}
 	globfree(&found);

@@ -1,18 +1,16 @@
 /* The table of probes, in the order in which they run and are reported. */
 #include "clgantt/check/probe.h"
 
-#include <string.h>
-
 const struct probe probes[PROBE_COUNT] = {
 	[PROBE_RESULTS] = {"results", probe_results, true, CHECK_FAIL},
 	[PROBE_THROUGHPUT] = {"throughput", probe_throughput},
 	[PROBE_TIMESTAMPS] = {"timestamps", probe_timestamps, true, CHECK_WARN},
 	[PROBE_ORDERING] = {"ordering", probe_ordering, true, CHECK_FAIL},
-	[PROBE_OUT_OF_ORDER] = {"out-of-order", probe_out_of_order, true},
-	[PROBE_MULTI_QUEUE] = {"multi-queue", probe_multi_queue, true},
-	[PROBE_SHARED_BUFFER] = {"shared-buffer", probe_shared_buffer, true},
+	[PROBE_OUT_OF_ORDER] = {"out-of-order", probe_out_of_order, true, .needs_modes = true},
+	[PROBE_MULTI_QUEUE] = {"multi-queue", probe_multi_queue, true, .needs_modes = true},
+	[PROBE_SHARED_BUFFER] = {"shared-buffer", probe_shared_buffer, true, .needs_modes = true},
 	[PROBE_SATURATION] = {"saturation", probe_saturation},
-	[PROBE_PROFILING] = {"profiling", probe_profiling, true},
+	[PROBE_PROFILING] = {"profiling", probe_profiling, true, .needs_modes = true},
 	[PROBE_MIXING] = {"mixing", probe_mixing},
 	[PROBE_COPY_OVERLAP] = {"copy-overlap", probe_copy_overlap, true},
 	[PROBE_BATCHING] = {"batching", probe_batching},
@@ -20,24 +18,3 @@ const struct probe probes[PROBE_COUNT] = {
 	[PROBE_QUEUE_DEPTH] = {"queue-depth", probe_queue_depth},
 	[PROBE_BLOCKED_COMMAND] = {"blocked-command", probe_blocked_command, true},
 };
-
-enum probe_id probe_find(const char *id)
-{
-	enum probe_id found = 0;
-
-	while (found < PROBE_COUNT && strcmp(probes[found].id, id) != 0)
-		found++;
-	return found;
-}
-
-json_t *probe_answer(const json_t *device, enum probe_id id)
-{
-	return json_object_get(json_object_get(device, "probes"), probes[id].id);
-}
-
-const char *probe_status(const json_t *device, enum probe_id id)
-{
-	const char *status = json_string_value(json_object_get(probe_answer(device, id), "status"));
-
-	return status ? status : "unknown";
-}

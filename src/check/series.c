@@ -1,4 +1,4 @@
-/* Statistics over the rounds of a measurement, and the rule for whether kernels overlap. */
+/* Statistics over the rounds of a measurement, and the verdict that their noise allows. */
 #include "clgantt/check/series.h"
 
 #include "clgantt/analysis/findings/diagnosis.h"
@@ -6,10 +6,10 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Without a witness, a gain must be more than shorter gaps between kernels could explain. */
-#define UNWITNESSED_GAIN_LEAST 1.3
-#define UNWITNESSED_NO_GAIN_MOST 1.15
-#define CLEAR_OVERLAP 1.2
+/* A yes must still hold with the figures divided by this: shorter gaps alone give a small gain. */
+#define MARGIN 1.1
+/* The machine was quiet if so many rounds have no more spread than this. */
+#define QUIET_ROUNDS 8
 #define QUIET_SPREAD 0.03
 
 void series_add(struct series *series, double value)
@@ -53,38 +53,22 @@ struct series series_ratio(const struct series *above, const struct series *belo
 	return ratios;
 }
 
-double series_best_gain(struct comparison comparison)
+/* Noise can only slow a round down, so the quickest rounds count most. */
+enum answer_status series_decide(const struct series *alone_ns, const struct series *together_ns,
+				 const struct series *at_once)
 {
-	return series_at(comparison.alone_ns, 0) / series_at(comparison.together_ns, 0);
-}
+	struct series gains = series_ratio(alone_ns, together_ns);
+	double best = series_at(alone_ns, 0) / series_at(together_ns, 0);
+	/* Without a witness, the median round must agree, and the margin counts twice. */
+	double second = at_once->count ? best : series_median(&gains);
+	double margin = at_once->count ? MARGIN : MARGIN * MARGIN;
+	enum verdict at_most = verdict_of_overlap(series_at(at_once, 1), fmax(best, second));
+	enum verdict at_least =
+		verdict_of_overlap(series_at(at_once, 0.75) / margin, fmin(best, second) / margin);
+	bool quiet = gains.count >= QUIET_ROUNDS && series_spread(&gains) < QUIET_SPREAD;
 
-enum decision series_decide(struct comparison comparison)
-{
-	struct series gains = series_ratio(comparison.alone_ns, comparison.together_ns);
-	double best = series_best_gain(comparison);
-
-	if (!comparison.at_once->count) {
-		if (best >= UNWITNESSED_GAIN_LEAST &&
-		    series_median(&gains) >= UNWITNESSED_GAIN_LEAST)
-			return DECISION_YES;
-		return best < UNWITNESSED_NO_GAIN_MOST &&
-				       series_median(&gains) < UNWITNESSED_NO_GAIN_MOST
-			       ? DECISION_NO
-			       : DECISION_UNKNOWN;
-	}
-	if (series_at(comparison.at_once, 1) < OVERLAP_LEAST)
-		return DECISION_NO;
-	if (series_at(comparison.at_once, 0.75) >= CLEAR_OVERLAP && best >= CLEAR_OVERLAP)
-		return DECISION_YES;
 	/* Overlap without gain is time-slicing, unless other programs took the cores. */
-	return best < GAIN_LEAST && series_spread(&gains) < QUIET_SPREAD && gains.count >= 8
-		       ? DECISION_NO
-		       : DECISION_UNKNOWN;
-}
-
-const char *decision_name(enum decision decision)
-{
-	static const char *const names[] = {"unknown", "no", "yes"};
-
-	return names[decision];
+	if (at_most == VERDICT_SERIAL || (at_most == VERDICT_NO_GAIN && quiet))
+		return ANSWER_NO;
+	return at_least == VERDICT_CONCURRENT && gains.count ? ANSWER_YES : ANSWER_UNKNOWN;
 }

@@ -1,11 +1,11 @@
 /* The probes that measure how fast the device works, and what a launch costs. */
-#include "clgantt/check/experiment.h"
 #include "clgantt/check/probe.h"
+#include "clgantt/device/calibration.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-enum { ROUNDS = 3, FLUSH_STEPS = 4, FUSED = 8 };
+enum { ROUNDS = 3, SAMPLES = 5, FLUSH_STEPS = 4, FUSED = 8 };
 
 #define SHORT_KERNEL_NS (20 * US)
 
@@ -26,52 +26,105 @@ static struct label figure(const struct series *series)
 	return units_label(value < 9.95 ? "%.1f" : "%.0f", value);
 }
 
-bool probe_throughput(struct probe_context *context, json_t *answer, struct error *error)
+static bool sample_bandwidth(struct calibration *calibration, struct prepared_step *prepared,
+			     struct series *rates, struct error *error)
+{
+	int64_t items = (int64_t)prepared->groups * prepared->local_size;
+	unsigned burst = 1;
+
+	if (prepared->kernel)
+		prepared->iterations =
+			(uint32_t)MAX((calibration->context->table_mask + 1) / items, 1);
+
+	int64_t bytes = prepared->kernel ? 16 * items * prepared->iterations : prepared->bytes;
+
+	/* Two extra passes warm up, and choose a burst long enough to hide the final wait. */
+	for (int i = -2; i < SAMPLES; i++) {
+		struct raw_times times;
+
+		if (!calibration_launch(calibration, prepared, burst, &times, error))
+			return false;
+		if (i == -1)
+			burst = (unsigned)CLAMP(2 * MS / MAX(span_length(times.host), 1), 1, 32);
+		if (i >= 0)
+			series_add(rates, ratio(bytes * burst, span_length(times.host)));
+	}
+	return true;
+}
+
+/* In GB/s: one pass of the memory kernel over its table, or a transfer with pinned memory. */
+static bool measure_bandwidth(struct probe_context *context, enum step_type type,
+			      struct series *rates)
+{
+	static const struct mix no_mix;
+	const struct step step = {.name = "throughput",
+				  .type = type,
+				  .reads_table = type == STEP_MEMORY,
+				  .groups = 8 * (int64_t)context->units,
+				  .bytes = MIN(16 * MIB, context->device->memory_bytes / 16)};
+	struct calibration calibration = {.context = context->device_context,
+					  .queue = device_context_new_queue(context->device_context,
+									    false, false,
+									    context->error)};
+	struct pool pool = {.context = context->device_context};
+	struct prepared_step prepared = {0};
+	bool done =
+		calibration.queue &&
+		prepared_step_open(&prepared, context->device_context,
+				   &(struct workload){.mix = &no_mix}, &step, false,
+				   context->error) &&
+		prepared_step_allocate(&prepared, &pool, calibration.queue, 1, context->error) &&
+		sample_bandwidth(&calibration, &prepared, rates, context->error);
+
+	if (done) {
+		pool_free(&pool, calibration.queue);
+		prepared_step_free(&prepared);
+		clReleaseCommandQueue(calibration.queue);
+	}
+	return done;
+}
+
+bool probe_throughput(struct probe_context *context, struct answer *answer)
 {
 	struct series gflops = {0};
 	struct series memory = {0};
 	struct series upload = {0};
 	struct series download = {0};
 
-	if (!experiment_gflops(context, &gflops, error) ||
-	    !experiment_bandwidth(context, STEP_MEMORY, &memory, error) ||
-	    !experiment_bandwidth(context, STEP_UPLOAD, &upload, error) ||
-	    !experiment_bandwidth(context, STEP_DOWNLOAD, &download, error))
+	if (!experiment_gflops(context, &gflops) ||
+	    !measure_bandwidth(context, STEP_MEMORY, &memory) ||
+	    !measure_bandwidth(context, STEP_UPLOAD, &upload) ||
+	    !measure_bandwidth(context, STEP_DOWNLOAD, &download))
 		return false;
-	answer_figure(answer, "gflops", &gflops);
-	answer_figure(answer, "memory_gb_per_second", &memory);
-	answer_figure(answer, "upload_gb_per_second", &upload);
-	answer_figure(answer, "download_gb_per_second", &download);
-	answer_say(answer, "measured", "%s GFLOP/s; GB/s: memory %s, up %s, down %s",
+	answer_add_rounds(answer, "gflops", gflops);
+	answer_add_rounds(answer, "memory_gb_per_second", memory);
+	answer_add_rounds(answer, "upload_gb_per_second", upload);
+	answer_add_rounds(answer, "download_gb_per_second", download);
+	answer_say(answer, ANSWER_MEASURED, "%s GFLOP/s; GB/s: memory %s, up %s, down %s",
 		   figure(&gflops).text, figure(&memory).text, figure(&upload).text,
 		   figure(&download).text);
 	return true;
 }
 
-bool probe_batching(struct probe_context *context, json_t *answer, struct error *error)
+bool probe_batching(struct probe_context *context, struct answer *answer)
 {
 	struct variant variants[FLUSH_STEPS + 1];
 	struct variant *lone = &variants[FLUSH_STEPS];
-	json_t *curve = json_array();
+	struct series rates[FLUSH_STEPS];
 	struct series best = {0};
 	int levels_off = 0;
 
-	json_object_set_new(answer, "curve", curve);
 	for (int i = 0; i < FLUSH_STEPS; i++)
 		variants[i] = variant_make(512, "[empty]",
 					   "queues=1 depth=128 witness=off flush=%d", 1 << 2 * i);
 	*lone = variant_make(16, "[empty]", "queues=1 depth=1 witness=off");
-	if (!variants_run(context, variants, COUNT_OF(variants), ROUNDS, error))
+	if (!variants_run(context, variants, COUNT_OF(variants), ROUNDS))
 		return false;
 	for (int i = 0; i < FLUSH_STEPS; i++) {
-		struct series rates = inverse(&variants[i].time_ns, SECOND);
-		json_t *point = json_pack("{s:i}", "flush", 1 << 2 * i);
-
-		answer_figure(point, "launches_per_second", &rates);
-		json_array_append_new(curve, point);
+		rates[i] = inverse(&variants[i].time_ns, SECOND);
 		/* The rate has levelled off once no longer flush interval is clearly quicker. */
-		if (!i || series_median(&rates) > 1.15 * series_at(&best, 1)) {
-			best = rates;
+		if (!i || series_median(&rates[i]) > 1.15 * series_at(&best, 1)) {
+			best = rates[i];
 			levels_off = 1 << 2 * i;
 		}
 	}
@@ -80,20 +133,20 @@ bool probe_batching(struct probe_context *context, json_t *answer, struct error 
 	const struct series *latency_ns =
 		lone->latency_ns.count ? &lone->latency_ns : &lone->time_ns;
 
-	answer_figure(answer, "launches_per_second", &best);
-	answer_figure(answer, "latency_ns", latency_ns);
-	json_object_set_new(answer, "size",
-			    batch->count ? json_integer((json_int_t)series_at(batch, 0))
-					 : json_null());
-	json_object_set_new(answer, "levels_off_at_flush", json_integer(levels_off));
-	answer_say(answer, "measured", "batch %s; latency %s; %s from flush %d",
+	answer_add_rounds(answer, "launches_per_second", best);
+	answer_add_rounds(answer, "latency_ns", *latency_ns);
+	for (int i = 0; i < FLUSH_STEPS; i++)
+		answer_add_point(answer, "flush", 1U << 2 * i, "launches_per_second", rates[i]);
+	answer_add(answer, "size", FIGURE_INTEGER, series_at(batch, 0));
+	answer_add(answer, "levels_off_at_flush", FIGURE_INTEGER, levels_off);
+	answer_say(answer, ANSWER_MEASURED, "batch %s; latency %s; %s from flush %d",
 		   batch->count ? units_label("%.0f", series_at(batch, 0)).text : "-",
 		   units_time((int64_t)series_median(latency_ns)).text,
 		   units_rate(series_median(&best)).text, levels_off);
 	return true;
 }
 
-bool probe_fusion(struct probe_context *context, json_t *answer, struct error *error)
+bool probe_fusion(struct probe_context *context, struct answer *answer)
 {
 	struct variant pair[] = {
 		variant_make(16 * (int64_t)FUSED, NULL,
@@ -105,7 +158,7 @@ bool probe_fusion(struct probe_context *context, json_t *answer, struct error *e
 	struct series gains = {0};
 	struct series saved_ns = {0};
 
-	if (!variants_run(context, pair, COUNT_OF(pair), 5, error))
+	if (!variants_run(context, pair, COUNT_OF(pair), 5))
 		return false;
 	for (unsigned i = 0; i < pair[0].time_ns.count; i++) {
 		double apart_ns = FUSED * pair[0].time_ns.values[i];
@@ -113,27 +166,10 @@ bool probe_fusion(struct probe_context *context, json_t *answer, struct error *e
 		series_add(&gains, apart_ns / pair[1].time_ns.values[i]);
 		series_add(&saved_ns, (apart_ns - pair[1].time_ns.values[i]) / (FUSED - 1));
 	}
-	answer_figure(answer, "gain", &gains);
-	answer_figure(answer, "saved_ns", &saved_ns);
-	answer_say(answer, "measured", "%d of %s as one: %s, %s each", FUSED,
+	answer_add_rounds(answer, "gain", gains);
+	answer_add_rounds(answer, "saved_ns", saved_ns);
+	answer_say(answer, ANSWER_MEASURED, "%d of %s as one: %s, %s each", FUSED,
 		   units_time(SHORT_KERNEL_NS).text, units_factor(series_median(&gains)).text,
 		   units_time((int64_t)fmax(series_median(&saved_ns), 0)).text);
-	return true;
-}
-
-bool probe_queue_depth(struct probe_context *context, json_t *answer, struct error *error)
-{
-	unsigned waiting = 0;
-	bool blocks = false;
-
-	if (!experiment_queue_depth(context, &waiting, &blocks, error))
-		return false;
-	json_object_set_new(answer, "commands", json_integer(waiting));
-	json_object_set_new(answer, "blocks", json_boolean(blocks));
-	if (blocks && !waiting)
-		answer_say(answer, "measured", "none: each runs inside its enqueue");
-	else
-		answer_say(answer, "measured",
-			   blocks ? "an enqueue blocks with %u waiting" : "more than %u", waiting);
 	return true;
 }

@@ -2,7 +2,7 @@
 #include "clgantt/source/source.h"
 
 #include "clgantt/base/text.h"
-#include "clgantt/check/device_facts_file.h"
+#include "clgantt/check/check.h"
 
 #include <stdlib.h>
 
@@ -51,7 +51,7 @@ bool source_stop_recording(struct source *source, struct error *error)
 
 bool source_use_facts(struct source *source, const char *path, struct error *error)
 {
-	return !path || device_facts_read(path, &source->analysis.checked, error);
+	return !path || saved_report_read_facts(path, &source->analysis.checked, error);
 }
 
 bool source_suppress(struct source *source, const char *path, struct error *error)

@@ -8,6 +8,8 @@
 /* A busy machine must not look like a hang. */
 #define CHECK "clgantt check --json --timeout 300 "
 
+enum { TRIES_MOST = 10 };
+
 static const char *answer(const char *probe)
 {
 	char path[96];
@@ -21,28 +23,80 @@ static bool found(const char *id)
 	return finding_at("devices.0.findings", id);
 }
 
+static bool is_any_unknown(const char *list)
+{
+	for (enum probe_id id = 0; id < PROBE_COUNT; id++)
+		if (strstr(list, probes[id].id) && strcmp(answer(probes[id].id), "unknown") == 0)
+			return true;
+	return false;
+}
+
+/*
+ * Runs a check that requires the listed probes. On a busy machine "unknown" is an honest answer, so
+ * that alone makes it run again. It is a failure if the answer never comes.
+ */
+static const struct ran *check_until_decided(const char *prefix, const char *list)
+{
+	for (int tries = 1;; tries++) {
+		const struct ran *ran = shell("%s" CHECK "--require %s", prefix, list);
+
+		if (!is_any_unknown(list))
+			return ran;
+		if (tries == TRIES_MOST)
+			fail_msg("%d checks could not decide %s: %s", tries, list, ran->err);
+		print_message("The machine was busy: %s", ran->err);
+	}
+}
+
+/* A busy machine may leave some probes undecided in each run, so a yes counts from any of them. */
 static void a_sound_driver_passes_every_probe(void **state)
 {
-	bool too_busy = false;
+	bool passed[PROBE_COUNT] = {0};
+	char open[256] = "results --require ordering,timestamps";
 
-	assert_status(shell(CHECK "--require results --require ordering,timestamps"), 0);
-	assert_string_equal(text_at("devices.0.status"), "ok");
+	for (int tries = 0; *open; tries++) {
+		if (tries == TRIES_MOST)
+			fail_msg("%d checks could not decide %s", tries, open);
+
+		const struct ran *ran = shell(CHECK "--require %s", open);
+
+		assert_status(ran, is_any_unknown(open));
+		assert_string_equal(text_at("devices.0.status"), ran->status ? "fail" : "ok");
+		assert_false(found("out-of-order-ignored") || found("driver-serialises") ||
+			     found("profiling-serialises") || found("bad-timestamps"));
+		*open = '\0';
+		for (enum probe_id id = 0; id < PROBE_COUNT; id++) {
+			const char *status = answer(probes[id].id);
+
+			if (!probes[id].yes_or_no || strcmp(status, "unknown") != 0) {
+				assert_string_equal(status,
+						    probes[id].yes_or_no ? "yes" : "measured");
+				passed[id] = true;
+			}
+			if (!passed[id])
+				TEXT_APPEND(open, "%s%s", *open ? "," : "", probes[id].id);
+		}
+	}
 	assert_true(json_is_string(at("host")) && json_is_string(at("devices.0.driver")));
 	assert_true(number_at("devices.0.probes.throughput.gflops.median") > 0);
 	assert_near(number_at("devices.0.probes.batching.size"), 1);
-	assert_false(found("out-of-order-ignored") || found("driver-serialises") ||
-		     found("bad-timestamps"));
-	for (enum probe_id id = 0; id < PROBE_COUNT; id++) {
-		const char *status = answer(probes[id].id);
+}
 
-		if (probes[id].yes_or_no && strcmp(status, "unknown") == 0)
-			too_busy = true;
-		else
-			assert_string_equal(status, probes[id].yes_or_no ? "yes" : "measured");
+static void overlap_that_needs_profiling_off_is_not_blamed_on_the_driver(void **state)
+{
+	static const char *const cases[][2] = {
+		{FAULTS("profiled-ooo"), "use separate queues, since an out-of-order queue "
+					 "overlaps only with profiling off."},
+		{FAULTS("serial-profiled"), "concurrently, but only with profiling off."}};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		check_until_decided(cases[i][0], "multi-queue,profiling");
+		assert_string_equal(answer("out-of-order"), "no");
+		assert_string_equal(answer("profiling"), "no");
+		assert_true(found("profiling-serialises"));
+		assert_false(found("out-of-order-ignored") || found("driver-serialises"));
+		assert_has(text_at("devices.0.summary"), cases[i][1]);
 	}
-	/* `check` says "unknown" only after repeating a probe itself, and that is no pass. */
-	if (too_busy)
-		skip();
 }
 
 static void a_serial_device_is_healthy_unless_more_is_required(void **state)
@@ -106,13 +160,11 @@ static void the_message_of_a_failure_is_not_a_later_warning(void **state)
 /* Intel's GPU runtime has done the first, and ROCm the second. */
 static void a_blocked_command_and_a_shared_buffer_can_hold_others_up(void **state)
 {
-	assert_status(shell(FAULTS("gate-holds-all,serial-shared") CHECK "--require shared-buffer"),
+	assert_status(check_until_decided(FAULTS("gate-holds-all,serial-shared"), "shared-buffer"),
 		      1);
 	assert_string_equal(answer("blocked-command"), "no");
 	assert_true(json_is_false(at("devices.0.probes.blocked-command.other_queue")));
 	assert_false(found("driver-serialises") || found("out-of-order-ignored"));
-	if (strcmp(answer("shared-buffer"), "unknown") == 0)
-		skip();
 	assert_string_equal(answer("shared-buffer"), "no");
 	assert_has(text_at("devices.0.probes.shared-buffer.text"), "one by one");
 	assert_true(number_at("devices.0.probes.shared-buffer.concurrency.max") < OVERLAP_LEAST);
@@ -121,12 +173,10 @@ static void a_blocked_command_and_a_shared_buffer_can_hold_others_up(void **stat
 /* The stalls spoil the one queue of `results`, and the six or seven rounds of the first attempt. */
 static void a_required_probe_is_measured_again_after_noise(void **state)
 {
-	const struct ran *ran = shell(FAULTS("noisy=8") CHECK "--require out-of-order");
+	const struct ran *ran = check_until_decided(FAULTS("noisy=8"), "out-of-order");
 
 	assert_true(number_at("devices.0.probes.out-of-order.attempts") >= 2);
 	assert_near(number_at("devices.0.probes.multi-queue.attempts"), 1);
-	if (strcmp(answer("out-of-order"), "unknown") == 0)
-		skip();
 	assert_status(ran, 0);
 }
 
@@ -178,6 +228,7 @@ static void bad_requests_are_refused_before_any_probe(void **state)
 }
 
 TEST_MAIN(TEST(a_sound_driver_passes_every_probe),
+	  TEST(overlap_that_needs_profiling_off_is_not_blamed_on_the_driver),
 	  TEST(a_serial_device_is_healthy_unless_more_is_required),
 	  TEST(each_misbehaviour_is_named), TEST(the_message_of_a_failure_is_not_a_later_warning),
 	  TEST(a_blocked_command_and_a_shared_buffer_can_hold_others_up),

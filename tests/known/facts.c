@@ -39,6 +39,10 @@ static struct fact {
 	{"second-device", "the platform has no second device", NULL, two_devices},
 };
 
+/* PoCL's pthread device has every fact but these. Each case that needs one is supplied with it. */
+static const char *const pocl_lacks[] = {"own-memory", "khr-queues", "wait-for-events",
+					 "second-device"};
+
 static bool is_pocl_cpu;
 
 static struct fact *fact_named(const char *name)
@@ -160,6 +164,17 @@ static bool ask_driver(void)
 	return true;
 }
 
+static bool state_facts_of_pocl(const char *device)
+{
+	printf("Device %s: PoCL, whose facts are stated\n", device);
+	is_pocl_cpu = true;
+	for (struct fact *fact = facts; fact < facts + COUNT_OF(facts); fact++)
+		fact->answer = FACT_YES;
+	for (size_t i = 0; i < COUNT_OF(pocl_lacks); i++)
+		fact_named(pocl_lacks[i])->answer = FACT_NO;
+	return setenv("DEVICE", device, 1) == 0;
+}
+
 static bool calibrate(void)
 {
 	json_t *figures = ask_program("calibrate");
@@ -179,12 +194,13 @@ static bool calibrate(void)
 	return true;
 }
 
-bool facts_gather(const char *device)
+bool facts_gather(const char *device, bool stated)
 {
 	static const char *const words[] = {
 		[FACT_UNKNOWN] = "unknown", [FACT_NO] = "no", [FACT_YES] = "yes"};
 
-	if (!run_check(device) || !ask_driver() || !calibrate())
+	if (!(stated ? state_facts_of_pocl(device) : run_check(device) && ask_driver()) ||
+	    !calibrate())
 		return false;
 	for (const struct fact *fact = facts; fact < facts + COUNT_OF(facts); fact++)
 		printf("  %-22s %s%s\n", fact->name, words[fact->answer],

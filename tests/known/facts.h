@@ -1,4 +1,4 @@
-/* What the device can do, as `clgantt check` measured it and as its driver tells. */
+/* What the device can do, which decides what the cases expect of it. */
 #ifndef TESTS_KNOWN_FACTS_H
 #define TESTS_KNOWN_FACTS_H
 
@@ -8,9 +8,10 @@ enum fact_answer { FACT_UNKNOWN, FACT_NO, FACT_YES };
 
 /*
  * Examines and calibrates the device, prints what it found, and sets the environment for the
- * programs. Says why on standard error if it fails.
+ * programs. Says why on standard error if it fails. With `stated`, the device is PoCL on two
+ * threads, and its facts come from a table, so that clgantt does not set its own expectations.
  */
-bool facts_gather(const char *device);
+bool facts_gather(const char *device, bool stated);
 
 enum fact_answer fact_answer(const char *name);
 /* Why a case that needs this fact cannot run; NULL if it can. */

@@ -1,7 +1,8 @@
 /*
- * test-device [--only WORD] [DEVICE]: runs the cases on one device, and prints expected against
- * found. It needs clgantt, its two libraries, known and faults.so in its own folder. The exit
- * status is 1 if a case failed, and 2 if none could be run.
+ * test-device [--only WORD] [DEVICE | --pocl]: runs the cases on one device, and prints expected
+ * against found. With --pocl the first device is PoCL on two threads, and no case may be skipped.
+ * It needs clgantt, its two libraries, known and faults.so in its own folder. The exit status is 1
+ * if a case failed, and 2 if none could be run.
  */
 #include "attempt.h"
 #include "clgantt/base/text.h"
@@ -85,21 +86,21 @@ static const char *obstacle_to(const struct known_case *known)
 	return obstacle;
 }
 
-static enum result run_case(const struct known_case *known)
+static enum result run_case(const struct known_case *known, bool may_skip)
 {
 	const char *obstacle = obstacle_to(known);
 	char earlier[ATTEMPTS_MOST][ATTEMPT_TEXT_SIZE];
 	int repeats = 0;
 
 	if (obstacle) {
-		print_remark("skipped", known->name, "", obstacle);
-		return SKIPPED;
+		print_remark(may_skip ? "skipped" : "FAILED", known->name, "", obstacle);
+		return may_skip ? SKIPPED : FAILED;
 	}
 
 	struct attempt attempt = attempt_case(known);
 
 	/* No number of repeats makes the wall clock tell while other programs take the cores. */
-	if (attempt.worth_repeating && known->one_by_one &&
+	if (may_skip && attempt.worth_repeating && known->one_by_one &&
 	    (attempt = attempt_case(known)).worth_repeating) {
 		print_remark("skipped", known->name, "",
 			     "the machine is too busy to time programs by the wall clock");
@@ -140,12 +141,13 @@ int main(int count, char **words)
 	int device_at = count > 2 && strcmp(words[1], "--only") == 0 ? 3 : 1;
 	const char *only = device_at == 3 ? words[2] : "";
 	const char *device = count > device_at ? words[device_at] : "auto";
+	bool is_pocl = strcmp(device, "--pocl") == 0;
 	int results[RESULT_COUNT] = {0};
 
 	text_start();
 	setvbuf(stdout, NULL, _IOLBF, 0);
-	if (count > device_at + 1 || *device == '-') {
-		fputs("Usage: test-device [--only WORD] [PLATFORM:DEVICE]\n", stderr);
+	if (count > device_at + 1 || (*device == '-' && !is_pocl)) {
+		fputs("Usage: test-device [--only WORD] [PLATFORM:DEVICE | --pocl]\n", stderr);
 		return 2;
 	}
 	if (!is_any_named(only))
@@ -154,7 +156,7 @@ int main(int count, char **words)
 		perror("test-device: cannot prepare a temporary folder");
 		return 2;
 	}
-	if (!facts_gather(device)) {
+	if (!facts_gather(is_pocl ? "0:0" : device, is_pocl)) {
 		remove_scratch_folder();
 		return 2;
 	}
@@ -163,7 +165,7 @@ int main(int count, char **words)
 	print_row("result", "case", "expected", "found");
 	for (size_t i = 0; i < known_case_count; i++)
 		if (strstr(known_cases[i].name, only))
-			results[run_case(&known_cases[i])]++;
+			results[run_case(&known_cases[i], !is_pocl)]++;
 	if (results[FAILED])
 		printf("\nThe reports and recordings are in %s\n", scratch);
 	else

@@ -17,6 +17,7 @@
  *   own-entry        clInitLayer calls clInitLayerWithProperties, which a preload could replace
  *   lanes=N          only N queues run at once
  *   serial-profiled  kernels run one by one where profiling is on
+ *   profiled-ooo     the same, but only on an out-of-order queue, as on Intel's GPUs
  *   serial-shared    kernels that are given a read-only buffer run one by one
  *   gate-holds-all   a kernel that waits for a user event holds up all later kernels
  *   noisy=N          the host stalls once on each of the first N profiled out-of-order queues
@@ -94,6 +95,7 @@ enum fault {
 	FAULT_ROCM_QUEUES,
 	FAULT_NO_PROFILING,
 	FAULT_OWN_ENTRY,
+	FAULT_PROFILED_OOO,
 	FAULT_COUNT
 };
 

@@ -16,7 +16,7 @@ cl_icd_dispatch driver;
 
 static struct {
 	cl_command_queue queue;
-	bool profiled;
+	bool serial;     /* its kernels run one by one with those of all such queues */
 	int until_stall; /* launches; 0 for never */
 } queues[QUEUES_MAX];
 static unsigned queue_count;
@@ -36,7 +36,7 @@ static void read_faults(void)
 		"own-memory",   "serial-shared", "gate-holds-all", "noisy",
 		"remote",       "kernel-clock",  "embedded",       "no-compiler",
 		"item-size",    "watchdog",      "rocm-queues",    "no-profiling",
-		"own-entry"};
+		"own-entry",    "profiled-ooo"};
 	const char *wanted = getenv("FAULTS");
 
 	for (int i = 0; i < FAULT_COUNT; i++)
@@ -101,15 +101,16 @@ static cl_command_queue create_queue(cl_context context, cl_device_id device,
 		properties |= CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 
 	unsigned index = queue_count++ % QUEUES_MAX;
+	bool profiled = properties & CL_QUEUE_PROFILING_ENABLE;
+	bool out_of_order = properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 
 	queues[index].queue = driver.clCreateCommandQueue(context, device, properties, status);
-	queues[index].profiled = properties & CL_QUEUE_PROFILING_ENABLE;
+	queues[index].serial = profiled && (has(FAULT_SERIAL_PROFILED) ||
+					    (out_of_order && has(FAULT_PROFILED_OOO)));
 	/* A queue's first launch is a warm-up, which nothing times. */
 	queues[index].until_stall =
-		queues[index].profiled && properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE &&
-				faults[FAULT_NOISY] > 0 && faults[FAULT_NOISY]--
-			? 3
-			: 0;
+		profiled && out_of_order && faults[FAULT_NOISY] > 0 && faults[FAULT_NOISY]-- ? 3
+											     : 0;
 	return queues[index].queue;
 }
 
@@ -144,8 +145,7 @@ static cl_event *lane_of(cl_command_queue queue, cl_kernel kernel)
 {
 	unsigned index = index_of(queue);
 
-	if ((has(FAULT_SERIAL_PROFILED) && queues[index % QUEUES_MAX].profiled) ||
-	    sharing_has_read_only_buffer(kernel))
+	if (queues[index % QUEUES_MAX].serial || sharing_has_read_only_buffer(kernel))
 		return &lanes[0];
 	return has(FAULT_LANES) ? &lanes[index % (unsigned)faults[FAULT_LANES]] : NULL;
 }

@@ -23,6 +23,10 @@
 	}
 #define TEST(name) cmocka_unit_test(name)
 
+/* PoCL has all that these tests need, so a skip could only hide a fault. */
+#undef skip
+#define skip() fail_msg("a test may not skip")
+
 #define assert_has(text, part) assert_text(text, part, true, __FILE__, __LINE__)
 #define assert_lacks(text, part) assert_text(text, part, false, __FILE__, __LINE__)
 #define assert_near(value, expected) assert_within(value, expected, 1e-6, __FILE__, __LINE__)

@@ -1,10 +1,7 @@
 /* What `check` decides from given measurements, reports and PCI devices. */
 #include "../support/shell.h"
 #include "../support/test.h"
-#include "clgantt/check/baseline.h"
-#include "clgantt/check/check_status.h"
-#include "clgantt/check/missing_gpus.h"
-#include "clgantt/check/series.h"
+#include "clgantt/check/check.h"
 
 static struct series series_of(double first, double second)
 {
@@ -19,12 +16,12 @@ static void noise_gives_unknown_and_short_gaps_are_no_overlap(void **state)
 {
 	static const struct {
 		double together[2], at_once;
-		enum decision decision;
+		enum answer_status decision;
 	} cases[] = {
-		{{50, 52}, 2, DECISION_YES},      {{50, 100}, 2, DECISION_YES},
-		{{70, 70}, 1, DECISION_NO},       {{99, 100}, 2, DECISION_NO},
-		{{95, 140}, 2, DECISION_UNKNOWN}, {{50, 52}, 0, DECISION_YES},
-		{{97, 100}, 0, DECISION_NO},      {{70, 110}, 0, DECISION_UNKNOWN},
+		{{50, 52}, 2, ANSWER_YES},      {{50, 100}, 2, ANSWER_YES},
+		{{70, 70}, 1, ANSWER_NO},       {{99, 100}, 2, ANSWER_NO},
+		{{95, 140}, 2, ANSWER_UNKNOWN}, {{50, 52}, 0, ANSWER_YES},
+		{{97, 100}, 0, ANSWER_NO},      {{70, 110}, 0, ANSWER_UNKNOWN},
 	};
 	struct series alone = series_of(100, 100);
 
@@ -32,48 +29,67 @@ static void noise_gives_unknown_and_short_gaps_are_no_overlap(void **state)
 		struct series together = series_of(cases[i].together[0], cases[i].together[1]);
 		struct series at_once = series_of(cases[i].at_once, cases[i].at_once);
 
-		assert_int_equal(series_decide((struct comparison){&alone, &together, &at_once}),
-				 cases[i].decision);
+		assert_int_equal(series_decide(&alone, &together, &at_once), cases[i].decision);
 	}
 }
 
-static json_t *report_of(const char *name, const char *overlaps, double gflops)
+static struct check_report report_of(const char *name, enum answer_status overlaps, double gflops)
 {
-	return json_pack(
-		"{s:s, s:[], s:[{s:s, s:s, s:[], s:{s:{s:s}, s:{s:s, s:{s:f, s:f, s:f}}}}]}",
-		"status", "ok", "reasons", "devices", "name", name, "status", "ok", "reasons",
-		"probes", "multi-queue", "status", overlaps, "throughput", "status", "measured",
-		"gflops", "median", gflops, "min", 0.95 * gflops, "max", 1.05 * gflops);
+	struct device_check *device = memory_zeroed(1, sizeof(*device));
+
+	device->info.type = "gpu";
+	TEXT_SET(device->info.facts.name, "%s", name);
+	answer_say(&device->answers[PROBE_MULTI_QUEUE], overlaps, "measured");
+	answer_add_rounds(&device->answers[PROBE_THROUGHPUT], "gflops",
+			  series_of(0.95 * gflops, 1.05 * gflops));
+	return (struct check_report){.count = 1, .devices = device};
+}
+
+static void save(struct check_report *report, const char *path)
+{
+	FILE *file = fopen(path, "w");
+
+	assert_non_null(file);
+	check_print_json(report, file);
+	assert_int_equal(fclose(file), 0);
+	check_report_free(report);
 }
 
 static void a_baseline_shows_changes_beyond_noise(void **state)
 {
 	static const struct {
-		const char *name, *overlaps;
+		const char *name;
+		enum answer_status overlaps;
 		double gflops;
 		const char *words;
 		bool fails;
 	} cases[] = {
-		{"Card", "yes", 90, "\"changes\": []"},
-		{"Card", "yes", 50, "throughput gflops: 50, was 100"},
-		{"Card", "unknown", 100, "multi-queue: unknown, was yes"},
-		{"Card", "no", 100, "multi-queue: lost since the baseline", true},
-		{"Processor", "yes", 100, "the baseline's device Card is not among those checked",
-		 true},
+		{"Card", ANSWER_YES, 90, "\"changes\": []"},
+		{"Card", ANSWER_YES, 50, "throughput gflops: 50, was 100"},
+		{"Card", ANSWER_UNKNOWN, 100, "multi-queue: unknown, was yes"},
+		{"Card", ANSWER_NO, 100, "multi-queue: lost since the baseline", true},
+		{"Processor", ANSWER_YES, 100,
+		 "the baseline's device Card is not among those checked", true},
 	};
-	json_t *baseline = report_of("Card", "yes", 100);
+	struct check_report report = report_of("Card", ANSWER_YES, 100);
+	struct error error;
 
+	save(&report, "before.json");
+
+	json_t *baseline = saved_report_load("before.json", "a baseline", &error);
+
+	assert_non_null(baseline);
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		json_t *report = report_of(cases[i].name, cases[i].overlaps, cases[i].gflops);
+		report = report_of(cases[i].name, cases[i].overlaps, cases[i].gflops);
+		saved_report_compare(baseline, &report, false);
+		assert_int_equal(check_judge(&report, 0, &error), !cases[i].fails);
+		save(&report, "after.json");
 
-		baseline_compare(report, baseline, false);
-
-		char *text = json_dumps(report, 0);
+		char *text = file_read("after.json");
 
 		assert_has(text, cases[i].words);
 		assert_text(text, "\"fail\"", cases[i].fails, __FILE__, __LINE__);
 		free(text);
-		json_decref(report);
 	}
 	json_decref(baseline);
 }
@@ -93,16 +109,18 @@ static void a_gpu_without_an_opencl_device_is_a_warning(void **state)
 	file_write("pci/0000:02:00.0/class", "0x020000\n");
 	file_write("pci/0000:02:00.0/vendor", "0x8086\n");
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
-		json_t *report = json_pack("{s:s, s:[]}", "status", "ok", "reasons");
-		const json_t *reasons = json_object_get(report, "reasons");
+		static struct device_list list = {1, {{.gpu = true}}};
+		struct check_report report = {0};
+		const struct sentences *reasons = &report.judgement.reasons;
 
+		list.devices[0].vendor_id = cases[i].served;
 		assert_status(shell("ln -sfn ../%s pci/0000:01:00.0/driver", cases[i].module), 0);
-		missing_gpus_warn(report, "pci", &cases[i].served, 1);
-		assert_int_equal(json_array_size(reasons), cases[i].words != NULL);
-		assert_int_equal(check_status_of(report), cases[i].words ? CHECK_WARN : CHECK_OK);
+		check_missing_gpus(&report.judgement, "pci", &list);
+		assert_int_equal(reasons->count, cases[i].words != NULL);
+		assert_int_equal(report.judgement.status, cases[i].words ? CHECK_WARN : CHECK_OK);
 		if (cases[i].words)
-			assert_has(json_string_value(json_array_get(reasons, 0)), cases[i].words);
-		json_decref(report);
+			assert_has(reasons->each[0], cases[i].words);
+		check_report_free(&report);
 	}
 }
 

@@ -31,25 +31,14 @@ double series_spread(const struct series *series);
 /* Divides one series by the other, round by round. */
 struct series series_ratio(const struct series *above, const struct series *below);
 
-enum decision { DECISION_UNKNOWN, DECISION_NO, DECISION_YES };
-
-const char *decision_name(enum decision decision);
-
-/*
- * The times of the same work run one kernel at a time and run concurrently. `at_once` is how many
- * kernels the witness saw running together, and is empty without one.
- */
-struct comparison {
-	const struct series *alone_ns, *together_ns, *at_once;
-};
+/* Comparing series gives only the first three. */
+enum answer_status { ANSWER_UNKNOWN, ANSWER_NO, ANSWER_YES, ANSWER_MEASURED, ANSWER_ERROR };
 
 /*
- * Whether the work overlaps and is faster for it. Noise can only slow a round down, so the quickest
- * rounds count most.
+ * Whether work overlaps and is faster for it, from its times when run one kernel at a time and when
+ * run concurrently. `at_once` is how many kernels the witness saw together; empty without one.
  */
-enum decision series_decide(struct comparison comparison);
-
-/* The gain between the quickest rounds. */
-double series_best_gain(struct comparison comparison);
+enum answer_status series_decide(const struct series *alone_ns, const struct series *together_ns,
+				 const struct series *at_once);
 
 #endif

@@ -39,12 +39,21 @@ void findings_list_ids(uint64_t set, char *text, size_t size)
 			text_list(text, size, finding_kind_at(number)->id);
 }
 
+enum verdict verdict_of_overlap(double at_once, double speedup)
+{
+	if (at_once < OVERLAP_LEAST)
+		return VERDICT_SERIAL;
+	if (speedup < GAIN_LEAST)
+		return isnan(at_once) ? VERDICT_SERIAL : VERDICT_NO_GAIN;
+	return VERDICT_CONCURRENT;
+}
+
 static enum verdict verdict_by_wall(const struct figures *figures)
 {
 	if (isnan(figures->wall_speedup))
 		return VERDICT_UNKNOWN;
 	/* One in-order queue has nothing to gain from, so a higher figure is noise. */
-	if (figures->wall_speedup < GAIN_LEAST ||
+	if (verdict_of_overlap(NAN, figures->wall_speedup) == VERDICT_SERIAL ||
 	    (figures->queues == 1 && figures->counts.on_in_order == figures->kernels))
 		return VERDICT_SERIAL;
 	/* Tiny kernels can gain from shorter gaps alone. */
@@ -57,11 +66,13 @@ static enum verdict verdict_of(const struct figures *figures)
 		return verdict_by_wall(figures);
 	if (isnan(figures->concurrency.mean))
 		return VERDICT_UNKNOWN;
-	if (figures->concurrency.mean < OVERLAP_LEAST)
-		return VERDICT_SERIAL;
-	if (figures->speedup.value < GAIN_LEAST)
-		return VERDICT_NO_GAIN;
-	return figures->speedup.basis == BASIS_SOLO ? VERDICT_CONCURRENT : VERDICT_UNVERIFIED;
+
+	enum verdict verdict =
+		verdict_of_overlap(figures->concurrency.mean, figures->speedup.value);
+
+	return verdict == VERDICT_CONCURRENT && figures->speedup.basis != BASIS_SOLO
+		       ? VERDICT_UNVERIFIED
+		       : verdict;
 }
 
 static void describe(const struct figures *figures, struct diagnosis *diagnosis)

@@ -19,8 +19,11 @@ static bool gains_only_without_profiling(const struct observation *seen)
 {
 	double on = wall_speedup_with(seen, true);
 	double off = wall_speedup_with(seen, false);
+	/* Kernels that are seen to run one by one can still gain a little from shorter gaps. */
+	bool serial = on < GAIN_LEAST ||
+		      (seen->verdict == VERDICT_SERIAL && is_set_to(seen, OPTION_PROFILING, true));
 
-	return on < GAIN_LEAST && off >= GAIN_LEAST && off >= PROFILING_COST_FACTOR * on;
+	return serial && off >= GAIN_LEAST && off >= PROFILING_COST_FACTOR * on;
 }
 
 /* Short kernels gain from having no profiling even if none overlap. */

@@ -25,6 +25,9 @@ enum { SENTENCE_SIZE = 640 };
 
 extern const char *const verdict_names[];
 
+/* `at_once` is the mean concurrency; if it is NAN, the speed-up alone decides. */
+enum verdict verdict_of_overlap(double at_once, double speedup);
+
 /* Replaces what the diagnosis held. */
 void diagnose(const struct observation *given, struct diagnosis *diagnosis);
 void diagnosis_copy(struct diagnosis *to, const struct diagnosis *from);

@@ -1,10 +1,13 @@
-/* Runs the kernels of kernels/check.cl to test ordering, mapping, queue depth and throughput. */
-#include "clgantt/check/experiment.h"
+/* The probes that no mix can express. They run kernels/check.cl with direct OpenCL calls. */
+#include "clgantt/check/probe.h"
 
 #include "clgantt/base/clock.h"
-#include "clgantt/check/timed_call.h"
-#include "clgantt/device/calibration.h"
+#include "clgantt/base/signals.h"
+#include "clgantt/base/text.h"
 
+#include <math.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #define ORDER_DELAY_NS (2 * MS)
@@ -27,7 +30,6 @@ enum { TRIES = 4, SAMPLES = 5, CELLS = 8, DEPTH_TRIED = 4096, FLOPS_PER_ITERATIO
  */
 struct experiment {
 	struct probe_context *context;
-	struct error *error;
 	bool ok;
 	cl_kernel kernel;
 	cl_mem cells;
@@ -35,22 +37,20 @@ struct experiment {
 	size_t global_size, local_size;
 };
 
-static bool call(struct experiment *experiment, cl_int status, const char *purpose)
-{
-	experiment->ok = experiment->ok && opencl_ok(status, experiment->error, "%s", purpose);
-	return experiment->ok;
-}
+/* Makes an OpenCL call, unless an earlier one has failed. Gives whether all has gone well. */
+#define CALL(experiment, call, purpose)                                                            \
+	((experiment)->ok =                                                                        \
+		 (experiment)->ok && opencl_ok(call, (experiment)->context->error, purpose))
 
 /* Waits on a marker: on rusticl 22.3, clFinish does not wait for commands already flushed. */
 static void finish_queue(struct experiment *experiment, int queue)
 {
 	cl_event marker = NULL;
 
-	if (experiment->ok &&
-	    call(experiment,
+	if (CALL(experiment,
 		 clEnqueueMarkerWithWaitList(experiment->queues[queue], 0, NULL, &marker),
 		 "enqueue a marker") &&
-	    call(experiment, clWaitForEvents(1, &marker), "finish a queue"))
+	    CALL(experiment, clWaitForEvents(1, &marker), "finish a queue"))
 		opencl_drop_event(&marker);
 }
 
@@ -65,44 +65,43 @@ static void clear_cells(struct experiment *experiment)
 {
 	const cl_uint zeros[CELLS] = {0};
 
-	if (experiment->ok)
-		call(experiment,
-		     clEnqueueWriteBuffer(experiment->queues[0], experiment->cells, CL_TRUE, 0,
-					  sizeof(zeros), zeros, 0, NULL, NULL),
-		     "write a buffer");
+	CALL(experiment,
+	     clEnqueueWriteBuffer(experiment->queues[0], experiment->cells, CL_TRUE, 0,
+				  sizeof(zeros), zeros, 0, NULL, NULL),
+	     "write a buffer");
 	finish_queue(experiment, 0);
 }
 
 static void set_cells(struct experiment *experiment, cl_mem cells)
 {
-	if (experiment->ok)
-		call(experiment, clSetKernelArg(experiment->kernel, 0, sizeof(cl_mem), &cells),
-		     "set an argument");
+	CALL(experiment, clSetKernelArg(experiment->kernel, 0, sizeof(cl_mem), &cells),
+	     "set an argument");
 }
 
 static struct experiment experiment_open(struct probe_context *context, const char *kernel,
-					 bool out_of_order, struct error *error)
+					 bool out_of_order)
 {
-	struct experiment experiment = {context, error, .global_size = 1, .local_size = 1};
+	struct experiment experiment = {context, .global_size = 1, .local_size = 1};
 	const char *source = config_file_embedded("kernels/check.cl");
 	cl_int status = CL_SUCCESS;
 
 	if (!context->program)
-		context->program = device_context_build(
-			context->device_context, "the probes' kernels", &source, 1, "", error);
+		context->program =
+			device_context_build(context->device_context, "the probes' kernels",
+					     &source, 1, "", context->error);
 	experiment.ok = context->program;
 	for (size_t i = 0; experiment.ok && i < COUNT_OF(experiment.queues); i++) {
-		experiment.queues[i] = device_context_new_queue(context->device_context,
-								out_of_order && !i, false, error);
+		experiment.queues[i] = device_context_new_queue(
+			context->device_context, out_of_order && !i, false, context->error);
 		experiment.ok = experiment.queues[i];
 	}
 	if (experiment.ok)
 		experiment.kernel = clCreateKernel(context->program, kernel, &status);
-	if (call(&experiment, status, "create a kernel"))
+	if (CALL(&experiment, status, "create a kernel"))
 		experiment.cells =
 			clCreateBuffer(context->device_context->handle, CL_MEM_READ_WRITE,
 				       CELLS * sizeof(cl_uint), NULL, &status);
-	call(&experiment, status, "create a buffer");
+	CALL(&experiment, status, "create a buffer");
 	set_cells(&experiment, experiment.cells);
 	clear_cells(&experiment);
 	return experiment;
@@ -123,23 +122,20 @@ static bool experiment_close(struct experiment *experiment)
 
 static void set_number(struct experiment *experiment, cl_uint index, cl_uint value)
 {
-	if (experiment->ok)
-		call(experiment, clSetKernelArg(experiment->kernel, index, sizeof(value), &value),
-		     "set an argument");
+	CALL(experiment, clSetKernelArg(experiment->kernel, index, sizeof(value), &value),
+	     "set an argument");
 }
 
 static void enqueue_kernel(struct experiment *experiment, int queue, cl_uint iterations,
 			   cl_event after, cl_event *event)
 {
 	set_number(experiment, 1, iterations);
-	if (experiment->ok)
-		call(experiment,
-		     clEnqueueNDRangeKernel(experiment->queues[queue], experiment->kernel, 1, NULL,
-					    &experiment->global_size, &experiment->local_size,
-					    after != NULL, after ? &after : NULL, event),
-		     "enqueue a kernel");
-	if (experiment->ok)
-		call(experiment, clFlush(experiment->queues[queue]), "flush a queue");
+	CALL(experiment,
+	     clEnqueueNDRangeKernel(experiment->queues[queue], experiment->kernel, 1, NULL,
+				    &experiment->global_size, &experiment->local_size,
+				    after != NULL, after ? &after : NULL, event),
+	     "enqueue a kernel");
+	CALL(experiment, clFlush(experiment->queues[queue]), "flush a queue");
 }
 
 static int64_t time_launch(struct experiment *experiment, cl_uint iterations)
@@ -173,10 +169,9 @@ static cl_uint iterations_for(struct experiment *experiment, int64_t wanted_ns)
 	return (cl_uint)CLAMP(iterations * wanted_ns / MAX(time_ns, 1), 1, most);
 }
 
-static struct experiment relay_open(struct probe_context *context, bool out_of_order,
-				    struct error *error)
+static struct experiment relay_open(struct probe_context *context, bool out_of_order)
 {
-	struct experiment experiment = experiment_open(context, "relay", out_of_order, error);
+	struct experiment experiment = experiment_open(context, "relay", out_of_order);
 
 	set_number(&experiment, 2, 0);
 	if (!context->relay_iterations)
@@ -194,19 +189,19 @@ static bool is_running(struct experiment *experiment, cl_event event)
 {
 	cl_int state = CL_COMPLETE;
 
-	if (experiment->ok)
-		call(experiment,
-		     clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(state), &state,
-				    NULL),
-		     "poll an event");
+	CALL(experiment,
+	     clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(state), &state, NULL),
+	     "poll an event");
 	return state > CL_COMPLETE;
 }
 
-bool experiment_keeps_order(struct probe_context *context, enum ordering order, bool *kept,
-			    struct error *error)
+enum ordering { ORDER_QUEUE, ORDER_BARRIER, ORDER_WAIT_LIST, ORDER_COUNT };
+
+/* Whether a quick kernel always sees what a slow one before it wrote. */
+static bool keeps_order(struct probe_context *context, enum ordering order, bool *kept)
 {
 	bool out_of_order = order != ORDER_QUEUE && !context->device->facts.refuses_out_of_order;
-	struct experiment experiment = relay_open(context, out_of_order, error);
+	struct experiment experiment = relay_open(context, out_of_order);
 
 	*kept = true;
 	for (int i = 0; experiment.ok && i < TRIES; i++) {
@@ -220,8 +215,8 @@ bool experiment_keeps_order(struct probe_context *context, enum ordering order, 
 			&experiment, 0,
 			relay_iterations(context, patient ? CPU_ORDER_DELAY_NS : ORDER_DELAY_NS),
 			NULL, &slow);
-		if (experiment.ok && order == ORDER_BARRIER)
-			call(&experiment,
+		if (order == ORDER_BARRIER)
+			CALL(&experiment,
 			     clEnqueueBarrierWithWaitList(experiment.queues[0], 0, NULL, NULL),
 			     "enqueue a barrier");
 		set_number(&experiment, 2, 2);
@@ -229,16 +224,46 @@ bool experiment_keeps_order(struct probe_context *context, enum ordering order, 
 		enqueue_kernel(&experiment, order == ORDER_WAIT_LIST && i % 2, 0,
 			       order == ORDER_WAIT_LIST ? slow : NULL, NULL);
 		finish(&experiment);
-		if (experiment.ok)
-			call(&experiment,
-			     clEnqueueReadBuffer(experiment.queues[0], experiment.cells, CL_TRUE, 0,
-						 sizeof(cells), cells, 0, NULL, NULL),
-			     "read a buffer");
+		CALL(&experiment,
+		     clEnqueueReadBuffer(experiment.queues[0], experiment.cells, CL_TRUE, 0,
+					 sizeof(cells), cells, 0, NULL, NULL),
+		     "read a buffer");
 		*kept &= cells[4] == 2;
 		opencl_drop_event(&slow);
 	}
 	return experiment_close(&experiment);
 }
+
+bool probe_ordering(struct probe_context *context, struct answer *answer)
+{
+	static const char *const names[ORDER_COUNT][2] = {{"in_order_queue", "an in-order queue"},
+							  {"barrier", "a barrier"},
+							  {"wait_list", "a wait list"}};
+	char broken[128] = "";
+
+	for (enum ordering order = 0; order < ORDER_COUNT; order++) {
+		bool kept = false;
+
+		if (!keeps_order(context, order, &kept))
+			return false;
+		answer_add(answer, names[order][0], FIGURE_BOOLEAN, kept);
+		if (!kept)
+			text_list(broken, sizeof(broken), names[order][1]);
+	}
+	if (*broken)
+		answer_say(answer, ANSWER_NO, "ORDER BROKEN by %s", broken);
+	else
+		answer_say(answer, ANSWER_YES, "kept by queue, barrier and wait list");
+	return true;
+}
+
+/* From the best outcome to the worst. */
+enum passing {
+	PASSING_GOES_ON,
+	PASSING_UNTESTED, /* the earlier kernel did not wait */
+	PASSING_HELD_UP,
+	PASSING_HANGS /* even once the event is set; the driver cannot be used after this */
+};
 
 /* Two kernels with a buffer each, so that no driver can see a dependency between them. */
 struct blocking {
@@ -247,10 +272,11 @@ struct blocking {
 	int queue; /* of the second kernel */
 	cl_event gate, blocked, independent;
 	bool waited; /* the first kernel had not run when the second was complete */
-	struct timed_call passing, releasing;
+	pthread_t passer, releaser;
+	atomic_bool passed, released; /* each thread sets its own as it ends */
 };
 
-static void pass_blocked(void *argument)
+static void *pass_blocked(void *argument)
 {
 	struct blocking *blocking = argument;
 	struct experiment *experiment = &blocking->experiment;
@@ -259,25 +285,36 @@ static void pass_blocked(void *argument)
 	enqueue_kernel(experiment, 0, 0, blocking->gate, &blocking->blocked);
 	set_cells(experiment, blocking->other_cells);
 	enqueue_kernel(experiment, blocking->queue, 0, NULL, &blocking->independent);
-	if (experiment->ok)
-		call(experiment, clWaitForEvents(1, &blocking->independent), "wait for a kernel");
+	CALL(experiment, clWaitForEvents(1, &blocking->independent), "wait for a kernel");
 	blocking->waited = is_running(experiment, blocking->blocked);
+	blocking->passed = true;
+	return NULL;
 }
 
-static void release_blocked(void *argument)
+static void *release_blocked(void *argument)
 {
 	struct blocking *blocking = argument;
 	struct experiment *experiment = &blocking->experiment;
 	cl_int status = clSetUserEventStatus(blocking->gate, CL_COMPLETE);
 
-	timed_call_join(&blocking->passing);
-	call(experiment, status, "set a user event");
+	pthread_join(blocking->passer, NULL);
+	CALL(experiment, status, "set a user event");
 	finish(experiment);
-	if (!experiment->ok)
-		return;
-	opencl_drop_event(&blocking->gate);
-	opencl_drop_event(&blocking->blocked);
-	opencl_drop_event(&blocking->independent);
+	if (experiment->ok) {
+		opencl_drop_event(&blocking->gate);
+		opencl_drop_event(&blocking->blocked);
+		opencl_drop_event(&blocking->independent);
+	}
+	blocking->released = true;
+	return NULL;
+}
+
+/* Time is counted in sleeps, so a pause of the whole process does not use it up. */
+static bool is_set_within(const atomic_bool *flag, int64_t patience_ns)
+{
+	for (int64_t waited_ns = 0; !*flag && waited_ns < patience_ns; waited_ns += MS)
+		clock_sleep(MS);
+	return *flag;
 }
 
 /*
@@ -297,19 +334,23 @@ static enum passing try_to_pass(struct blocking *blocking, int64_t patience_ns)
 	if (experiment->ok)
 		blocking->gate =
 			clCreateUserEvent(experiment->context->device_context->handle, &status);
-	if (!call(experiment, status, "create a user event"))
+	if (!CALL(experiment, status, "create a user event"))
 		return PASSING_UNTESTED;
+	blocking->passed = blocking->released = false;
+	signals_start_thread(&blocking->passer, pass_blocked, blocking);
 
-	bool passed = timed_call_run(&blocking->passing, pass_blocked, blocking, patience_ns);
+	bool passed = is_set_within(&blocking->passed, patience_ns);
 
-	if (!timed_call_run(&blocking->releasing, release_blocked, blocking, patience_ns + HANG_NS))
+	signals_start_thread(&blocking->releaser, release_blocked, blocking);
+	if (!is_set_within(&blocking->released, patience_ns + HANG_NS))
 		return PASSING_HANGS;
-	timed_call_join(&blocking->releasing);
+	pthread_join(blocking->releaser, NULL);
 	return !passed ? PASSING_HELD_UP : blocking->waited ? PASSING_GOES_ON : PASSING_UNTESTED;
 }
 
-bool experiment_passes_blocked(struct probe_context *context, bool out_of_order,
-			       enum passing *passing, struct error *error)
+/* Whether a kernel runs while one on the same out-of-order queue, or on another queue, is blocked.
+ */
+static bool passes_blocked(struct probe_context *context, bool out_of_order, enum passing *passing)
 {
 	struct blocking *blocking = memory_zeroed(1, sizeof(*blocking));
 	struct experiment *experiment = &blocking->experiment;
@@ -317,13 +358,13 @@ bool experiment_passes_blocked(struct probe_context *context, bool out_of_order,
 	cl_uint zeros[CELLS] = {0};
 	cl_int status = CL_SUCCESS;
 
-	*experiment = relay_open(context, out_of_order, error);
+	*experiment = relay_open(context, out_of_order);
 	blocking->queue = out_of_order ? 0 : 1;
 	if (experiment->ok)
 		blocking->other_cells =
 			clCreateBuffer(context->device_context->handle, CL_MEM_COPY_HOST_PTR,
 				       sizeof(zeros), zeros, &status);
-	call(experiment, status, "create a buffer");
+	CALL(experiment, status, "create a buffer");
 	*passing = PASSING_HELD_UP;
 	for (int i = 0; *passing == PASSING_HELD_UP && experiment->ok && i < TRIES; i++)
 		*passing = try_to_pass(blocking, patience_ns << i);
@@ -339,6 +380,46 @@ bool experiment_passes_blocked(struct probe_context *context, bool out_of_order,
 	return done;
 }
 
+static double goes_on(enum passing passing)
+{
+	return passing == PASSING_UNTESTED ? NAN : (double)(passing == PASSING_GOES_ON);
+}
+
+bool probe_blocked_command(struct probe_context *context, struct answer *answer)
+{
+	const struct device_info *device = context->device;
+	enum passing other = PASSING_UNTESTED;
+	enum passing same = PASSING_UNTESTED;
+
+	if (!passes_blocked(context, false, &other))
+		return false;
+
+	bool tries_same = other != PASSING_HANGS && device->advertises_out_of_order &&
+			  !device->facts.refuses_out_of_order;
+
+	if (tries_same && !passes_blocked(context, true, &same))
+		return false;
+	answer_add(answer, "other_queue", FIGURE_BOOLEAN, goes_on(other));
+	answer_add(answer, "out_of_order_queue", FIGURE_BOOLEAN, goes_on(same));
+	switch (tries_same ? MAX(other, same) : other) {
+	case PASSING_GOES_ON:
+		answer_say(answer, ANSWER_YES, "other queues go on%s",
+			   tries_same ? "; out-of-order too" : "");
+		break;
+	case PASSING_UNTESTED:
+		answer_say(answer, ANSWER_UNKNOWN, "it did not wait for its user event");
+		break;
+	case PASSING_HELD_UP:
+		answer_say(answer, ANSWER_NO, "it holds up %s",
+			   other == PASSING_HELD_UP ? "even other queues"
+						    : "its out-of-order queue");
+		break;
+	default:
+		answer_say(answer, ANSWER_NO, "setting a user event hangs the driver");
+	}
+	return true;
+}
+
 static void map_once(struct experiment *experiment, cl_mem buffer, cl_event kernel, bool *maps)
 {
 	cl_int status = CL_SUCCESS;
@@ -347,24 +428,23 @@ static void map_once(struct experiment *experiment, cl_mem buffer, cl_event kern
 						  CL_MAP_WRITE, 0, MIB, 0, NULL, NULL, &status)
 			     : NULL;
 
-	*maps = call(experiment, status, "map a buffer") && kernel &&
+	*maps = CALL(experiment, status, "map a buffer") && kernel &&
 		is_running(experiment, kernel);
-	if (experiment->ok)
-		call(experiment,
-		     clEnqueueUnmapMemObject(experiment->queues[1], buffer, host, 0, NULL, NULL),
-		     "unmap a buffer");
+	CALL(experiment,
+	     clEnqueueUnmapMemObject(experiment->queues[1], buffer, host, 0, NULL, NULL),
+	     "unmap a buffer");
 	finish(experiment);
 }
 
-bool experiment_maps_during_kernel(struct probe_context *context, bool *maps, struct error *error)
+bool experiment_maps_during_kernel(struct probe_context *context, bool *maps)
 {
-	struct experiment experiment = relay_open(context, false, error);
+	struct experiment experiment = relay_open(context, false);
 	cl_int status = CL_SUCCESS;
 	cl_mem other = experiment.ok ? clCreateBuffer(context->device_context->handle,
 						      CL_MEM_ALLOC_HOST_PTR, MIB, NULL, &status)
 				     : NULL;
 
-	call(&experiment, status, "create a buffer");
+	CALL(&experiment, status, "create a buffer");
 	map_once(&experiment, other, NULL, maps);
 	for (int i = 0; experiment.ok && !*maps && i < TRIES; i++) {
 		cl_event kernel = NULL;
@@ -379,29 +459,39 @@ bool experiment_maps_during_kernel(struct probe_context *context, bool *maps, st
 	return experiment_close(&experiment);
 }
 
-bool experiment_queue_depth(struct probe_context *context, unsigned *waiting, bool *blocks,
-			    struct error *error)
+/* How many commands can wait behind a slow kernel, and whether the next enqueue then blocks. */
+bool probe_queue_depth(struct probe_context *context, struct answer *answer)
 {
-	struct experiment experiment = relay_open(context, false, error);
+	struct experiment experiment = relay_open(context, false);
 	cl_event slow = NULL;
+	unsigned waiting = 0;
 	int64_t start_ns = clock_now_ns();
 
 	enqueue_kernel(&experiment, 0, relay_iterations(context, DEPTH_DELAY_NS), NULL, &slow);
-	for (*waiting = 0; is_running(&experiment, slow) && *waiting < DEPTH_TRIED; ++*waiting) {
+	for (; is_running(&experiment, slow) && waiting < DEPTH_TRIED; waiting++) {
 		start_ns = clock_now_ns();
 		enqueue_kernel(&experiment, 0, 0, NULL, NULL);
 	}
+
 	/* An enqueue that blocks returns only once the slow kernel has made room. */
-	*blocks = *waiting < DEPTH_TRIED && clock_now_ns() - start_ns >= BLOCKED_NS;
+	bool blocks = waiting < DEPTH_TRIED && clock_now_ns() - start_ns >= BLOCKED_NS;
+
+	answer_add(answer, "commands", FIGURE_INTEGER, waiting);
+	answer_add(answer, "blocks", FIGURE_BOOLEAN, blocks);
+	if (blocks && !waiting)
+		answer_say(answer, ANSWER_MEASURED, "none: each runs inside its enqueue");
+	else
+		answer_say(answer, ANSWER_MEASURED,
+			   blocks ? "an enqueue blocks with %u waiting" : "more than %u", waiting);
 	finish(&experiment);
 	opencl_drop_event(&slow);
 	return experiment_close(&experiment);
 }
 
-bool experiment_gflops(struct probe_context *context, struct series *gflops, struct error *error)
+bool experiment_gflops(struct probe_context *context, struct series *gflops)
 {
 	const struct device_info *device = context->device;
-	struct experiment experiment = experiment_open(context, "flops", false, error);
+	struct experiment experiment = experiment_open(context, "flops", false);
 
 	experiment.local_size =
 		(size_t)CLAMP(MIN(device->largest_local_size, device->longest_local_sides[0]), 1,
@@ -415,58 +505,4 @@ bool experiment_gflops(struct probe_context *context, struct series *gflops, str
 					   FLOPS_PER_ITERATION /
 					   (double)time_launch(&experiment, iterations));
 	return experiment_close(&experiment);
-}
-
-static bool sample_bandwidth(struct calibration *calibration, struct prepared_step *prepared,
-			     struct series *rates, struct error *error)
-{
-	int64_t items = (int64_t)prepared->groups * prepared->local_size;
-	unsigned burst = 1;
-
-	if (prepared->kernel)
-		prepared->iterations =
-			(uint32_t)MAX((calibration->context->table_mask + 1) / items, 1);
-
-	int64_t bytes = prepared->kernel ? 16 * items * prepared->iterations : prepared->bytes;
-
-	/* Two extra passes warm up, and choose a burst long enough to hide the final wait. */
-	for (int i = -2; i < SAMPLES; i++) {
-		struct raw_times times;
-
-		if (!calibration_launch(calibration, prepared, burst, &times, error))
-			return false;
-		if (i == -1)
-			burst = (unsigned)CLAMP(2 * MS / MAX(span_length(times.host), 1), 1, 32);
-		if (i >= 0)
-			series_add(rates, ratio(bytes * burst, span_length(times.host)));
-	}
-	return true;
-}
-
-bool experiment_bandwidth(struct probe_context *context, enum step_type type, struct series *rates,
-			  struct error *error)
-{
-	static const struct mix no_mix;
-	const struct step step = {.name = "throughput",
-				  .type = type,
-				  .reads_table = type == STEP_MEMORY,
-				  .groups = 8 * (int64_t)context->units,
-				  .bytes = MIN(16 * MIB, context->device->memory_bytes / 16)};
-	struct calibration calibration = {
-		.context = context->device_context,
-		.queue = device_context_new_queue(context->device_context, false, false, error)};
-	struct pool pool = {.context = context->device_context};
-	struct prepared_step prepared = {0};
-	bool done = calibration.queue &&
-		    prepared_step_open(&prepared, context->device_context,
-				       &(struct workload){.mix = &no_mix}, &step, false, error) &&
-		    prepared_step_allocate(&prepared, &pool, calibration.queue, 1, error) &&
-		    sample_bandwidth(&calibration, &prepared, rates, error);
-
-	if (done) {
-		pool_free(&pool, calibration.queue);
-		prepared_step_free(&prepared);
-		clReleaseCommandQueue(calibration.queue);
-	}
-	return done;
 }

@@ -1,0 +1,127 @@
+/* From the probes' answers to each device's summary, and to the status of the whole check. */
+#include "clgantt/check/check.h"
+
+#include "clgantt/base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+const char *const check_status_names[] = {"ok", "warn", "fail"};
+
+void sentences_add(struct sentences *sentences, const char *format, ...)
+{
+	char text[sizeof(struct error)];
+
+	TEXT_VFORMAT(text, sizeof(text), format);
+	sentences->each = memory_room(sentences->each, sentences->count, &sentences->capacity,
+				      sizeof(*sentences->each));
+	sentences->each[sentences->count++] =
+		memcpy(memory_zeroed(strlen(text) + 1, 1), text, strlen(text));
+}
+
+static void sentences_free(struct sentences *sentences)
+{
+	for (size_t i = 0; i < sentences->count; i++)
+		free(sentences->each[i]);
+	free(sentences->each);
+}
+
+void check_report_free(struct check_report *report)
+{
+	for (size_t i = 0; i < report->count; i++) {
+		sentences_free(&report->devices[i].judgement.reasons);
+		sentences_free(&report->devices[i].changes);
+		diagnosis_free(&report->devices[i].diagnosis);
+	}
+	sentences_free(&report->judgement.reasons);
+	free(report->devices);
+}
+
+void judgement_add(struct judgement *judgement, enum check_status status, const char *format, ...)
+{
+	char reason[sizeof(struct error)];
+
+	TEXT_VFORMAT(reason, sizeof(reason), format);
+	sentences_add(&judgement->reasons, "%s", reason);
+	if (status > judgement->status) {
+		judgement->status = status;
+		judgement->worst = judgement->reasons.each[judgement->reasons.count - 1];
+	}
+}
+
+/* Why a device that overlaps kernels in one way does not in the other; empty if that is unknown. */
+static const char *why_not_both(const struct device_check *device)
+{
+	if (diagnosis_find(&device->diagnosis, "profiling-serialises"))
+		return device->answers[PROBE_MULTI_QUEUE].status == ANSWER_YES
+			       ? ", since an out-of-order queue overlaps only with profiling off"
+			       : ", since separate queues overlap only with profiling off";
+	if (device->info.facts.refuses_out_of_order)
+		return ", since the driver refuses the out-of-order flag";
+	return diagnosis_find(&device->diagnosis, "out-of-order-ignored")
+		       ? ", since the driver ignores the out-of-order flag"
+		       : "";
+}
+
+static void say_how(struct device_check *device, bool queues, bool unordered)
+{
+	double most = answer_value(&device->answers[PROBE_MULTI_QUEUE], "most_at_once");
+	double tried = answer_value(&device->answers[PROBE_MULTI_QUEUE], "queues_tried");
+	double ends_at = answer_value(&device->answers[PROBE_SATURATION], "ends_at_groups");
+
+	TEXT_SET(device->summary, "This device runs kernels concurrently: use %s%s%s%s.",
+		 queues ? "separate queues" : "", queues && unordered ? " or " : "",
+		 unordered ? "one out-of-order queue" : "",
+		 queues && unordered ? "" : why_not_both(device));
+	if (queues && most > 1)
+		TEXT_APPEND(device->summary, " At %s %.0f run at once.",
+			    most < tried ? "most" : "least", most);
+	if (ends_at > 1)
+		TEXT_APPEND(device->summary, " The gain ends at about %.0f work-groups a kernel.",
+			    ends_at);
+}
+
+void check_summarise(struct device_check *device)
+{
+	enum answer_status queues = device->answers[PROBE_MULTI_QUEUE].status;
+	enum answer_status unordered = device->answers[PROBE_OUT_OF_ORDER].status;
+
+	if (device->judgement.status == CHECK_FAIL)
+		TEXT_SET(device->summary, "The check failed, so nothing that this device computes "
+					  "should be trusted yet.");
+	else if (queues == ANSWER_YES || unordered == ANSWER_YES)
+		say_how(device, queues == ANSWER_YES, unordered == ANSWER_YES);
+	else if (diagnosis_find(&device->diagnosis, "profiling-serialises"))
+		TEXT_SET(device->summary, "This device runs kernels concurrently%s.",
+			 queues == unordered
+				 ? ", but only with profiling off"
+				 : " with profiling off; with it on, noise hid the answer");
+	else if (queues == ANSWER_NO && unordered == ANSWER_NO)
+		TEXT_SET(device->summary,
+			 "This device runs one kernel at a time, however they are "
+			 "queued. Give each launch enough work-groups to fill it.");
+	else
+		TEXT_SET(device->summary, "Whether this device runs kernels concurrently cannot be "
+					  "told: the measurements were too noisy.");
+}
+
+bool check_judge(struct check_report *report, unsigned required, struct error *error)
+{
+	struct judgement *whole = &report->judgement;
+
+	for (struct device_check *device = report->devices;
+	     device < report->devices + report->count; device++) {
+		for (enum probe_id id = 0; id < PROBE_COUNT; id++)
+			if (required & 1U << id && device->answers[id].status != ANSWER_YES)
+				judgement_add(&device->judgement, CHECK_FAIL,
+					      "%s: required, but the answer is %s", probes[id].id,
+					      answer_status_names[device->answers[id].status]);
+		if (device->judgement.status > whole->status) {
+			whole->status = device->judgement.status;
+			whole->worst = device->judgement.worst;
+		}
+	}
+	return whole->status != CHECK_FAIL ||
+	       error_reported(error, "check failed: %.*s", (int)strcspn(whole->worst, ";\n"),
+			      whole->worst);
+}
