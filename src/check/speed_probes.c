@@ -66,18 +66,18 @@ static bool measure_bandwidth(struct probe_context *context, enum step_type type
 					  .queue = device_context_new_queue(context->device_context,
 									    false, false,
 									    context->error)};
-	struct pool pool = {.context = context->device_context};
+	struct plan_memory memory = {.context = context->device_context};
 	struct prepared_step prepared = {0};
 	bool done =
 		calibration.queue &&
 		prepared_step_open(&prepared, context->device_context,
 				   &(struct workload){.mix = &no_mix}, &step, false,
 				   context->error) &&
-		prepared_step_allocate(&prepared, &pool, calibration.queue, 1, context->error) &&
+		prepared_step_allocate(&prepared, &memory, calibration.queue, 1, context->error) &&
 		sample_bandwidth(&calibration, &prepared, rates, context->error);
 
 	if (done) {
-		pool_free(&pool, calibration.queue);
+		plan_memory_free(&memory, calibration.queue);
 		prepared_step_free(&prepared);
 		clReleaseCommandQueue(calibration.queue);
 	}

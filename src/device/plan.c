@@ -99,8 +99,8 @@ static bool set_clocks(struct builder *builder, struct error *error)
 	if ((!why_no_witness(builder) && !device_context_build_witness(plan->context, error)) ||
 	    !prepared_step_open(&builder->empty_kernel, plan->context, &bare, &empty_step,
 				!why_no_witness(builder), error) ||
-	    !prepared_step_allocate(&builder->empty_kernel, &plan->pool, builder->calibration.queue,
-				    1, error) ||
+	    !prepared_step_allocate(&builder->empty_kernel, &plan->memory,
+				    builder->calibration.queue, 1, error) ||
 	    !calibration_set_clocks(&builder->calibration, &builder->empty_kernel, error))
 		return false;
 	builder->witness = !why_no_witness(builder);
@@ -203,8 +203,8 @@ static bool share_buffer(const struct builder *builder, const struct argument *a
 	}
 	for (unsigned stream = 0; count && stream < builder->streams; stream++) {
 		if ((!stream || users) &&
-		    !pool_allocate(&plan->pool, builder->calibration.queue, BLOCK_DEVICE,
-				   argument->bytes * growth, &block, error))
+		    !plan_memory_allocate(&plan->memory, builder->calibration.queue, BLOCK_DEVICE,
+					  argument->bytes * growth, &block, error))
 			return false;
 		for (const struct use *use = uses; use < uses + count; use++) {
 			const struct prepared_step *prepared = &plan->prepared[use->step];
@@ -225,7 +225,7 @@ static bool allocate(const struct builder *builder, struct error *error)
 
 	device_context_progress(plan->context, "allocating buffers");
 	for (unsigned i = 0; i < builder->mix->step_count; i++)
-		if (!prepared_step_allocate(&plan->prepared[i], &plan->pool,
+		if (!prepared_step_allocate(&plan->prepared[i], &plan->memory,
 					    builder->calibration.queue, builder->streams, error))
 			return within_step(builder, &steps[i], error);
 	for (const struct step *step = steps; step < steps + builder->mix->step_count; step++)
@@ -407,7 +407,7 @@ struct plan *plan_new(struct device_context *context, const struct workload *wor
 
 	plan->context = context;
 	plan->workload = *workload;
-	plan->pool.context = context;
+	plan->memory.context = context;
 
 	bool done = build(&builder, error);
 
@@ -429,11 +429,11 @@ void plan_free(struct plan *plan)
 
 	if (!plan)
 		return;
-	if (!plan->queue_count && plan->pool.count) {
+	if (!plan->queue_count && plan->memory.count) {
 		plan->queues[0] = device_context_new_queue(plan->context, false, false, &unused);
 		plan->queue_count = plan->queues[0] != NULL;
 	}
-	pool_free(&plan->pool, plan->queue_count ? plan->queues[0] : NULL);
+	plan_memory_free(&plan->memory, plan->queue_count ? plan->queues[0] : NULL);
 	for (unsigned i = 0; i < STEPS_MAX; i++)
 		prepared_step_free(&plan->prepared[i]);
 	for (unsigned i = 0; i < plan->queue_count; i++)

@@ -157,52 +157,54 @@ static enum block_kind host_kind(const struct step *step)
 	return step->pageable ? BLOCK_PAGEABLE : BLOCK_PINNED;
 }
 
-static bool fill_slot(const struct prepared_step *prepared, struct slot *slot, struct pool *pool,
-		      cl_command_queue queue, struct error *error)
+static bool fill_slot(const struct prepared_step *prepared, struct slot *slot,
+		      struct plan_memory *memory, cl_command_queue queue, struct error *error)
 {
 	const struct step *step = prepared->step;
 
 	if (step_is_transfer(step))
-		return pool_allocate(pool, queue,
-				     step->type == STEP_UPLOAD ? BLOCK_DEVICE : host_kind(step),
-				     prepared->bytes, &slot->block, error);
+		return plan_memory_allocate(
+			memory, queue, step->type == STEP_UPLOAD ? BLOCK_DEVICE : host_kind(step),
+			prepared->bytes, &slot->block, error);
 	if (step->type != STEP_USER)
-		return pool_allocate(pool, queue, BLOCK_RECORDS, prepared_step_slot_bytes(prepared),
-				     &slot->block, error);
+		return plan_memory_allocate(memory, queue, BLOCK_RECORDS,
+					    prepared_step_slot_bytes(prepared), &slot->block,
+					    error);
 	for (unsigned i = 0; i < step->argument_count; i++) {
 		struct block block = {0};
 
 		if (is_private(&step->arguments[i]) &&
-		    !pool_allocate(pool, queue, BLOCK_DEVICE,
-				   step->arguments[i].bytes * prepared->growth, &block, error))
+		    !plan_memory_allocate(memory, queue, BLOCK_DEVICE,
+					  step->arguments[i].bytes * prepared->growth, &block,
+					  error))
 			return false;
 		slot->arguments[i] = block.buffer;
 	}
 	return true;
 }
 
-static bool take_source(struct prepared_step *prepared, struct pool *pool, cl_command_queue queue,
-			struct error *error)
+static bool take_source(struct prepared_step *prepared, struct plan_memory *memory,
+			cl_command_queue queue, struct error *error)
 {
 	bool upload = prepared->step->type == STEP_UPLOAD;
 	int64_t bytes = prepared->bytes + TRANSFER_SHIFTS * TRANSFER_SHIFT_BYTES;
 
-	if (!pool_allocate(pool, queue, upload ? host_kind(prepared->step) : BLOCK_PATTERN, bytes,
-			   &prepared->source, error))
+	if (!plan_memory_allocate(memory, queue, upload ? host_kind(prepared->step) : BLOCK_PATTERN,
+				  bytes, &prepared->source, error))
 		return false;
 	if (upload)
 		expected_fill(prepared->source.host, (size_t)bytes / 4);
 	return true;
 }
 
-bool prepared_step_allocate(struct prepared_step *prepared, struct pool *pool,
+bool prepared_step_allocate(struct prepared_step *prepared, struct plan_memory *memory,
 			    cl_command_queue queue, unsigned streams, struct error *error)
 {
 	size_t count = (size_t)streams * prepared->slots_per_stream;
 
 	prepared->slots = memory_zeroed(count, sizeof(struct slot));
 	for (size_t i = 0; i < count; i++)
-		if (!fill_slot(prepared, &prepared->slots[i], pool, queue, error))
+		if (!fill_slot(prepared, &prepared->slots[i], memory, queue, error))
 			return false;
-	return !step_is_transfer(prepared->step) || take_source(prepared, pool, queue, error);
+	return !step_is_transfer(prepared->step) || take_source(prepared, memory, queue, error);
 }

@@ -13,7 +13,7 @@ struct plan {
 	struct workload workload;
 	struct segment segment;
 	struct health health; /* of the launches made for calibration */
-	struct pool pool;
+	struct plan_memory memory;
 	unsigned queue_count;
 	cl_command_queue queues[QUEUES_MAX];
 	struct prepared_step prepared[STEPS_MAX];

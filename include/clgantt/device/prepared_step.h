@@ -5,7 +5,7 @@
 #ifndef CLGANTT_DEVICE_PREPARED_STEP_H
 #define CLGANTT_DEVICE_PREPARED_STEP_H
 
-#include "clgantt/device/pool.h"
+#include "clgantt/device/plan_memory.h"
 #include "clgantt/device/work_size.h"
 
 /* A transfer starts at one of this many offsets in its source, this far apart. */
@@ -49,7 +49,7 @@ bool prepared_step_set_groups(struct prepared_step *prepared, struct grid groups
 int64_t prepared_step_slot_bytes(const struct prepared_step *prepared);
 
 /* Allocates the slots. Buffers that the mix names are shared, so the caller adds those. */
-bool prepared_step_allocate(struct prepared_step *prepared, struct pool *pool,
+bool prepared_step_allocate(struct prepared_step *prepared, struct plan_memory *memory,
 			    cl_command_queue queue, unsigned streams, struct error *error);
 
 #endif

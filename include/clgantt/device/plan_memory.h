@@ -1,6 +1,6 @@
 /* The buffers and host memory of one plan, released all at once. To start one, set `context`. */
-#ifndef CLGANTT_DEVICE_POOL_H
-#define CLGANTT_DEVICE_POOL_H
+#ifndef CLGANTT_DEVICE_PLAN_MEMORY_H
+#define CLGANTT_DEVICE_PLAN_MEMORY_H
 
 #include "clgantt/device/device_context.h"
 
@@ -18,17 +18,17 @@ struct block {
 	bool mapped;
 };
 
-struct pool {
+struct plan_memory {
 	const struct device_context *context;
 	struct block *blocks;
 	size_t count, capacity;
 };
 
 /* Allocates a block. The queue must be in-order, and is used only during the call. */
-bool pool_allocate(struct pool *pool, cl_command_queue queue, enum block_kind kind, int64_t bytes,
-		   struct block *block, struct error *error);
+bool plan_memory_allocate(struct plan_memory *memory, cl_command_queue queue, enum block_kind kind,
+			  int64_t bytes, struct block *block, struct error *error);
 
 /* No command may be using the blocks. */
-void pool_free(struct pool *pool, cl_command_queue queue);
+void plan_memory_free(struct plan_memory *memory, cl_command_queue queue);
 
 #endif

@@ -1,5 +1,5 @@
 /* Allocates each kind of block, with the workarounds that NVIDIA and Intel need. */
-#include "clgantt/device/pool.h"
+#include "clgantt/device/plan_memory.h"
 
 #include "clgantt/base/units.h"
 
@@ -105,46 +105,47 @@ static cl_int take(const struct device_context *context, struct block *block,
 	return status == CL_SUCCESS ? map(block, queue, bytes) : status;
 }
 
-bool pool_allocate(struct pool *pool, cl_command_queue queue, enum block_kind kind, int64_t bytes,
-		   struct block *block, struct error *error)
+bool plan_memory_allocate(struct plan_memory *memory, cl_command_queue queue, enum block_kind kind,
+			  int64_t bytes, struct block *block, struct error *error)
 {
-	const struct device_info *device = &pool->context->device;
+	const struct device_info *device = &memory->context->device;
 
 	if (bytes > device->largest_buffer_bytes)
 		return error_input(error, "a buffer of %s is larger than the device's limit of %s",
 				   units_bytes(bytes).text,
 				   units_bytes(device->largest_buffer_bytes).text);
-	pool->blocks = memory_room(pool->blocks, pool->count, &pool->capacity, sizeof(*block));
+	memory->blocks =
+		memory_room(memory->blocks, memory->count, &memory->capacity, sizeof(*block));
 
-	struct block *kept = &pool->blocks[pool->count++];
+	struct block *kept = &memory->blocks[memory->count++];
 	bool done = false;
 
 	*kept = (struct block){0};
 	if (kind == BLOCK_PATTERN) {
-		kept->buffer = device_context_pattern_buffer(pool->context, (size_t)bytes, error);
+		kept->buffer = device_context_pattern_buffer(memory->context, (size_t)bytes, error);
 		done = kept->buffer;
 	} else {
-		done = opencl_ok(take(pool->context, kept, queue, kind, (size_t)bytes), error,
+		done = opencl_ok(take(memory->context, kept, queue, kind, (size_t)bytes), error,
 				 "create a buffer of %s", units_bytes(bytes).text);
 	}
 	*block = *kept;
 	return done;
 }
 
-void pool_free(struct pool *pool, cl_command_queue queue)
+void plan_memory_free(struct plan_memory *memory, cl_command_queue queue)
 {
-	for (size_t i = 0; i < pool->count; i++)
-		if (pool->blocks[i].mapped)
-			clEnqueueUnmapMemObject(queue, pool->blocks[i].buffer, pool->blocks[i].host,
-						0, NULL, NULL);
+	for (size_t i = 0; i < memory->count; i++)
+		if (memory->blocks[i].mapped)
+			clEnqueueUnmapMemObject(queue, memory->blocks[i].buffer,
+						memory->blocks[i].host, 0, NULL, NULL);
 	if (queue)
 		clFinish(queue);
-	for (size_t i = 0; i < pool->count; i++) {
-		if (pool->blocks[i].buffer)
-			clReleaseMemObject(pool->blocks[i].buffer);
-		if (!pool->blocks[i].mapped)
-			free(pool->blocks[i].host);
+	for (size_t i = 0; i < memory->count; i++) {
+		if (memory->blocks[i].buffer)
+			clReleaseMemObject(memory->blocks[i].buffer);
+		if (!memory->blocks[i].mapped)
+			free(memory->blocks[i].host);
 	}
-	free(pool->blocks);
-	*pool = (struct pool){.context = pool->context};
+	free(memory->blocks);
+	*memory = (struct plan_memory){.context = memory->context};
 }
