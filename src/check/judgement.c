@@ -16,7 +16,7 @@ void sentences_add(struct sentences *sentences, const char *format, ...)
 	sentences->each = memory_room(sentences->each, sentences->count, &sentences->capacity,
 				      sizeof(*sentences->each));
 	sentences->each[sentences->count++] =
-		memcpy(memory_zeroed(strlen(text) + 1, 1), text, strlen(text));
+		memcpy(memory_zeroed(strlen(text) + 1, 1), text, strlen(text) + 1);
 }
 
 static void sentences_free(struct sentences *sentences)
