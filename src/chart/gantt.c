@@ -439,10 +439,14 @@ void gantt_figure_headings(struct area margin)
 void gantt_row_figures(struct area margin, const struct raster_row *row,
 		       const struct figures *figures)
 {
-	if (row->sub_lane || row->queue >= figures->lanes)
+	unsigned at = 0;
+
+	while (at < figures->lanes && figures->by_queue[at].lane != row->queue)
+		at++;
+	if (row->sub_lane || at == figures->lanes)
 		return;
 
-	const struct queue_figures *queue = &figures->by_queue[row->queue];
+	const struct queue_figures *queue = &figures->by_queue[at];
 	const struct percentiles *gaps = row->kind ? &queue->transfer_gaps : &queue->gaps;
 	double busy = row->kind ? queue->transfer_busy : queue->busy;
 

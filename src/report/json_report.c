@@ -75,9 +75,9 @@ static json_t *queues(const struct figures *figures)
 		if (queue->commands)
 			json_array_append_new(
 				list,
-				json_pack("{s:i, s:I, s:I, s:o, s:o, s:o}", "queue", i, "commands",
-					  (json_int_t)queue->commands, "kernels",
-					  (json_int_t)queue->kernels, "busy",
+				json_pack("{s:i, s:I, s:I, s:o, s:o, s:o}", "queue",
+					  (int)queue->lane, "commands", (json_int_t)queue->commands,
+					  "kernels", (json_int_t)queue->kernels, "busy",
 					  report_json_real(queue->busy), "gaps",
 					  percentiles(&queue->gaps, !isnan(queue->busy)),
 					  "transfer_busy", report_json_real(queue->transfer_busy)));

@@ -302,8 +302,6 @@ void figures_add(struct figures_builder *builder, const struct command *command)
 
 	if (!placed && !command_is_work(command))
 		return;
-	if (!command_on_host(command))
-		builder->figures.lanes = MAX(builder->figures.lanes, command->queue + 1U);
 	if (counts && !(command->flags & COMMAND_CUT_OUTSIDE))
 		count(builder, command);
 	if (command_is_work(command) && (!placed || in_range(builder, command_span(command))))
@@ -328,7 +326,7 @@ static void fall_back_on_wall(const struct figures_builder *builder, struct figu
 	figures->counts.mean_ns = NO_TIME;
 	figures->kernel_names = 0;
 	figures->long_gap_count = 0;
-	for (unsigned i = 0; i < figures->lanes; i++) {
+	for (unsigned i = 0; i < LANES_MAX; i++) {
 		figures->by_queue[i].busy = NAN;
 		figures->by_queue[i].gaps = none;
 	}
@@ -357,6 +355,20 @@ static void weigh_evidence(const struct figures_builder *builder, struct figures
 		fall_back_on_wall(builder, figures, wall_ns);
 }
 
+/* The builder's table has a place for every lane. */
+static void keep_used_queues(struct figures *figures)
+{
+	struct queue_figures *all = figures->by_queue;
+
+	for (unsigned lane = 0; lane < LANES_MAX; lane++)
+		if (all[lane].commands || all[lane].transfer_busy > 0) {
+			all[figures->lanes] = all[lane];
+			all[figures->lanes++].lane = lane;
+		}
+	figures->by_queue = memory_copy(all, figures->lanes, sizeof(*all));
+	free(all);
+}
+
 void figures_finish(struct figures_builder *builder, struct figures *figures)
 {
 	pass_on_until(builder, INT64_MAX);
@@ -374,8 +386,7 @@ void figures_finish(struct figures_builder *builder, struct figures *figures)
 	weigh_evidence(builder, figures);
 	discount_samples(figures);
 
-	figures->by_queue =
-		memory_resize(figures->by_queue, figures->lanes, sizeof(struct queue_figures));
+	keep_used_queues(figures);
 	histogram_free(&builder->to_submit);
 	histogram_free(&builder->to_start);
 	heap_free(&builder->by_start);

@@ -29,6 +29,7 @@ struct batch {
 };
 
 struct queue_figures {
+	unsigned lane;
 	uint64_t commands, kernels;
 	double busy;
 	struct percentiles gaps;
@@ -128,7 +129,7 @@ struct figures {
 	struct added_figures added;
 	/* It owns these two tables. Kernels with the longest total come first. */
 	unsigned lanes, kernel_names;
-	struct queue_figures *by_queue;
+	struct queue_figures *by_queue;   /* the `lanes` that have work, in order */
 	struct kernel_figures *by_kernel; /* at most KERNELS_LISTED */
 	unsigned long_gap_count;
 	struct span long_gaps[GAPS_LISTED]; /* at least a tenth of the longest, in order of time */
