@@ -92,8 +92,12 @@ struct loaded_segment *loaded_trace_add_segment(struct loaded_trace *loaded,
 	}
 	if (model)
 		entry.segment.device = model->segment.device;
-	loaded->segments = memory_room(loaded->segments, loaded->segment_count,
-				       &loaded->segment_capacity, sizeof(entry));
+	/* A segment is large, so the table grows no further than the limit. */
+	if (loaded->segment_count == loaded->segment_capacity) {
+		loaded->segment_capacity = MIN(2 * loaded->segment_count + 1, LOADED_SEGMENTS_MAX);
+		loaded->segments =
+			memory_resize(loaded->segments, loaded->segment_capacity, sizeof(entry));
+	}
 	loaded->segments[loaded->segment_count] = entry;
 	return &loaded->segments[loaded->segment_count++];
 }

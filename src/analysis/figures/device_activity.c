@@ -194,6 +194,7 @@ static void finish_gaps(struct device_activity *activity, struct figures *figure
 {
 	int64_t long_ns = MAX((int64_t)(LONG_GAP_SHARE * (double)activity->idle.longest_ns), 1);
 
+	figures->long_gaps = memory_zeroed(activity->gap_count, sizeof(struct span));
 	figures->gaps = histogram_percentiles(&activity->gaps);
 	for (const struct span *gap = activity->longest_gaps;
 	     gap < activity->longest_gaps + activity->gap_count; gap++)

@@ -399,6 +399,7 @@ void figures_copy(struct figures *to, const struct figures *from)
 {
 	figures_free(to);
 	*to = *from;
+	to->long_gaps = memory_copy(from->long_gaps, from->long_gap_count, sizeof(struct span));
 	to->by_queue = memory_copy(from->by_queue, from->lanes, sizeof(*to->by_queue));
 	to->by_kernel = memory_copy(from->by_kernel, MIN(from->kernel_names, KERNELS_LISTED),
 				    sizeof(*to->by_kernel));
@@ -408,5 +409,6 @@ void figures_free(struct figures *figures)
 {
 	free(figures->by_queue);
 	free(figures->by_kernel);
+	free(figures->long_gaps);
 	*figures = (struct figures){0};
 }

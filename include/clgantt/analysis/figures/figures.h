@@ -127,12 +127,12 @@ struct figures {
 	struct wait_figures blockers;
 	struct idle_figures idle;
 	struct added_figures added;
-	/* It owns these two tables. Kernels with the longest total come first. */
+	/* It owns its three tables. Kernels with the longest total come first. */
 	unsigned lanes, kernel_names;
 	struct queue_figures *by_queue;   /* the `lanes` that have work, in order */
 	struct kernel_figures *by_kernel; /* at most KERNELS_LISTED */
 	unsigned long_gap_count;
-	struct span long_gaps[GAPS_LISTED]; /* at least a tenth of the longest, in order of time */
+	struct span *long_gaps; /* at least a tenth of the longest, in order of time */
 };
 
 extern const char *const evidence_names[];
