@@ -19,6 +19,8 @@ const struct flag_spec flag_specs[FLAG_COUNT] = {
 	[FLAG_NO_UI] = {"no-ui", 0, NULL, "only run the program, and report when it ends"},
 	[FLAG_VERIFY] = {"verify", 0, NULL,
 			 "run a few launches of each kernel alone, to measure what overlap gains"},
+	[FLAG_TIMING] = {"timing", 0, "auto|all",
+			 "auto times only some commands where timing all would slow the program"},
 	[FLAG_REPORT] = {"report", 0, "FILE", "write the report here, not to standard error"},
 	[FLAG_SUPPRESS] =
 		{"suppress", 0, "FILE",

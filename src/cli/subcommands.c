@@ -29,8 +29,8 @@ const struct subcommand subcommands[] = {
 	{"watch", "[--no-ui] [--record FILE] [--report FILE] [--json] -- PROGRAM [ARG...]",
 	 "the chart and diagnosis for your own program", OPTION_BIT(OPTION_MODE) | LOOK,
 	 FLAG_BIT(FLAG_NO_UI) | FLAG_BIT(FLAG_RECORD) | FLAG_BIT(FLAG_VERIFY) |
-		 FLAG_BIT(FLAG_REPORT) | FLAG_BIT(FLAG_SUPPRESS) | FLAG_BIT(FLAG_DEVICE_FACTS) |
-		 FLAG_BIT(FLAG_FAIL_ON) | FLAG_BIT(FLAG_JSON),
+		 FLAG_BIT(FLAG_TIMING) | FLAG_BIT(FLAG_REPORT) | FLAG_BIT(FLAG_SUPPRESS) |
+		 FLAG_BIT(FLAG_DEVICE_FACTS) | FLAG_BIT(FLAG_FAIL_ON) | FLAG_BIT(FLAG_JSON),
 	 watch_command, .operands = A_PROGRAM},
 	{"view", "FILE", "explore a trace", OPTION_BIT(OPTION_GROUPS) | LOOK,
 	 FLAG_BIT(FLAG_SUPPRESS) | FLAG_BIT(FLAG_DEVICE_FACTS) | FILE_FLAGS, view_command,

@@ -1,14 +1,17 @@
 /* clgantt watch: someone's own program, on the screen or not, and a report when it ends. */
 
 #include "clgantt/base/signals.h"
+#include "clgantt/base/units.h"
 #include "clgantt/base/whole_file.h"
 #include "clgantt/cli/fail_on.h"
 #include "clgantt/cli/invocation.h"
 #include "clgantt/cli/subcommands.h"
 #include "clgantt/source/sources.h"
+#include "clgantt/watch/shared_memory.h"
 
 #include <fcntl.h>
 #include <poll.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum { POLL_MS = 25 };
@@ -150,11 +153,27 @@ static void reserve_closed_streams(void)
 			(void)!open("/dev/null", O_RDONLY | O_CLOEXEC);
 }
 
+/* The program inherits the environment. */
+static bool read_timing(const struct invocation *call, struct error *error)
+{
+	static const char *const words[] = {"auto", "all", NULL};
+	int64_t times_all = 0;
+
+	if (call->flags[FLAG_TIMING] &&
+	    !units_parse_word(call->flags[FLAG_TIMING], words, &times_all, error))
+		return error_within(error, "--timing");
+	if (times_all)
+		setenv(TIME_ALL_VARIABLE, "1", 1);
+	else
+		unsetenv(TIME_ALL_VARIABLE);
+	return true;
+}
+
 bool watch_command(struct invocation *call, struct error *error)
 {
 	unsigned order = 0;
 
-	if (!read_order(call, &order, error))
+	if (!read_order(call, &order, error) || !read_timing(call, error))
 		return false;
 	reserve_closed_streams();
 

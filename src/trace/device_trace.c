@@ -41,6 +41,7 @@ void device_trace_close(struct device_trace *device)
 {
 	if (!device->in_segment)
 		return;
+	estimator_finish(device->estimator);
 	device->in_segment = false;
 	history_close(&device->history);
 	sub_lanes_clear(&device->sub_lanes);
@@ -89,8 +90,8 @@ static void store(struct device_trace *device, struct command *command)
 		speedup_log_add(&device->speedups, command);
 }
 
-void device_trace_add_with_accesses(struct device_trace *device, const struct command *command,
-				    struct id_list waits, struct access_list accesses)
+static void store_and_tell(struct device_trace *device, const struct command *command,
+			   struct id_list waits, struct access_list accesses)
 {
 	struct command own = *command;
 
@@ -101,6 +102,18 @@ void device_trace_add_with_accesses(struct device_trace *device, const struct co
 		store(device, &own);
 	FOR_EACH_LISTENER (listener, device)
 		listener->command(listener->context, device, &own, waits, accesses);
+}
+
+/* Only a watched program, whose set-up is recorded too, can have untimed commands. */
+void device_trace_add_with_accesses(struct device_trace *device, const struct command *command,
+				    struct id_list waits, struct access_list accesses)
+{
+	device->estimator->output = store_and_tell;
+	if (history_current(&device->history)->segment.records & RECORDS_SETUP ||
+	    command->flags & COMMAND_UNTIMED || device->estimator->count)
+		estimator_add(device->estimator, device, command, waits, accesses);
+	else
+		store_and_tell(device, command, waits, accesses);
 }
 
 void device_trace_add(struct device_trace *device, const struct command *command,

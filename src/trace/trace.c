@@ -18,6 +18,7 @@ static struct device_trace *append_device(struct trace *trace)
 
 	device->index = trace->device_count;
 	device->listeners = &trace->listeners;
+	device->estimator = &trace->estimator;
 	return trace->devices[trace->device_count++] = device;
 }
 

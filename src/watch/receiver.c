@@ -230,6 +230,30 @@ static void count_losses(struct receiver *receiver, struct watched_process *proc
 	}
 }
 
+/* Returns how much a count has grown since it was last read. */
+static uint64_t growth_of(uint64_t count, uint64_t *read)
+{
+	uint64_t before = *read;
+
+	*read = CLAMP(count, before, UINT64_C(1) << 48);
+	return *read - before;
+}
+
+/* The host's cost holds back each device that the process feeds. */
+static void count_costs(struct receiver *receiver, struct watched_process *process)
+{
+	const struct shared_memory *shared = process->shared;
+
+	for (unsigned i = 0; i < SHARED_DEVICES; i++) {
+		struct device_use *use = &process->uses[i];
+
+		if (use->received)
+			merger_add_cost(receiver->merger, use->device,
+					growth_of(shared->watching_host_ns, &use->host_ns),
+					growth_of(shared->watching_device_ns[i], &use->device_ns));
+	}
+}
+
 /* Shows the oldest call that has not returned, and returns when that began. */
 static int64_t follow_open_calls(const struct receiver *receiver, struct watched_process *process)
 {
@@ -297,6 +321,7 @@ static int64_t drain(struct receiver *receiver, struct watched_process *process,
 
 	take_records(receiver, process);
 	count_losses(receiver, process, last);
+	count_costs(receiver, process);
 	if (last)
 		take_final_counts(receiver, process);
 	return last ? HORIZON_NONE : MIN(commands_ns, calls_ns);

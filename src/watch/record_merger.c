@@ -170,7 +170,7 @@ void merger_add(struct record_merger *merger, const struct arrival *arrival)
 		device->health.late++;
 		device_trace_note_health(device->trace, &device->health);
 	}
-	if (record->state & SHARED_UNTIMED)
+	if (record->state & SHARED_UNPROFILED)
 		trace_caveat(
 			merger->trace,
 			"the driver gives no profiling to a queue with the properties that the "
@@ -190,6 +190,18 @@ void merger_count_lost(struct record_merger *merger, uint8_t device, uint64_t lo
 
 	open_device(merger, own);
 	own->health.dropped += lost;
+	device_trace_note_health(own->trace, &own->health);
+}
+
+void merger_add_cost(struct record_merger *merger, uint8_t device, uint64_t host_ns,
+		     uint64_t device_ns)
+{
+	struct device *own = merger->devices[device];
+
+	if (!own->trace || !(host_ns | device_ns))
+		return;
+	own->health.watching_host_ns += host_ns;
+	own->health.watching_device_ns += device_ns;
 	device_trace_note_health(own->trace, &own->health);
 }
 
@@ -319,7 +331,7 @@ static void place_work(struct device *device, const struct shared_record *record
 		free_ns = MAX(free_ns, device->clock.queue_busy_until_ns[command->queue]);
 	if (!(record->state & SHARED_STAMPED &&
 	      driver_clock_place(&device->clock, record->stamps, &host, command)) &&
-	    !(record->state & (SHARED_FAILED | SHARED_UNTIMED)))
+	    !(record->state & (SHARED_FAILED | SHARED_UNPROFILED)))
 		command->flags |= COMMAND_BAD_STAMPS;
 	/* NVIDIA stamps QUEUED after any wait inside the call, and after a user event. */
 	if (command->queued_ns == NO_TIME ||
@@ -339,6 +351,14 @@ static void place_work(struct device *device, const struct shared_record *record
 		command->start_ns = MIN(MAX(free_ns, command->queued_ns), command->start_ns);
 		command->submit_ns = NO_TIME;
 	}
+}
+
+static void place_enqueue(const struct shared_record *record, struct command *command)
+{
+	command->queued_ns = record->called_ns;
+	if (!(record->state & SHARED_BLOCKING))
+		command->enqueue_ns =
+			(uint32_t)MIN(record->returned_ns - record->called_ns, UINT32_MAX);
 }
 
 /* A blocking transfer is a wait on the host too. */
@@ -377,10 +397,10 @@ static struct device *describe(struct record_merger *merger, const struct arriva
 	command->name = name_in(merger, device, record->name);
 	command->thread = thread_of(merger, arrival);
 	command->site = record->stack;
-	command->flags =
-		record->flags & (COMMAND_WAITS_UNKNOWN | COMMAND_GROUPS_ESTIMATED |
-				 COMMAND_PAGEABLE | COMMAND_REPEATED | COMMAND_ACCESSES_UNKNOWN |
-				 COMMAND_IN_CALLBACK | COMMAND_RUNS_ALONE | COMMAND_ADDED_WAIT);
+	command->flags = record->flags &
+			 (COMMAND_WAITS_UNKNOWN | COMMAND_GROUPS_ESTIMATED | COMMAND_PAGEABLE |
+			  COMMAND_REPEATED | COMMAND_ACCESSES_UNKNOWN | COMMAND_IN_CALLBACK |
+			  COMMAND_RUNS_ALONE | COMMAND_ADDED_WAIT | COMMAND_UNTIMED);
 	command->flags |= merger->in_gap ? COMMAND_AFTER_GAP : 0;
 	merger->in_gap = merger->in_gap && record->called_ns <= merger->gap_until_ns;
 	if (command_on_host(command)) {
@@ -427,7 +447,10 @@ static void pass_on(struct record_merger *merger, const struct arrival *arrival)
 	follow_gates(device, &command, shared_rule_of(record), &last);
 
 	if (command_is_work(&command)) {
-		place_work(device, record, &command, last);
+		if (command.flags & COMMAND_UNTIMED)
+			place_enqueue(record, &command);
+		else
+			place_work(device, record, &command, last);
 		if (command.kind == COMMAND_KERNEL)
 			solo_samples_add(&device->samples,
 					 &history_current(&device->trace->history)->segment.device,

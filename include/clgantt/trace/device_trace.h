@@ -5,8 +5,7 @@
 #ifndef CLGANTT_TRACE_DEVICE_TRACE_H
 #define CLGANTT_TRACE_DEVICE_TRACE_H
 
-#include "clgantt/trace/access.h"
-#include "clgantt/trace/command.h"
+#include "clgantt/trace/estimator.h"
 #include "clgantt/trace/history.h"
 
 /*
@@ -72,6 +71,7 @@ struct listeners {
 struct device_trace {
 	unsigned index; /* in its trace */
 	const struct listeners *listeners;
+	struct estimator *estimator; /* its trace's */
 	struct history history;
 	struct speedup_log speedups;
 	struct sub_lanes sub_lanes;

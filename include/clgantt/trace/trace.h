@@ -35,6 +35,7 @@ struct trace {
 	bool incomplete; /* commands are missing, and it is not known how many */
 	struct file_reading reading;
 	struct listeners listeners;
+	struct estimator estimator;
 	unsigned note_count;
 	char notes[NOTES_MAX][NOTE_SIZE];
 	bool caveats[NOTES_MAX]; /* which notes a recording is to keep */

@@ -62,6 +62,9 @@ void merger_add(struct record_merger *merger, const struct arrival *arrival);
 /* Adds to the trace all that was called up to this time. */
 void merger_release(struct record_merger *merger, int64_t until_ns);
 void merger_count_lost(struct record_merger *merger, uint8_t device, uint64_t lost);
+/* Adds to what watching has cost. */
+void merger_add_cost(struct record_merger *merger, uint8_t device, uint64_t host_ns,
+		     uint64_t device_ns);
 /* Whether a CPU device has had a command. Only there does the load of other programs matter. */
 bool merger_has_cpu(const struct record_merger *merger);
 void merger_note_load(struct record_merger *merger, double other_cores);

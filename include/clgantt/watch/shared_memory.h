@@ -19,10 +19,12 @@
 #include <unistd.h>
 
 #define WATCH_VARIABLE "CLGANTT_WATCH"
+/* If it is set, every command is timed. */
+#define TIME_ALL_VARIABLE "CLGANTT_WATCH_TIME_ALL"
 #define HORIZON_NONE INT64_MAX
 
 enum {
-	SHARED_VERSION = 4,
+	SHARED_VERSION = 5,
 	SHARED_SLOTS = 1 << 17,
 	SHARED_DEVICES = 64,
 	SHARED_NAMES = 4096,
@@ -43,8 +45,8 @@ enum shared_state {
 	SHARED_FAILED = 8,
 	SHARED_BATCH =
 		16, /* it stands for several commands, and may have the times of only the last */
-	SHARED_UNTIMED = 64, /* its queue cannot have profiling */
-	SHARED_GATED = 32    /* a user event that something waited for was unset at its enqueue */
+	SHARED_UNPROFILED = 64, /* its queue cannot have profiling */
+	SHARED_GATED = 32 /* a user event that something waited for was unset at its enqueue */
 };
 
 /*
@@ -135,6 +137,9 @@ struct shared_memory {
 	_Atomic uint8_t exited;     /* by exit(), and so with time to release what it holds */
 	_Atomic uint8_t order;      /* of enum order_request; the viewer may change it */
 	_Atomic uint64_t unordered; /* commands that could not be given all of that order */
+	bool times_all;
+	_Atomic uint64_t watching_host_ns,
+		watching_device_ns[SHARED_DEVICES]; /* as in struct health */
 	struct shared_stall stall;
 	_Atomic uint64_t rejected; /* enqueues that returned an error */
 	_Atomic int32_t rejection; /* the last of those errors */

@@ -58,6 +58,8 @@ struct watched_process {
 		bool known;
 		uint8_t device; /* the merger's number */
 		uint64_t received, dropped;
+		uint64_t host_ns,
+			device_ns; /* of the cost of watching, as far as it is passed on */
 	} uses[SHARED_DEVICES];
 	uint16_t names[SHARED_NAMES];  /* the merger's numbers, plus 1 */
 	uint16_t sites[SHARED_STACKS]; /* the trace's numbers, plus 1 */

@@ -343,6 +343,8 @@ static void hear_command(void *context, const struct device_trace *device,
 	}
 	recorder->first_id = recorder->first_id ? recorder->first_id : command->id;
 	item.command.id -= recorder->first_id - 1;
+	if (command->flags & COMMAND_UNTIMED)
+		item.command.start_ns = item.command.end_ns = NO_TIME;
 	copy_wait_list(recorder, &item, waits);
 	item.access_count = accesses.count;
 	if (accesses.count)

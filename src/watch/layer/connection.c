@@ -73,6 +73,7 @@ static struct shared_memory *share_memory(int socket)
 		shared->version = SHARED_VERSION;
 		shared->horizon_ns = HORIZON_NONE;
 		shared->order = order ? (uint8_t)strtoul(order, NULL, 10) : 0;
+		shared->times_all = getenv(TIME_ALL_VARIABLE);
 		strcpy(shared->names[0], "others");
 		if (!greet(socket, memory, 0)) {
 			munmap(shared, sizeof(*shared));

@@ -153,6 +153,8 @@ static void deliver(const struct finished *finished)
 		}
 	connection_push(first);
 	for (struct pending_entry *entry = finished->first; entry; entry = entry->next) {
+		if (entry->report.record.state & SHARED_STAMPED)
+			timing_learn(&entry->report.record);
 		gates_finish(entry);
 		free(entry->many_waits);
 		if (entry->report.accesses != entry->few_accesses)
@@ -236,14 +238,16 @@ static void end_collecting(const struct finished *finished)
 	pthread_mutex_unlock(&pending.lock);
 }
 
-static void collect(int64_t now_ns)
+/* Returns whether any command had finished. */
+static bool collect(int64_t now_ns)
 {
 	struct finished finished = {0};
 
 	if (!pending.started || !begin_collecting())
-		return;
+		return false;
 	collect_all(now_ns, &finished);
 	end_collecting(&finished);
+	return finished.first;
 }
 
 void pending_collect(void)
@@ -251,7 +255,8 @@ void pending_collect(void)
 	int64_t now_ns = clock_now_ns();
 
 	atomic_store_explicit(&pending.helped_ns, now_ns, memory_order_relaxed);
-	collect(now_ns);
+	if (collect(now_ns))
+		timing_add_cost(clock_now_ns() - now_ns);
 }
 
 /* Every command then counts as overdue. */

@@ -15,6 +15,7 @@ struct pending_entry {
 	cl_event event;                 /* the layer's own reference */
 	cl_event one_wait, *many_waits; /* hold the copy of its wait list */
 	struct open_call *blocking;
+	int64_t probe_ns;
 	uint16_t call; /* the name of the function that enqueued it */
 	enum { ENTRY_IN_CALL, ENTRY_ENQUEUED, ENTRY_REFUSED, ENTRY_COMPLETE } _Atomic state;
 	struct gates gates, queue_gates; /* the latter as they were before it */
@@ -36,6 +37,17 @@ void pending_collect_last(void);
 void pending_release_queue(struct queue *queue);
 /* Gives up the commands in flight without a call to the driver, whose loader is going. */
 void pending_abandon(void);
+
+/* timing.c: which commands are timed, and what watching costs. */
+
+/* Whether work is to be timed. Its amount must be set. */
+bool timing_choose(struct pending_entry *entry, bool has_event);
+/* Takes each command whose times have been read. */
+void timing_learn(const struct shared_record *record);
+void timing_add_cost(int64_t host_ns);
+/* Around a wrapper, to measure some calls' own cost. The first returns 0 for the others. */
+int64_t timing_begin_probe(void);
+void timing_end_probe(int64_t began_ns, int64_t driver_ns);
 
 /* stalls.c: tells when nothing that the program waits for can go on. */
 

@@ -28,6 +28,7 @@ struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind k
 				    const char *call, uint16_t name, bool blocking,
 				    struct event_list waits)
 {
+	int64_t probe_ns = timing_begin_probe();
 	struct queue *queue = queues_watched(handle);
 
 	if (!queue) {
@@ -56,6 +57,7 @@ struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind k
 		return NULL;
 	}
 	entry->order = order;
+	entry->probe_ns = probe_ns;
 	gates_begin(entry, call);
 	entry->call = call_name;
 	queue->enqueued_ns = entry->report.record.called_ns;
@@ -73,12 +75,24 @@ struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind k
  */
 static bool needs_event(const struct shared_record *record)
 {
-	return record->kind <= COMMAND_OTHER || record->wait_count || record->state & SHARED_GATED;
+	if (record->kind <= COMMAND_OTHER)
+		return !(record->flags & COMMAND_UNTIMED);
+	return record->wait_count || record->state & SHARED_GATED;
 }
 
 cl_event *enqueue_event(struct pending_entry *entry, cl_event *wanted)
 {
-	return wanted || !entry || !needs_event(&entry->report.record) ? wanted : &entry->event;
+	if (!entry)
+		return wanted;
+
+	struct shared_record *record = &entry->report.record;
+	bool is_work = record->kind <= COMMAND_OTHER;
+
+	if (is_work && !timing_choose(entry, wanted))
+		record->flags |= COMMAND_UNTIMED;
+	if (is_work ? entry->queue->awaits_others : record->wait_count)
+		entry->queue->awaits_others = !is_work;
+	return wanted || !needs_event(record) ? wanted : &entry->event;
 }
 
 static void count_enqueue(const struct shared_record *record, cl_int status)
@@ -120,6 +134,7 @@ cl_int enqueue_end(struct pending_entry *entry, cl_int status, const cl_event *w
 	added_order_end(entry, status == CL_SUCCESS);
 	count_enqueue(record, status);
 	connection_close_call(entry->blocking);
+	timing_end_probe(entry->probe_ns, record->returned_ns - record->called_ns);
 	atomic_store_explicit(&entry->state,
 			      status != CL_SUCCESS ? ENTRY_REFUSED
 			      : entry->event       ? ENTRY_ENQUEUED
@@ -171,14 +186,13 @@ cl_int watch_clEnqueueNDRangeKernel(QUEUE, cl_kernel kernel, cl_uint dimensions,
 	struct pending_entry *entry =
 		enqueue_begin(queue, COMMAND_KERNEL, "clEnqueueNDRangeKernel", kernel_name(kernel),
 			      false, (struct event_list){count, waits});
-	bool measures_first =
-		entry && added_order_is_used() && global && dimensions <= DIMENSIONS_MAX;
+	bool measures_first = entry && global && dimensions <= DIMENSIONS_MAX;
 
-	if (measures_first) {
+	if (measures_first)
 		measure_launch(entry, dimensions, global, local);
+	if (measures_first && added_order_is_used())
 		entry->report.record.variant = fold(
 			hash_bytes(kernel_values(kernel), global, dimensions * sizeof(*global)));
-	}
 	added_order_apply(entry, &count, &waits);
 
 	cl_int status =
@@ -218,7 +232,7 @@ cl_int watch_clEnqueueTask(QUEUE, cl_kernel kernel, WAITS)
 #define OTHER(type, name, parameters, arguments, ...)                                              \
 	type watch_##name parameters                                                               \
 	{                                                                                          \
-		ENQUEUE(below.name, arguments, COMMAND_OTHER, name, false, (void)0);               \
+		ENQUEUE(below.name, arguments, COMMAND_OTHER, name, false, 0, (void)0);            \
 	}
 OTHER_WORK(OTHER)
 

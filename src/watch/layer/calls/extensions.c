@@ -59,17 +59,17 @@ static any_function *function_for(enum extension extension, QUEUE)
 	return function_of(extension, known ? known->platform : NULL);
 }
 
-#define WRAP(type, name, parameters, arguments, kind, blocks, describe)                            \
+#define WRAP(type, name, parameters, arguments, kind, blocks, size, describe)                      \
 	static type watch_##name parameters                                                        \
 	{                                                                                          \
 		ENQUEUE(((__typeof__(&watch_##name))function_for(NUMBER_##name, queue)),           \
-			arguments, kind, name, blocks, describe);                                  \
+			arguments, kind, name, blocks, size, describe);                            \
 	}
 #define WRAP_TRANSFER(type, name, parameters, arguments, blocks, moves, from, to)                  \
-	WRAP(type, name, parameters, arguments, COMMAND_TRANSFER, blocks,                          \
+	WRAP(type, name, parameters, arguments, COMMAND_TRANSFER, blocks, (moves).bytes,           \
 	     transfer_describe(entry, moves, from, to))
 #define WRAP_WORK(type, name, parameters, arguments, more)                                         \
-	WRAP(type, name, parameters, arguments, COMMAND_OTHER, false,                              \
+	WRAP(type, name, parameters, arguments, COMMAND_OTHER, false, 0,                           \
 	     entry->report.record.flags |= (more))
 EXTENSION_TRANSFERS(WRAP_TRANSFER)
 EXTENSION_WORK(WRAP_WORK)
@@ -130,7 +130,7 @@ static cl_int watch_clEnqueueCommandBufferKHR(cl_uint queue_count, cl_command_qu
 		note_unknown_call("clEnqueueCommandBufferKHR");
 	ENQUEUE(((enqueue *)function_for(NUMBER_clEnqueueCommandBufferKHR, queue)),
 		(queue_count, queues, buffer, WAITED), COMMAND_OTHER, clEnqueueCommandBufferKHR,
-		false, entry->report.record.state |= SHARED_BATCH);
+		false, 0, entry->report.record.state |= SHARED_BATCH);
 }
 
 #define EXTENSION_ROW(type, name, ...) {#name, (any_function *)watch_##name},

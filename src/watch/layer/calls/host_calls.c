@@ -13,8 +13,9 @@ struct host_call host_call_begin(const struct queue *queue, enum command_kind ki
 		return (struct host_call){0};
 	in_setup |= sets_up;
 
+	int64_t probe_ns = timing_begin_probe();
 	struct host_call call = {queues_describe(queue, kind, connection_name(name), waits),
-				 .reported = true};
+				 .reported = true, .probe_ns = probe_ns};
 
 	events_awaited(&call.report);
 	/* No finding names a flush, and programs make many. */
@@ -37,6 +38,7 @@ void host_call_end(struct host_call *call)
 	if (call->reported)
 		connection_push(&call->report);
 	connection_close_call(call->place);
+	timing_end_probe(call->probe_ns, record->returned_ns - record->called_ns);
 }
 
 struct host_call host_call_begin_setup(const char *name)

@@ -140,7 +140,7 @@ struct access transfer_unmap(const void *owner, const void *mapped)
 #define TRANSFER(type, name, parameters, arguments, blocks, moves, from, to)                       \
 	type watch_##name parameters                                                               \
 	{                                                                                          \
-		ENQUEUE(below.name, arguments, COMMAND_TRANSFER, name, blocks,                     \
+		ENQUEUE(below.name, arguments, COMMAND_TRANSFER, name, blocks, (moves).bytes,      \
 			transfer_describe(entry, moves, from, to));                                \
 	}
 TRANSFERS(TRANSFER)
@@ -155,6 +155,8 @@ TRANSFERS(TRANSFER)
 		cl_int own_status = CL_SUCCESS;                                                    \
                                                                                                    \
 		status = status ? status : &own_status;                                            \
+		if (entry)                                                                         \
+			entry->report.record.amount = (moves).bytes;                               \
 		added_order_apply(entry, &count, &waits);                                          \
 		event = enqueue_event(entry, wanted);                                              \
                                                                                                    \

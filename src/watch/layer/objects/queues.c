@@ -102,7 +102,7 @@ struct report queues_describe(const struct queue *queue, enum command_kind kind,
 		report.record.queue_mode = queue->mode;
 		report.record.device = (uint8_t)queue->device;
 		report.record.state = (queue->forced ? SHARED_FORCED : 0) |
-				      (queue->profiled ? 0 : SHARED_UNTIMED);
+				      (queue->profiled ? 0 : SHARED_UNPROFILED);
 	}
 	return report;
 }

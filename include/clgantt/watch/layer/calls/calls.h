@@ -328,11 +328,13 @@ cl_command_queue make_profiled_queue(queue_maker *make, const char *name, cl_con
 	}
 
 /* The body of a wrapper that enqueues through `function`. `describe` runs if that succeeded. */
-#define ENQUEUE(function, arguments, kind, name, blocks, describe)                                 \
+#define ENQUEUE(function, arguments, kind, name, blocks, size, describe)                           \
 	struct pending_entry *entry =                                                              \
 		enqueue_begin(queue, kind, #name, 0, blocks, (struct event_list){count, waits});   \
 	cl_event *wanted = event;                                                                  \
                                                                                                    \
+	if (entry)                                                                                 \
+		entry->report.record.amount = size;                                                \
 	added_order_apply(entry, &count, &waits);                                                  \
 	event = enqueue_event(entry, wanted);                                                      \
                                                                                                    \

@@ -20,6 +20,7 @@ struct host_call {
 	struct report report;
 	struct open_call *place;
 	bool reported;
+	int64_t probe_ns;
 };
 
 struct host_call host_call_begin(const struct queue *queue, enum command_kind kind,
@@ -34,7 +35,7 @@ struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind k
 				    const char *call, uint16_t name, bool blocking,
 				    struct event_list waits);
 
-/* The event to ask the driver for: the program's if it wants one, else the layer's own. */
+/* The event to ask the driver for: the program's if it wants one, else the layer's own, or NULL. */
 cl_event *enqueue_event(struct pending_entry *entry, cl_event *wanted);
 /* Passes the status on. */
 cl_int enqueue_end(struct pending_entry *entry, cl_int status, const cl_event *wanted);

@@ -32,6 +32,8 @@ struct queue {
 	queue_maker *maker;    /* with `asked`, if it is forced and the program gave a list */
 	cl_queue_properties asked[PROPERTIES_MAX];
 	_Atomic int64_t enqueued_ns, flushed_ns; /* the latest of each */
+	atomic_bool
+		awaits_others; /* a marker or a barrier with a wait list came after its last work */
 
 	/* Kept by pending_events.c. */
 	_Atomic int64_t finished_ns; /* all that was enqueued before this is complete */
