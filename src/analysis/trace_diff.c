@@ -47,7 +47,8 @@ static void add_launch(struct launches *launches, const struct command *kernel, 
 	launches->work_items += sized ? (double)kernel->groups * kernel->local_size : (double)NAN;
 	if (!has_times || !command_timed(kernel))
 		return;
-	histogram_add(&launches->lengths, span_length(command_span(kernel)));
+	if (command_measured(kernel))
+		histogram_add(&launches->lengths, span_length(command_span(kernel)));
 	launches->total_ns += (double)span_length(command_span(kernel));
 }
 
@@ -79,6 +80,7 @@ static void add_totals(struct diff_side *side, const struct result *result)
 
 	side->kernels += result->figures.kernels;
 	side->added_order |= result->figures.added.waits > 0;
+	side->estimated |= result->figures.timing.untimed > 0;
 	side->incomplete |= result->health.dropped > 0;
 	for (enum direction direction = 0; direction < DIRECTION_MAP; direction++)
 		side->bytes += sums[direction].bytes;
@@ -237,6 +239,14 @@ static void check_side(struct trace_diff *diff, const struct diff_side *side,
 		warn(diff, "added-order",
 		     "%.200s was recorded with --verify or -m in-order, which made commands wait.",
 		     side->name);
+	if (side->estimated)
+		warn(diff, "estimated",
+		     "Only some commands of %.200s were timed, so its kernels' totals and the "
+		     "parts of its time are estimates.",
+		     side->name);
+	if (diagnosis_is_slowed(&side->main->diagnosis))
+		warn(diff, "slowed", "Watching made %.200s take about %.0f%% longer.", side->name,
+		     100 * side->main->diagnosis.overhead);
 	if (side->end - side->first < segments)
 		warn(diff, "several-runs",
 		     "%.200s holds %zu segments, and only the run of the largest, number %" PRIu32

@@ -4,9 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool share_a_row(const struct command *a, const struct command *b)
+static bool share_a_summary(const struct command *a, const struct command *b)
 {
-	return a->queue == b->queue && a->row == b->row && a->kind == b->kind;
+	return a->queue == b->queue && a->row == b->row && a->kind == b->kind &&
+	       !((a->flags ^ b->flags) & COMMAND_UNTIMED);
 }
 
 static void make(struct block_summary *summary, const struct history *history, uint64_t first)
@@ -20,7 +21,7 @@ static void make(struct block_summary *summary, const struct history *history, u
 		struct span span = command_span(command);
 		unsigned at = 0;
 
-		while (at < count && !share_a_row(longest[at], command))
+		while (at < count && !share_a_summary(longest[at], command))
 			at++;
 		if (at == count) {
 			entries[count] =
@@ -46,7 +47,8 @@ static void make(struct block_summary *summary, const struct history *history, u
 		entries[at].name = longest[at]->name;
 		entries[at].stream = command_stream(longest[at]);
 		entries[at].kind = longest[at]->kind;
-		entries[at].untimed = !command_timed(longest[at]);
+		entries[at].only_seen = !command_timed(longest[at]);
+		entries[at].untimed = longest[at]->flags & COMMAND_UNTIMED;
 	}
 	summary->count = count;
 	summary->entries = memcpy(memory_resize(summary->entries, count, sizeof(*entries)), entries,

@@ -22,6 +22,7 @@ const struct legend_entry gantt_legend[] = {
 	{"▏up▒▒▒▒", ROLE_KERNEL + 1, "a transfer; on the host's lane, a blocking call"},
 	{"▏alu▚▚▚", ROLE_KERNEL, "a command that clgantt made to run alone"},
 	{"⡀⣀⣄⣤⣦⣶⣿", ROLE_KERNEL, "commands too short to draw; the more dots, the busier"},
+	{"≈≈≈≈≈≈≈", ROLE_METER, "commands that watch left untimed, to keep the program's pace"},
 	{"│ │ ││ ", ROLE_KERNEL, "completions seen by the host, where no other times are known"},
 	{"▓▓▓▓▓▓▓", ROLE_SELECTED, "the selected command"},
 	{"████◆", ROLE_WARN, "the command or call that it waited for last"},
@@ -126,9 +127,13 @@ static struct glyph cell_glyph(struct area area, const struct gantt *gantt, cons
 
 	if (has_bar(cell))
 		return bar_glyph(area, gantt, cell, x);
+	/* The few timed commands among them would make the lane look nearly idle. */
+	if (cell->untimed)
+		return (struct glyph){L'≈', cell->owner == gantt->selected ? role : ROLE_METER};
 	if (cell->short_count)
 		return (struct glyph){
-			cell->untimed ? L'│' : density_letter(cell, height, height - 1 - y), role};
+			cell->only_seen ? L'│' : density_letter(cell, height, height - 1 - y),
+			role};
 	if (cell->started_early)
 		return (struct glyph){L'░', origin_role(gantt, cell->early_origin)};
 	return (struct glyph){cell->waiting && y == (height - 1) / 2 ? L'·' : L' ', ROLE_WAITING};
@@ -255,7 +260,8 @@ static void mark_blocker(struct area area, const struct gantt *gantt, int row)
 	struct span span = command_span(blocker);
 	int64_t end_ns = MAX(span.end_ns - scale.cell_ns / 2, span.start_ns);
 
-	if (raster_row_holds(&gantt->raster->rows[row], blocker) &&
+	if (!(blocker->flags & COMMAND_UNTIMED) &&
+	    raster_row_holds(&gantt->raster->rows[row], blocker) &&
 	    span_holds(scale_window(scale), end_ns))
 		area_put(area, (int)((end_ns - scale.start_ns) / scale.cell_ns),
 			 (area.box.height - 1) / 2,
@@ -415,7 +421,10 @@ int gantt_at_once(struct area area, const struct raster *raster)
 	for (int x = 0; x < raster->scale.columns; x++)
 		top = MAX(top, (int)ceilf(raster->at_once[x] - 0.05F));
 	for (int x = 0; x < raster->scale.columns; x++)
-		gantt_column(area, x, (double)raster->at_once[x] / top, ROLE_METER);
+		if (raster_has_untimed(raster, x))
+			area_put(area, x, area.box.height - 1, ROLE_METER, L'≈');
+		else
+			gantt_column(area, x, (double)raster->at_once[x] / top, ROLE_METER);
 	return top;
 }
 
@@ -423,6 +432,12 @@ void gantt_at_once_scale(struct area margin, int top)
 {
 	area_text_before(margin, GANTT_FIGURES_WIDTH - 1, 0, ROLE_DIM,
 			 units_label("top = %d kernels", top).text);
+}
+
+struct label gantt_estimate(const struct figures *figures, struct label value)
+{
+	return figures->timing.untimed && *value.text != '-' ? units_label("~%s", value.text)
+							     : value;
 }
 
 static void draw_figures(struct area margin, unsigned look, const char *busy, const char *gap)
@@ -453,6 +468,8 @@ void gantt_row_figures(struct area margin, const struct raster_row *row,
 	/* A track of nothing but markers and barriers has no work to measure. */
 	if (!(row->kind ? busy > 0 : queue->commands > 0))
 		return;
-	draw_figures(margin, ROLE_TEXT, units_percent(busy).text,
-		     gaps->count || isnan(busy) ? units_time(gaps->p50_ns).text : "none");
+	draw_figures(margin, ROLE_TEXT, gantt_estimate(figures, units_percent(busy)).text,
+		     gaps->count || isnan(busy) || figures->timing.untimed
+			     ? units_time(gaps->p50_ns).text
+			     : "none");
 }

@@ -26,6 +26,14 @@ void raster_free(struct raster *raster)
 	*raster = (struct raster){0};
 }
 
+bool raster_has_untimed(const struct raster *raster, int column)
+{
+	for (int row = 0; row < raster->row_count; row++)
+		if (!raster->rows[row].kind && raster_cell(raster, row, column)->untimed)
+			return true;
+	return false;
+}
+
 struct columns {
 	int first, end;
 };
@@ -54,7 +62,7 @@ struct mark {
 	uint64_t index;
 	struct origin origin;
 	uint8_t kind;
-	bool untimed;
+	bool only_seen;
 	float weight;   /* the share of the span and of the row that is busy */
 	uint32_t count; /* of the commands, if it sums up several */
 	uint32_t number;
@@ -97,7 +105,7 @@ static void add_mark(struct raster *raster, int row, const struct mark *mark)
 		cell->number = mark->number;
 		cell->origin = mark->origin;
 		cell->kind = mark->kind;
-		cell->untimed = mark->untimed;
+		cell->only_seen = mark->only_seen;
 		cell->runs_alone = mark->runs_alone;
 	}
 }
@@ -115,6 +123,7 @@ struct filler {
 	const struct history *history;
 	int first_rows[LANES_MAX][TRACKS];
 	int *waiting_steps; /* for each cell, the change in the number of commands that wait */
+	int64_t last_end_ns[LANES_MAX]; /* of the work that was added so far, by queue */
 };
 
 /* -1 past the last row shown. */
@@ -135,7 +144,33 @@ static void add_waiting(const struct filler *filler, int row, int64_t start_ns, 
 	steps[waiting.end]--;
 }
 
-static void add_command(const struct filler *filler, uint64_t index)
+/*
+ * Marks the stretch in which untimed work must have run: from its enqueue or the end of its queue's
+ * earlier work, whichever is later. It owns only the cells that nothing measured does.
+ */
+static void add_untimed(const struct filler *filler, int row, const struct mark *mark,
+			int64_t queued_ns)
+{
+	int64_t free_ns = MAX(queued_ns, filler->last_end_ns[filler->raster->rows[row].queue]);
+	struct columns columns =
+		columns_of(filler->raster->scale,
+			   (struct span){MIN(free_ns, mark->span.start_ns), mark->span.end_ns});
+
+	for (int column = columns.first; column < columns.end; column++) {
+		struct cell *cell = raster_cell(filler->raster, row, column);
+
+		cell->untimed = true;
+		if (cell->bars <= 0 && !cell->short_count)
+			cell->owner = mark->index + 1;
+	}
+}
+
+static void note_end(struct filler *filler, uint16_t queue, const struct mark *mark)
+{
+	filler->last_end_ns[queue] = MAX(filler->last_end_ns[queue], mark->span.end_ns);
+}
+
+static void add_command(struct filler *filler, uint64_t index)
 {
 	const struct command *command = history_at(filler->history, index);
 	struct raster *raster = filler->raster;
@@ -143,7 +178,7 @@ static void add_command(const struct filler *filler, uint64_t index)
 			    .index = index,
 			    .origin = {command->name, command_stream(command)},
 			    .kind = command->kind,
-			    .untimed = !command_timed(command),
+			    .only_seen = !command_timed(command),
 			    .weight = 1,
 			    .number = command->number,
 			    .runs_alone = command->flags & COMMAND_RUNS_ALONE};
@@ -152,8 +187,12 @@ static void add_command(const struct filler *filler, uint64_t index)
 
 	if (row < 0)
 		return;
-	add_mark(raster, row, &mark);
-	if (mark.untimed)
+	if (command->flags & COMMAND_UNTIMED)
+		add_untimed(filler, row, &mark, command_life(command).start_ns);
+	else
+		add_mark(raster, row, &mark);
+	note_end(filler, command->queue, &mark);
+	if (!command_measured(command))
 		return;
 
 	struct columns started_early = middles_of(raster->scale, began_ns, mark.span.start_ns);
@@ -170,8 +209,7 @@ static void add_command(const struct filler *filler, uint64_t index)
  * Adds a block as one mark for each row. If a row's commands cross a cell's edge, it adds
  * nothing and returns false.
  */
-static bool add_summary(const struct filler *filler, const struct block_summary *summary,
-			uint64_t first)
+static bool add_summary(struct filler *filler, const struct block_summary *summary, uint64_t first)
 {
 	const struct row_summary *end = summary->entries + summary->count;
 	struct scale scale = filler->raster->scale;
@@ -188,23 +226,25 @@ static bool add_summary(const struct filler *filler, const struct block_summary 
 		int row = row_of(filler, &(struct command){.queue = entry->queue,
 							   .row = entry->row,
 							   .kind = entry->kind});
+		struct mark mark = {
+			entry->hull, first + entry->longest, {entry->name, entry->stream},
+			entry->kind, entry->only_seen,       weight,
+			entry->count};
 
 		if (row < 0)
 			continue;
-		add_mark(filler->raster, row,
-			 &(struct mark){entry->hull,
-					first + entry->longest,
-					{entry->name, entry->stream},
-					entry->kind,
-					entry->untimed,
-					weight,
-					entry->count});
-		add_waiting(filler, row, entry->queued_ns, entry->hull.start_ns);
+		if (entry->untimed) {
+			add_untimed(filler, row, &mark, entry->queued_ns);
+		} else {
+			add_mark(filler->raster, row, &mark);
+			add_waiting(filler, row, entry->queued_ns, entry->hull.start_ns);
+		}
+		note_end(filler, entry->queue, &mark);
 	}
 	return true;
 }
 
-static void add_range(const struct filler *filler, struct index_range range,
+static void add_range(struct filler *filler, struct index_range range,
 		      struct block_summaries *summaries)
 {
 	bool many = summaries && range.end - range.first > SUMMARIES_PAY_FROM;
@@ -290,6 +330,8 @@ void raster_of_queues(struct raster *raster, const struct history *history,
 	struct filler filler = {raster, history};
 
 	lay_out(raster, history, only, scale, filler.first_rows);
+	for (int queue = 0; queue < LANES_MAX; queue++)
+		filler.last_end_ns[queue] = NO_TIME;
 	filler.waiting_steps =
 		memory_zeroed((size_t)raster->row_count * (size_t)(scale.columns + 1), sizeof(int));
 	for (unsigned i = 0; i < (only ? 1 : history->segment_count); i++) {

@@ -184,6 +184,17 @@ static void renumber(struct loaded_trace *loaded, struct dropped *dropped)
 	}
 }
 
+/* The cost of watching is known only for the whole run, and grows with its records. */
+static void keep_cost(const struct loaded_trace *loaded, double share)
+{
+	for (size_t i = 0; i < loaded->segment_count; i++) {
+		struct health *health = &loaded->segments[i].health;
+
+		health->watching_host_ns = (uint64_t)(share * (double)health->watching_host_ns);
+		health->watching_device_ns = (uint64_t)(share * (double)health->watching_device_ns);
+	}
+}
+
 bool cut_trace(struct loaded_trace *loaded, struct span part, struct error *error)
 {
 	if (!part.start_ns && !part.end_ns)
@@ -215,8 +226,10 @@ bool cut_trace(struct loaded_trace *loaded, struct span part, struct error *erro
 				   units_exact_time(part.start_ns).text,
 				   units_exact_time(end_ns).text, units_time(length_ns).text);
 
+	size_t before = loaded->count;
 	struct dropped dropped = keep_part(loaded, &cut);
 
+	keep_cost(loaded, ratio((int64_t)loaded->count, (int64_t)before));
 	renumber(loaded, &dropped);
 	free(dropped.ids);
 	/* Drop the sweep, which needs all its runs, and a hang unless the end is kept. */

@@ -276,9 +276,24 @@ static json_t *kernels(const struct result *result)
 			(json_int_t)kernel->overlapped_ns);
 
 		json_object_update_new(object, percentiles(&kernel->lengths, true));
+		json_object_set_new(object, "count", json_integer((json_int_t)kernel->count));
+		json_object_set_new(object, "timed",
+				    json_integer((json_int_t)kernel->lengths.count));
 		json_array_append_new(list, object);
 	}
 	return list;
+}
+
+static json_t *timing(const struct result *result)
+{
+	const struct timing_figures *counts = &result->figures.timing;
+	enum basis basis = counts->untimed ? BASIS_ESTIMATED
+			   : counts->timed ? BASIS_MEASURED
+					   : BASIS_NONE;
+
+	return json_pack("{s:o, s:o, s:s?}", "timed_share",
+			 report_json_real(figures_timed_share(&result->figures)), "overhead",
+			 report_json_real(result->diagnosis.overhead), "basis", basis_names[basis]);
 }
 
 static json_t *segment_json(const struct result *result)
@@ -301,6 +316,7 @@ static json_t *segment_json(const struct result *result)
 						 (json_int_t)figures->invalid, "dropped",
 						 (json_int_t)health->dropped));
 	add_figures(object, figures);
+	json_object_set_new(object, "timing", timing(result));
 	add_run(object, &result->run);
 	json_object_set_new(object, "per_kernel", kernels(result));
 	json_object_set_new(object, "host_calls",

@@ -33,12 +33,14 @@ int kernel_table_draw(struct area area, int y, const struct history *history,
 	     kernel < figures->by_kernel + count; kernel++, y++) {
 		struct area name = area_part(area, 0, 0, width, area.box.height);
 		const struct label cells[COLUMNS] = {
-			units_label("%" PRIu64, kernel->lengths.count),
-			units_time(kernel->total_ns),
+			units_label("%" PRIu64, kernel->count),
+			units_label("%s%s", kernel->lengths.count < kernel->count ? "~" : "",
+				    units_time(kernel->total_ns).text),
 			units_time(kernel->lengths.p50_ns),
 			units_time(kernel->lengths.p99_ns),
 			units_time(kernel->lengths.max_ns),
-			units_percent(ratio(kernel->overlapped_ns, kernel->total_ns))};
+			gantt_estimate(figures, units_percent(ratio(kernel->overlapped_ns,
+								    kernel->total_ns)))};
 
 		area_put(name, 0, y, gantt_kernel_role(kernel->name), L'■');
 		area_text(name, 2, y, ROLE_TEXT, "%s", history_name_of(history, kernel->name));

@@ -10,6 +10,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+/* A longer pause between untimed commands is shown as one. */
+#define STRETCH_GAP_NS MS
+
 struct writer {
 	FILE *stream;
 	const struct trace *trace;
@@ -58,24 +61,77 @@ static void print_command(const struct writer *writer, const struct history *his
 			  const struct command *command)
 {
 	FILE *stream = writer->stream;
-	struct span span = command_span(command);
+	bool untimed = command->flags & COMMAND_UNTIMED;
+	struct command shown = *command;
 
-	fprintf(stream, ",\n{\"ph\":\"X\",\"cat\":\"%s\",\"pid\":%u,\"tid\":%u,\"name\":",
-		kind_names[command->kind], writer->pid,
+	/* All that is known of an untimed command is the instant of its enqueue. */
+	if (untimed)
+		shown.start_ns = shown.end_ns = command_life(command).start_ns;
+
+	struct span span = command_span(&shown);
+
+	fprintf(stream, ",\n{\"ph\":%s,\"cat\":\"%s\",\"pid\":%u,\"tid\":%u,\"name\":",
+		untimed ? "\"i\",\"s\":\"t\"" : "\"X\"", kind_names[command->kind], writer->pid,
 		track_of(command->queue, command_track(command), command->row));
 	print_text(stream, history_name_of(history, command->name));
 	print_microseconds(stream, "ts", span.start_ns - writer->origin_ns);
-	print_microseconds(stream, "dur", span_length(span));
+	if (!untimed)
+		print_microseconds(stream, "dur", span_length(span));
 	fprintf(stream, ",\"args\":{\"evidence\":\"%s\"",
-		evidence_names[command_witnessed(command) ? EVIDENCE_DEVICE
-			       : command_stamped(command) ? EVIDENCE_DRIVER
-							  : EVIDENCE_WALL]);
+		untimed ? "none"
+			: evidence_names[command_witnessed(command) ? EVIDENCE_DEVICE
+					 : command_stamped(command) ? EVIDENCE_DRIVER
+								    : EVIDENCE_WALL]);
 	if (command->flags & COMMAND_RUNS_ALONE)
 		fputs(",\"made_to_run_alone\":true", stream);
 	if (command->readiness.blocker)
 		fprintf(stream, ",\"blocker\":\"%s\"", blocker_names[command->readiness.blocker]);
-	chrome_args_write(command, trace_wait_list(writer->trace, command), stream);
+	chrome_args_write(&shown, trace_wait_list(writer->trace, command), stream);
 	fputs("}}", stream);
+}
+
+/* Untimed commands that follow each other on one track. */
+struct stretch {
+	struct span span;
+	unsigned track, count;
+};
+
+static void end_stretch(const struct writer *writer, struct stretch *stretch)
+{
+	if (!stretch->count)
+		return;
+	fprintf(writer->stream,
+		",\n{\"ph\":\"X\",\"cat\":\"" CHROME_STRETCH "\",\"name\":\"untimed commands\","
+		"\"pid\":%u,\"tid\":%u",
+		writer->pid, stretch->track);
+	print_microseconds(writer->stream, "ts", stretch->span.start_ns - writer->origin_ns);
+	print_microseconds(writer->stream, "dur", span_length(stretch->span));
+	fprintf(writer->stream, ",\"args\":{\"commands\":%u}}", stretch->count);
+	stretch->count = 0;
+}
+
+/* Marks where untimed commands ran, so that their lane does not look idle. */
+static void print_stretches(const struct writer *writer, const struct history *history)
+{
+	struct stretch stretches[LANES_MAX] = {0};
+
+	for (uint64_t index = history->first; index < history->end; index++) {
+		const struct command *command = history_at(history, index);
+		struct stretch *stretch = &stretches[command->queue];
+		unsigned track = track_of(command->queue, command_track(command), command->row);
+		struct span span = command_span(command);
+		bool untimed = command->flags & COMMAND_UNTIMED;
+
+		if (!untimed || track != stretch->track ||
+		    span.start_ns - stretch->span.end_ns > STRETCH_GAP_NS)
+			end_stretch(writer, stretch);
+		if (untimed)
+			*stretch = (struct stretch){stretch->count ? span_join(stretch->span, span)
+								   : span,
+						    track, stretch->count + 1};
+	}
+	for (unsigned queue = 0; queue < LANES_MAX; queue++)
+		end_stretch(writer, &stretches[queue]);
 }
 
 static void print_arrow_end(const struct writer *writer, const char *phase, unsigned pid,
@@ -110,7 +166,7 @@ static void print_arrow(struct writer *writer, uint32_t from_id, const struct co
 	const struct device_trace *device = NULL;
 	const struct command *from = trace_find(writer->trace, from_id, &device);
 
-	if (!from)
+	if (!from || (from->flags | to->flags) & COMMAND_UNTIMED)
 		return;
 
 	struct span source = command_span(from);
@@ -146,6 +202,7 @@ static void print_arrows(struct writer *writer, const struct command *command)
 		print_arrow(writer, readiness->blocker_id, command);
 }
 
+/* A counter cannot be unknown for a while, so with untimed commands there is none. */
 static void print_counter(const struct writer *writer, const struct history *history)
 {
 	struct heap steps = {0};
@@ -155,6 +212,10 @@ static void print_counter(const struct writer *writer, const struct history *his
 	for (uint64_t index = history->first; index < history->end; index++) {
 		const struct command *command = history_at(history, index);
 
+		if (command->flags & COMMAND_UNTIMED) {
+			heap_free(&steps);
+			return;
+		}
 		if (command->kind == COMMAND_KERNEL && command_timed(command)) {
 			heap_push(&steps, command_span(command).start_ns, 1);
 			heap_push(&steps, command_span(command).end_ns, -1);
@@ -215,6 +276,7 @@ static void print_device(struct writer *writer, const struct history *history)
 		print_command(writer, history, history_at(history, index));
 		print_arrows(writer, history_at(history, index));
 	}
+	print_stretches(writer, history);
 	print_counter(writer, history);
 	print_segments(writer, history);
 }

@@ -2,6 +2,7 @@
 #include "clgantt/report/readouts.h"
 
 #include "clgantt/base/text.h"
+#include "clgantt/chart/gantt.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -14,7 +15,7 @@ static struct label count_label(int count)
 
 static void read_at_once(const struct figures *figures, struct readout_text *out)
 {
-	out->value = units_real(figures->concurrency.mean);
+	out->value = gantt_estimate(figures, units_real(figures->concurrency.mean));
 	out->suffix = "on average";
 	out->detail = units_label("peak %s", count_label(figures->concurrency.peak).text);
 	TEXT_SET(out->more, "on average; %s", out->detail.text);
@@ -32,19 +33,20 @@ double readout_speedup(const struct figures *figures)
 static void read_speedup(const struct figures *figures, struct readout_text *out)
 {
 	const char *bound = figures->speedup.basis == BASIS_UPPER_BOUND ? "≤" : "";
+	struct label overall = gantt_estimate(figures, units_factor(figures->wall_speedup));
 
-	out->value = units_label("%s%s", bound, units_factor(readout_speedup(figures)).text);
+	out->value =
+		units_label("%s%s", bound,
+			    gantt_estimate(figures, units_factor(readout_speedup(figures))).text);
 	if (figures->evidence == EVIDENCE_WALL) {
 		out->detail = units_label("by wall clock");
 		TEXT_SET(out->more, "by the wall clock, against each kernel's time alone");
 		return;
 	}
 	out->suffix = "while busy";
-	out->detail =
-		units_label("%s%s with gaps", bound, units_factor(figures->wall_speedup).text);
-	out->brief = units_label("%s%s overall", bound, units_factor(figures->wall_speedup).text);
-	TEXT_SET(out->more, "while busy; %s%s overall, with the gaps counted", bound,
-		 units_factor(figures->wall_speedup).text);
+	out->detail = units_label("%s%s with gaps", bound, overall.text);
+	out->brief = units_label("%s%s overall", bound, overall.text);
+	TEXT_SET(out->more, "while busy; %s%s overall, with the gaps counted", bound, overall.text);
 	if (*bound)
 		TEXT_APPEND(out->more, "; an upper bound: no equal launch ran alone");
 }
@@ -53,7 +55,7 @@ static void read_occupancy(const struct figures *figures, struct readout_text *o
 {
 	const char *basis = basis_names[figures->occupancy.basis];
 
-	out->value = units_percent(figures->occupancy.value);
+	out->value = gantt_estimate(figures, units_percent(figures->occupancy.value));
 	out->suffix = "of units";
 	out->detail = units_label("%s", basis ? basis : "");
 	if (basis)
@@ -63,15 +65,17 @@ static void read_occupancy(const struct figures *figures, struct readout_text *o
 static void read_gaps(const struct figures *figures, struct readout_text *out)
 {
 	const struct percentiles *gaps = &figures->gaps;
+	struct label busy = gantt_estimate(figures, units_percent(figures->busy));
 
-	out->value = gaps->count || isnan(figures->busy) ? units_time(gaps->p50_ns)
-							 : units_label("none");
-	out->detail = units_label("device busy %s", units_percent(figures->busy).text);
-	out->brief = units_label("busy %s", units_percent(figures->busy).text);
+	out->value = gaps->count || isnan(figures->busy) || figures->timing.untimed
+			     ? units_time(gaps->p50_ns)
+			     : units_label("none");
+	out->detail = units_label("device busy %s", busy.text);
+	out->brief = units_label("busy %s", busy.text);
 	if (gaps->count)
-		TEXT_SET(out->more, "of %" PRIu64 " gap%s; p99 %s, longest %s; ", gaps->count,
-			 gaps->count == 1 ? "" : "s", units_time(gaps->p99_ns).text,
-			 units_time(gaps->max_ns).text);
+		TEXT_SET(out->more, "of %" PRIu64 " %sgap%s; p99 %s, longest %s; ", gaps->count,
+			 figures->timing.untimed ? "timed " : "", gaps->count == 1 ? "" : "s",
+			 units_time(gaps->p99_ns).text, units_time(gaps->max_ns).text);
 	TEXT_APPEND(out->more, "%s", out->detail.text);
 }
 
@@ -108,15 +112,15 @@ static void read_batch(const struct figures *figures, struct readout_text *out)
 
 static void read_rate(const struct figures *figures, struct readout_text *out)
 {
+	struct label mean = gantt_estimate(figures, units_time(figures->counts.mean_ns));
+
 	out->value = units_rate(figures->launches_per_second);
 	if (figures->counts.mean_ns != NO_TIME) {
-		out->detail =
-			units_label("mean kernel %s", units_time(figures->counts.mean_ns).text);
-		out->brief = units_label("%s each", units_time(figures->counts.mean_ns).text);
+		out->detail = units_label("mean kernel %s", mean.text);
+		out->brief = units_label("%s each", mean.text);
 	}
 	TEXT_SET(out->more, "%" PRIu64 " kernel%s of %s on average, in %s", figures->kernels,
-		 figures->kernels == 1 ? "" : "s", units_time(figures->counts.mean_ns).text,
-		 units_time(figures->span_ns).text);
+		 figures->kernels == 1 ? "" : "s", mean.text, units_time(figures->span_ns).text);
 }
 
 const struct readout readouts[READOUT_COUNT] = {
@@ -185,6 +189,26 @@ static const struct {
 const char *readout_evidence(enum evidence evidence)
 {
 	return kinds_of_evidence[evidence].name;
+}
+
+struct label readout_basis(const struct figures *figures)
+{
+	return figures->timing.untimed
+		       ? units_label("~estimates, %s timed",
+				     units_percent(figures_timed_share(figures)).text)
+		       : units_label("%s", readout_evidence(figures->evidence));
+}
+
+void readout_timing(const struct figures *figures, char *text, size_t size)
+{
+	*text = '\0';
+	if (figures->timing.untimed)
+		text_format(text, size,
+			    "%" PRIu64 " of %" PRIu64
+			    " commands were timed, to keep the program's pace. Counts are exact; "
+			    "the time bar and the figures with ~ are estimates. --timing all times "
+			    "every one",
+			    figures->timing.timed, figures->timing.work);
 }
 
 const char *readout_evidence_meaning(enum evidence evidence)

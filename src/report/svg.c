@@ -27,6 +27,9 @@ enum {
 
 #define INK "#1c2128"
 #define FAINT "#636c76"
+#define HATCHING                                                                                   \
+	"<pattern id=\"untimed\" width=\"6\" height=\"6\" patternUnits=\"userSpaceOnUse\">"        \
+	"<path d=\"M0 6L6 0\" stroke=\"" FAINT "\"/></pattern>\n"
 
 /*
  * Okabe and Ito's, which stay distinct in the common kinds of colour blindness; dark enough for
@@ -129,6 +132,10 @@ static void print_heading(struct panel *panel)
 			TEXT_APPEND(text, " · %s %s", readouts[id].name,
 				    readout_read(id, &result->figures).value.text);
 	print_paragraph(panel, "fill=\"" FAINT "\"", result->figures.evidence ? text : "");
+	readout_timing(&result->figures, text, sizeof(text));
+	if (*text)
+		TEXT_APPEND(text, ". Hatched: commands that were left untimed.");
+	print_paragraph(panel, "fill=\"" FAINT "\"", text);
 	panel->y += LINE + LINE / 2;
 }
 
@@ -153,6 +160,7 @@ struct patch {
 	uint64_t bar; /* its command, plus 1; 0 for short commands, or an early START */
 	uint16_t name;
 	int tenths; /* of full colour; 0 for nothing */
+	bool untimed;
 };
 
 static struct patch patch_of(const struct cell *cell)
@@ -160,16 +168,30 @@ static struct patch patch_of(const struct cell *cell)
 	if (cell->bars > 0 && cell->bars >= cell->density)
 		return (struct patch){cell->owner, cell->origin.name,
 				      cell->kind == COMMAND_KERNEL ? 10 : 6};
+	if (cell->untimed)
+		return (struct patch){.untimed = true};
 	if (cell->short_count)
 		return (struct patch){0, cell->origin.name,
 				      CLAMP((int)lroundf(10 * cell->density), 4, 10)};
 	return (struct patch){0, cell->early_origin.name, cell->started_early ? 2 : 0};
 }
 
+static void print_hatching(FILE *stream, int start, int end, int y, int height)
+{
+	fprintf(stream,
+		"<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" fill=\"url(#untimed)\"/>\n",
+		LEFT + start / 2.0, y, (end - start) / 2.0, height);
+}
+
+static int bar_height(const struct panel *panel)
+{
+	return panel->pitch - MAX(panel->pitch / 4, 1);
+}
+
 static void print_patch(const struct panel *panel, struct patch patch, int start, int end, int y)
 {
 	const char *name = history_name_of(panel->history, patch.name);
-	int height = panel->pitch - MAX(panel->pitch / 4, 1);
+	int height = bar_height(panel);
 	double x = LEFT + start / 2.0;
 	double width = (end - start) / 2.0;
 
@@ -203,9 +225,12 @@ static void print_row(const struct panel *panel, int row, int y)
 		struct patch next = patch;
 
 		while (next.bar == patch.bar && next.name == patch.name &&
-		       next.tenths == patch.tenths && ++end < COLUMNS)
+		       next.tenths == patch.tenths && next.untimed == patch.untimed &&
+		       ++end < COLUMNS)
 			next = patch_of(&cells[end]);
-		if (patch.tenths)
+		if (patch.untimed)
+			print_hatching(panel->stream, start, end, y, bar_height(panel));
+		else if (patch.tenths)
 			print_patch(panel, patch, start, end, y);
 	}
 }
@@ -222,13 +247,23 @@ static void print_at_once(const struct panel *panel, int bottom)
 		   units_label("top = %.0f kernels", top).text, 18);
 	fprintf(panel->stream, "<path fill=\"#9aa7b5\" d=\"M%d %d", LEFT, bottom);
 	for (int x = 0; x < COLUMNS; x++) {
-		double height = round(GRAPH_HEIGHT * fmin(panel->raster.at_once[x] / top, 1));
+		double height =
+			raster_has_untimed(&panel->raster, x)
+				? 0
+				: round(GRAPH_HEIGHT * fmin(panel->raster.at_once[x] / top, 1));
 
 		if (height != last)
 			fprintf(panel->stream, "H%.1fV%.0f", LEFT + x / 2.0, bottom - height);
 		last = height;
 	}
 	fprintf(panel->stream, "H%dV%dz\"/>\n", LEFT + CHART_WIDTH, bottom);
+	for (int start = 0, end = 0; start < COLUMNS; start = ++end) {
+		while (end < COLUMNS && raster_has_untimed(&panel->raster, end))
+			end++;
+		if (end > start)
+			print_hatching(panel->stream, start, end, bottom - GRAPH_HEIGHT,
+				       GRAPH_HEIGHT);
+	}
 }
 
 static void print_legend(const struct panel *panel)
@@ -304,7 +339,8 @@ void export_svg(const struct analysis *analysis, FILE *stream)
 		"<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" viewBox=\"0 "
 		"0 %d %d\" "
 		"font-family=\"sans-serif\" font-size=\"14\" fill=\"" INK
-		"\">\n<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n%s</svg>\n",
+		"\">\n<rect width=\"100%%\" height=\"100%%\" fill=\"#fff\"/>\n" HATCHING
+		"%s</svg>\n",
 		WIDTH, panel.y + LINE, WIDTH, panel.y + LINE, body);
 	free(body);
 }

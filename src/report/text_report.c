@@ -30,8 +30,7 @@ static int draw_heading(struct area area, const struct result *result)
 	if (device->compute_units)
 		x = area_text(area, x, 0, ROLE_DIM, " · %u CU", device->compute_units);
 	if (result->figures.kernels)
-		area_text(area, x, 0, ROLE_DIM, " · %s",
-			  readout_evidence(result->figures.evidence));
+		area_text(area, x, 0, ROLE_DIM, " · %s", readout_basis(&result->figures).text);
 	if (segment->has_settings)
 		settings_describe(&segment->settings, ~0U, line, sizeof(line));
 	else
@@ -208,6 +207,18 @@ static int draw_added_order(struct area area, int y, const struct added_figures 
 	return draw_figure(area, y, "added order", "commands", text);
 }
 
+static int draw_timing(struct area area, int y, const struct figures *figures)
+{
+	char text[320];
+
+	readout_timing(figures, text, sizeof(text));
+	if (!*text)
+		return y;
+	TEXT_APPEND(text, ". The chart draws the untimed ones as ≈≈");
+	return draw_figure(area, y, "timed", units_percent(figures_timed_share(figures)).text,
+			   text);
+}
+
 static int draw_results(struct area area, int y, const struct result *result)
 {
 	const struct health *health = &result->health;
@@ -256,7 +267,7 @@ static int draw_figures(struct area area, int y, const struct result *result)
 			 draw_transfers(area, draw_blockers(area, y, result), &figures->transfers),
 			 result);
 	y = draw_races(area, y, &result->run.hazards);
-	y = draw_added_order(area, y, &figures->added);
+	y = draw_timing(area, draw_added_order(area, y, &figures->added), figures);
 	if (result->segment.has_settings && result->segment.settings.witness &&
 	    result->segment.evidence != EVIDENCE_DEVICE && *result->segment.witness)
 		y = draw_figure(area, y, "witness", "", result->segment.witness);

@@ -32,6 +32,10 @@ static int draw_times(struct area area, int y, const struct command *command)
 {
 	int64_t origin_ns = command_life(command).start_ns;
 
+	if (command->flags & COMMAND_UNTIMED)
+		return draw_detail(area, y, "START to END",
+				   "left untimed, to keep the program's pace; watch --timing all "
+				   "times every command");
 	y = draw_span(area, y, "queued", (struct span){command->queued_ns, command->submit_ns},
 		      origin_ns);
 	y = draw_span(area, y, "submitted", (struct span){command->submit_ns, command->start_ns},
@@ -73,19 +77,24 @@ static int draw_waits(struct area area, int y, const struct command *command,
 	struct selected_blocker last = blocker_last(context);
 	bool before_enqueue =
 		by_order.blocker == BLOCKER_HOST || by_order.blocker == BLOCKER_HOST_WAIT;
+	/* Then the moment at which it was ready is an estimate. */
+	bool untimed =
+		(command->flags | (by_order.record ? by_order.record->flags : 0)) & COMMAND_UNTIMED;
 	char text[NAME_BYTES_MAX + 160];
 
 	if (by_order.blocker == BLOCKER_UNKNOWN)
 		return y;
 	TEXT_SET(text, "%s%s",
-		 before_enqueue ? "to be enqueued" : units_time(by_order.waited_ns).text,
+		 before_enqueue ? "to be enqueued"
+		 : untimed      ? "likely"
+				: units_time(by_order.waited_ns).text,
 		 command_on_host(command) ? " for " : "");
 	if (!command_on_host(command) && by_order.blocker != BLOCKER_HOST)
 		TEXT_APPEND(text, "%s %s%s", before_enqueue ? ", after" : " for",
 			    readout_blocker(by_order.blocker), by_order.record ? ": " : "");
 	append_record(text, sizeof(text), &by_order, context);
 	y = draw_detail(area, y, "waited", text);
-	if (command_on_host(command) || !command_timed(command))
+	if (command_on_host(command) || !command_timed(command) || untimed)
 		return y;
 	TEXT_SET(text, "%s more, for %s",
 		 units_time(command_span(command).start_ns - command->readiness.ready_ns).text,
@@ -124,7 +133,7 @@ int details_paint(struct area area, int y, const struct view_context *context)
 	if (command->kind == COMMAND_TRANSFER && command->bytes > 0) {
 		TEXT_SET(text, "%s, %s", units_bytes(command->bytes).text,
 			 direction_names[command->direction]);
-		if (command->direction != DIRECTION_MAP)
+		if (command->direction != DIRECTION_MAP && !(command->flags & COMMAND_UNTIMED))
 			TEXT_APPEND(text, ", at %s",
 				    units_bandwidth(ratio(command->bytes,
 							  span_length(command_span(command))))

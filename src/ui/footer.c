@@ -50,7 +50,9 @@ static void describe_selection(const struct view_context *context, char *text, s
 	text_format(text, size, "%s%s on %s",
 		    command->number ? units_label("#%" PRIu32 " ", command->number).text : "",
 		    history_name_of(history, command->name), gantt_queue_name(command->queue).text);
-	if (command_timed(command))
+	if (command->flags & COMMAND_UNTIMED)
+		text_append(text, size, " was left untimed");
+	else if (command_timed(command))
 		text_append(text, size, " ran for %s",
 			    units_time(span_length(command_span(command))).text);
 	if (command->solo_ns != NO_TIME)
@@ -61,8 +63,9 @@ static void describe_selection(const struct view_context *context, char *text, s
 	if (blocker.record)
 		text_append(text, size, ". It waited for %s%s",
 			    history_name_of(&blocker.device->history, blocker.record->name),
-			    blocker.device == context->device ? ", marked ◆"
-							      : ", on another device");
+			    blocker.device != context->device           ? ", on another device"
+			    : (blocker.record->flags & COMMAND_UNTIMED) ? ", which was left untimed"
+									: ", marked ◆");
 	text_append(text, size, ".");
 }
 

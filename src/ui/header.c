@@ -21,7 +21,7 @@ static int draw_state(struct area area, const struct view_context *context)
 	if (context->measured.valid && (context->measured.result.figures.kernels ||
 					context->measured.result.figures.evidence)) {
 		x = area_text_before(area, x, 0, ROLE_TEXT,
-				     readout_evidence(context->measured.result.figures.evidence));
+				     readout_basis(&context->measured.result.figures).text);
 		x = area_text_before(area, x, 0, ROLE_DIM, " · ");
 	}
 	if (context->source->recorder)
@@ -252,6 +252,10 @@ void header_draw_tabs(struct area area, struct monitor *monitor, bool with_cavea
 			result->figures.invalid, caveats, sizeof(caveats));
 	if (result->segment.has_settings && !result->segment.settings.profiling)
 		text_list(caveats, sizeof(caveats), "profiling off");
+	if (diagnosis_is_slowed(&result->diagnosis))
+		text_list(
+			caveats, sizeof(caveats),
+			units_label("watching adds %.0f%%", 100 * result->diagnosis.overhead).text);
 	TEXT_SET(padded, " %s ", caveats);
 
 	struct area key = area_part(border, x + 1, 0, border.box.width - x - 2, 1);

@@ -3,6 +3,7 @@
 
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"
+#include "clgantt/chart/gantt.h"
 #include "clgantt/ui/common/action.h"
 
 #include <string.h>
@@ -34,7 +35,7 @@ bool search_next_gap(struct search *search, struct view_context *context, int di
 	search->has_visited_gap = true;
 	context->viewport.selected = 0;
 	context_notify(context, "Long gap %u of %u: no kernel runs for %s, from %s on.", index + 1,
-		       count, units_time(span_length(gap)).text,
+		       count, gantt_estimate(figures, units_time(span_length(gap))).text,
 		       units_time(gap.start_ns - context_origin_ns(context)).text);
 	return true;
 }
@@ -57,8 +58,10 @@ bool search_next_match(const struct search *search, struct view_context *context
 	for (uint64_t step = 1; step <= count; step++) {
 		uint64_t index =
 			history->first + (from + (direction > 0 ? step : count - step)) % count;
+		const struct command *command = history_at(history, index);
 
-		if (matches[history_at(history, index)->name]) {
+		/* An untimed command has no bar to show, and each kernel has launches that do. */
+		if (matches[command->name] && !(command->flags & COMMAND_UNTIMED)) {
 			viewport_reveal(&context->viewport, index);
 			return true;
 		}

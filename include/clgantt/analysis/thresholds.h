@@ -33,6 +33,9 @@ static inline double fade(double value, double full, double none)
 #define COST_LEAST 0.1
 /* And this share of the whole run, lest a moment's work after a long start-up be diagnosed. */
 #define COST_OF_WHOLE_LEAST 0.01
+/* Where watching adds more than this share to the working time, it has changed the program's pace.
+ */
+#define OVERHEAD_MOST 0.05
 /* Compiling that happens once is no fault, but from this share of the run on it is mentioned. */
 #define COMPILING_NOTABLE 0.25
 /* A cause must show this many times; one or two cases may be a warm-up or a last read. */

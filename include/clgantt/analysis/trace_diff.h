@@ -8,7 +8,7 @@
 #include "clgantt/analysis/analysis.h"
 
 enum side_id { DIFF_BEFORE, DIFF_AFTER, DIFF_SIDES };
-enum { WARNINGS_MAX = 16, WARNING_SIZE = 1024 };
+enum { WARNINGS_MAX = 20, WARNING_SIZE = 1024 };
 
 struct diff_side {
 	const char *name;
@@ -18,7 +18,7 @@ struct diff_side {
 	uint64_t raised;           /* the set of their findings */
 	uint64_t kernels;
 	double bytes; /* moved by transfers; NAN if a size is not known */
-	bool incomplete, added_order;
+	bool incomplete, added_order, estimated;
 };
 
 /* The launches of one kernel, on all devices. */

@@ -76,6 +76,9 @@ int gantt_at_once(struct area area, const struct raster *raster);
 /* Says what that number is, in the margin. */
 void gantt_at_once_scale(struct area margin, int top);
 
+/* Puts "~" before a figure of the device's time, if some commands were left untimed. */
+struct label gantt_estimate(const struct figures *figures, struct label value);
+
 void gantt_figure_headings(struct area margin);
 /* In the first row of a queue's kernels, and in that of its transfers: their busy share and gap. */
 void gantt_row_figures(struct area margin, const struct raster_row *row,

@@ -11,7 +11,7 @@
  */
 enum { BLOCK_COMMANDS = 128 };
 
-/* A block's commands on one row of the chart. */
+/* A block's commands on one row of the chart. Untimed ones have a summary of their own. */
 struct row_summary {
 	struct span hull;
 	int64_t busy_ns;
@@ -21,7 +21,7 @@ struct row_summary {
 	/* Copied from that command, so that drawing need not fetch it. */
 	uint16_t queue, row, name, stream;
 	uint8_t kind;
-	bool untimed;
+	bool only_seen, untimed;
 };
 
 struct block_summary {
@@ -56,7 +56,8 @@ struct cell {
 	uint32_t number;      /* the owner's enqueue number; 0 for none */
 	struct origin origin, early_origin;
 	uint8_t kind;
-	bool owner_starts, untimed, runs_alone;
+	bool owner_starts, only_seen, runs_alone;
+	bool untimed;       /* it holds commands that `watch` left untimed; they have no share */
 	bool started_early; /* a command has started by the driver's times, but not by the witness
 			     */
 	bool waiting;       /* a command is enqueued and has not started */
@@ -96,6 +97,9 @@ void raster_of_units(struct raster *raster, const struct history *history, unsig
 		     unsigned per_row, struct scale scale);
 
 void raster_free(struct raster *raster);
+
+/* Whether a column holds untimed kernels, so that its `at_once` is too low. */
+bool raster_has_untimed(const struct raster *raster, int column);
 
 static inline struct cell *raster_cell(const struct raster *raster, int row, int column)
 {

@@ -41,6 +41,10 @@ double readout_speedup(const struct figures *figures);
 
 const char *readout_evidence(enum evidence evidence);
 const char *readout_evidence_meaning(enum evidence evidence);
+/* The evidence or, where the figures are estimates, how much was timed. */
+struct label readout_basis(const struct figures *figures);
+/* The latter in full; empty if no command was left untimed. */
+void readout_timing(const struct figures *figures, char *text, size_t size);
 /* What a command waited for, such as "the queue". */
 const char *readout_blocker(enum blocker blocker);
 /* How many kernels and transfers were checked for races, in words; empty if none could be. */

@@ -228,6 +228,12 @@ static inline bool command_timed(const struct command *command)
 	return command_witnessed(command) || command_stamped(command);
 }
 
+/* Whether its times are a clock's, and no estimate. */
+static inline bool command_measured(const struct command *command)
+{
+	return command_timed(command) && !(command->flags & COMMAND_UNTIMED);
+}
+
 /* Whether it has any place on the timeline, if only the moment at which it was seen. */
 static inline bool command_placed(const struct command *command)
 {

@@ -17,6 +17,7 @@ struct device_activity {
 	struct {
 		struct cover cover, transfers;
 		struct histogram gaps, transfer_gaps;
+		bool follows_untimed[TRACKS];
 	} queues[LANES_MAX];
 	struct solo solo;
 	struct kernel_stats kernel_stats;
@@ -26,7 +27,7 @@ struct device_activity {
 	double unit_busy_ns;
 	double lengths_ns; /* of whole kernels, also where only a part counts */
 	uint64_t whole_kernels;
-	bool units_unmeasured, groups_unknown;
+	bool units_unmeasured, groups_unknown, follows_untimed;
 	uint16_t last_queue; /* of the command that ends last of those so far */
 
 	/* The latest kernel: only the next one tells whether it ran alone. */
@@ -53,11 +54,21 @@ static void release_held(struct device_activity *activity, int64_t next_start_ns
 			 activity->held_began_alone && next_start_ns >= activity->held_span.end_ns);
 }
 
-static void add_gap(struct device_activity *activity, struct span gap)
+/* Counts the gap before a command, if both its edges were measured. */
+static void count_gap(struct histogram *gaps, bool *follows_untimed, const struct command *command,
+		      int64_t gap_ns)
+{
+	bool untimed = command->flags & COMMAND_UNTIMED;
+
+	if (gap_ns && !untimed && !*follows_untimed)
+		histogram_add(gaps, gap_ns);
+	*follows_untimed = untimed;
+}
+
+static void list_gap(struct device_activity *activity, struct span gap)
 {
 	struct span *gaps = activity->longest_gaps;
 
-	histogram_add(&activity->gaps, span_length(gap));
 	if (activity->gap_count == GAPS_LISTED) {
 		if (span_length(gap) <= span_length(gaps[activity->shortest_gap]))
 			return;
@@ -92,11 +103,12 @@ static void add_kernel(struct device_activity *activity, const struct command *c
 	int64_t gap_ns = overlap_add(&activity->kernels, span, command->groups, command->name);
 	int64_t queue_gap_ns = cover_add(&activity->queues[command->queue].cover, span);
 
-	kernel_stats_add(&activity->kernel_stats, command->name, span_length(span));
+	kernel_stats_add(&activity->kernel_stats, command, span_length(span));
 	if (gap_ns)
-		add_gap(activity, (struct span){span.start_ns - gap_ns, span.start_ns});
-	if (queue_gap_ns)
-		histogram_add(&activity->queues[command->queue].gaps, queue_gap_ns);
+		list_gap(activity, (struct span){span.start_ns - gap_ns, span.start_ns});
+	count_gap(&activity->gaps, &activity->follows_untimed, command, gap_ns);
+	count_gap(&activity->queues[command->queue].gaps,
+		  &activity->queues[command->queue].follows_untimed[0], command, queue_gap_ns);
 	if (!(command->flags & COMMAND_CUT_RUN)) {
 		activity->lengths_ns += (double)length_ns;
 		activity->whole_kernels++;
@@ -120,12 +132,14 @@ static void add_idle(struct device_activity *activity, const struct command *nex
 	}
 }
 
-static void add_to_copy_track(struct device_activity *activity, unsigned queue, struct span span)
+static void add_to_copy_track(struct device_activity *activity, const struct command *command,
+			      struct span span)
 {
-	int64_t gap_ns = cover_add(&activity->queues[queue].transfers, span);
+	unsigned queue = command->queue;
 
-	if (gap_ns)
-		histogram_add(&activity->queues[queue].transfer_gaps, gap_ns);
+	count_gap(&activity->queues[queue].transfer_gaps,
+		  &activity->queues[queue].follows_untimed[1], command,
+		  cover_add(&activity->queues[queue].transfers, span));
 }
 
 void device_activity_add(struct device_activity *activity, const struct command *command,
@@ -134,7 +148,7 @@ void device_activity_add(struct device_activity *activity, const struct command 
 	if (command->kind == COMMAND_KERNEL)
 		add_kernel(activity, command, span);
 	else
-		add_to_copy_track(activity, command->queue, span);
+		add_to_copy_track(activity, command, span);
 	if (command->kind == COMMAND_TRANSFER) {
 		overlap_add(&activity->transfers, span, 1, 0);
 		cover_add(&activity->directions[command->direction], span);
@@ -193,12 +207,15 @@ static void finish_kernels(struct device_activity *activity, struct figures *fig
 static void finish_gaps(struct device_activity *activity, struct figures *figures)
 {
 	int64_t long_ns = MAX((int64_t)(LONG_GAP_SHARE * (double)activity->idle.longest_ns), 1);
+	int64_t longest_ns = 0;
 
 	figures->long_gaps = memory_zeroed(activity->gap_count, sizeof(struct span));
 	figures->gaps = histogram_percentiles(&activity->gaps);
+	for (unsigned i = 0; i < activity->gap_count; i++)
+		longest_ns = MAX(longest_ns, span_length(activity->longest_gaps[i]));
 	for (const struct span *gap = activity->longest_gaps;
 	     gap < activity->longest_gaps + activity->gap_count; gap++)
-		if (span_length(*gap) >= (int64_t)(LONG_GAP_SHARE * (double)figures->gaps.max_ns))
+		if (span_length(*gap) >= (int64_t)(LONG_GAP_SHARE * (double)longest_ns))
 			figures->long_gaps[figures->long_gap_count++] = *gap;
 	figures->idle = activity->idle;
 	figures->idle.long_ones = histogram_count_from(&activity->idles, long_ns);

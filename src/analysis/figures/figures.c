@@ -27,6 +27,7 @@ struct figures_builder {
 	struct histogram to_submit, to_start;
 	struct batcher batcher;
 	bool is_fenced[LANES_MAX]; /* a barrier for all earlier work follows its last kernel */
+	bool follows_untimed[LANES_MAX];
 
 	/* The host's view of the kernels. */
 	struct span wall;
@@ -210,17 +211,27 @@ static void count(struct figures_builder *builder, const struct command *command
 		builder->is_fenced[command->queue] = figures->by_queue[command->queue].kernels;
 	if (!command_is_work(command))
 		return;
-	figures->invalid += !command_placed(command) || command->flags & COMMAND_BAD_STAMPS;
+
+	bool untimed = command->flags & COMMAND_UNTIMED;
+
+	figures->timing.work++;
+	figures->timing.timed += command_measured(command);
+	figures->timing.untimed += untimed;
+	figures->invalid +=
+		!untimed && (!command_placed(command) || command->flags & COMMAND_BAD_STAMPS);
 	figures->stamps.with_queued += command->queued_ns != NO_TIME;
 	if (command->kind == COMMAND_KERNEL)
 		count_kernel(builder, command);
 	else if (command->kind == COMMAND_TRANSFER)
 		count_transfer(figures, command);
-	if (command_stamped(command)) {
+	if (command_stamped(command) && !untimed) {
 		count_stamps(builder, command);
-		if (!(command->flags & COMMAND_CUT_RUN))
+		/* Only timed neighbours can show a batch. */
+		if (!(command->flags & COMMAND_CUT_RUN) &&
+		    !builder->follows_untimed[command->queue])
 			batcher_add(&builder->batcher, command);
 	}
+	builder->follows_untimed[command->queue] = untimed;
 }
 
 static struct waiting *waiting_at(const struct figures_builder *builder, uint64_t number)

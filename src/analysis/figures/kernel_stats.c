@@ -5,6 +5,7 @@
 
 struct kernel_entry {
 	struct histogram lengths;
+	uint64_t count;
 	double total_ns, shared_ns;
 	uint16_t name;
 };
@@ -25,11 +26,14 @@ static struct kernel_entry *entry_of(struct kernel_stats *kernel_stats, uint16_t
 	return &kernel_stats->entries[*place - 1];
 }
 
-void kernel_stats_add(struct kernel_stats *kernel_stats, uint16_t name, int64_t length_ns)
+void kernel_stats_add(struct kernel_stats *kernel_stats, const struct command *kernel,
+		      int64_t length_ns)
 {
-	struct kernel_entry *entry = entry_of(kernel_stats, name);
+	struct kernel_entry *entry = entry_of(kernel_stats, kernel->name);
 
-	histogram_add(&entry->lengths, length_ns);
+	entry->count++;
+	if (command_measured(kernel))
+		histogram_add(&entry->lengths, length_ns);
 	entry->total_ns += (double)length_ns;
 }
 
@@ -58,9 +62,9 @@ void kernel_stats_finish(struct kernel_stats *kernel_stats, struct figures *figu
 	for (size_t i = 0; i < kernel_stats->count; i++) {
 		struct kernel_entry *entry = &kernel_stats->entries[i];
 
-		if (entry->lengths.count && figures->kernel_names++ < KERNELS_LISTED)
+		if (entry->count && figures->kernel_names++ < KERNELS_LISTED)
 			figures->by_kernel[figures->kernel_names - 1] = (struct kernel_figures){
-				entry->name, histogram_percentiles(&entry->lengths),
+				entry->name, entry->count, histogram_percentiles(&entry->lengths),
 				(int64_t)MIN(entry->total_ns, 9e18),
 				(int64_t)MIN(entry->shared_ns, 9e18)};
 		histogram_free(&entry->lengths);

@@ -33,7 +33,8 @@ void solo_add(struct solo *solo, const struct command *command, int64_t counted_
 {
 	struct quick_launch launch = {span_length(command_span(command)), alone};
 	unsigned units = solo->device->compute_units;
-	bool whole = !(command->flags & COMMAND_CUT_RUN);
+	/* An estimated length says as little about the time alone as one that was cut short. */
+	bool whole = !(command->flags & (COMMAND_CUT_RUN | COMMAND_UNTIMED));
 
 	if (!launch.ns)
 		return;

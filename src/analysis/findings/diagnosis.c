@@ -1,6 +1,7 @@
 /* Decides the verdict, asks each finding whether it holds, and writes the sentence. */
 #include "clgantt/analysis/findings/diagnosis.h"
 
+#include "clgantt/analysis/findings/overhead.h"
 #include "clgantt/analysis/findings/rules.h"
 #include "clgantt/analysis/replay/saving.h"
 
@@ -132,7 +133,7 @@ static void describe_all_clear(const struct observation *seen, struct diagnosis 
 			   time->parts[TIME_FIRST_LAUNCH].ns;
 
 	if (!records(seen, RECORDS_SETUP) || !is_timed(seen) || is_incomplete(seen) ||
-	    seen->run->incomplete)
+	    seen->run->incomplete || diagnosis_is_slowed(diagnosis))
 		return;
 	TEXT_SET(diagnosis->all_clear, " Nothing in its queues or waits is worth changing.");
 	if (ratio(build_ns, time->total_ns) >= COMPILING_NOTABLE)
@@ -215,6 +216,7 @@ void diagnose(const struct observation *given, struct diagnosis *diagnosis)
 {
 	struct observation seen = *given;
 	const struct figures *figures = seen.figures;
+	struct unwatched unwatched;
 
 	seen.verdict = verdict_of(figures);
 	/* Kernels that each fill a CPU many times over cannot gain: their solo time is wrong. */
@@ -225,6 +227,11 @@ void diagnose(const struct observation *given, struct diagnosis *diagnosis)
 	*diagnosis = (struct diagnosis){seen.verdict, .sites = seen.run->sites};
 	if (seen.segment->has_settings)
 		diagnosis->prediction.status = PREDICTION_OWN_WORKLOAD;
+	diagnosis->overhead = overhead_remove(given, &unwatched);
+	if (diagnosis_is_slowed(diagnosis)) {
+		seen.figures = &unwatched.figures;
+		seen.run = &unwatched.run;
+	}
 	describe(figures, diagnosis);
 	describe_transfers(figures, diagnosis);
 	describe_all_clear(&seen, diagnosis);
@@ -369,6 +376,11 @@ void diagnosis_sentence(const struct diagnosis *diagnosis, char *text, size_t si
 	}
 	text_append(text, size, ".%s%s", diagnosis->aside,
 		    is_clear(diagnosis) ? diagnosis->all_clear : "");
+	if (diagnosis_is_slowed(diagnosis))
+		text_append(
+			text, size,
+			" Watching added about %.0f%% to its time, which the findings leave out.",
+			100 * diagnosis->overhead);
 }
 
 /* Counts the rounds in a row in which something differs. True while it is too new to show. */

@@ -37,6 +37,8 @@ static enum prediction_status status_of(const struct observation *seen,
 			return diagnosis->findings[i].kind->prediction;
 	if (is_incomplete(seen))
 		return PREDICTION_INCOMPLETE;
+	if (diagnosis_is_slowed(diagnosis))
+		return PREDICTION_SLOWED;
 	return figures->commands && !figures->stamps.with_queued ? PREDICTION_NO_ENQUEUES
 								 : PREDICTION_MADE;
 }

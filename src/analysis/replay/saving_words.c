@@ -111,6 +111,7 @@ struct saving_text prediction_why_not(const struct prediction *prediction)
 		[PREDICTION_NO_TIMES] = "the commands' times are not known",
 		[PREDICTION_NO_ENQUEUES] = "the trace does not say when commands were enqueued",
 		[PREDICTION_INCOMPLETE] = "commands are missing",
+		[PREDICTION_SLOWED] = "watching changed the program's pace",
 		[PREDICTION_POOR_REPLAY] = "the simulation does not reproduce this run"};
 	struct saving_text words = {""};
 

@@ -117,6 +117,8 @@ static void read_times(const json_t *args, struct command *command)
 	} else if (strcmp(evidence, "wall") == 0) {
 		command->seen_ns = start_ns;
 		command->start_ns = command->end_ns = NO_TIME;
+	} else if (strcmp(evidence, "none") == 0) {
+		command->start_ns = command->end_ns = NO_TIME;
 	}
 }
 

@@ -21,6 +21,7 @@ enum stage { STAGE_NONE, STAGE_QUEUED, STAGE_SUBMITTED, STAGE_RUNNING };
 struct event {
 	const json_t *json, *args;
 	const char *pid, *tid, *id;
+	bool is_instant;
 	uint64_t async_key; /* pairs an asynchronous begin with its end; else 0 */
 	struct label rooms[4];
 	char name[4 * NAME_BYTES_MAX];
@@ -155,7 +156,8 @@ static bool add_slice(struct chrome_slices *slices, struct event *event, bool co
 {
 	struct loaded_trace *loaded = slices->loaded;
 	const char *id = event->id;
-	int64_t length_ns = chrome_time(event->json, "dur", US, LOADED_SPAN_MAX);
+	int64_t length_ns =
+		event->is_instant ? 0 : chrome_time(event->json, "dur", US, LOADED_SPAN_MAX);
 	struct command command = command_blank();
 	struct chrome_slice slice = {.track = (uint16_t)(event->track - slices->tracks.each),
 				     .category = (uint8_t)categorise(event, &command),
@@ -272,7 +274,11 @@ bool chrome_slices_take(void *context, const json_t *json, struct error *error)
 	TEXT_SET(event.name, "%s", chrome_text(json, "name"));
 	if (*phase == 'M')
 		return take_metadata(slices, &event, error);
-	if (!*phase || !strchr("XBEbes", *phase))
+	/* An export gives an untimed command as an instant. It is read as a slice of no length. */
+	event.is_instant = *phase == 'i' && json_object_get(event.args, "command_id");
+	phase = event.is_instant ? "X" : phase;
+	if (!*phase || !strchr("XBEbes", *phase) ||
+	    strcmp(chrome_text(json, "cat"), CHROME_STRETCH) == 0)
 		return true;
 	if (strchr("be", *phase) && json_object_get(json, "id"))
 		event.async_key = id_map_hash(id_map_hash(0, event.pid),

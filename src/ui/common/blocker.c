@@ -37,7 +37,7 @@ struct selected_blocker blocker_last(const struct view_context *context)
 	struct span wait = {command->readiness.ready_ns, command_span(command).start_ns};
 
 	found.after_ready = range ? blockers_after_ready(history, range, command) : BLOCKER_COUNT;
-	if (found.after_ready == BLOCKER_COUNT)
+	if (found.after_ready == BLOCKER_COUNT || command->flags & COMMAND_UNTIMED)
 		return found;
 
 	struct index_range near = history_find(history, range, wait);

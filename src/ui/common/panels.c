@@ -57,6 +57,16 @@ static void describe_blocker(const struct history *history, const struct command
 		text_format(text, CELL_SIZE, "%s", words);
 }
 
+/* After an untimed command, the moment at which it was ready is only an estimate. */
+static bool is_ready_known(const struct history *history, const struct command *command)
+{
+	uint64_t index = 0;
+
+	return command->readiness.ready_ns != NO_TIME &&
+	       !(history_index_of(history, command->readiness.blocker_id, &index) &&
+		 history_at(history, index)->flags & COMMAND_UNTIMED);
+}
+
 static void draw_command(struct area area, int y, const struct view_context *context,
 			 uint64_t index)
 {
@@ -66,7 +76,7 @@ static void draw_command(struct area area, int y, const struct view_context *con
 	struct span span = command_span(command);
 	int64_t origin_ns = context_origin_ns(context);
 	int64_t ready_ns = command->readiness.ready_ns;
-	bool timed = command_timed(command);
+	bool timed = command_measured(command);
 	unsigned look =
 		index + 1 == viewport->selected ? ROLE_SELECTED | LOOK_UNDERLINE : ROLE_TEXT;
 	char blocker[CELL_SIZE];
@@ -80,11 +90,13 @@ static void draw_command(struct area area, int y, const struct view_context *con
 		  timed ? gantt_clock(span.start_ns - origin_ns, viewport->scale.cell_ns,
 				      scale_window(viewport->scale).end_ns - origin_ns)
 				  .text
-			: "-");
+		  : (command->flags & COMMAND_UNTIMED) ? "untimed"
+						       : "-");
 	draw_cell(area, y, RAN, look, units_time(timed ? span_length(span) : NO_TIME).text);
 	draw_cell(area, y, LATENCY, look,
-		  units_time(timed && ready_ns != NO_TIME ? MAX(span.start_ns - ready_ns, 0)
-							  : NO_TIME)
+		  units_time(timed && is_ready_known(history, command)
+				     ? MAX(span.start_ns - ready_ns, 0)
+				     : NO_TIME)
 			  .text);
 	draw_cell(area, y, BLOCKER, look, blocker);
 }

@@ -42,7 +42,8 @@ enum { KERNELS_LISTED = 256, GAPS_LISTED = 64 };
 
 struct kernel_figures {
 	uint16_t name;
-	struct percentiles lengths;
+	uint64_t count;
+	struct percentiles lengths; /* of the launches that were timed */
 	int64_t total_ns, overlapped_ns;
 };
 
@@ -107,6 +108,14 @@ struct added_figures {
 	double one_at_a_time_ns, work_ns;
 };
 
+/*
+ * How much of the work was timed. If `watch` left some untimed, totals and busy time rest on its
+ * estimated lengths; percentiles and the timestamps' figures never do.
+ */
+struct timing_figures {
+	uint64_t work, timed, untimed;
+};
+
 struct figures {
 	uint64_t commands, kernels, invalid;
 	uint64_t flushes, waits; /* the host's calls, which are not commands */
@@ -127,6 +136,7 @@ struct figures {
 	struct wait_figures blockers;
 	struct idle_figures idle;
 	struct added_figures added;
+	struct timing_figures timing;
 	/* It owns its three tables. Kernels with the longest total come first. */
 	unsigned lanes, kernel_names;
 	struct queue_figures *by_queue;   /* the `lanes` that have work, in order */
@@ -134,6 +144,11 @@ struct figures {
 	unsigned long_gap_count;
 	struct span *long_gaps; /* at least a tenth of the longest, in order of time */
 };
+
+static inline double figures_timed_share(const struct figures *figures)
+{
+	return ratio((int64_t)figures->timing.timed, (int64_t)figures->timing.work);
+}
 
 extern const char *const evidence_names[];
 extern const char *const blocker_names[BLOCKER_COUNT];

@@ -13,7 +13,8 @@ struct kernel_stats {
 	size_t count, capacity;
 };
 
-void kernel_stats_add(struct kernel_stats *kernel_stats, uint16_t name, int64_t length_ns);
+void kernel_stats_add(struct kernel_stats *kernel_stats, const struct command *kernel,
+		      int64_t length_ns);
 
 /* Adds to the time for which kernels of that name ran beside others. */
 void kernel_stats_credit(struct kernel_stats *kernel_stats, uint16_t name, int64_t shared_ns);

@@ -18,6 +18,7 @@ struct diagnosis {
 	struct finding *findings;
 	unsigned count;
 	struct prediction prediction;
+	double overhead; /* the share that watching added to the working time; NAN if unknown */
 	const struct call_sites *sites; /* that the findings' numbers refer to */
 };
 
@@ -27,6 +28,12 @@ extern const char *const verdict_names[];
 
 /* `at_once` is the mean concurrency; if it is NAN, the speed-up alone decides. */
 enum verdict verdict_of_overlap(double at_once, double speedup);
+
+/* If so, its findings are of the time that is left without the overhead. */
+static inline bool diagnosis_is_slowed(const struct diagnosis *diagnosis)
+{
+	return diagnosis->overhead > OVERHEAD_MOST;
+}
 
 /* Replaces what the diagnosis held. */
 void diagnose(const struct observation *given, struct diagnosis *diagnosis);
