@@ -105,6 +105,9 @@ $(BUILD)/pairs: tests/programs/pairs.c tests/known/programs/helpers.c \
 		tests/known/programs/programs.h $(wildcard tests/programs/plain.*)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -o $@ $(filter %.c,$^) -lOpenCL
 
+$(BUILD)/products: tests/programs/products.c $(wildcard tests/programs/plain.*)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -o $@ $(filter %.c,$^) -lclblast -lOpenCL
+
 $(BUILD)/opener: tests/programs/opener.c tests/programs/plain.h
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -o $@ $<
 
@@ -125,7 +128,7 @@ $(BUILD)/small_loader.so: tests/programs/hosting/small_loader.c tests/programs/h
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -shared -fPIC -o $@ $< -Wl,-soname,$(@F),--version-script,$(lastword $^)
 
 lint:
-	@.ci/packages build test lint
+	@.ci/packages build test lint bench
 	@echo clang-format; clang-format --dry-run --Werror $(ALL_C)
 	shellcheck $(SCRIPTS)
 	mandoc -Tlint man/*
@@ -147,8 +150,8 @@ $(BUILD)/%.tidy: %.c $(filter %.h,$(ALL_C)) .clang-tidy
 # tracer to set beside `watch`. EARLIER=path is another clgantt to set beside `report`. COMMANDS=N
 # shortens the group `memory`.
 bench:
-	@.ci/packages build device
-	@$(AGAIN) -s all $(BUILD)/bare $(BUILD)/known $(BUILD)/pairs $(BUILD)/bench
+	@.ci/packages build device bench
+	@$(AGAIN) -s all $(BUILD)/bare $(BUILD)/products $(BUILD)/known $(BUILD)/pairs $(BUILD)/bench
 	@PATH="$(abspath $(BUILD)):$$PATH" $(BUILD)/bench $(ONLY)
 
 $(BUILD)/bench: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/bench/*.c)) $(BUILD)/libclgantt.a

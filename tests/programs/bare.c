@@ -9,6 +9,8 @@
  *   bare memory LAUNCHES waits|never-waits
  *       Its own and its parent's resident memory, after a fifth of the launches and after all. It
  *       calls clFinish after each batch, or else only flushes, at a pace that the device can keep.
+ *   bare paced ROUNDS PERIOD_NS SECONDS
+ *       One launch in each period, with no events and one wait at the end.
  *   bare NANOSECONDS
  *       The rounds that take that long.
  */
@@ -215,6 +217,26 @@ static void measure_memory(long launches, bool waits)
 	printf(", \"launches\": %ld}\n", done);
 }
 
+/* It spins, since no sleep is as short as these periods. */
+static void measure_paced(cl_uint rounds, int64_t period_ns, double seconds)
+{
+	struct loop loop = open_loop(1, rounds, 1, NOTHING);
+	long launches = (long)(seconds * 1e9 / (double)period_ns);
+
+	run_batch(&loop, 1, NOTHING);
+
+	int64_t start_ns = plain_now_ns();
+
+	for (long i = 0; i < launches; i++) {
+		while (plain_now_ns() < start_ns + i * period_ns)
+			continue;
+		enqueue_batch(&loop, 1, NOTHING);
+	}
+	run_batch(&loop, 0, NOTHING);
+	printf("{\"launches_per_second\": %.3f}\n",
+	       1e9 * (double)launches / (double)(plain_now_ns() - start_ns));
+}
+
 int main(int argc, char **argv)
 {
 	plain_open();
@@ -222,6 +244,8 @@ int main(int argc, char **argv)
 		printf("{\"rounds\": %u}\n", plain_rounds(number(argv[1])));
 	} else if (argc == 4 && strcmp(argv[1], "memory") == 0) {
 		measure_memory(number(argv[2]), strcmp(argv[3], "waits") == 0);
+	} else if (argc == 5 && strcmp(argv[1], "paced") == 0) {
+		measure_paced((cl_uint)number(argv[2]), number(argv[3]), strtod(argv[4], NULL));
 	} else if (argc == 7 && strcmp(argv[1], "storm") == 0) {
 		measure_storm(argv + 2);
 	} else if (argc == 5 || argc == 6) {
