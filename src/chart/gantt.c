@@ -22,7 +22,7 @@ const struct legend_entry gantt_legend[] = {
 	{"▏up▒▒▒▒", ROLE_KERNEL + 1, "a transfer; on the host's lane, a blocking call"},
 	{"▏alu▚▚▚", ROLE_KERNEL, "a command that clgantt made to run alone"},
 	{"⡀⣀⣄⣤⣦⣶⣿", ROLE_KERNEL, "commands too short to draw; the more dots, the busier"},
-	{"≈≈≈≈≈≈≈", ROLE_METER, "commands that watch left untimed, to keep the program's pace"},
+	{"≈≈≈≈≈≈≈", ROLE_METER, "commands that watch left untimed, so as not to slow them"},
 	{"│ │ ││ ", ROLE_KERNEL, "completions seen by the host, where no other times are known"},
 	{"▓▓▓▓▓▓▓", ROLE_SELECTED, "the selected command"},
 	{"████◆", ROLE_WARN, "the command or call that it waited for last"},
