@@ -39,6 +39,7 @@ static const struct program {
 	{"callback", callback, {"each", "last"}},
 	{"other-thread", other_thread, {"each", "last"}},
 	{"tiny-kernels", tiny_kernels, {"each", "merged"}},
+	{"short-loop", short_loop, {"long", "few", "slow", "race"}},
 	{"filling-kernels", filling_kernels, {""}},
 	{"small-streams", small_streams, {"one", "four", "out-of-order"}},
 	{"unequal-streams", unequal_streams, {"one", "four"}},

@@ -82,6 +82,9 @@ void other_thread(void);
 void tiny_kernels(void);
 void filling_kernels(void);
 
+/* short_kernels.c */
+void short_loop(void);
+
 /* streams_of_kernels.c */
 void small_streams(void);
 void unequal_streams(void);
