@@ -186,8 +186,11 @@ static void add_wait(struct estimator *estimator, const struct device_trace *dev
 
 	if (!queue->run_end && queue->is_end_measured && queue->end_ns > wait->start_ns)
 		mean_add(&queue->waking, wait->end_ns - queue->end_ns);
+	/* A wait that blocked for longer than waking takes has seen the run's very end. */
 	settle(estimator, queue, wait->end_ns - waking_ns,
-	       wait->end_ns - waking_ns - wait->start_ns - queue->latency.ns);
+	       span_length(command_span(wait)) > 2 * queue->waking.ns + queue->latency.ns
+		       ? INT64_MAX
+		       : 0);
 }
 
 static struct held_command *hold(struct estimator *estimator, struct device_trace *device,
