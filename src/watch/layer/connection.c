@@ -10,6 +10,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
+enum { LITERAL_PLACES = 1021 };
 enum { NAME_PLACES = 2 * SHARED_NAMES, SLOT_WAITS = SLOT_SIZE / sizeof(uint64_t) };
 
 static struct connection {
@@ -22,6 +23,7 @@ static struct connection {
 	uint16_t name_count;
 	_Atomic uint16_t
 		names[NAME_PLACES]; /* a hash table; 0 is a free place, and the name of the rest */
+	_Atomic uint64_t literals[LITERAL_PLACES]; /* an address above its name's number */
 } viewer = {PTHREAD_MUTEX_INITIALIZER};
 
 static ino_t inode_of(int descriptor)
@@ -191,6 +193,17 @@ uint16_t connection_name(const char *name)
 	}
 	pthread_mutex_unlock(&viewer.lock);
 	return *place;
+}
+
+uint16_t connection_literal(const char *name)
+{
+	uint64_t address = (uint64_t)(uintptr_t)name << 16;
+	_Atomic uint64_t *place = &viewer.literals[(uintptr_t)name % LITERAL_PLACES];
+	uint64_t known = *place;
+
+	if (known - address > UINT16_MAX)
+		*place = known = address | connection_name(name);
+	return (uint16_t)known;
 }
 
 /* A thread that is being cancelled must not end in poll(), with the lock. */

@@ -18,12 +18,14 @@ cl_int answer_query(const void *answer, size_t bytes, size_t room, void *value, 
 
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
 {
-	for (size_t at = 0; at < size; at += sizeof(hash)) {
-		uint64_t word = 0;
+	const char *at = bytes;
+	uint64_t word = 0;
 
-		memcpy(&word, (const char *)bytes + at, MIN(size - at, sizeof(word)));
-		hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-		hash ^= hash >> 29;
+	for (; size >= sizeof(word); size -= sizeof(word), at += sizeof(word)) {
+		memcpy(&word, at, sizeof(word));
+		hash = hash_word(hash, word);
 	}
-	return hash;
+	for (word = 0; size; size--)
+		word = word << 8 | (unsigned char)*at++;
+	return hash_word(hash, word);
 }

@@ -417,7 +417,10 @@ struct pending_entry *pending_add(struct queue *queue, const struct report *repo
 
 	if (entry) {
 		pending.spare = pending.spare ? entry->next : NULL;
-		*entry = (struct pending_entry){*report, queue, .many_waits = many_waits};
+		memset(entry, 0, offsetof(struct pending_entry, few_accesses));
+		entry->report = *report;
+		entry->queue = queue;
+		entry->many_waits = many_waits;
 		entry->report.accesses = entry->few_accesses;
 		if (count)
 			entry->report.waits = memcpy(many_waits ? many_waits : &entry->one_wait,

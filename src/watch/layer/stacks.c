@@ -116,6 +116,7 @@ __attribute__((noinline)) uint16_t stacks_capture(uint16_t call)
 	struct unwind_frame frame = UNWIND_CALLER;
 	struct shared_memory *shared = connection_memory();
 	uint64_t locations[SHARED_FRAMES];
+	uint64_t hash = (uint64_t)call << 32;
 	uint16_t depth = 0;
 
 	for (bool more = shared; more && depth < SHARED_FRAMES;) {
@@ -124,14 +125,15 @@ __attribute__((noinline)) uint16_t stacks_capture(uint16_t call)
 					  ? known->call
 					  : learn_call(shared, frame.return_address);
 
-		if (own.location)
+		if (own.location) {
 			locations[depth++] = own.location;
+			hash = hash_word(hash, own.location) | 1;
+		}
 		more = unwind_step(&frame, own.rule);
 	}
 	if (!depth)
 		return 0;
 
-	uint64_t hash = hash_bytes((uint64_t)call << 32, locations, depth * sizeof(*locations)) | 1;
 	const struct place *place = place_of(hash);
 
 	return place->hash == hash ? place->number

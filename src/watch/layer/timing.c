@@ -107,8 +107,8 @@ bool timing_choose(struct pending_entry *entry, bool has_event)
 
 	if (shape && timed)
 		STORE(shape->countdown,
-		      INTERVAL_LEAST + (int)(hash_bytes(1, &record->called_ns, sizeof(int64_t)) %
-					     INTERVAL_SPREAD));
+		      INTERVAL_LEAST +
+			      (int)(hash_word(1, (uint64_t)record->called_ns) % INTERVAL_SPREAD));
 	else if (shape)
 		STORE(shape->countdown, LOAD(shape->countdown) - 1);
 	return timed;

@@ -17,9 +17,7 @@ enum { STACK_REGISTER = 31, FRAME_REGISTER = 29 };
 enum { STACK_REGISTER = -1, FRAME_REGISTER = -1 };
 #endif
 
-/* No variable is saved at an odd offset, so this one says that the place is not known. */
-enum { UNCHANGED = 0, LOST = 1 };
-enum { REMEMBERED_MAX = 4, FRAME_BYTES_MAX = 64 << 20 };
+enum { REMEMBERED_MAX = 4 };
 
 /* From the C runtime, which has no header for it. It takes no lock from glibc 2.35 on. */
 struct eh_bases {
@@ -102,7 +100,7 @@ static bool run_on_register(struct interpreter *own, uint8_t code)
 	else if (code == DW_CFA_restore_extended)
 		restore(own, number);
 	else if (code == DW_CFA_same_value || code == DW_CFA_undefined)
-		set_saved(own, number, code == DW_CFA_same_value ? UNCHANGED : LOST);
+		set_saved(own, number, code == DW_CFA_same_value ? UNWIND_UNCHANGED : UNWIND_LOST);
 	else
 		return code == DW_CFA_def_cfa_register;
 	return true;
@@ -213,28 +211,4 @@ struct unwind_rule unwind_find_rule(const void *return_address)
 	own.end = entry + 4 + length;
 	skip_block(&own);
 	return run(&own) && own.rule.return_address_at < 0 ? own.rule : (struct unwind_rule){0};
-}
-
-bool unwind_step(struct unwind_frame *frame, struct unwind_rule rule)
-{
-	const char *base =
-		rule.base == UNWIND_FROM_FRAME ? frame->frame_pointer : frame->stack_pointer;
-	uintptr_t bytes =
-		(uintptr_t)base + (uintptr_t)rule.frame_bytes - (uintptr_t)frame->stack_pointer;
-
-	if (rule.base == UNWIND_NONE || !bytes || bytes > FRAME_BYTES_MAX)
-		return false;
-	frame->stack_pointer += bytes;
-	memcpy(&frame->return_address, frame->stack_pointer + rule.return_address_at,
-	       sizeof(void *));
-#ifdef __aarch64__
-	/* The top bits may hold a signature. */
-	frame->return_address -= (uintptr_t)frame->return_address >> 48 << 48;
-#endif
-	if (rule.frame_pointer_at == LOST)
-		frame->frame_pointer = NULL;
-	else if (rule.frame_pointer_at != UNCHANGED)
-		memcpy(&frame->frame_pointer, frame->stack_pointer + rule.frame_pointer_at,
-		       sizeof(void *));
-	return frame->return_address;
 }

@@ -49,12 +49,20 @@ cl_int answer_query(const void *answer, size_t bytes, size_t room, void *value, 
 /* Folds bytes into a hash. */
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size);
 
+static inline uint64_t hash_word(uint64_t hash, uint64_t word)
+{
+	hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+	return hash ^ hash >> 29;
+}
+
 /* connection.c: the way to the viewer. */
 
 /* It connects at the first call. NULL while no viewer listens. */
 struct shared_memory *connection_memory(void);
 
 uint16_t connection_name(const char *name);
+/* The same for a string that never changes, which is found by its address. */
+uint16_t connection_literal(const char *name);
 /* The number of the calling thread. */
 uint16_t connection_thread(void);
 /* For a thread that runs something in the place of another. */

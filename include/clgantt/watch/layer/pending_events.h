@@ -22,7 +22,7 @@ struct pending_entry {
 	bool opaque;                     /* what it waits for cannot be told */
 	struct order_state order;
 	struct wait_list *longer_waits;           /* its own list, and what was added to that */
-	struct access few_accesses[FEW_ACCESSES]; /* more are allocated */
+	struct access few_accesses[FEW_ACCESSES]; /* more are allocated; it must come last */
 };
 
 /* Copies the report, and sets the time of its call. NULL without memory. */

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 /* A function that is in the middle of a call. */
 struct unwind_frame {
@@ -15,6 +16,10 @@ struct unwind_frame {
 	((struct unwind_frame){__builtin_return_address(0), __builtin_dwarf_cfa(),                 \
 			       *(const char **)__builtin_frame_address(0)})
 
+/* No variable is saved at an odd offset, so this one says that the place is not known. */
+enum { UNWIND_UNCHANGED = 0, UNWIND_LOST = 1 };
+enum { UNWIND_FRAME_BYTES_MAX = 64 << 20 };
+
 /* Where a frame ends, and where it keeps its caller's registers, counted from that end. */
 struct unwind_rule {
 	enum { UNWIND_NONE, UNWIND_FROM_STACK, UNWIND_FROM_FRAME } base;
@@ -23,7 +28,30 @@ struct unwind_rule {
 
 /* It holds for as long as the code at that address stays loaded. */
 struct unwind_rule unwind_find_rule(const void *return_address);
+
 /* Moves to the frame's caller. False if there is none, or it cannot be found. */
-bool unwind_step(struct unwind_frame *frame, struct unwind_rule rule);
+static inline bool unwind_step(struct unwind_frame *frame, struct unwind_rule rule)
+{
+	const char *base =
+		rule.base == UNWIND_FROM_FRAME ? frame->frame_pointer : frame->stack_pointer;
+	uintptr_t bytes =
+		(uintptr_t)base + (uintptr_t)rule.frame_bytes - (uintptr_t)frame->stack_pointer;
+
+	if (rule.base == UNWIND_NONE || !bytes || bytes > UNWIND_FRAME_BYTES_MAX)
+		return false;
+	frame->stack_pointer += bytes;
+	memcpy(&frame->return_address, frame->stack_pointer + rule.return_address_at,
+	       sizeof(void *));
+#ifdef __aarch64__
+	/* The top bits may hold a signature. */
+	frame->return_address -= (uintptr_t)frame->return_address >> 48 << 48;
+#endif
+	if (rule.frame_pointer_at == UNWIND_LOST)
+		frame->frame_pointer = NULL;
+	else if (rule.frame_pointer_at != UNWIND_UNCHANGED)
+		memcpy(&frame->frame_pointer, frame->stack_pointer + rule.frame_pointer_at,
+		       sizeof(void *));
+	return frame->return_address;
+}
 
 #endif

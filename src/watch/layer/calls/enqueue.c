@@ -38,9 +38,10 @@ struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind k
 
 	struct report report = queues_describe(
 		queue, kind,
-		name || kind == COMMAND_KERNEL ? name : connection_name(call + strlen("clEnqueue")),
+		name || kind == COMMAND_KERNEL ? name
+					       : connection_literal(call + strlen("clEnqueue")),
 		waits);
-	uint16_t call_name = connection_name(call);
+	uint16_t call_name = connection_literal(call);
 
 	events_awaited(&report);
 	report.record.state |= blocking ? SHARED_BLOCKING : 0;
@@ -63,7 +64,7 @@ struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind k
 	queue->enqueued_ns = entry->report.record.called_ns;
 	if (blocking) {
 		queues_flushed(queue, entry->report.record.called_ns + 1);
-		entry->blocking = connection_open_call(connection_name("blocking transfer"),
+		entry->blocking = connection_open_call(connection_literal("blocking transfer"),
 						       entry->report.record.called_ns);
 	}
 	return entry;
@@ -240,8 +241,8 @@ static struct pending_entry *begin_ordering(QUEUE, enum command_kind kind, const
 					    struct event_list waits)
 {
 	return enqueue_begin(queue, kind, call,
-			     connection_name(kind == COMMAND_MARKER ? "marker" : "barrier"), false,
-			     waits);
+			     connection_literal(kind == COMMAND_MARKER ? "marker" : "barrier"),
+			     false, waits);
 }
 
 cl_int watch_clEnqueueMarkerWithWaitList(QUEUE, WAITS)

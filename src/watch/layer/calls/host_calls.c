@@ -14,7 +14,7 @@ struct host_call host_call_begin(const struct queue *queue, enum command_kind ki
 	in_setup |= sets_up;
 
 	int64_t probe_ns = timing_begin_probe();
-	struct host_call call = {queues_describe(queue, kind, connection_name(name), waits),
+	struct host_call call = {queues_describe(queue, kind, connection_literal(name), waits),
 				 .reported = true, .probe_ns = probe_ns};
 
 	events_awaited(&call.report);

@@ -9,29 +9,90 @@ enum { VALUE_BYTES_MAX = 64 };
 
 struct argument {
 	struct declaration declared;
-	struct access given;
-	uint64_t value; /* a hash, unless it is memory */
+	uint64_t value;       /* itself or a hash of it, unless it is memory */
+	struct access *given; /* NULL unless it may be memory */
 };
+
+/* Libraries set a kernel's arguments one after another, so each thread keeps its last kernel. */
+static _Thread_local struct {
+	struct object *object;
+	cl_kernel handle;
+	uint64_t ended_before;
+} last;
+static _Atomic uint64_t kernels_ended;
 
 static void end_kernel(struct object *kernel, bool unlisted)
 {
+	kernels_ended++;
 	free(kernel->kernel.arguments);
 }
 
-/* Without memory for the arguments, it may use any. */
-static struct kernel_facts new_facts(uint16_t name, cl_uint count)
+static void forget_last_kernel(void)
 {
-	struct argument *arguments = calloc((size_t)count + 1, sizeof(*arguments));
+	kernels_ended++;
+}
+
+ON_FORK(forget_last_kernel)
+
+/* It needs no lock from here on, since the caller holds the kernel. NULL if it is not listed. */
+static struct kernel_facts *find_kernel(cl_kernel kernel)
+{
+	uint64_t ended = kernels_ended;
+
+	if (!last.object || last.handle != kernel || last.ended_before != ended) {
+		objects_lock();
+		last.object = objects_find(kernel, OBJECT_KERNEL);
+		objects_unlock();
+		last.handle = kernel;
+		last.ended_before = ended;
+	}
+	return last.object ? &last.object->kernel : NULL;
+}
+
+/* The arguments and their accesses are one allocation. Without it, the kernel may use any memory.
+ */
+static struct kernel_facts new_facts(uint16_t name, cl_uint count, size_t memory_count)
+{
+	struct argument *arguments = malloc(count * sizeof(struct argument) +
+					    (memory_count + 1) * sizeof(struct access));
 
 	return (struct kernel_facts){name, !arguments, arguments ? count : 0, arguments};
 }
 
+static struct access *accesses_of(const struct kernel_facts *facts)
+{
+	return (struct access *)(facts->arguments + facts->argument_count);
+}
+
 static struct kernel_facts facts_from(const struct learnt_kernel *learnt)
 {
-	struct kernel_facts facts = new_facts(learnt->name, learnt->argument_count);
+	size_t used = 0;
 
-	for (cl_uint i = 0; i < facts.argument_count; i++)
-		facts.arguments[i] = (struct argument){learnt->arguments[i], UNKNOWN_MEMORY};
+	for (cl_uint i = 0; i < learnt->argument_count; i++)
+		used += learnt->arguments[i].is_memory;
+
+	struct kernel_facts facts = new_facts(learnt->name, learnt->argument_count, used);
+
+	for (cl_uint i = 0; i < facts.argument_count; i++) {
+		facts.arguments[i] = (struct argument){learnt->arguments[i]};
+		if (learnt->arguments[i].is_memory)
+			*(facts.arguments[i].given = accesses_of(&facts) + --used) = UNKNOWN_MEMORY;
+	}
+	return facts;
+}
+
+static struct kernel_facts copy_facts(const struct kernel_facts *original)
+{
+	struct kernel_facts facts =
+		new_facts(original->name, original->argument_count, original->argument_count);
+
+	facts.indirect |= original->indirect;
+	for (cl_uint i = 0; i < facts.argument_count; i++) {
+		facts.arguments[i] = original->arguments[i];
+		if (facts.arguments[i].given)
+			*(facts.arguments[i].given = accesses_of(&facts) + i) =
+				*original->arguments[i].given;
+	}
 	return facts;
 }
 
@@ -85,21 +146,11 @@ static void kernel_created(cl_kernel kernel, cl_program program, const char *fun
 
 static void kernel_cloned(cl_kernel kernel, cl_kernel original, uint16_t stack)
 {
-	struct object object = {kernel, OBJECT_KERNEL, stack, .end = end_kernel};
+	const struct kernel_facts *source = kernel ? find_kernel(original) : NULL;
 
-	objects_lock();
-
-	const struct object *source = kernel ? objects_find(original, OBJECT_KERNEL) : NULL;
-
-	if (source) {
-		object.kernel = new_facts(source->kernel.name, source->kernel.argument_count);
-		object.kernel.indirect |= source->kernel.indirect;
-		for (cl_uint i = 0; i < object.kernel.argument_count; i++)
-			object.kernel.arguments[i] = source->kernel.arguments[i];
-	}
-	objects_unlock();
 	if (source)
-		objects_add(&object);
+		objects_add(&(struct object){kernel, OBJECT_KERNEL, stack, .end = end_kernel,
+					     .kernel = copy_facts(source)});
 	else
 		kernel_created(kernel, NULL, NULL, stack);
 }
@@ -127,97 +178,89 @@ cl_int watch_clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kerne
 	return status;
 }
 
-/* Under the objects' lock. */
 static struct argument *argument_of(cl_kernel kernel, cl_uint index)
 {
-	const struct object *object = objects_find(kernel, OBJECT_KERNEL);
+	const struct kernel_facts *facts = find_kernel(kernel);
 
-	return object && index < object->kernel.argument_count ? &object->kernel.arguments[index]
-							       : NULL;
+	return facts && index < facts->argument_count ? &facts->arguments[index] : NULL;
 }
 
 /* Without a declaration, a value is taken for a memory object if it is the handle of one. */
+static void give_memory(struct argument *argument, size_t size, const void *value)
+{
+	cl_mem memory = NULL;
+
+	if (value && size == sizeof(cl_mem))
+		memcpy(&memory, value, sizeof(cl_mem));
+	*argument->given = NO_MEMORY;
+	if (!memory)
+		return;
+	objects_lock();
+	if (argument->declared.mode != ACCESS_UNDECLARED || objects_find(memory, OBJECT_MEMORY))
+		*argument->given = memory_whole(memory);
+	objects_unlock();
+}
+
 cl_int watch_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
 	cl_int status = below.clSetKernelArg(kernel, index, size, value);
-	cl_mem memory = NULL;
+	struct argument *argument = status == CL_SUCCESS ? argument_of(kernel, index) : NULL;
 
-	if (status != CL_SUCCESS)
+	if (!argument)
 		return status;
-	if (value && size == sizeof(cl_mem))
-		memcpy(&memory, value, size);
-	objects_lock();
-
-	struct argument *argument = argument_of(kernel, index);
-
-	if (argument && memory &&
-	    (argument->declared.mode != ACCESS_UNDECLARED || objects_find(memory, OBJECT_MEMORY)))
-		argument->given = memory_whole(memory);
-	else if (argument)
-		argument->given = NO_MEMORY;
-	if (argument && size <= VALUE_BYTES_MAX)
-		argument->value = value && !argument->given.width ? hash_bytes(0, value, size) : 0;
-	objects_unlock();
+	if (argument->given)
+		give_memory(argument, size, value);
+	argument->value = 0;
+	if (!value || size > VALUE_BYTES_MAX || (argument->given && argument->given->width))
+		return status;
+	if (size == sizeof(uint32_t))
+		memcpy(&argument->value, value, sizeof(uint32_t));
+	else
+		argument->value = hash_bytes(0, value, size);
 	return status;
 }
 
 cl_int watch_clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *pointer)
 {
 	cl_int status = below.clSetKernelArgSVMPointer(kernel, index, pointer);
-	struct access given = pointer ? memory_svm_from(pointer) : NO_MEMORY;
+	struct argument *argument = status == CL_SUCCESS ? argument_of(kernel, index) : NULL;
 
-	objects_lock();
-
-	struct argument *argument = argument_of(kernel, index);
-
-	if (argument && status == CL_SUCCESS)
-		argument->given = given;
-	objects_unlock();
+	if (argument && argument->given)
+		*argument->given = pointer ? memory_svm_from(pointer) : NO_MEMORY;
 	return status;
 }
 
 cl_int watch_clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t size,
 				 const void *value)
 {
-	objects_lock();
+	struct kernel_facts *facts = find_kernel(kernel);
 
-	struct object *object = objects_find(kernel, OBJECT_KERNEL);
-
-	if (object)
-		object->kernel.indirect = true;
-	objects_unlock();
+	if (facts)
+		facts->indirect = true;
 	return below.clSetKernelExecInfo(kernel, name, size, value);
 }
 
 uint16_t kernel_name(cl_kernel kernel)
 {
-	objects_lock();
+	const struct kernel_facts *facts = find_kernel(kernel);
 
-	const struct object *object = objects_find(kernel, OBJECT_KERNEL);
-	uint16_t name = object ? object->kernel.name : 0;
-
-	objects_unlock();
-	if (object || !kernel || !connection_memory())
-		return name;
+	if (facts || !kernel || !connection_memory())
+		return facts ? facts->name : 0;
 
 	char *function = kernel_ask_function(kernel);
+	uint16_t name = kernel_number_name(function ? function : "");
 
-	name = kernel_number_name(function ? function : "");
 	free(function);
 	return name;
 }
 
 uint64_t kernel_values(cl_kernel kernel)
 {
+	const struct kernel_facts *facts = find_kernel(kernel);
 	uint64_t hash = 0;
 
-	objects_lock();
-
-	const struct object *object = objects_find(kernel, OBJECT_KERNEL);
-
-	for (cl_uint i = 0; object && i < object->kernel.argument_count; i++)
-		hash = hash_bytes(hash, &object->kernel.arguments[i].value, sizeof(uint64_t));
-	objects_unlock();
+	for (cl_uint i = 0; facts && i < facts->argument_count; i++)
+		hash = hash_word(hash, facts->arguments[i].value);
 	return hash;
 }
 
@@ -225,7 +268,7 @@ uint64_t kernel_values(cl_kernel kernel)
 static void add_argument(struct pending_entry *entry, const struct argument *argument,
 			 struct item_range items)
 {
-	struct access access = argument->given;
+	struct access access = *argument->given;
 	bool by_flags = access.mode == ACCESS_READ || argument->declared.mode == ACCESS_UNDECLARED;
 
 	if (items.count && argument->declared.element_bytes &&
@@ -234,19 +277,16 @@ static void add_argument(struct pending_entry *entry, const struct argument *arg
 			access.start + items.first * argument->declared.element_bytes;
 		access.indexed_width = items.count * argument->declared.element_bytes;
 	}
-	if (argument->declared.is_memory)
-		pending_add_access(entry, access, by_flags ? access.mode : argument->declared.mode);
+	pending_add_access(entry, access, by_flags ? access.mode : argument->declared.mode);
 }
 
 void kernel_add_accesses(struct pending_entry *entry, cl_kernel kernel, struct item_range items)
 {
-	objects_lock();
+	const struct kernel_facts *facts = find_kernel(kernel);
 
-	const struct object *object = objects_find(kernel, OBJECT_KERNEL);
-
-	for (cl_uint i = 0; object && i < object->kernel.argument_count; i++)
-		add_argument(entry, &object->kernel.arguments[i], items);
-	if (!object || object->kernel.indirect)
+	for (cl_uint i = 0; facts && i < facts->argument_count; i++)
+		if (facts->arguments[i].given)
+			add_argument(entry, &facts->arguments[i], items);
+	if (!facts || facts->indirect)
 		entry->report.record.flags |= COMMAND_ACCESSES_UNKNOWN;
-	objects_unlock();
 }

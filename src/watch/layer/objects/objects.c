@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_BUCKETS = 1021 };
+enum { FIRST_BUCKETS = 1024 };
 
 static struct objects {
 	pthread_mutex_t lock;
@@ -31,7 +31,8 @@ void objects_unlock(void)
 
 static struct object **link_to(const void *handle)
 {
-	struct object **link = &objects.buckets[(uintptr_t)handle % objects.bucket_count];
+	struct object **link =
+		&objects.buckets[hash_word(0, (uintptr_t)handle) & (objects.bucket_count - 1)];
 
 	while (*link && (*link)->handle != handle)
 		link = &(*link)->chained;
@@ -50,7 +51,7 @@ static void make_room(void)
 {
 	struct object **old = objects.buckets;
 	size_t old_count = objects.bucket_count;
-	size_t count = MAX(FIRST_BUCKETS, 2 * old_count + 1);
+	size_t count = MAX(FIRST_BUCKETS, 2 * old_count);
 	struct object **buckets =
 		objects.count < old_count ? NULL : calloc(count, sizeof(struct object *));
 
