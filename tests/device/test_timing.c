@@ -1,7 +1,8 @@
 /* `watch` on a loop of short kernels, of which it times only some. */
 #include "../support/shell.h"
 
-#define WATCH "clgantt watch --no-ui --json --report report.json "
+/* Events cost a CPU device so little that on a busy machine even this loop may be timed whole. */
+#define WATCH FAULTS("gpu") "clgantt watch --no-ui --json --report report.json "
 #define SHOW " >/dev/null && cat report.json"
 
 enum { KINDS = 4, TURNS = 5000 };
@@ -36,6 +37,8 @@ static void a_long_loop_is_sampled_and_reopens_the_same(void **state)
 	assert_string_equal(text_at("timing.basis"), "estimated");
 	assert_true(number_at("timing.timed_share") < 0.5);
 	assert_true(json_is_number(at("timing.overhead")));
+	assert_about(number_at("launches_per_second") * number_at("span_ns") / 1e9, KINDS * TURNS,
+		     1);
 
 	double timed = round(number_at("timing.timed_share") * KINDS * TURNS);
 

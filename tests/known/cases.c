@@ -147,8 +147,9 @@ const struct known_case known_cases[] = {
 	{"tiny-kernels", "known tiny-kernels each",
 	 {"launch-bound", "host-wait", "kernels = 2000", "per_call.clFinish.count = 2000"}},
 	{"tiny-kernels-cured", "known tiny-kernels merged", {"no finding"}},
+	/* Only a GPU is sure to launch so quickly that events cost too much. */
 	{"short-loop", "known short-loop long",
-	 {"kernels = 20000", "invalid = 0", "dropped = 0", "timing.timed_share <= 0.5", "timing.basis = estimated",
+	 {"kernels = 20000", "invalid = 0", "dropped = 0", "if own-memory: timing.timed_share <= 0.5",
 	  "per_kernel.third.count = 5000", "per_kernel.third.timed >= 200", "no bad-timestamps", NO_RACE}},
 	{"short-loop-all", "known short-loop long", {"kernels = 20000", "timing.timed_share = 1"}, .flags = "--timing all"},
 	{"short-loop-slow", "known short-loop slow", {"kernels = 1200", "timing.timed_share = 1", "timing.overhead <= 0.05"}},

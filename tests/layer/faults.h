@@ -29,6 +29,7 @@
  *   unknown          the platform has another name
  *   extra-calls      clEnqueueWaitForEvents and clCreateCommandQueueWithPropertiesKHR exist
  *   own-memory       the device says that it does not share the host's memory
+ *   gpu              the device says that it is a GPU
  *   remote           buffers made on host memory are kept elsewhere, whatever the device says
  *   kernel-clock=N   cl_khr_kernel_clock has steps of N cycles; with 0, it does not build
  *   embedded         the embedded profile, with no 64-bit integers
@@ -83,6 +84,7 @@ enum fault {
 	FAULT_CENSUS,
 	FAULT_EXTRA_CALLS,
 	FAULT_OWN_MEMORY,
+	FAULT_GPU,
 	FAULT_SERIAL_SHARED,
 	FAULT_GATE_HOLDS_ALL,
 	FAULT_NOISY,

@@ -23,14 +23,17 @@ static cl_int device_info(cl_device_id device, cl_device_info name, size_t room,
 {
 	cl_int status = driver.clGetDeviceInfo(device, name, room, value, size);
 
-	if (status == CL_SUCCESS && name == CL_DEVICE_HOST_UNIFIED_MEMORY && value)
+	if (status == CL_SUCCESS && name == CL_DEVICE_HOST_UNIFIED_MEMORY && value &&
+	    has(FAULT_OWN_MEMORY))
 		*(cl_bool *)value = CL_FALSE;
+	if (status == CL_SUCCESS && name == CL_DEVICE_TYPE && value && has(FAULT_GPU))
+		*(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
 	return status;
 }
 
 void features_install(cl_icd_dispatch *layer)
 {
-	if (has(FAULT_OWN_MEMORY))
+	if (has(FAULT_OWN_MEMORY) || has(FAULT_GPU))
 		layer->clGetDeviceInfo = device_info;
 	if (!has(FAULT_EXTRA_CALLS))
 		return;

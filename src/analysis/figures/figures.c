@@ -354,9 +354,11 @@ static void weigh_evidence(const struct figures_builder *builder, struct figures
 	bool bounded = builder->range.end_ns != ALL_TIME.end_ns;
 	int64_t wall_ns = builder->seen ? span_length(bounded ? builder->range : builder->wall) : 0;
 
+	/* The host never sees an untimed kernel complete. */
 	figures->launches_per_second =
-		builder->seen ? ratio((int64_t)builder->seen, wall_ns) * SECOND
-			      : ratio((int64_t)builder->timed_kernels, figures->span_ns) * SECOND;
+		builder->seen && !figures->timing.untimed
+			? ratio((int64_t)builder->seen, wall_ns) * SECOND
+			: ratio((int64_t)builder->timed_kernels, figures->span_ns) * SECOND;
 	if (builder->timed_kernels)
 		figures->evidence = builder->witnessed_kernels == builder->timed_kernels
 					    ? EVIDENCE_DEVICE
