@@ -219,7 +219,7 @@ static void check_closure(void *context, const struct ordered *ordered)
 
 	for (uint32_t earlier = 1; node && earlier < id; earlier++) {
 		const struct node *other = happens_before_awaited(closure->graph, earlier);
-		bool found = other && record_set_before(&node->ancestry.records, other->number + 1,
+		bool found = other && record_set_before(node->ancestors, other->number + 1,
 							closure->graph->now) == other->number;
 
 		if (found != happens_before(closure->solution, earlier, id))

@@ -45,7 +45,7 @@ static void check_flushes(struct hazards *hazards, struct node *wait)
 	struct happens_before *graph = hazards->graph;
 	struct record_set awaited = hazards->unflushed;
 
-	record_set_intersect(&awaited, &wait->ancestry.records, graph->now);
+	record_set_intersect(&awaited, wait->ancestors, graph->now);
 	record_set_subtract(&hazards->unflushed, &awaited, graph->now);
 	FOR_EACH_RECORD (number, &awaited, graph->now) {
 		const struct node *node = happens_before_node(graph, number);

@@ -217,45 +217,46 @@ void races_settle(struct races *races, int64_t until_ns)
 		const struct node *earlier = happens_before_node(
 			races->graph, number - (uint64_t)due.value / 2 % WINDOW_RECORDS);
 
-		if (earlier && later && earlier->known_ns > later->ancestry.gate_ns &&
-		    later->known_ns > earlier->ancestry.gate_ns)
+		if (earlier && later && earlier->known_ns > later->gate_ns &&
+		    later->known_ns > earlier->gate_ns)
 			report(races, earlier, later, conflict_of(earlier, later, due.value % 2));
 	}
 }
 
 /* The open commands that it does not come after, and that may use the same memory. */
-static struct record_set unordered_with(struct races *races, struct node *node)
+static void find_unordered(struct races *races, struct node *node, struct record_set *unordered)
 {
+	struct record_set *open = &races->graph->open;
 	uint64_t now = races->graph->now;
-	struct record_set unordered = {now / 64};
 
 	for (const struct access *access = node->accesses;
 	     access < node->accesses + node->access_count; access++) {
-		size_t bucket = access->object % BUCKETS;
+		struct record_set *readers = &races->readers[access->object % BUCKETS];
+		struct record_set *writers = &races->writers[access->object % BUCKETS];
 
-		record_set_unite(&unordered, &races->writers[bucket], now);
-		if (access->mode != ACCESS_READ)
-			record_set_unite(&unordered, &races->readers[bucket], now);
-		record_set_add(access->mode == ACCESS_READ ? &races->readers[bucket]
-							   : &races->writers[bucket],
-			       now);
+		record_set_gather(unordered, writers, open, node->ancestors, now);
+		if (access->mode != ACCESS_READ && readers->used)
+			record_set_gather(unordered, readers, open, node->ancestors, now);
+		record_set_add(access->mode == ACCESS_READ ? readers : writers, now);
 	}
-	record_set_intersect(&unordered, &races->graph->open, now);
-	record_set_subtract(&unordered, &node->ancestry.records, now);
-	return unordered;
 }
 
 /* Whether a user event may still hold `node` back as `newest` is enqueued. */
 static bool is_gated(const struct node *node, const struct node *newest)
 {
-	return node->ancestry.gate_ns != NO_TIME &&
-	       node->ancestry.gate_ns + ORDER_SLACK_NS >= happens_before_time(&newest->command);
+	return node->gate_ns != NO_TIME &&
+	       node->gate_ns + ORDER_SLACK_NS >= happens_before_time(&newest->command);
 }
 
 void races_check(struct races *races, struct node *node)
 {
 	struct happens_before *graph = races->graph;
-	struct record_set unordered = unordered_with(races, node);
+	struct record_set unordered = {graph->now / 64};
+
+	find_unordered(races, node, &unordered);
+	if (!unordered.used)
+		return;
+
 	struct record_set covered = {0}; /* by a possible race; a certain one covers them for all */
 	bool tiled = !is_kernel(node) && is_tiled(races, &unordered, node);
 	unsigned found = 0;
@@ -277,17 +278,19 @@ void races_check(struct races *races, struct node *node)
 		if (!gated && !is_gated(node, node))
 			report(races, earlier, node, conflict);
 		else if (races->held.count < WINDOW_RECORDS * (size_t)RACES_PER_COMMAND)
-			heap_push(&races->held,
-				  MAX(earlier->ancestry.gate_ns, node->ancestry.gate_ns),
+			heap_push(&races->held, MAX(earlier->gate_ns, node->gate_ns),
 				  held_pair(earlier, node, tiled));
 		found++;
 		/* A user event may yet put `earlier` after `node`, but not its ancestors. */
 		if (gated)
 			continue;
+
+		struct record_set ancestors = happens_before_ancestors(graph, earlier);
+
 		if (certain)
-			record_set_subtract(&unordered, &earlier->ancestry.records, graph->now);
+			record_set_subtract(&unordered, &ancestors, graph->now);
 		else
-			record_set_unite(&covered, &earlier->ancestry.records, graph->now);
+			record_set_unite(&covered, &ancestors, graph->now);
 	}
 }
 

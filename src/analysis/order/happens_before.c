@@ -44,11 +44,6 @@ struct node *happens_before_awaited(struct happens_before *graph, uint32_t id)
 	return distance < WINDOW_RECORDS ? happens_before_node(graph, graph->now - distance) : NULL;
 }
 
-int64_t happens_before_time(const struct command *command)
-{
-	return command->queued_ns != NO_TIME ? command->queued_ns : command->start_ns;
-}
-
 struct node *happens_before_returned(struct happens_before *graph, const struct command *next)
 {
 	struct node *earliest = NULL;
@@ -67,15 +62,24 @@ struct node *happens_before_returned(struct happens_before *graph, const struct 
 
 void happens_before_learn(struct happens_before *graph, struct node *wait)
 {
-	record_set_subtract(&graph->open, &wait->ancestry.records, graph->now);
+	record_set_subtract(&graph->open, wait->ancestors, graph->now);
 	record_set_remove(&graph->open_waits, wait->number, graph->now);
+}
+
+struct record_set happens_before_ancestors(struct happens_before *graph, const struct node *node)
+{
+	struct record_set ancestors = *node->ancestors;
+
+	record_set_cut_word(&ancestors, node->number, graph->now);
+	return ancestors;
 }
 
 struct record_set happens_before_open(struct happens_before *graph, struct node *node)
 {
 	struct record_set open = graph->open;
+	struct record_set ancestors = happens_before_ancestors(graph, node);
 
-	record_set_intersect(&open, &node->ancestry.records, graph->now);
+	record_set_intersect(&open, &ancestors, graph->now);
 	return open;
 }
 
@@ -85,16 +89,9 @@ static struct queue_node *queue_of(struct happens_before *graph, uint64_t key)
 
 	if (!*queue) {
 		*queue = memory_zeroed(1, sizeof(**queue));
-		(*queue)->all.gate_ns = (*queue)->barrier_gate_ns = NO_TIME;
+		(*queue)->gate_ns = (*queue)->barrier_gate_ns = NO_TIME;
 	}
 	return *queue;
-}
-
-static void inherit(const struct happens_before *graph, struct ancestry *ancestry,
-		    struct ancestry *from)
-{
-	record_set_unite(&ancestry->records, &from->records, graph->now);
-	ancestry->gate_ns = MAX(ancestry->gate_ns, from->gate_ns);
 }
 
 /* What is missing may have ordered anything before it, so none of that is compared any more. */
@@ -131,9 +128,7 @@ static struct node *new_node(struct happens_before *graph, const struct device_t
 			      ? NULL
 			      : queue_of(graph, queue_key(device->index, command->queue));
 	node->known_ns = INT64_MAX;
-	node->ancestry = (struct ancestry){
-		{graph->now / 64}, command->kind == COMMAND_USER_EVENT ? command->end_ns : NO_TIME};
-	record_set_add(&node->ancestry.records, graph->now);
+	node->gate_ns = command->kind == COMMAND_USER_EVENT ? command->end_ns : NO_TIME;
 	return node;
 }
 
@@ -151,16 +146,50 @@ static void begin_wait(struct happens_before *graph, struct node *wait)
 
 static void follow_edges(struct happens_before *graph, struct node *node, struct edge_list edges)
 {
+	bool follows_queue = false;
+
+	node->ancestors = &graph->sets[graph->now % WINDOW_RECORDS];
+	*node->ancestors = (struct record_set){graph->now / 64};
 	FOR_EACH_EDGE (edge, edges) {
 		struct node *from = edge->from ? happens_before_awaited(graph, edge->from) : NULL;
 
-		if (from)
-			inherit(graph, &node->ancestry, &from->ancestry);
-		else if (edge->reason == EDGE_IN_ORDER || edge->reason == EDGE_NO_LIST)
-			inherit(graph, &node->ancestry, &queue_of(graph, edge->queue)->all);
-		else if (edge->reason == EDGE_BARRIER)
-			node->ancestry.gate_ns = node->queue->barrier_gate_ns;
+		if (from) {
+			struct record_set ancestors = happens_before_ancestors(graph, from);
+
+			record_set_unite(node->ancestors, &ancestors, graph->now);
+			node->gate_ns = MAX(node->gate_ns, from->gate_ns);
+		} else if (edge->reason == EDGE_IN_ORDER || edge->reason == EDGE_NO_LIST) {
+			struct queue_node *queue = queue_of(graph, edge->queue);
+
+			record_set_unite(node->ancestors, &queue->all, graph->now);
+			node->gate_ns = MAX(node->gate_ns, queue->gate_ns);
+			follows_queue = true;
+		} else if (edge->reason == EDGE_BARRIER) {
+			node->gate_ns = node->queue->barrier_gate_ns;
+		}
 	}
+	if (node->queue) {
+		record_set_unite(&node->queue->all, node->ancestors, graph->now);
+		node->queue->gate_ns = MAX(node->queue->gate_ns, node->gate_ns);
+		node->queue->same_as_all = follows_queue ? node->number : 0;
+	}
+}
+
+/*
+ * Most commands follow only their in-order queue, so they can share the set of the one before.
+ * They do so within a word of the window, since its records leave together.
+ */
+static bool share_ancestors(struct happens_before *graph, struct node *node, struct edge_list edges)
+{
+	if (!node->queue || node->queue->same_as_all / 64 != graph->now / 64 ||
+	    !edges_begin_with(edges, EDGE_IN_ORDER))
+		return false;
+	FOR_EACH_EDGE (edge, edges)
+		if (edge->reason == EDGE_LIST)
+			return false;
+	node->ancestors = &graph->sets[node->queue->same_as_all % WINDOW_RECORDS];
+	node->gate_ns = node->queue->gate_ns;
+	return true;
 }
 
 struct node *happens_before_add(struct happens_before *graph, const struct ordered *ordered)
@@ -177,13 +206,15 @@ struct node *happens_before_add(struct happens_before *graph, const struct order
 
 	struct node *node = new_node(graph, ordered->device, command, ordered->accesses);
 
-	follow_edges(graph, node, ordered->edges);
+	if (!share_ancestors(graph, node, ordered->edges))
+		follow_edges(graph, node, ordered->edges);
+	record_set_add(node->ancestors, graph->now);
 	if (learns)
 		begin_wait(graph, node);
 	if (node->queue)
-		inherit(graph, &node->queue->all, &node->ancestry);
+		record_set_add(&node->queue->all, graph->now);
 	if (command->kind == COMMAND_BARRIER)
-		node->queue->barrier_gate_ns = node->ancestry.gate_ns;
+		node->queue->barrier_gate_ns = node->gate_ns;
 	if (node->queue && node->number >= graph->since_gap)
 		record_set_add(&graph->open, graph->now);
 	return happens_before_node(graph, graph->now);

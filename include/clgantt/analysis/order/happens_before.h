@@ -12,14 +12,10 @@
 #include "clgantt/analysis/order/record_set.h"
 #include "clgantt/base/id_map.h"
 
-/* All that something comes after by queues, wait lists and barriers. */
-struct ancestry {
-	struct record_set records;
-	int64_t gate_ns; /* when the last user event among them was set, or NO_TIME */
-};
-
 struct queue_node {
-	struct ancestry all;
+	struct record_set all;   /* its commands, and all that they come after */
+	int64_t gate_ns;         /* as of a node */
+	uint64_t same_as_all;    /* a node whose set equals `all`, or 0 */
 	int64_t barrier_gate_ns; /* of its last barrier, which may have left the window */
 	uint64_t flushed;        /* the number of the last record that flushed it */
 };
@@ -27,7 +23,13 @@ struct queue_node {
 /* A command, a wait or a user event. */
 struct node {
 	uint64_t number;
-	struct ancestry ancestry; /* with itself */
+	/*
+	 * Itself, and all that it comes after by queues, wait lists and barriers. Later commands of
+	 * its queue may share the set and add themselves, so read an earlier command's through
+	 * happens_before_ancestors.
+	 */
+	struct record_set *ancestors;
+	int64_t gate_ns; /* when the last user event among them was set, or NO_TIME */
 	struct command command;
 	const char *name;
 	struct queue_node *queue; /* NULL on the host */
@@ -45,6 +47,8 @@ struct happens_before {
 	uint64_t forgotten;           /* commands that left the window while they were open */
 	struct id_map queues;
 	struct node nodes[WINDOW_RECORDS];
+	struct record_set
+		sets[WINDOW_RECORDS]; /* of the nodes that do not share an earlier one's */
 };
 
 struct happens_before *happens_before_new(void);
@@ -56,7 +60,10 @@ struct node *happens_before_node(struct happens_before *graph, uint64_t number);
 struct node *happens_before_awaited(struct happens_before *graph, uint32_t id);
 
 /* When a record's call was made, or NO_TIME. */
-int64_t happens_before_time(const struct command *command);
+static inline int64_t happens_before_time(const struct command *command)
+{
+	return command->queued_ns != NO_TIME ? command->queued_ns : command->start_ns;
+}
 
 /*
  * Before a record is added: a wait that had returned by then, or NULL. With NULL for the record,
@@ -64,6 +71,7 @@ int64_t happens_before_time(const struct command *command);
  */
 struct node *happens_before_returned(struct happens_before *graph, const struct command *next);
 void happens_before_learn(struct happens_before *graph, struct node *wait);
+struct record_set happens_before_ancestors(struct happens_before *graph, const struct node *node);
 /* The open commands that a node comes after. */
 struct record_set happens_before_open(struct happens_before *graph, struct node *node);
 

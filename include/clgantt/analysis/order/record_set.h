@@ -12,6 +12,7 @@ enum { WINDOW_WORDS = 64, WINDOW_RECORDS = 64 * WINDOW_WORDS };
 
 struct record_set {
 	uint64_t newest_word;
+	uint64_t used;                /* a bit for each word that is not 0 */
 	uint64_t words[WINDOW_WORDS]; /* a ring */
 };
 
@@ -26,9 +27,14 @@ unsigned record_set_renew(struct record_set *set, uint64_t now);
 /* Adds the newest record. */
 void record_set_add(struct record_set *set, uint64_t now);
 void record_set_remove(struct record_set *set, uint64_t number, uint64_t now);
+/* Removes the members after `number` that are in its word. */
+void record_set_cut_word(struct record_set *set, uint64_t number, uint64_t now);
 void record_set_unite(struct record_set *set, struct record_set *other, uint64_t now);
 void record_set_intersect(struct record_set *set, struct record_set *other, uint64_t now);
 void record_set_subtract(struct record_set *set, struct record_set *other, uint64_t now);
+/* Adds those that are in both `a` and `b`, and not in `except`. */
+void record_set_gather(struct record_set *set, struct record_set *a, struct record_set *b,
+		       struct record_set *except, uint64_t now);
 /* The latest member before the number `end`, or 0. */
 uint64_t record_set_before(struct record_set *set, uint64_t end, uint64_t now);
 
