@@ -34,6 +34,9 @@ struct receiver {
 	int32_t rejection;
 	uint64_t unordered;
 	bool has_order;
+	/* The lists of the record that is being taken. */
+	uint64_t more_waits[SHARED_WAITS_MAX];
+	struct access accesses[ACCESSES_MAX];
 };
 
 struct receiver *receiver_open(struct trace *trace, struct error *error)
@@ -98,6 +101,8 @@ static uint16_t name_of(const struct receiver *receiver, struct watched_process 
 
 static uint16_t site_of(struct receiver *receiver, struct watched_process *process, unsigned stack)
 {
+	if (stack < SHARED_STACKS && process->sites[stack])
+		return (uint16_t)(process->sites[stack] - 1);
 	return process_site(process, stack, &receiver->symbols, receiver->trace);
 }
 
@@ -115,15 +120,18 @@ static bool is_sound(const struct receiver *receiver, const struct shared_record
 	       record->seen_ns <= now_ns;
 }
 
-/* Copies `size` bytes from `*slot` on, and advances that. NULL if the size is 0. */
-static void *read_slots(const struct shared_memory *shared, uint64_t *slot, size_t size)
+/* Copies `size` bytes from `*slot` on, round the ring's end, and advances that. */
+static void *read_slots(const struct shared_memory *shared, uint64_t *slot, void *to, size_t size)
 {
-	char *bytes = size ? memory_resize(NULL, size, 1) : NULL;
+	size_t first = *slot % SHARED_SLOTS;
+	size_t before_end = MIN(size, (SHARED_SLOTS - first) * SLOT_SIZE);
 
-	for (size_t at = 0; at < size; at += SLOT_SIZE)
-		memcpy(bytes + at, &shared->slots[(*slot)++ % SHARED_SLOTS],
-		       MIN(size - at, SLOT_SIZE));
-	return bytes;
+	if (size)
+		memcpy(to, &shared->slots[first], before_end);
+	if (size > before_end)
+		memcpy((char *)to + before_end, shared->slots, size - before_end);
+	*slot += shared_slots_for(size);
+	return to;
 }
 
 /* Each process has objects of its own, and its own host memory. */
@@ -147,9 +155,10 @@ static void take_accesses(struct receiver *receiver, struct watched_process *pro
 }
 
 /* The record lies at `popped`. */
-static void take(struct receiver *receiver, struct watched_process *process, struct arrival arrival)
+static void take(struct receiver *receiver, struct watched_process *process,
+		 struct arrival *arrival)
 {
-	struct shared_record *record = &arrival.record;
+	struct shared_record *record = &arrival->record;
 	unsigned index = record->device;
 	uint64_t slot = process->popped + 1;
 
@@ -161,17 +170,18 @@ static void take(struct receiver *receiver, struct watched_process *process, str
 	}
 	record->name = name_of(receiver, process, record->name);
 	record->stack = site_of(receiver, process, record->stack);
-	arrival.more_waits = read_slots(process->shared, &slot, shared_wait_bytes(record));
-	arrival.accesses =
-		read_slots(process->shared, &slot, record->access_count * sizeof(struct access));
-	take_accesses(receiver, process, &arrival);
+	arrival->more_waits =
+		read_slots(process->shared, &slot, receiver->more_waits, shared_wait_bytes(record));
+	arrival->accesses = read_slots(process->shared, &slot, receiver->accesses,
+				       record->access_count * sizeof(struct access));
+	take_accesses(receiver, process, arrival);
 	if (record->kind < COMMAND_FLUSH) {
 		process->uses[index].received++;
 		receiver->has_command = true;
 	}
 	receiver->has_queue |= index != NO_DEVICE;
 	receiver->failed += (record->state & SHARED_FAILED) != 0;
-	merger_add(receiver->merger, &arrival);
+	merger_add(receiver->merger, arrival);
 }
 
 static void take_records(struct receiver *receiver, struct watched_process *process)
@@ -190,15 +200,16 @@ static void take_records(struct receiver *receiver, struct watched_process *proc
 		/* The process could change its own copy between the check and the use. */
 		atomic_signal_fence(memory_order_seq_cst);
 
+		size_t slots = shared_slots_of(&arrival.record);
 		bool taken = is_sound(receiver, &arrival.record, now_ns) &&
-			     shared_slots_of(&arrival.record) <= pushed - process->popped;
+			     slots <= pushed - process->popped;
 
 		receiver->refused += !taken;
 		if (taken)
-			take(receiver, process, arrival);
+			take(receiver, process, &arrival);
 		else
 			merger_note_gap(receiver->merger, now_ns);
-		process->popped += taken ? shared_slots_of(&arrival.record) : 1;
+		process->popped += taken ? slots : 1;
 	}
 	process->shared->popped = process->popped;
 }

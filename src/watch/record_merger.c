@@ -162,7 +162,8 @@ void merger_add(struct record_merger *merger, const struct arrival *arrival)
 
 	struct device *device = merger->devices[record->device];
 
-	open_device(merger, device);
+	if (!device->trace)
+		open_device(merger, device);
 	if (record->state & SHARED_STAMPED && !host.gate_ns && record->kind <= COMMAND_OTHER)
 		driver_clock_learn(&device->clock, record->stamps, &host);
 	if (record->called_ns < merger->released_ns) {
@@ -485,15 +486,13 @@ void merger_begin(struct record_merger *merger)
 /* Calls on the host wait for the first command, whose device they are shown with. */
 void merger_release(struct record_merger *merger, int64_t until_ns)
 {
-	struct arrival arrival;
+	const struct arrival *arrival = NULL;
 
-	while (reorder_buffer_take(&merger->reorder,
-				   merger->current || until_ns == INT64_MAX ? until_ns : INT64_MIN,
-				   &arrival)) {
+	if (!merger->current && until_ns != INT64_MAX)
+		until_ns = INT64_MIN;
+	while ((arrival = reorder_buffer_take(&merger->reorder, until_ns))) {
 		merger_begin(merger);
-		pass_on(merger, &arrival);
-		free(arrival.more_waits);
-		free(arrival.accesses);
+		pass_on(merger, arrival);
 	}
 }
 

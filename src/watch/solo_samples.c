@@ -69,14 +69,16 @@ static int64_t solo_time(struct kind *kind, const struct device_facts *device,
 void solo_samples_add(struct solo_samples *samples, const struct device_facts *device,
 		      struct command *kernel, uint16_t variant)
 {
+	if (!samples->kinds.count && !(kernel->flags & COMMAND_RUNS_ALONE))
+		return;
+
 	struct span span = command_span(kernel);
 	int64_t edge_ns = span_length(span) / EDGE_PARTS;
 	uint64_t shape_key = ((uint64_t)kernel->groups << 32 | (uint64_t)kernel->local_size << 16 |
 			      kernel->name);
 	uint64_t variant_key = (shape_key + 1) * UINT64_C(0x9e3779b97f4a7c15) + variant;
 
-	if (!command_timed(kernel) || !span_length(span) ||
-	    (!samples->kinds.count && !(kernel->flags & COMMAND_RUNS_ALONE)))
+	if (!command_timed(kernel) || !span_length(span))
 		return;
 	samples->kinds.value_size = sizeof(struct kind);
 

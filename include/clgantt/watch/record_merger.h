@@ -21,7 +21,6 @@
 struct arrival {
 	struct shared_record record;
 	uint32_t process;
-	/* Whoever takes the arrival frees these. */
 	uint64_t *more_waits; /* after the first */
 	struct access *accesses;
 };
@@ -33,9 +32,13 @@ struct reorder_buffer {
 	size_t first_free; /* plus 1 */
 };
 
+/* Copies the arrival and its lists. */
 void reorder_buffer_add(struct reorder_buffer *buffer, const struct arrival *arrival);
-/* Takes the earliest, if it was enqueued by `until_ns` or the buffer holds too many. */
-bool reorder_buffer_take(struct reorder_buffer *buffer, int64_t until_ns, struct arrival *arrival);
+/*
+ * Takes the earliest, if it was enqueued by `until_ns` or the buffer holds too many; else returns
+ * NULL. It lasts until the next is added.
+ */
+const struct arrival *reorder_buffer_take(struct reorder_buffer *buffer, int64_t until_ns);
 void reorder_buffer_free(struct reorder_buffer *buffer);
 
 /* Estimates each launch's time alone, from launches that did run alone. Zeroed, it has none. */
@@ -57,7 +60,7 @@ void merger_close(struct record_merger *merger);
 uint8_t merger_device(struct record_merger *merger, const struct shared_device *facts);
 uint16_t merger_name(struct record_merger *merger, const char *name);
 
-/* Takes over the arrival, which has been checked. */
+/* Copies the arrival, which has been checked. */
 void merger_add(struct record_merger *merger, const struct arrival *arrival);
 /* Adds to the trace all that was called up to this time. */
 void merger_release(struct record_merger *merger, int64_t until_ns);
