@@ -18,22 +18,18 @@ static bool earlier(struct timed a, struct timed b)
 
 static void make_room(struct heap *heap)
 {
-	size_t skipped = heap->count ? (size_t)(heap->items - heap->block) : 0;
+	size_t skipped = heap->capacity ? (size_t)(heap->items - heap->block) : 0;
 
-	if (skipped + heap->count == heap->capacity) {
-		if (skipped)
-			memmove(heap->block, heap->items, heap->count * sizeof(struct timed));
-		heap->block = memory_room(heap->block, 2 * heap->count, &heap->capacity,
-					  sizeof(struct timed));
-		skipped = 0;
-	}
-	heap->items = heap->block + skipped;
+	if (skipped + heap->count < heap->capacity)
+		return;
+	if (skipped)
+		memmove(heap->block, heap->items, heap->count * sizeof(struct timed));
+	heap->items = heap->block = memory_room(heap->block, 2 * heap->count + SHIFTS_MOST,
+						&heap->capacity, sizeof(struct timed));
 }
 
-void heap_push(struct heap *heap, int64_t time_ns, int64_t value)
+void heap_insert(struct heap *heap, struct timed item)
 {
-	struct timed item = {time_ns, value};
-
 	make_room(heap);
 
 	struct timed *items = heap->items;
@@ -50,8 +46,11 @@ void heap_push(struct heap *heap, int64_t time_ns, int64_t value)
 	items[at] = item;
 }
 
-static void sift_down(struct timed *items, size_t count, struct timed item)
+void heap_sift_down(struct heap *heap)
 {
+	struct timed *items = heap->items;
+	size_t count = heap->count;
+	struct timed item = items[count];
 	size_t at = 0;
 
 	for (size_t child = 1; child < count; child = 2 * at + 1) {
@@ -62,18 +61,6 @@ static void sift_down(struct timed *items, size_t count, struct timed item)
 		at = child;
 	}
 	items[at] = item;
-}
-
-struct timed heap_pop(struct heap *heap)
-{
-	struct timed earliest = heap->items[0];
-
-	heap->count--;
-	if (heap->unsorted)
-		sift_down(heap->items, heap->count, heap->items[heap->count]);
-	else
-		heap->items++;
-	return earliest;
 }
 
 void heap_free(struct heap *heap)

@@ -10,7 +10,7 @@ static size_t place_of(const struct id_map *map, uint64_t key)
 {
 	size_t place = (size_t)(key * UINT64_C(0x9e3779b97f4a7c15) >> 32) & (map->capacity - 1);
 
-	while (map->keys[place] && map->keys[place] != key + 1)
+	while (map->keys[place] != key + 1 && map->keys[place])
 		place = (place + 1) & (map->capacity - 1);
 	return place;
 }
@@ -65,10 +65,11 @@ void id_map_prune(struct id_map *map, bool (*keep)(const void *value, const void
 		rebuild(map, keep, context);
 }
 
-void *id_map_add(struct id_map *map, uint64_t key)
+void *id_map_look_up(struct id_map *map, uint64_t key)
 {
 	id_map_prune(map, NULL, NULL);
-	return insert(map, key);
+	map->last_key = key;
+	return map->last_value = insert(map, key);
 }
 
 void id_map_clear(struct id_map *map)

@@ -65,6 +65,8 @@ bool access_overlaps(const struct access *a, const struct access *b)
 	uint64_t offset = MAX(a->start, b->start);
 	uint64_t end = a->object == b->object ? MIN(end_of(a), end_of(b)) : 0;
 
+	if (is_one_piece(a) && is_one_piece(b))
+		return offset < end;
 	for (int rows = 0; offset < end && rows < ROWS_COMPARED; rows++) {
 		struct row first = row_after(a, offset);
 		struct row second = row_after(b, offset);

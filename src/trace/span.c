@@ -19,7 +19,8 @@ int64_t span_set_add(struct span_set *set, struct span span)
 		fresh_ns -= span_length(span_clip(span, spans[at - 1]));
 		merged = span_join(merged, spans[at - 1]);
 	}
-	memmove(spans + at + 1, spans + after, (set->count - after) * sizeof(*spans));
+	if (after < set->count)
+		memmove(spans + at + 1, spans + after, (set->count - after) * sizeof(*spans));
 	spans[at] = merged;
 	set->count = set->count + 1 - (after - at);
 

@@ -16,10 +16,33 @@ struct heap {
 	bool unsorted;
 };
 
-void heap_push(struct heap *heap, int64_t time_ns, int64_t value);
+/* What heap_push and heap_pop do when the items are not simply in order. */
+void heap_insert(struct heap *heap, struct timed item);
+void heap_sift_down(struct heap *heap);
+
+static inline void heap_push(struct heap *heap, int64_t time_ns, int64_t value)
+{
+	size_t count = heap->count;
+
+	if (heap->capacity && heap->items + count < heap->block + heap->capacity &&
+	    !heap->unsorted && (!count || heap->items[count - 1].time_ns < time_ns))
+		heap->items[heap->count++] = (struct timed){time_ns, value};
+	else
+		heap_insert(heap, (struct timed){time_ns, value});
+}
 
 /* It must not be empty. */
-struct timed heap_pop(struct heap *heap);
+static inline struct timed heap_pop(struct heap *heap)
+{
+	struct timed earliest = heap->items[0];
+
+	heap->count--;
+	if (heap->unsorted)
+		heap_sift_down(heap);
+	else
+		heap->items++;
+	return earliest;
+}
 
 /* Takes the earliest item, if it is due at or before `until_ns`. */
 static inline bool heap_pop_due(struct heap *heap, int64_t until_ns, struct timed *item)

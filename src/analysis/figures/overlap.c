@@ -44,7 +44,7 @@ static void retire(struct overlap *overlap, int64_t until_ns)
 		struct timed ended = heap_pop(running);
 
 		overlap->groups -= ended.value & UINT32_MAX;
-		if (overlap->kernel_stats)
+		if (overlap->kernel_stats && overlap->shared_ns)
 			kernel_stats_credit(overlap->kernel_stats, (uint16_t)(ended.value >> 32),
 					    overlap->shared_ns);
 	}
@@ -61,7 +61,7 @@ int64_t overlap_add(struct overlap *overlap, struct span span, uint32_t groups, 
 	overlap_advance(overlap, span.start_ns);
 	if (span_length(span) > 0) {
 		heap_push(&overlap->running, span.end_ns, (int64_t)name << 32 | groups);
-		if (overlap->kernel_stats)
+		if (overlap->kernel_stats && overlap->shared_ns)
 			kernel_stats_credit(overlap->kernel_stats, name, -overlap->shared_ns);
 		overlap->groups += groups;
 		overlap->kernel_ns += (double)span_length(span);

@@ -92,16 +92,18 @@ static struct log_page *open_page(struct replay_log *log, int64_t now_ns)
 static void append(struct log_page *page, unsigned device, const struct command *command,
 		   struct edge_list edges, struct access_list accesses)
 {
-	for (size_t i = 0; i < edges.count; i++) {
-		page->edges = memory_room(page->edges, page->edge_count, &page->edge_capacity,
-					  sizeof(*page->edges));
-		page->edges[page->edge_count++] = edges.each[i];
-	}
-	for (size_t i = 0; i < accesses.count; i++) {
-		page->accesses = memory_room(page->accesses, page->access_count,
+	if (page->edge_count + edges.count > page->edge_capacity)
+		page->edges =
+			memory_room(page->edges, page->edge_count + edges.count + PAGE_RECORDS / 2,
+				    &page->edge_capacity, sizeof(*page->edges));
+	if (page->access_count + accesses.count > page->access_capacity)
+		page->accesses = memory_room(page->accesses,
+					     page->access_count + accesses.count + PAGE_RECORDS / 2,
 					     &page->access_capacity, sizeof(*page->accesses));
+	for (size_t i = 0; i < edges.count; i++)
+		page->edges[page->edge_count++] = edges.each[i];
+	for (size_t i = 0; i < accesses.count; i++)
 		page->accesses[page->access_count++] = accesses.each[i];
-	}
 	page->records[page->count++] =
 		(struct logged){*command, (uint32_t)page->edge_count, (uint32_t)page->access_count,
 				(uint8_t)device};
