@@ -66,29 +66,39 @@ struct recorder {
 	bool begun, has_header;
 };
 
+static bool is_bare(char c)
+{
+	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= ':') ||
+	       c == '_' || c == '.' || c == '-';
+}
+
 static char *put_text(char *at, const char *text)
 {
-	static const char bare[] =
-		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_:.-";
-	char clean[NAME_BYTES_MAX + 2] = "'";
+	size_t length = 0;
+
+	for (; is_bare(text[length]); length++)
+		at[length] = text[length];
+
 	bool guarded = cell_needs_guard(text);
 
-	if (!guarded && !text[strspn(text, bare)])
-		return stpcpy(at, text);
+	if (!guarded && !text[length])
+		return at + length;
+
+	char clean[NAME_BYTES_MAX + 2] = "'";
+
 	text_clean(clean + guarded, sizeof(clean) - 1, text);
 	return at + csv_write(at, 2 * sizeof(clean) + 2, clean, strlen(clean));
+}
+
+/* 0 stands for a count that is not known. */
+static char *put_count(char *at, uint32_t count)
+{
+	return count ? cell_put_number(at, count) : at;
 }
 
 static char *put_cell(char *at, enum column_id id, const struct item *item)
 {
 	const struct command *command = &item->command;
-	const uint32_t counts[COLUMN_COUNT] = {
-		[COLUMN_GROUPS] = command->groups,
-		[COLUMN_LOCAL_SIZE] = command_on_host(command) ? 0 : command->local_size,
-		[COLUMN_ID] = command->id,
-		[COLUMN_THREAD] = command->thread,
-		[COLUMN_SITE] = command->site,
-		[COLUMN_ENQUEUE] = command->enqueue_ns};
 	bool transfer = command->kind == COMMAND_TRANSFER;
 	int64_t time_ns = NO_TIME;
 
@@ -98,6 +108,18 @@ static char *put_cell(char *at, enum column_id id, const struct item *item)
 			return command->host_queue ? cell_put_number(at, command->host_queue - 1)
 						   : at;
 		return cell_put_number(at, command->queue);
+	case COLUMN_GROUPS:
+		return put_count(at, command->groups);
+	case COLUMN_LOCAL_SIZE:
+		return command_on_host(command) ? at : put_count(at, command->local_size);
+	case COLUMN_ID:
+		return put_count(at, command->id);
+	case COLUMN_THREAD:
+		return put_count(at, command->thread);
+	case COLUMN_SITE:
+		return put_count(at, command->site);
+	case COLUMN_ENQUEUE:
+		return put_count(at, command->enqueue_ns);
 	case COLUMN_BYTES:
 		return transfer && command->bytes != NO_TIME ? cell_put_number(at, command->bytes)
 							     : at;
@@ -118,7 +140,7 @@ static char *put_cell(char *at, enum column_id id, const struct item *item)
 		return cell_put_flags(at, command->flags);
 	default:
 		if (!column_specs[id].type)
-			return counts[id] ? cell_put_number(at, counts[id]) : at;
+			return at;
 		memcpy(&time_ns, (const char *)command + column_specs[id].offset, sizeof(time_ns));
 		return time_ns == NO_TIME || (transfer && id == COLUMN_UNIT_BUSY)
 			       ? at
@@ -156,9 +178,10 @@ static void write_item(struct recorder *recorder, const struct item *item)
 	recorder->has_header = true;
 	for (enum column_id id = 0; id < COLUMN_COUNT; id++) {
 		at = id == COLUMN_WAITS_FOR ? put_wait_list(at, item) : put_cell(at, id, item);
-		*at++ = id + 1 < COLUMN_COUNT ? ',' : '\n';
+		*at++ = ',';
 	}
-	fwrite(row, 1, (size_t)(at - row), file);
+	at[-1] = '\n';
+	fwrite_unlocked(row, 1, (size_t)(at - row), file);
 }
 
 static void *write_all(void *context)
@@ -171,7 +194,7 @@ static void *write_all(void *context)
 		for (; (item = ring_peek(&recorder->ring)); ring_pop(&recorder->ring)) {
 			if (!recorder->failure)
 				write_item(recorder, item);
-			if (!recorder->failure && ferror(recorder->file.stream))
+			if (!recorder->failure && ferror_unlocked(recorder->file.stream))
 				recorder->failure = errno;
 			free(item->lines);
 			free(item->many_waits);

@@ -162,7 +162,7 @@ char *cell_put_flags(char *at, unsigned flags)
 {
 	const char *first = at;
 
-	for (int bit = 0; flag_names[bit]; bit++)
+	for (int bit = 0; flags >> bit && flag_names[bit]; bit++)
 		if (flags & 1U << bit && *flag_names[bit])
 			at = stpcpy(stpcpy(at, at > first ? " " : ""), flag_names[bit]);
 	return at;
@@ -353,19 +353,27 @@ const char *cell_unguard(const char *cell)
 	return cell + (*cell == '\'' && cell_needs_guard(cell + 1));
 }
 
+#define PAIRS(tens)                                                                                \
+	tens "0" tens "1" tens "2" tens "3" tens "4" tens "5" tens "6" tens "7" tens "8" tens "9"
+
 /* Several times as quick as printf, which would not keep up with a storm of kernels. */
 char *cell_put_number(char *at, int64_t value)
 {
+	static const char pairs[] = PAIRS("0") PAIRS("1") PAIRS("2") PAIRS("3") PAIRS("4")
+		PAIRS("5") PAIRS("6") PAIRS("7") PAIRS("8") PAIRS("9");
 	uint64_t rest = value < 0 ? 0 - (uint64_t)value : (uint64_t)value;
-	char digits[24];
-	int count = 0;
+	char digits[20];
+	char *end = digits + sizeof(digits);
+	char *first = end;
 
 	if (value < 0)
 		*at++ = '-';
-	do {
-		digits[count++] = (char)('0' + rest % 10);
-	} while (rest /= 10);
-	while (count)
-		*at++ = digits[--count];
+	for (; rest >= 100; rest /= 100)
+		memcpy(first -= 2, pairs + rest % 100 * 2, 2);
+	if (rest >= 10)
+		*at++ = pairs[rest * 2];
+	*at++ = pairs[rest * 2 + 1];
+	for (; first < end; first += 2, at += 2)
+		memcpy(at, first, 2);
 	return at;
 }
