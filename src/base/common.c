@@ -27,7 +27,7 @@ void *memory_resize(void *memory, size_t count, size_t size)
 
 void *memory_copy(const void *memory, size_t count, size_t size)
 {
-	void *copy = memory_zeroed(count, size);
+	void *copy = memory_resize(NULL, count, size);
 
 	return count ? memcpy(copy, memory, count * size) : copy;
 }

@@ -28,10 +28,13 @@ void *id_map_find(const struct id_map *map, uint64_t key)
 static void *insert(struct id_map *map, uint64_t key)
 {
 	size_t place = place_of(map, key);
+	void *value = map->values + place * map->value_size;
 
-	map->count += !map->keys[place];
+	if (map->keys[place])
+		return value;
+	map->count++;
 	map->keys[place] = key + 1;
-	return map->values + place * map->value_size;
+	return memset(value, 0, map->value_size);
 }
 
 /* Moves the values to a table that they fill by at most a quarter. */
@@ -50,7 +53,7 @@ static void rebuild(struct id_map *map, bool (*keep)(const void *value, const vo
 	while (map->capacity < 4 * kept)
 		map->capacity *= 2;
 	map->keys = memory_zeroed(map->capacity, sizeof(*map->keys));
-	map->values = memory_zeroed(map->capacity, map->value_size);
+	map->values = memory_resize(NULL, map->capacity, map->value_size);
 	for (size_t place = 0; place < old.capacity; place++)
 		if (old.keys[place])
 			memcpy(insert(map, old.keys[place] - 1),

@@ -60,13 +60,11 @@ static struct row row_after(const struct access *access, uint64_t offset)
 /* If this many rows of two rectangles do not touch, the remaining rows are assumed not to. */
 enum { ROWS_COMPARED = 1 << 14 };
 
-bool access_overlaps(const struct access *a, const struct access *b)
+static __attribute__((noinline)) bool rows_overlap(const struct access *a, const struct access *b)
 {
 	uint64_t offset = MAX(a->start, b->start);
-	uint64_t end = a->object == b->object ? MIN(end_of(a), end_of(b)) : 0;
+	uint64_t end = MIN(end_of(a), end_of(b));
 
-	if (is_one_piece(a) && is_one_piece(b))
-		return offset < end;
 	for (int rows = 0; offset < end && rows < ROWS_COMPARED; rows++) {
 		struct row first = row_after(a, offset);
 		struct row second = row_after(b, offset);
@@ -76,6 +74,15 @@ bool access_overlaps(const struct access *a, const struct access *b)
 			return true;
 	}
 	return false;
+}
+
+bool access_overlaps(const struct access *a, const struct access *b)
+{
+	if (a->object != b->object)
+		return false;
+	if (is_one_piece(a) && is_one_piece(b))
+		return a->start < b->start + b->width && b->start < a->start + a->width;
+	return rows_overlap(a, b);
 }
 
 bool access_covers(const struct access *outer, const struct access *inner)

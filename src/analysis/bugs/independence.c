@@ -150,8 +150,10 @@ static void compare_neighbours(struct independence *independence, const struct n
 	if (!before)
 		return;
 	figures->neighbour_count++;
-	figures->dependent_neighbours +=
-		accesses_conflict(node_accesses(before), node_accesses(kernel));
+	if (accesses_conflict(node_accesses(before), node_accesses(kernel))) {
+		figures->dependent_neighbours++;
+		return;
+	}
 	for (uint64_t number = before->number + 1; number <= kernel->number; number++) {
 		const struct node *after = happens_before_node(independence->graph, number);
 

@@ -19,6 +19,7 @@ struct races {
 	/* For each name and site that has been asked about: 1 for no, 2 for yes. */
 	struct id_map suppressed;
 	struct record_set readers[BUCKETS], writers[BUCKETS];
+	struct record_set unordered; /* with the newest command; most often it stays empty */
 	/*
 	 * A user event may be set after the host has waited for the other command. Such a pair is
 	 * judged once that moment has passed; the value is made by held_pair.
@@ -224,11 +225,14 @@ void races_settle(struct races *races, int64_t until_ns)
 }
 
 /* The open commands that it does not come after, and that may use the same memory. */
-static void find_unordered(struct races *races, struct node *node, struct record_set *unordered)
+static void find_unordered(struct races *races, struct node *node)
 {
+	struct record_set *unordered = &races->unordered;
 	struct record_set *open = &races->graph->open;
 	uint64_t now = races->graph->now;
 
+	if (unordered->used)
+		*unordered = (struct record_set){0};
 	for (const struct access *access = node->accesses;
 	     access < node->accesses + node->access_count; access++) {
 		struct record_set *readers = &races->readers[access->object % BUCKETS];
@@ -251,17 +255,17 @@ static bool is_gated(const struct node *node, const struct node *newest)
 void races_check(struct races *races, struct node *node)
 {
 	struct happens_before *graph = races->graph;
-	struct record_set unordered = {graph->now / 64};
+	struct record_set *unordered = &races->unordered;
 
-	find_unordered(races, node, &unordered);
-	if (!unordered.used)
+	find_unordered(races, node);
+	if (!unordered->used)
 		return;
 
 	struct record_set covered = {0}; /* by a possible race; a certain one covers them for all */
-	bool tiled = !is_kernel(node) && is_tiled(races, &unordered, node);
+	bool tiled = !is_kernel(node) && is_tiled(races, unordered, node);
 	unsigned found = 0;
 
-	FOR_EACH_RECORD (number, &unordered, graph->now) {
+	FOR_EACH_RECORD (number, unordered, graph->now) {
 		struct node *earlier = &graph->nodes[number % WINDOW_RECORDS];
 		struct conflict conflict = conflict_of(earlier, node, tiled);
 		bool certain = conflict.strength == RACE_CERTAIN;
@@ -288,7 +292,7 @@ void races_check(struct races *races, struct node *node)
 		struct record_set ancestors = happens_before_ancestors(graph, earlier);
 
 		if (certain)
-			record_set_subtract(&unordered, &ancestors, graph->now);
+			record_set_subtract(unordered, &ancestors, graph->now);
 		else
 			record_set_unite(&covered, &ancestors, graph->now);
 	}

@@ -11,7 +11,7 @@ static void put_word(struct record_set *set, uint64_t i, uint64_t bits)
 	set->used = (set->used & ~(UINT64_C(1) << i)) | (uint64_t)(bits != 0) << i;
 }
 
-static __attribute__((noinline)) unsigned drop_stale_words(struct record_set *set, uint64_t now)
+unsigned record_set_drop_stale(struct record_set *set, uint64_t now)
 {
 	unsigned dropped = 0;
 
@@ -24,18 +24,6 @@ static __attribute__((noinline)) unsigned drop_stale_words(struct record_set *se
 	}
 	set->newest_word = now / 64;
 	return dropped;
-}
-
-unsigned record_set_renew(struct record_set *set, uint64_t now)
-{
-	return set->newest_word == now / 64 ? 0 : drop_stale_words(set, now);
-}
-
-void record_set_add(struct record_set *set, uint64_t now)
-{
-	record_set_renew(set, now);
-	set->words[now / 64 % WINDOW_WORDS] |= UINT64_C(1) << now % 64;
-	set->used |= UINT64_C(1) << now / 64 % WINDOW_WORDS;
 }
 
 static void keep_in_word(struct record_set *set, uint64_t number, uint64_t bits, uint64_t now)

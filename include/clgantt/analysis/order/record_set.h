@@ -22,10 +22,23 @@ static inline uint64_t window_start(uint64_t now)
 	return (now / 64 + 1) * 64 - WINDOW_RECORDS;
 }
 
+/* What record_set_renew does once `now` has moved on to another word. */
+unsigned record_set_drop_stale(struct record_set *set, uint64_t now);
+
 /* Returns how many members it dropped. */
-unsigned record_set_renew(struct record_set *set, uint64_t now);
+static inline unsigned record_set_renew(struct record_set *set, uint64_t now)
+{
+	return set->newest_word == now / 64 ? 0 : record_set_drop_stale(set, now);
+}
+
 /* Adds the newest record. */
-void record_set_add(struct record_set *set, uint64_t now);
+static inline void record_set_add(struct record_set *set, uint64_t now)
+{
+	record_set_renew(set, now);
+	set->words[now / 64 % WINDOW_WORDS] |= UINT64_C(1) << now % 64;
+	set->used |= UINT64_C(1) << now / 64 % WINDOW_WORDS;
+}
+
 void record_set_remove(struct record_set *set, uint64_t number, uint64_t now);
 /* Removes the members after `number` that are in its word. */
 void record_set_cut_word(struct record_set *set, uint64_t number, uint64_t now);
@@ -40,6 +53,7 @@ uint64_t record_set_before(struct record_set *set, uint64_t end, uint64_t now);
 
 /* From the latest member to the earliest. Members may be removed on the way. */
 #define FOR_EACH_RECORD(number, set, now)                                                          \
-	for (uint64_t number = (now) + 1; ((number) = record_set_before(set, number, now));)
+	for (uint64_t number = (now) + 1;                                                          \
+	     (set)->used && ((number) = record_set_before(set, number, now));)
 
 #endif
