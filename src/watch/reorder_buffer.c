@@ -1,69 +1,88 @@
-/* A heap of arrivals by the time of their call. */
+/*
+ * A heap of arrivals by the time of their call. They lie in pages in the order in which they came,
+ * which is nearly that in which they leave, so memory is both written and read from front to back.
+ */
 #include "clgantt/watch/record_merger.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { HELD_MAX = 1 << 18 };
-/* A place keeps this much room for lists, so that most arrivals need no allocation. */
-enum { KEPT_BYTES = 1024 };
+enum { HELD_MAX = 1 << 18, PAGE_BYTES = 1 << 16 };
 
-struct held_arrival {
-	struct arrival arrival; /* its accesses and then its waits lie in one block */
-	uint32_t block_size;
-	uint32_t next_free; /* plus 1 */
+struct arrival_page {
+	size_t references; /* one from each arrival, and one while it is being filled */
+	size_t used;
+	char bytes[PAGE_BYTES];
 };
 
-static void hold(struct held_arrival *held, const struct arrival *arrival)
-{
-	size_t access_bytes = arrival->record.access_count * sizeof(struct access);
-	size_t wait_bytes = shared_wait_bytes(&arrival->record);
-	struct access *block = held->arrival.accesses;
+struct held_arrival {
+	struct arrival arrival;
+	struct arrival_page *page;
+	struct access accesses[]; /* and after those, its waits */
+};
 
-	if (access_bytes + wait_bytes > held->block_size || held->block_size > KEPT_BYTES) {
-		held->block_size = (uint32_t)(access_bytes + wait_bytes);
-		block = memory_resize(block, held->block_size, 1);
+_Static_assert(sizeof(struct held_arrival) + ACCESSES_MAX * sizeof(struct access) +
+			       SHARED_WAITS_MAX * sizeof(uint64_t) <=
+		       PAGE_BYTES,
+	       "any arrival fits in a page");
+
+static void release(struct arrival_page *page)
+{
+	if (page && !--page->references)
+		free(page);
+}
+
+static struct held_arrival *make_room(struct reorder_buffer *buffer, size_t size)
+{
+	if (!buffer->page || buffer->page->used + size > PAGE_BYTES) {
+		release(buffer->page);
+		buffer->page = memory_resize(NULL, 1, sizeof(*buffer->page));
+		buffer->page->references = 1;
+		buffer->page->used = 0;
 	}
-	held->arrival = *arrival;
-	held->arrival.accesses = block;
-	for (unsigned i = 0; i < arrival->record.access_count; i++)
-		block[i] = arrival->accesses[i];
-	if (wait_bytes)
-		held->arrival.more_waits = memcpy(block + arrival->record.access_count,
-						  arrival->more_waits, wait_bytes);
+
+	struct held_arrival *held = (void *)(buffer->page->bytes + buffer->page->used);
+
+	held->page = buffer->page;
+	held->page->references++;
+	held->page->used += size;
+	return held;
 }
 
 void reorder_buffer_add(struct reorder_buffer *buffer, const struct arrival *arrival)
 {
-	size_t index = buffer->first_free ? buffer->first_free - 1 : buffer->count;
+	size_t accesses = arrival->record.access_count;
+	size_t wait_bytes = shared_wait_bytes(&arrival->record);
+	struct held_arrival *held =
+		make_room(buffer, sizeof(*held) + accesses * sizeof(struct access) + wait_bytes);
 
-	if (buffer->first_free) {
-		buffer->first_free = buffer->held[index].next_free;
-	} else {
-		buffer->held = memory_room(buffer->held, buffer->count++, &buffer->capacity,
-					   sizeof(struct held_arrival));
-		buffer->held[index] = (struct held_arrival){0};
-	}
-	hold(&buffer->held[index], arrival);
-	heap_push(&buffer->order, arrival->record.called_ns, (int64_t)index);
+	held->arrival = *arrival;
+	held->arrival.accesses = held->accesses;
+	for (size_t i = 0; i < accesses; i++)
+		held->accesses[i] = arrival->accesses[i];
+	if (wait_bytes)
+		held->arrival.more_waits =
+			memcpy(held->accesses + accesses, arrival->more_waits, wait_bytes);
+	heap_push(&buffer->order, arrival->record.called_ns, (intptr_t)held);
 }
 
 const struct arrival *reorder_buffer_take(struct reorder_buffer *buffer, int64_t until_ns)
 {
 	struct timed due;
 
+	release(buffer->taken ? buffer->taken->page : NULL);
+	buffer->taken = NULL;
 	if (!heap_pop_due(&buffer->order, buffer->order.count > HELD_MAX ? INT64_MAX : until_ns,
 			  &due))
 		return NULL;
-	buffer->held[due.value].next_free = (uint32_t)buffer->first_free;
-	buffer->first_free = (size_t)due.value + 1;
-	return &buffer->held[due.value].arrival;
+	buffer->taken = (struct held_arrival *)(intptr_t)due.value;
+	return &buffer->taken->arrival;
 }
 
 void reorder_buffer_free(struct reorder_buffer *buffer)
 {
-	for (size_t i = 0; i < buffer->count; i++)
-		free(buffer->held[i].arrival.accesses);
+	while (reorder_buffer_take(buffer, INT64_MAX))
+		continue;
+	release(buffer->page);
 	heap_free(&buffer->order);
-	free(buffer->held);
 }

@@ -26,17 +26,16 @@ struct arrival {
 };
 
 struct reorder_buffer {
-	struct heap order; /* the value indexes `held` */
-	struct held_arrival *held;
-	size_t count, capacity;
-	size_t first_free; /* plus 1 */
+	struct heap order;          /* the value is the address of a held arrival */
+	struct arrival_page *page;  /* that is being filled */
+	struct held_arrival *taken; /* last; its page may not go before the next call */
 };
 
 /* Copies the arrival and its lists. */
 void reorder_buffer_add(struct reorder_buffer *buffer, const struct arrival *arrival);
 /*
  * Takes the earliest, if it was enqueued by `until_ns` or the buffer holds too many; else returns
- * NULL. It lasts until the next is added.
+ * NULL. It lasts until the next is taken.
  */
 const struct arrival *reorder_buffer_take(struct reorder_buffer *buffer, int64_t until_ns);
 void reorder_buffer_free(struct reorder_buffer *buffer);
