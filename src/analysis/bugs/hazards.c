@@ -34,7 +34,7 @@ void hazards_free(struct hazards *hazards)
 }
 
 /* A single status query that finds a command complete has not waited for it. */
-static bool has_waited(const struct command *call)
+static bool has_waited(const struct node *call)
 {
 	return call->kind == COMMAND_WAIT || call->end_ns > call->start_ns;
 }
@@ -50,16 +50,11 @@ static void check_flushes(struct hazards *hazards, struct node *wait)
 	FOR_EACH_RECORD (number, &awaited, graph->now) {
 		const struct node *node = happens_before_node(graph, number);
 
-		if (!node || node->queue->flushed > number ||
-		    node->command.thread != wait->command.thread)
+		if (!node || node->queue->flushed > number || node->thread != wait->thread)
 			continue;
-		if (has_waited(&wait->command) && !hazards->missing_flush.count++)
-			hazards->missing_flush = (struct missing_flush){1,
-									wait->name,
-									node->name,
-									wait->command.site,
-									node->command.site,
-									node->command.queue};
+		if (has_waited(wait) && !hazards->missing_flush.count++)
+			hazards->missing_flush = (struct missing_flush){
+				1, wait->name, node->name, wait->site, node->site, node->lane};
 		return;
 	}
 }
@@ -67,7 +62,7 @@ static void check_flushes(struct hazards *hazards, struct node *wait)
 static void end_waits_before(struct hazards *hazards, const struct command *next)
 {
 	for (struct node *wait = NULL; (wait = happens_before_returned(hazards->graph, next));) {
-		if (!(wait->command.flags & COMMAND_IN_CALLBACK))
+		if (!(wait->flags & COMMAND_IN_CALLBACK))
 			check_flushes(hazards, wait);
 		independence_add_wait(hazards->independence, wait);
 		happens_before_learn(hazards->graph, wait);

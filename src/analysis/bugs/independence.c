@@ -60,7 +60,7 @@ static struct call_uses *uses_of(struct independence *independence, const struct
 
 static bool may_share(const struct node *a, const struct node *b)
 {
-	return (a->command.flags | b->command.flags) & COMMAND_ACCESSES_UNKNOWN ||
+	return (a->flags | b->flags) & COMMAND_ACCESSES_UNKNOWN ||
 	       accesses_conflict(node_accesses(a), node_accesses(b));
 }
 
@@ -71,13 +71,12 @@ static bool concerns_host(const struct node *node)
 		if (node->accesses[i].memory != MEMORY_BUFFER &&
 		    node->accesses[i].memory != MEMORY_IMAGE)
 			return true;
-	return node->command.direction == DIRECTION_MAP ||
-	       node->command.flags & COMMAND_ACCESSES_UNKNOWN;
+	return node->direction == DIRECTION_MAP || node->flags & COMMAND_ACCESSES_UNKNOWN;
 }
 
 static void await(struct independence *independence, struct link *link, const struct node *node)
 {
-	if (!command_is_work(&node->command))
+	if (!node->is_work)
 		return;
 	if (link->count == AWAITED_MAX || (link->kind == LINK_HOST_WAIT && concerns_host(node)))
 		uses_of(independence, link)->needed = true;
@@ -109,8 +108,8 @@ static void follow(struct independence *independence, struct link *link, const s
 			happens_before_node(independence->graph, link->awaited[i]);
 
 		uses->needed = before && may_share(before, node);
-		if (!before || link->counted || before->command.kind != COMMAND_KERNEL ||
-		    node->command.kind != COMMAND_KERNEL)
+		if (!before || link->counted || before->kind != COMMAND_KERNEL ||
+		    node->kind != COMMAND_KERNEL)
 			continue;
 		link->counted = true;
 		if (!uses->pair.count++) {
@@ -124,16 +123,16 @@ static void follow(struct independence *independence, struct link *link, const s
 static void follow_wait_list(struct independence *independence, const struct node *kernel,
 			     struct edge_list edges)
 {
-	struct link link = {LINK_WAIT_LIST, kernel->command.site};
+	struct link link = {LINK_WAIT_LIST, kernel->site};
 
 	FOR_EACH_EDGE (edge, edges) {
 		struct node *awaited = happens_before_awaited(independence->graph, edge->from);
 
 		if (edge->reason != EDGE_LIST || !awaited || !awaited->queue)
 			continue;
-		if (awaited->command.kind == COMMAND_KERNEL)
+		if (awaited->kind == COMMAND_KERNEL)
 			await(independence, &link, awaited);
-		else if (!command_is_work(&awaited->command))
+		else if (!awaited->is_work)
 			await_ancestors(independence, &link, awaited, 0);
 	}
 	follow(independence, &link, kernel);
@@ -161,24 +160,22 @@ static void compare_neighbours(struct independence *independence, const struct n
 			return;
 	}
 	if (!figures->neighbours.count++)
-		figures->neighbours = (struct independent_pair){
-			1, {before->name, kernel->name}, kernel->command.site};
+		figures->neighbours =
+			(struct independent_pair){1, {before->name, kernel->name}, kernel->site};
 }
 
 void independence_add(struct independence *independence, struct node *node, struct edge_list edges)
 {
-	const struct command *command = &node->command;
-	bool has_list = command->flags & COMMAND_HAS_WAIT_LIST;
+	bool has_list = node->flags & COMMAND_HAS_WAIT_LIST;
 
-	if (command->kind == COMMAND_BARRIER &&
-	    (has_list || edges_begin_with(edges, EDGE_NO_LIST))) {
+	if (node->kind == COMMAND_BARRIER && (has_list || edges_begin_with(edges, EDGE_NO_LIST))) {
 		struct link *barrier = id_map_add(&independence->barriers, (uintptr_t)node->queue);
 		uint64_t since = barrier->followed ? barrier->number : 0;
 
-		*barrier = (struct link){LINK_BARRIER, command->site, node->number};
+		*barrier = (struct link){LINK_BARRIER, node->site, node->number};
 		await_ancestors(independence, barrier, node, has_list ? 0 : since);
 	}
-	if (!command_is_work(command))
+	if (!node->is_work)
 		return;
 
 	struct link *barrier = id_map_find(&independence->barriers, (uintptr_t)node->queue);
@@ -186,7 +183,7 @@ void independence_add(struct independence *independence, struct node *node, stru
 	if (barrier)
 		follow(independence, barrier, node);
 	follow(independence, &independence->host_wait, node);
-	if (command->kind == COMMAND_KERNEL) {
+	if (node->kind == COMMAND_KERNEL) {
 		if (has_list)
 			follow_wait_list(independence, node, edges);
 		compare_neighbours(independence, node);
@@ -198,10 +195,10 @@ void independence_add_wait(struct independence *independence, struct node *wait)
 {
 	struct link *link = &independence->host_wait;
 
-	if (wait->command.kind != COMMAND_WAIT)
+	if (wait->kind != COMMAND_WAIT)
 		return;
 	if (link->followed || !link->count)
-		*link = (struct link){LINK_HOST_WAIT, wait->command.site};
+		*link = (struct link){LINK_HOST_WAIT, wait->site};
 	await_ancestors(independence, link, wait, 0);
 }
 

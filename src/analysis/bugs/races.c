@@ -56,7 +56,7 @@ void races_free(struct races *races)
 
 static bool is_kernel(const struct node *node)
 {
-	return node->command.kind == COMMAND_KERNEL;
+	return node->kind == COMMAND_KERNEL;
 }
 
 static bool have_own_parts(const struct access *a, const struct access *b)
@@ -148,9 +148,8 @@ static bool is_suppressed(struct races *races, const struct node *node)
 	if (!races->suppressions)
 		return false;
 
-	uint8_t *answer =
-		id_map_add(&races->suppressed, id_map_hash(node->command.site, node->name));
-	const struct call_site *site = call_sites_find(races->sites, node->command.site);
+	uint8_t *answer = id_map_add(&races->suppressed, id_map_hash(node->site, node->name));
+	const struct call_site *site = call_sites_find(races->sites, node->site);
 
 	if (!*answer)
 		*answer = 1 + suppressions_match(races->suppressions,
@@ -162,8 +161,7 @@ static bool is_suppressed(struct races *races, const struct node *node)
 
 static struct race_side side_of(const struct node *node, const struct access *access)
 {
-	return (struct race_side){node->name, node->command.site, node->command.queue,
-				  node->command.kind, access->mode};
+	return (struct race_side){node->name, node->site, node->lane, node->kind, access->mode};
 }
 
 static bool is_same_side(const struct race_side *a, const struct race_side *b)
@@ -248,8 +246,7 @@ static void find_unordered(struct races *races, struct node *node)
 /* Whether a user event may still hold `node` back as `newest` is enqueued. */
 static bool is_gated(const struct node *node, const struct node *newest)
 {
-	return node->gate_ns != NO_TIME &&
-	       node->gate_ns + ORDER_SLACK_NS >= happens_before_time(&newest->command);
+	return node->gate_ns != NO_TIME && node->gate_ns + ORDER_SLACK_NS >= newest->called_ns;
 }
 
 void races_check(struct races *races, struct node *node)

@@ -51,10 +51,9 @@ struct node *happens_before_returned(struct happens_before *graph, const struct 
 	FOR_EACH_RECORD (number, &graph->open_waits, graph->now) {
 		struct node *wait = &graph->nodes[number % WINDOW_RECORDS];
 
-		if (!next || next->thread == wait->command.thread ||
-		    happens_before_time(next) == NO_TIME ||
-		    wait->command.end_ns <= happens_before_time(next) +
-						    (command_is_work(next) ? ORDER_SLACK_NS : 0))
+		if (!next || next->thread == wait->thread || happens_before_time(next) == NO_TIME ||
+		    wait->end_ns <= happens_before_time(next) +
+					    (command_is_work(next) ? ORDER_SLACK_NS : 0))
 			earliest = wait;
 	}
 	return earliest;
@@ -116,13 +115,22 @@ static struct node *new_node(struct happens_before *graph, const struct device_t
 	if (accesses.count > node->access_capacity) {
 		node->accesses =
 			memory_resize(node->accesses, accesses.count, sizeof(*node->accesses));
-		node->access_capacity = accesses.count;
+		node->access_capacity = (uint32_t)accesses.count;
 	}
 	if (accesses.count)
 		memcpy(node->accesses, accesses.each, accesses.count * sizeof(*node->accesses));
-	node->access_count = accesses.count;
+	node->access_count = (uint32_t)accesses.count;
 	node->number = graph->now;
-	node->command = *command;
+	node->called_ns = happens_before_time(command);
+	node->start_ns = command->start_ns;
+	node->end_ns = command->end_ns;
+	node->flags = command->flags;
+	node->site = command->site;
+	node->lane = command->queue;
+	node->thread = command->thread;
+	node->kind = command->kind;
+	node->direction = command->direction;
+	node->is_work = command_is_work(command);
 	node->name = history_name_of(&device->history, command->name);
 	node->queue = command_on_host(command)
 			      ? NULL
@@ -139,7 +147,7 @@ static void begin_wait(struct happens_before *graph, struct node *wait)
 	FOR_EACH_RECORD (number, &learnt, graph->now) {
 		struct node *node = &graph->nodes[number % WINDOW_RECORDS];
 
-		node->known_ns = MIN(node->known_ns, wait->command.end_ns);
+		node->known_ns = MIN(node->known_ns, wait->end_ns);
 	}
 	record_set_add(&graph->open_waits, graph->now);
 }

@@ -354,7 +354,9 @@ void order_add(struct order *order, const struct device_trace *device,
 				  device,
 				  device->history.end - 1,
 				  NO_TIME,
-				  NO_TIME};
+				  NO_TIME,
+				  0,
+				  false};
 	struct constraint constraint = follow_edges(order, &ordered);
 
 	if (command_placed(command) && command_is_work(command)) {

@@ -29,13 +29,20 @@ struct node {
 	 * happens_before_ancestors.
 	 */
 	struct record_set *ancestors;
-	int64_t gate_ns; /* when the last user event among them was set, or NO_TIME */
-	struct command command;
+	int64_t gate_ns;   /* when the last user event among them was set, or NO_TIME */
+	int64_t called_ns; /* as by happens_before_time */
+	/* As in its record. Copying all of that would push the window out of the processor's cache.
+	 */
+	int64_t start_ns, end_ns;
+	uint32_t flags;
+	uint16_t site, lane, thread;
+	uint8_t kind, direction;
+	bool is_work;
 	const char *name;
 	struct queue_node *queue; /* NULL on the host */
 	int64_t known_ns;         /* when the host learnt that it is complete, or INT64_MAX */
 	struct access *accesses;
-	size_t access_count, access_capacity;
+	uint32_t access_count, access_capacity;
 };
 
 struct happens_before {
