@@ -75,6 +75,7 @@ const struct arrival *reorder_buffer_take(struct reorder_buffer *buffer, int64_t
 	if (!heap_pop_due(&buffer->order, buffer->order.count > HELD_MAX ? INT64_MAX : until_ns,
 			  &due))
 		return NULL;
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): a heap's values are numbers. */
 	buffer->taken = (struct held_arrival *)(intptr_t)due.value;
 	return &buffer->taken->arrival;
 }

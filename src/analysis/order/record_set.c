@@ -2,8 +2,8 @@
 #include "clgantt/analysis/order/record_set.h"
 
 #define FOR_EACH_WORD(i, used)                                                                     \
-	for (uint64_t left = (used), i = 0; left && ((i) = (uint64_t)__builtin_ctzll(left), true); \
-	     left &= left - 1)
+	for (uint64_t left = (used), (i) = 0;                                                      \
+	     left && ((i) = (uint64_t)__builtin_ctzll(left), true); left &= left - 1)
 
 static void put_word(struct record_set *set, uint64_t i, uint64_t bits)
 {
