@@ -2,6 +2,7 @@
 #include "clgantt/chart/canvas.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static const struct {
 	const wchar_t *letters;
@@ -26,13 +27,17 @@ static wchar_t in_ascii(wchar_t letter)
 
 struct area canvas_reset(struct canvas *canvas, int width, int height)
 {
-	size_t count = (size_t)width * (size_t)height;
+	size_t row = (size_t)width;
 
-	canvas->glyphs = memory_resize(canvas->glyphs, count + 1, sizeof(struct glyph));
+	if (!canvas->glyphs || width != canvas->width || height != canvas->height)
+		canvas->glyphs = memory_resize(canvas->glyphs, row * (size_t)height + 1,
+					       sizeof(struct glyph));
 	canvas->width = width;
 	canvas->height = height;
-	for (size_t i = 0; i < count; i++)
-		canvas->glyphs[i] = (struct glyph){L' ', ROLE_TEXT};
+	for (size_t x = 0; height && x < row; x++)
+		canvas->glyphs[x] = (struct glyph){L' ', ROLE_TEXT};
+	for (size_t y = 1; y < (size_t)height; y++)
+		memcpy(canvas->glyphs + y * row, canvas->glyphs, row * sizeof(struct glyph));
 	return (struct area){canvas, {0, 0, width, height}};
 }
 

@@ -27,10 +27,11 @@ static uint16_t sub_lanes_place(struct sub_lanes *lanes, const struct command *c
 void sub_lanes_clear(struct sub_lanes *lanes)
 {
 	for (unsigned queue = 0; queue < LANES_MAX; queue++)
-		for (unsigned track = 0; track < TRACKS; track++) {
-			free(lanes->lanes[queue][track].rows);
-			lanes->lanes[queue][track] = (struct lane){0};
-		}
+		for (unsigned track = 0; track < TRACKS; track++)
+			if (lanes->lanes[queue][track].rows) {
+				free(lanes->lanes[queue][track].rows);
+				lanes->lanes[queue][track] = (struct lane){0};
+			}
 }
 
 #define FOR_EACH_LISTENER(listener, device)                                                        \

@@ -14,11 +14,11 @@ struct device_activity {
 	struct cover directions[DIRECTION_COUNT], kernels_and_transfers, all;
 	struct histogram gaps, idles, idles_at_queue_change;
 	struct idle_figures idle;
-	struct {
+	struct queue_activity {
 		struct cover cover, transfers;
 		struct histogram gaps, transfer_gaps;
 		bool follows_untimed[TRACKS];
-	} queues[LANES_MAX];
+	} * queues[LANES_MAX]; /* NULL until one is used */
 	struct solo solo;
 	struct kernel_stats kernel_stats;
 	struct blockers blockers;
@@ -45,6 +45,13 @@ struct device_activity *device_activity_new(const struct device_facts *device)
 	activity->kernels.compute_units = device->compute_units;
 	activity->kernels.kernel_stats = &activity->kernel_stats;
 	return activity;
+}
+
+static struct queue_activity *queue_of(struct device_activity *activity, unsigned lane)
+{
+	if (!activity->queues[lane])
+		activity->queues[lane] = memory_zeroed(1, sizeof(struct queue_activity));
+	return activity->queues[lane];
 }
 
 static void release_held(struct device_activity *activity, int64_t next_start_ns)
@@ -86,12 +93,12 @@ static void add_kernel(struct device_activity *activity, const struct command *c
 		       struct span span)
 {
 	const struct cover *cover = &activity->kernels.cover;
+	struct queue_activity *queue = queue_of(activity, command->queue);
 	int64_t length_ns = span_length(command_span(command));
 
 	overlap_advance(&activity->kernels, span.start_ns);
 	blockers_add(&activity->blockers, command, span,
-		     &(struct surroundings){&activity->kernels, &activity->transfers,
-					    &activity->queues[command->queue].cover,
+		     &(struct surroundings){&activity->kernels, &activity->transfers, &queue->cover,
 					    &activity->all});
 	if (span_length(span) > 0) {
 		release_held(activity, span.start_ns);
@@ -101,14 +108,13 @@ static void add_kernel(struct device_activity *activity, const struct command *c
 	}
 
 	int64_t gap_ns = overlap_add(&activity->kernels, span, command->groups, command->name);
-	int64_t queue_gap_ns = cover_add(&activity->queues[command->queue].cover, span);
+	int64_t queue_gap_ns = cover_add(&queue->cover, span);
 
 	kernel_stats_add(&activity->kernel_stats, command, span_length(span));
 	if (gap_ns)
 		list_gap(activity, (struct span){span.start_ns - gap_ns, span.start_ns});
 	count_gap(&activity->gaps, &activity->follows_untimed, command, gap_ns);
-	count_gap(&activity->queues[command->queue].gaps,
-		  &activity->queues[command->queue].follows_untimed[0], command, queue_gap_ns);
+	count_gap(&queue->gaps, &queue->follows_untimed[0], command, queue_gap_ns);
 	if (!(command->flags & COMMAND_CUT_RUN)) {
 		activity->lengths_ns += (double)length_ns;
 		activity->whole_kernels++;
@@ -135,11 +141,10 @@ static void add_idle(struct device_activity *activity, const struct command *nex
 static void add_to_copy_track(struct device_activity *activity, const struct command *command,
 			      struct span span)
 {
-	unsigned queue = command->queue;
+	struct queue_activity *queue = queue_of(activity, command->queue);
 
-	count_gap(&activity->queues[queue].transfer_gaps,
-		  &activity->queues[queue].follows_untimed[1], command,
-		  cover_add(&activity->queues[queue].transfers, span));
+	count_gap(&queue->transfer_gaps, &queue->follows_untimed[1], command,
+		  cover_add(&queue->transfers, span));
 }
 
 void device_activity_add(struct device_activity *activity, const struct command *command,
@@ -253,18 +258,20 @@ void device_activity_finish(struct device_activity *activity, struct figures *fi
 	figures->blockers = activity->blockers.figures;
 	figures->blockers.by_blocker[BLOCKER_UNKNOWN] += untimed;
 	for (unsigned i = 0; i < LANES_MAX; i++) {
-		if (!figures->by_queue[i].commands && !activity->queues[i].cover.count &&
-		    !activity->queues[i].transfers.count)
+		if (!figures->by_queue[i].commands && !activity->queues[i])
 			continue;
-		figures->by_queue[i].busy = ratio(activity->queues[i].cover.busy_ns,
-						  span_length(activity->kernels.cover.hull));
-		figures->by_queue[i].gaps = histogram_percentiles(&activity->queues[i].gaps);
-		figures->by_queue[i].transfer_busy = ratio(activity->queues[i].transfers.busy_ns,
-							   span_length(activity->all.hull));
-		figures->by_queue[i].transfer_gaps =
-			histogram_percentiles(&activity->queues[i].transfer_gaps);
-		histogram_free(&activity->queues[i].gaps);
-		histogram_free(&activity->queues[i].transfer_gaps);
+
+		struct queue_activity *queue = queue_of(activity, i);
+
+		figures->by_queue[i].busy =
+			ratio(queue->cover.busy_ns, span_length(activity->kernels.cover.hull));
+		figures->by_queue[i].gaps = histogram_percentiles(&queue->gaps);
+		figures->by_queue[i].transfer_busy =
+			ratio(queue->transfers.busy_ns, span_length(activity->all.hull));
+		figures->by_queue[i].transfer_gaps = histogram_percentiles(&queue->transfer_gaps);
+		histogram_free(&queue->gaps);
+		histogram_free(&queue->transfer_gaps);
+		free(queue);
 	}
 	free(activity);
 }
