@@ -94,7 +94,8 @@ static double find_scale(const struct queue_timing *queue, struct held_command *
 		fitting = (double)(until_ns - from_ns) / (double)rest_ns;
 		filling = MIN(filling, fitting);
 	}
-	return MAX(waited_ns > BACKLOG_LEAST * rest_ns / count ? filling : MIN(fitting, 1), 0);
+	return MAX(waited_ns > BACKLOG_LEAST * rest_ns / MAX(count, 1) ? filling : MIN(fitting, 1),
+		   0);
 }
 
 /*
@@ -146,9 +147,9 @@ static void settle(struct estimator *estimator, struct queue_timing *queue, int6
 
 static int64_t without_event(const struct device_trace *device, int64_t length_ns)
 {
-	const struct device_facts *facts = &history_current(&device->history)->segment.device;
+	const struct segment_range *range = history_current(&device->history);
 
-	return strncmp(facts->vendor, "NVIDIA", strlen("NVIDIA")) == 0
+	return range && strncmp(range->segment.device.vendor, "NVIDIA", strlen("NVIDIA")) == 0
 		       ? MAX(length_ns - NVIDIA_EVENT_NS, length_ns / 4)
 		       : length_ns;
 }

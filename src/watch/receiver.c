@@ -124,10 +124,10 @@ static bool is_sound(const struct receiver *receiver, const struct shared_record
 static void *read_slots(const struct shared_memory *shared, uint64_t *slot, void *to, size_t size)
 {
 	size_t first = *slot % SHARED_SLOTS;
-	size_t before_end = MIN(size, (SHARED_SLOTS - first) * SLOT_SIZE);
+	size_t before_end = (SHARED_SLOTS - first) * SLOT_SIZE;
 
 	if (size)
-		memcpy(to, &shared->slots[first], before_end);
+		memcpy(to, &shared->slots[first], MIN(size, before_end));
 	if (size > before_end)
 		memcpy((char *)to + before_end, shared->slots, size - before_end);
 	*slot += shared_slots_for(size);

@@ -83,7 +83,7 @@ const struct arrival *reorder_buffer_take(struct reorder_buffer *buffer, int64_t
 void reorder_buffer_free(struct reorder_buffer *buffer)
 {
 	while (reorder_buffer_take(buffer, INT64_MAX))
-		continue;
+		;
 	release(buffer->page);
 	heap_free(&buffer->order);
 }

@@ -35,14 +35,14 @@ static void add_sample(struct solo_samples *samples, uint64_t key, int64_t lengt
 }
 
 /* Samples with other arguments tell this launch's time only if they agree with one another. */
-static struct kind *kind_of(const struct solo_samples *samples, uint64_t shape_key,
+static struct kind *kind_of(const struct solo_samples *samples, uint64_t shape,
 			    uint64_t variant_key)
 {
 	struct kind *kind = id_map_find(&samples->kinds, variant_key);
 
 	if (kind)
 		return kind;
-	kind = id_map_find(&samples->kinds, shape_key);
+	kind = id_map_find(&samples->kinds, shape);
 	return kind && (double)range_of(kind).end_ns <=
 				       ODD_LAUNCH_FACTOR * (double)range_of(kind).start_ns
 		       ? kind
@@ -74,9 +74,9 @@ void solo_samples_add(struct solo_samples *samples, const struct device_facts *d
 
 	struct span span = command_span(kernel);
 	int64_t edge_ns = span_length(span) / EDGE_PARTS;
-	uint64_t shape_key = ((uint64_t)kernel->groups << 32 | (uint64_t)kernel->local_size << 16 |
-			      kernel->name);
-	uint64_t variant_key = (shape_key + 1) * UINT64_C(0x9e3779b97f4a7c15) + variant;
+	uint64_t shape = ((uint64_t)kernel->groups << 32 | (uint64_t)kernel->local_size << 16 |
+			  kernel->name);
+	uint64_t variant_key = (shape + 1) * UINT64_C(0x9e3779b97f4a7c15) + variant;
 
 	if (!command_timed(kernel) || !span_length(span))
 		return;
@@ -85,11 +85,11 @@ void solo_samples_add(struct solo_samples *samples, const struct device_facts *d
 	bool is_sample = kernel->flags & COMMAND_RUNS_ALONE &&
 			 span_set_is_free(&samples->busy, (struct span){span.start_ns + edge_ns,
 									span.end_ns - edge_ns});
-	struct kind *kind = is_sample ? NULL : kind_of(samples, shape_key, variant_key);
+	struct kind *kind = is_sample ? NULL : kind_of(samples, shape, variant_key);
 
 	span_set_add(&samples->busy, span);
 	if (is_sample) {
-		add_sample(samples, shape_key, span_length(span));
+		add_sample(samples, shape, span_length(span));
 		add_sample(samples, variant_key, span_length(span));
 		kernel->solo_ns = span_length(span);
 	} else if (kind) {

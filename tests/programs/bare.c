@@ -229,7 +229,7 @@ static void measure_paced(cl_uint rounds, int64_t period_ns, double seconds)
 
 	for (long i = 0; i < launches; i++) {
 		while (plain_now_ns() < start_ns + i * period_ns)
-			continue;
+			;
 		enqueue_batch(&loop, 1, NOTHING);
 	}
 	run_batch(&loop, 0, NOTHING);

@@ -71,6 +71,7 @@ static void it_stops_at_a_signals_frame(void **state)
 {
 	signal(SIGUSR1, unwind_at_signal);
 	raise(SIGUSR1);
+	// cppcheck-suppress unreachableCode ; the test handles the signal
 	assert_in_range(ours.count, 1, 3);
 }
 

@@ -22,10 +22,8 @@ void heap_sift_down(struct heap *heap);
 
 static inline void heap_push(struct heap *heap, int64_t time_ns, int64_t value)
 {
-	size_t count = heap->count;
-
-	if (heap->capacity && heap->items + count < heap->block + heap->capacity &&
-	    !heap->unsorted && (!count || heap->items[count - 1].time_ns < time_ns))
+	if (heap->capacity && heap->items + heap->count < heap->block + heap->capacity &&
+	    !heap->unsorted && (!heap->count || heap->items[heap->count - 1].time_ns < time_ns))
 		heap->items[heap->count++] = (struct timed){time_ns, value};
 	else
 		heap_insert(heap, (struct timed){time_ns, value});

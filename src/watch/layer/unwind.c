@@ -14,13 +14,14 @@ enum { STACK_REGISTER = 7, FRAME_REGISTER = 6 };
 #elif defined __aarch64__
 enum { STACK_REGISTER = 31, FRAME_REGISTER = 29 };
 #else
-enum { STACK_REGISTER = -1, FRAME_REGISTER = -1 };
+enum { STACK_REGISTER = -1, FRAME_REGISTER = -2 };
 #endif
 
 enum { REMEMBERED_MAX = 4 };
 
 /* From the C runtime, which has no header for it. It takes no lock from glibc 2.35 on. */
 struct eh_bases {
+	// cppcheck-suppress unusedStructMember ; the runtime fills them in
 	void *text, *data, *function;
 };
 // NOLINTNEXTLINE(bugprone-reserved-identifier)

@@ -41,7 +41,7 @@ static inline bool unwind_step(struct unwind_frame *frame, struct unwind_rule ru
 		return false;
 	frame->stack_pointer += bytes;
 	memcpy(&frame->return_address, frame->stack_pointer + rule.return_address_at,
-	       sizeof(void *));
+	       sizeof(frame->return_address));
 #ifdef __aarch64__
 	/* The top bits may hold a signature. */
 	frame->return_address -= (uintptr_t)frame->return_address >> 48 << 48;
@@ -50,7 +50,7 @@ static inline bool unwind_step(struct unwind_frame *frame, struct unwind_rule ru
 		frame->frame_pointer = NULL;
 	else if (rule.frame_pointer_at != UNWIND_UNCHANGED)
 		memcpy(&frame->frame_pointer, frame->stack_pointer + rule.frame_pointer_at,
-		       sizeof(void *));
+		       sizeof(frame->frame_pointer));
 	return frame->return_address;
 }
 

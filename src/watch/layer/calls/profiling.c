@@ -99,7 +99,7 @@ static cl_command_queue create_queue(const char *name, const struct queue_reques
 	objects_add(&(struct object){handle, OBJECT_QUEUE, call.report.record.stack});
 	/* The program may rely only on the order that it asked for, whatever the driver gave it. */
 	if (queue)
-		queue->mode = asked->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
+		queue->mode = (asked->flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE)
 				      ? QUEUE_OUT_OF_ORDER
 				      : QUEUE_IN_ORDER;
 	if (queue && forced)

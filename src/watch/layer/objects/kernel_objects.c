@@ -14,7 +14,7 @@ struct argument {
 };
 
 /* Libraries set a kernel's arguments one after another, so each thread keeps its last kernel. */
-static _Thread_local struct {
+static _Thread_local struct last_kernel {
 	struct object *object;
 	cl_kernel handle;
 	uint64_t ended_before;

@@ -62,7 +62,8 @@ struct queue *queues_add(cl_command_queue handle)
 	queue->mode = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) ? QUEUE_OUT_OF_ORDER
 									    : QUEUE_IN_ORDER;
 	queue->profiled = properties & CL_QUEUE_PROFILING_ENABLE;
-	queue->forced = queue->released = false;
+	queue->forced = false;
+	queue->released = false;
 	queue->maker = NULL;
 	for (bool listed = known; !listed;)
 		listed = atomic_compare_exchange_weak(bucket, &queue->chained, queue);
