@@ -396,7 +396,12 @@ void receiver_poll(struct receiver *receiver, int64_t patience_ns)
 {
 	int64_t horizon_ns = drain_all(receiver, false);
 
-	merger_release(receiver->merger, MAX(horizon_ns, clock_now_ns() - patience_ns) - 1);
+	horizon_ns = MAX(horizon_ns, clock_now_ns() - patience_ns);
+	/* Analysing a record takes ten times as long as reading it, and the rings fill meanwhile.
+	 */
+	while (merger_release(receiver->merger, horizon_ns - 1))
+		if (merger_has_room(receiver->merger))
+			drain_all(receiver, false);
 	if (merger_has_cpu(receiver->merger))
 		merger_note_load(receiver->merger,
 				 other_load_measure(&receiver->other_load, receiver->processes,

@@ -484,23 +484,34 @@ void merger_begin(struct record_merger *merger)
 }
 
 /* Calls on the host wait for the first command, whose device they are shown with. */
-void merger_release(struct record_merger *merger, int64_t until_ns)
+bool merger_release(struct record_merger *merger, int64_t until_ns)
 {
-	const struct arrival *arrival = NULL;
+	enum { BATCH = SHARED_SLOTS / 32 };
 
 	if (!merger->current && until_ns != INT64_MAX)
 		until_ns = INT64_MIN;
-	while ((arrival = reorder_buffer_take(&merger->reorder, until_ns))) {
+	for (int i = 0; i < BATCH; i++) {
+		const struct arrival *arrival = reorder_buffer_take(&merger->reorder, until_ns);
+
+		if (!arrival)
+			return false;
 		merger_begin(merger);
 		pass_on(merger, arrival);
 	}
+	return true;
+}
+
+bool merger_has_room(const struct record_merger *merger)
+{
+	return merger->reorder.order.count + SHARED_SLOTS <= ARRIVALS_HELD_MAX;
 }
 
 void merger_close(struct record_merger *merger)
 {
 	uint64_t late = 0;
 
-	merger_release(merger, INT64_MAX);
+	while (merger_release(merger, INT64_MAX))
+		continue;
 	merger_show_open_call(merger, 0, 0);
 	for (unsigned i = 0; i < merger->device_count; i++) {
 		late += merger->devices[i]->health.late;

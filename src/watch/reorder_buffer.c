@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { HELD_MAX = 1 << 18, PAGE_BYTES = 1 << 16 };
+enum { PAGE_BYTES = 1 << 16 };
 
 struct arrival_page {
 	size_t references; /* one from each arrival, and one while it is being filled */
@@ -72,8 +72,8 @@ const struct arrival *reorder_buffer_take(struct reorder_buffer *buffer, int64_t
 
 	release(buffer->taken ? buffer->taken->page : NULL);
 	buffer->taken = NULL;
-	if (!heap_pop_due(&buffer->order, buffer->order.count > HELD_MAX ? INT64_MAX : until_ns,
-			  &due))
+	if (!heap_pop_due(&buffer->order,
+			  buffer->order.count > ARRIVALS_HELD_MAX ? INT64_MAX : until_ns, &due))
 		return NULL;
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): a heap's values are numbers. */
 	buffer->taken = (struct held_arrival *)(intptr_t)due.value;

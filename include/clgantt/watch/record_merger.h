@@ -25,6 +25,8 @@ struct arrival {
 	struct access *accesses;
 };
 
+enum { ARRIVALS_HELD_MAX = 2 * SHARED_SLOTS };
+
 struct reorder_buffer {
 	struct heap order;          /* the value is the address of a held arrival */
 	struct arrival_page *page;  /* that is being filled */
@@ -61,8 +63,10 @@ uint16_t merger_name(struct record_merger *merger, const char *name);
 
 /* Copies the arrival, which has been checked. */
 void merger_add(struct record_merger *merger, const struct arrival *arrival);
-/* Adds to the trace all that was called up to this time. */
-void merger_release(struct record_merger *merger, int64_t until_ns);
+/* Adds to the trace what was called up to this time, a batch at once. True if more may be due. */
+bool merger_release(struct record_merger *merger, int64_t until_ns);
+/* Whether it can hold another ring's worth of records. */
+bool merger_has_room(const struct record_merger *merger);
 void merger_count_lost(struct record_merger *merger, uint8_t device, uint64_t lost);
 /* Adds to what watching has cost. */
 void merger_add_cost(struct record_merger *merger, uint8_t device, uint64_t host_ns,
