@@ -511,7 +511,7 @@ void merger_close(struct record_merger *merger)
 	uint64_t late = 0;
 
 	while (merger_release(merger, INT64_MAX))
-		continue;
+		;
 	merger_show_open_call(merger, 0, 0);
 	for (unsigned i = 0; i < merger->device_count; i++) {
 		late += merger->devices[i]->health.late;

@@ -15,8 +15,10 @@ struct argument {
 
 /* Libraries set a kernel's arguments one after another, so each thread keeps its last kernel. */
 static _Thread_local struct last_kernel {
+	// cppcheck-suppress unusedStructMember ; it does not follow _Thread_local
 	struct object *object;
 	cl_kernel handle;
+	// cppcheck-suppress unusedStructMember
 	uint64_t ended_before;
 } last;
 static _Atomic uint64_t kernels_ended;
