@@ -48,7 +48,7 @@ static bool find_transfer_bound(const struct observation *seen, struct finding *
 		is_timed(seen) ? (int64_t)(figures->busy * (double)figures->span_ns) : 0;
 	/* The time of a very short transfer is that of launching it. */
 	double moving =
-		1 - fade(sum->total_ns / (double)sum->count, TINY_KERNEL_NS / 2, TINY_KERNEL_NS);
+		1 - fade(sum->total_ns / (double)sum->count, TINY_KERNEL_NS / 2.0, TINY_KERNEL_NS);
 
 	if ((figures->kernels && !is_timed(seen)) || sum->count < REPEATS_LEAST ||
 	    sum->busy_ns <= kernels_ns ||

@@ -30,7 +30,7 @@ __attribute__((constructor)) static void keep_lists(void)
 static void restore_lists(void)
 {
 	for (const struct layer_list *list = lists; list < lists + COUNT_OF(lists); list++)
-		if (list->whole && getenv(list->variable) == list->place &&
+		if (list->whole && list->place && getenv(list->variable) == list->place &&
 		    strlen(list->place) < strlen(list->whole) &&
 		    list->whole[strlen(list->place)] == ':')
 			memcpy(list->place, list->whole, strlen(list->whole));
