@@ -64,12 +64,12 @@ static void it_reaches_the_outermost_frame(void **state)
 
 static void unwind_at_signal(int number)
 {
-	unwind_both_ways(); // NOLINT(bugprone-signal-handler): raise() sends it
+	unwind_both_ways();
 }
 
 static void it_stops_at_a_signals_frame(void **state)
 {
-	signal(SIGUSR1, unwind_at_signal);
+	sigaction(SIGUSR1, &(struct sigaction){.sa_handler = unwind_at_signal}, NULL);
 	raise(SIGUSR1);
 	// cppcheck-suppress unreachableCode ; the test handles the signal
 	assert_in_range(ours.count, 1, 3);
