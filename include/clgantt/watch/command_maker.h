@@ -1,0 +1,52 @@
+/* The merger's second half: it takes records in the order of their calls, and makes commands. */
+#ifndef CLGANTT_WATCH_COMMAND_MAKER_H
+#define CLGANTT_WATCH_COMMAND_MAKER_H
+
+#include "clgantt/trace/timestamps.h"
+#include "clgantt/watch/record_merger.h"
+
+struct merged_device {
+	struct shared_device facts;
+	struct device_trace *trace; /* NULL until it has a command */
+	struct driver_clock clock;
+	struct health health;
+	struct solo_samples samples;
+	unsigned queue_count;
+	/* When the last user event was set that any of a queue's commands, or its barrier, follows.
+	 */
+	struct queue_gates {
+		int64_t all_ns, barrier_ns;
+	} gates[LANES_MAX];
+	uint16_t names[NAMES_MAX]; /* the history's number for each name, plus 1 */
+};
+
+struct command_maker {
+	struct names names;
+	struct merged_device *devices[TRACE_DEVICES_MAX];
+	/* Of the latest command; it gets the calls that name no device. */
+	struct merged_device *current;
+	/* By a process's own numbers. */
+	struct id_map lanes, threads, handles;
+	uint32_t last_id;
+	int64_t released_ns; /* the call of the latest work that was passed on */
+	bool in_gap;
+	int64_t gap_until_ns;
+};
+
+/* It must be zeroed. */
+void maker_start(struct command_maker *maker);
+/* Leaves the devices to the caller. */
+void maker_free(struct command_maker *maker);
+
+/* The number that a device's history has for one of the merger's names. */
+uint16_t maker_name(const struct command_maker *maker, struct merged_device *device, uint16_t name);
+/* Some device must have a trace. */
+void maker_add(struct command_maker *maker, const struct arrival *arrival);
+
+static inline struct host_times maker_host_times(const struct shared_record *record)
+{
+	return (struct host_times){record->called_ns, record->returned_ns, record->seen_ns,
+				   (record->state & SHARED_GATED) ? record->called_ns : 0};
+}
+
+#endif
