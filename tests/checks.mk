@@ -102,10 +102,13 @@ $(BUILD)/known: $(wildcard tests/known/programs/*.[ch] tests/programs/plain.*)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -o $@ $(filter %.c,$^) -lOpenCL -pthread
 
 $(BUILD)/pairs: tests/programs/pairs.c tests/known/programs/helpers.c \
-		tests/known/programs/programs.h $(wildcard tests/programs/plain.*)
+		tests/known/programs/programs.h $(wildcard tests/programs/plain.* tests/programs/gain.*)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -o $@ $(filter %.c,$^) -lOpenCL
 
-$(BUILD)/products: tests/programs/products.c $(wildcard tests/programs/plain.*)
+$(BUILD)/chains: tests/programs/chains.c $(wildcard tests/programs/plain.* tests/programs/gain.*)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -o $@ $(filter %.c,$^) -lOpenCL
+
+$(BUILD)/products: tests/programs/products.c $(wildcard tests/programs/plain.* tests/programs/gain.*)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -o $@ $(filter %.c,$^) -lclblast -lOpenCL
 
 $(BUILD)/opener: tests/programs/opener.c tests/programs/plain.h
@@ -148,10 +151,10 @@ $(BUILD)/%.tidy: %.c $(filter %.h,$(ALL_C)) .clang-tidy
 
 # DEVICE=PLATFORM:DEVICE chooses the device, ONLY=word the groups of figures, and PEER='command' a
 # tracer to set beside `watch`. EARLIER=path is another clgantt to set beside `report`. COMMANDS=N
-# shortens the group `memory`.
+# shortens the group `memory`. ROWS='word ...' and RUNS=N shorten the group `try`.
 bench:
 	@.ci/packages build device bench
-	@$(AGAIN) -s all $(BUILD)/bare $(BUILD)/products $(BUILD)/known $(BUILD)/pairs $(BUILD)/bench
+	@$(AGAIN) -s all $(addprefix $(BUILD)/,bare products known pairs chains bench)
 	@PATH="$(abspath $(BUILD)):$$PATH" $(BUILD)/bench $(ONLY)
 
 $(BUILD)/bench: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/bench/*.c)) $(BUILD)/libclgantt.a

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <unistd.h>
 
+unsigned bench_units;
+
 void bench_fail(const char *format, ...)
 {
 	char text[1024];
@@ -39,6 +41,28 @@ double bench_number(const json_t *answer, const char *key, const char *inner)
 	return json_number_value(value);
 }
 
+const char *bench_text(const json_t *object, const char *key)
+{
+	const char *text = json_string_value(json_object_get(object, key));
+
+	return text ? text : "";
+}
+
+const json_t *bench_find(const json_t *answer, const char *list, const char *key, const char *text)
+{
+	const json_t *objects = json_object_get(answer, list);
+
+	for (size_t i = 0; i < json_array_size(objects); i++)
+		if (strcmp(bench_text(json_array_get(objects, i), key), text) == 0)
+			return json_array_get(objects, i);
+	return NULL;
+}
+
+void bench_calibrate(void)
+{
+	bench_run("{ test -s calibration || known calibrate >calibration; } && pairs");
+}
+
 double bench_rate(const json_t *answer)
 {
 	return bench_number(answer, "launches_per_second", NULL);
@@ -56,6 +80,15 @@ void bench_row(const char *figure, struct label measured, struct label baseline,
 	fflush(stdout);
 }
 
+void bench_judged_row(const char *figure, struct label measured, struct label baseline,
+		      const char *target, bool met)
+{
+	char text[128];
+
+	TEXT_SET(text, "%s%s", target, met ? "" : ": MISSED");
+	bench_row(figure, measured, baseline, text);
+}
+
 static void choose_device(void)
 {
 	const json_t *devices = json_object_get(bench_run("clgantt devices --json"), "devices");
@@ -69,6 +102,7 @@ static void choose_device(void)
 			   : !json_is_true(json_object_get(device, "default")))
 			continue;
 		setenv("DEVICE", id, 1);
+		bench_units = (unsigned)bench_number(device, "compute_units", NULL);
 		printf("%s, driver %s; medians of %d rounds or more\n",
 		       json_string_value(json_object_get(device, "name")),
 		       json_string_value(json_object_get(device, "driver")), ROUNDS);
@@ -86,7 +120,7 @@ int main(int argc, char **argv)
 		      {"screen", bench_screen}, {"truth", bench_truth},
 		      {"watch", bench_watch},   {"memory", bench_memory},
 		      {"files", bench_files},   {"predictions", bench_predictions},
-		      {"verify", bench_verify}};
+		      {"verify", bench_verify}, {"try", bench_try}};
 	char scratch[] = "/tmp/clgantt-bench-XXXXXX";
 
 	setenv("LC_ALL", "C.UTF-8", 1);

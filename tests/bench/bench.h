@@ -1,4 +1,4 @@
-/* The benchmark: each figure beside its baseline from the same run. It judges nothing by itself. */
+/* The benchmark: each figure beside its baseline from the same run. A miss does not fail it. */
 #ifndef TESTS_BENCH_BENCH_H
 #define TESTS_BENCH_BENCH_H
 
@@ -12,18 +12,29 @@
 
 enum { ROUNDS = 5 };
 
+extern unsigned bench_units; /* the device's compute units */
+
 /* Ends the benchmark, since a figure of a failed run would be a false one. */
 __attribute__((noreturn)) void bench_fail(const char *format, ...) PRINTF_LIKE(1);
 /* Runs a shell command, and returns the JSON that it prints, until the next call. */
 const json_t *bench_run(const char *format, ...) PRINTF_LIKE(1);
 /* A number in that, by a key and, unless it is NULL, another within. */
 double bench_number(const json_t *answer, const char *key, const char *inner);
+/* A string in an object; empty if there is none. */
+const char *bench_text(const json_t *object, const char *key);
+/* The first object of the array `list` whose `key` is this text; NULL if there is none. */
+const json_t *bench_find(const json_t *answer, const char *list, const char *key, const char *text);
+/* Writes the environment that `pairs` needs to the file `calibration`, once. */
+void bench_calibrate(void);
 /* The launches a second that `bare` reports. */
 double bench_rate(const json_t *answer);
 /* The argument of `bare` for kernels of this length. */
 unsigned bench_spin_rounds(int64_t time_ns);
 void bench_row(const char *figure, struct label measured, struct label baseline,
 	       const char *target);
+/* The same, and says so if the target was missed. */
+void bench_judged_row(const char *figure, struct label measured, struct label baseline,
+		      const char *target, bool met);
 
 void bench_screen(void);
 void bench_storm(void);
@@ -34,6 +45,7 @@ void bench_memory(void);
 void bench_files(void);
 void bench_predictions(void);
 void bench_verify(void);
+void bench_try(void);
 /* The share by which the same kernels take longer with the witness on. */
 double bench_witness_cost(void);
 

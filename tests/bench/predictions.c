@@ -11,22 +11,11 @@ enum { PAIR_ROUNDS = 3 };
 
 struct watched {
 	double loop_ns, saves_ns;
+	bool is_bound;
 	double replay_error; /* as a share of the loop */
 };
 
-/* Of one finding's cure, or of "all". Where none is predicted, the user expects none. */
-static double saves_ns(const json_t *report, const char *id)
-{
-	const json_t *findings = json_object_get(report, "findings");
-	const json_t *saver = strcmp(id, "all") == 0 ? json_object_get(report, "predicted") : NULL;
-
-	for (size_t i = 0; i < json_array_size(findings); i++)
-		if (strcmp(json_string_value(json_object_get(json_array_get(findings, i), "id")),
-			   id) == 0)
-			saver = json_array_get(findings, i);
-	return json_number_value(json_object_get(saver, "saves_ns"));
-}
-
+/* Of one finding's cure, or of "all". Where no saving is predicted, the user expects none. */
 static struct watched watch_pair(const char *name, const char *variant, const char *finding)
 {
 	double loop_ns = bench_number(
@@ -35,11 +24,17 @@ static struct watched watch_pair(const char *name, const char *variant, const ch
 			  name, variant),
 		"loop_ns", NULL);
 	const json_t *report = bench_run("cat pair.json");
+	const json_t *predicted = json_object_get(report, "predicted");
+	const json_t *saver = strcmp(finding, "all") == 0
+				      ? predicted
+				      : bench_find(report, "findings", "id", finding);
+	double replay_ns = json_number_value(json_object_get(predicted, "replay_ns"));
 
-	return (struct watched){loop_ns, saves_ns(report, finding),
-				(bench_number(report, "predicted", "replay_ns") -
-				 bench_number(report, "time", "total_ns")) /
-					loop_ns};
+	return (struct watched){
+		loop_ns, json_number_value(json_object_get(saver, "saves_ns")),
+		strcmp(bench_text(saver, "saves_basis"), "upper-bound") == 0,
+		replay_ns > 0 ? (replay_ns - bench_number(report, "time", "total_ns")) / loop_ns
+			      : 0};
 }
 
 static struct label median_time(const struct series *series)
@@ -54,6 +49,7 @@ static double measure_pair(const char *name, const char *finding)
 	struct series predicted = {0};
 	struct series after = {0};
 	double worst = 0;
+	int bounds = 0;
 
 	for (int i = 0; i < PAIR_ROUNDS; i++) {
 		struct watched mistake = watch_pair(name, "mistake", finding);
@@ -62,16 +58,20 @@ static double measure_pair(const char *name, const char *finding)
 		series_add(&before, mistake.loop_ns);
 		series_add(&predicted, mistake.loop_ns - mistake.saves_ns);
 		series_add(&after, cured.loop_ns);
+		bounds += mistake.is_bound;
 		worst = fmax(worst, fmax(fabs(mistake.replay_error), fabs(cured.replay_error)));
 	}
 
+	bool is_bound = 2 * bounds > PAIR_ROUNDS;
+	double error = series_median(&predicted) / series_median(&after) - 1;
 	char figure[96];
 
 	TEXT_SET(figure, "%s, %s; replay %.1f%%", name, median_time(&before).text, 100 * worst);
-	bench_row(figure,
-		  units_label("%s = %+.1f%%", median_time(&predicted).text,
-			      100 * (series_median(&predicted) / series_median(&after) - 1)),
-		  median_time(&after), "within 15%");
+	bench_judged_row(figure,
+			 units_label("%s%s = %+.1f%%", is_bound ? "≥ " : "",
+				     median_time(&predicted).text, 100 * error),
+			 median_time(&after), is_bound ? "a bound: no faster" : "within 15%",
+			 is_bound ? error <= 0 : fabs(error) <= 0.15);
 	return worst;
 }
 
@@ -87,7 +87,7 @@ void bench_verify(void)
 	static const char *const names[] = {"equal-kernels", "unequal-kernels", "wait-lists",
 					    "batch-jobs", "full-device"};
 
-	bench_run("known calibrate >calibration && pairs");
+	bench_calibrate();
 	bench_row("speed-up by watch --verify; verdicts", units_label("reported"),
 		  units_label("wall clock"), units_label("of %d rounds", PAIR_ROUNDS).text);
 	for (size_t i = 0; i < COUNT_OF(names); i++) {
@@ -121,8 +121,8 @@ void bench_predictions(void)
 {
 	double worst = 0;
 
-	bench_run(
-		"known calibrate >calibration && clgantt check -d $DEVICE --json | tee check.json");
+	bench_calibrate();
+	bench_run("clgantt check -d $DEVICE --json | tee check.json");
 
 	json_t *pairs = json_deep_copy(bench_run("pairs"));
 

@@ -1,11 +1,13 @@
 /*
  * Pairs of programs, each a mistake and its cure, against which the predictions are measured:
  *
- *   env $(known calibrate) pairs NAME mistake|cured
+ *   env $(known calibrate) pairs NAME mistake|cured|both
  *
- * It prints the time of its loop, without the start-up. With no argument, it lists the pairs.
+ * It prints the time of its loop, without the start-up, or those of both loops. With no argument,
+ * it lists the pairs.
  */
 #include "../known/programs/programs.h"
+#include "gain.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -359,6 +361,22 @@ static const struct pair {
 };
 static const struct pair *const pairs_end = pairs + sizeof(pairs) / sizeof(*pairs);
 
+static const struct pair *chosen;
+
+static int64_t loop_ns(bool with_cure)
+{
+	cured = with_cure;
+	chosen->run();
+	finish_all(queues, STREAMS);
+
+	int64_t taken_ns = plain_now_ns() - start_ns;
+
+	/* Left open, they would take hardware queues from the next loop. */
+	for (int i = 0; i < STREAMS && (!i || queues[i] != queues[0]); i++)
+		MUST(clReleaseCommandQueue(queues[i]));
+	return taken_ns;
+}
+
 int main(int count, char **words)
 {
 	for (const struct pair *pair = pairs; pair < pairs_end; pair++) {
@@ -367,14 +385,16 @@ int main(int count, char **words)
 			       pair->finding, pair + 1 == pairs_end ? "}\n" : "");
 		if (count != 3 || strcmp(words[1], pair->name) != 0)
 			continue;
-		cured = strcmp(words[2], "cured") == 0;
+		chosen = pair;
 		plain_open();
-		pair->run();
-		finish_all(queues, STREAMS);
-		printf("{\"loop_ns\": %" PRId64 "}\n", plain_now_ns() - start_ns);
+		if (strcmp(words[2], "both") == 0)
+			gain_print(loop_ns, 0);
+		else
+			printf("{\"loop_ns\": %" PRId64 "}\n",
+			       loop_ns(strcmp(words[2], "cured") == 0));
 		return 0;
 	}
 	if (count > 1)
-		fputs("Usage: pairs [NAME mistake|cured]\n", stderr);
+		fputs("Usage: pairs [NAME mistake|cured|both]\n", stderr);
 	return count > 1 ? 2 : 0;
 }
