@@ -7,7 +7,8 @@
 #define OFFSET_LIMIT (UINT64_C(1) << 60)
 
 const char *const access_mode_names[] = {"read", "write", "may-write", "undeclared", NULL};
-const char *const memory_kind_names[] = {"host", "buffer", "host-buffer", "image", "svm", NULL};
+const char *const memory_kind_names[] = {"host", "buffer",    "host-buffer", "image",
+					 "svm",  "variables", "output",      NULL};
 
 static bool is_one_piece(const struct access *access)
 {
@@ -57,32 +58,43 @@ static struct row row_after(const struct access *access, uint64_t offset)
 	return (struct row){start, start + access->width};
 }
 
-/* If this many rows of two rectangles do not touch, the remaining rows are assumed not to. */
+/* If this many rows of two rectangles do not touch, the remaining rows are not compared. */
 enum { ROWS_COMPARED = 1 << 14 };
 
-static __attribute__((noinline)) bool rows_overlap(const struct access *a, const struct access *b)
+enum overlap { APART, OVERLAPPING, UNDECIDED };
+
+static __attribute__((noinline)) enum overlap compare_rows(const struct access *a,
+							   const struct access *b)
 {
 	uint64_t offset = MAX(a->start, b->start);
 	uint64_t end = MIN(end_of(a), end_of(b));
 
-	for (int rows = 0; offset < end && rows < ROWS_COMPARED; rows++) {
+	for (int rows = 0; offset < end; rows++) {
 		struct row first = row_after(a, offset);
 		struct row second = row_after(b, offset);
 
 		offset = MAX(first.start, second.start);
 		if (offset < MIN(first.end, second.end))
-			return true;
+			return OVERLAPPING;
+		if (rows == ROWS_COMPARED)
+			return UNDECIDED;
 	}
-	return false;
+	return APART;
+}
+
+static enum overlap compare(const struct access *a, const struct access *b)
+{
+	if (a->object != b->object)
+		return APART;
+	if (!is_one_piece(a) || !is_one_piece(b))
+		return compare_rows(a, b);
+	return a->start < b->start + b->width && b->start < a->start + a->width ? OVERLAPPING
+										: APART;
 }
 
 bool access_overlaps(const struct access *a, const struct access *b)
 {
-	if (a->object != b->object)
-		return false;
-	if (is_one_piece(a) && is_one_piece(b))
-		return a->start < b->start + b->width && b->start < a->start + a->width;
-	return rows_overlap(a, b);
+	return compare(a, b) != APART;
 }
 
 bool access_covers(const struct access *outer, const struct access *inner)
@@ -94,6 +106,12 @@ bool access_covers(const struct access *outer, const struct access *inner)
 bool access_conflicts(const struct access *a, const struct access *b)
 {
 	return (a->mode != ACCESS_READ || b->mode != ACCESS_READ) && access_overlaps(a, b);
+}
+
+bool access_conflict_is_shown(const struct access *a, const struct access *b)
+{
+	return (a->mode != ACCESS_READ || b->mode != ACCESS_READ) && !a->is_precaution &&
+	       !b->is_precaution && compare(a, b) == OVERLAPPING;
 }
 
 bool accesses_conflict(struct access_list a, struct access_list b)

@@ -58,22 +58,22 @@ static void declarations_follow_the_code(void **state)
 	static const struct {
 		const char *setting, *program, *modes;
 	} rows[] = {
-		{"", "twice", "read may-write read may-write"},
-		{"", "rebuilt", "may-write may-write"},
-		{"", "refused", "may-write may-write"},
-		{"POCL_DEVICES='pthread basic'", "one-device", "undeclared may-write"},
-		{"", "callback", "read may-write"},
-		{"", "binary", "read may-write"},
-		{"", "linked", "read may-write"},
+		{"", "twice", "read write read write"},
+		{"", "rebuilt", "may-write write"},
+		{"", "refused", "may-write write"},
+		{"POCL_DEVICES='pthread basic'", "one-device", "undeclared write"},
+		{"", "callback", "read write"},
+		{"", "binary", "read write"},
+		{"", "linked", "read write"},
 		{"", "unseen-header", "undeclared undeclared"},
 		{"POCL_EXTRA_BUILD_FLAGS=-Dconst=", "callback", "undeclared undeclared"},
-		{"", "driver-tells", "read may-write"},
+		{"", "driver-tells", "read ?may-write write"},
 	};
 
 	for (size_t i = 0; i < COUNT_OF(rows); i++) {
 		const struct ran *ran =
 			shell("rm -f r.csv; %s " WATCH "--record r.csv builds %s && "
-			      "grep -w copy r.csv | grep -oE '[a-z-]+:buffer' | cut "
+			      "grep -w copy r.csv | grep -oE '[?a-z-]+:buffer' | cut "
 			      "-d: -f1 | xargs | tr -d '\\n'",
 			      rows[i].setting, rows[i].program);
 

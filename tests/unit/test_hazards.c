@@ -114,11 +114,11 @@ static void nothing_is_claimed_across_a_gap(void **state)
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		begin();
-		launch(0, 1, ACCESS_MAY_WRITE);
+		launch(0, 1, ACCESS_WRITE);
 		last_id += cases[i].lost;
 		launch_with(1, whole(2, ACCESS_READ), cases[i].flags, 0);
 		launch(1, 1, ACCESS_READ);
-		launch(0, 3, ACCESS_MAY_WRITE);
+		launch(0, 3, ACCESS_WRITE);
 		launch(1, 3, ACCESS_READ);
 		assert_int_equal(races_at_end(RACE_CERTAIN), cases[i].races + 1);
 		assert_int_equal(result.run.hazards.races.unchecked, !cases[i].races);
@@ -130,9 +130,9 @@ static void a_race_is_found_within_the_window_and_the_rest_is_counted(void **sta
 	for (int distance = WINDOW_RECORDS - 200; distance < WINDOW_RECORDS + 200;
 	     distance += 399) {
 		begin();
-		launch(0, 1, ACCESS_MAY_WRITE);
+		launch(0, 1, ACCESS_WRITE);
 		for (int i = 0; i < distance; i++)
-			launch(1, 2, ACCESS_MAY_WRITE);
+			launch(1, 2, ACCESS_WRITE);
 		launch(1, 1, ACCESS_READ);
 		assert_int_equal(races_at_end(RACE_CERTAIN), distance < WINDOW_RECORDS);
 		assert_int_equal(result.run.hazards.races.forgotten > 0, distance > WINDOW_RECORDS);
@@ -150,10 +150,10 @@ static void a_long_run_keeps_its_order_exactly(void **state)
 	for (uint64_t i = 0; i < 5 * (uint64_t)WINDOW_RECORDS; i++) {
 		uint16_t queue = i % 4100 ? (uint16_t)random_below(&seed, 3) : 3;
 
-		last = launch_with(queue, whole(1, ACCESS_MAY_WRITE), 0, last);
+		last = launch_with(queue, whole(1, ACCESS_WRITE), 0, last);
 		if (queue < 3 && random_below(&seed, 50))
 			continue;
-		launch(4, 2 + i, ACCESS_MAY_WRITE);
+		launch(4, 2 + i, ACCESS_WRITE);
 		launch(queue, 2 + i, ACCESS_READ);
 		planted++;
 	}
@@ -165,8 +165,7 @@ static void only_a_declared_read_makes_a_race_of_kernels_certain(void **state)
 {
 	for (enum access_mode first = 0; first < ACCESS_MODE_COUNT; first++)
 		for (enum access_mode second = first; second < ACCESS_MODE_COUNT; second++) {
-			bool certain = first == ACCESS_READ &&
-				       (second == ACCESS_WRITE || second == ACCESS_MAY_WRITE);
+			bool certain = first == ACCESS_READ && second == ACCESS_WRITE;
 
 			begin();
 			launch(0, 1, first);
@@ -183,7 +182,7 @@ static void advice_on_one_queue_follows_the_data(void **state)
 		begin();
 		for (uint64_t i = 0; i < 12; i++) {
 			struct command command = kernel(0, MS * (int64_t)i, MS * (int64_t)(i + 1));
-			struct access access = whole(1 + i % buffers, ACCESS_MAY_WRITE);
+			struct access access = whole(1 + i % buffers, ACCESS_WRITE);
 
 			command.id = ++last_id;
 			command.queue_mode = QUEUE_IN_ORDER;

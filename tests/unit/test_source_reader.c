@@ -151,5 +151,133 @@ static void a_source_past_the_limits_is_unknown(void **state)
 	}
 }
 
-TEST_MAIN(TEST(each_source_gives_its_modes), TEST(an_element_has_a_size_if_all_passes_agree),
+#define BODY(code)                                                                                 \
+	"typedef struct { int a; } S; kernel void k(global int *a, global S *b, const global int " \
+	"*c) {" code "}\n"
+
+static void only_an_assignment_makes_a_write_sure(void **state)
+{
+	static const char *const sure[] = {BODY("a[c[0]] = 1;"),
+					   BODY("if (*c) a[1] += 2;"),
+					   BODY("a[0] <<= 1;"),
+					   BODY("*a = 1;"),
+					   BODY("*(a + 1) = 1;"),
+					   BODY("*a++ = 1;"),
+					   BODY("a[0]++;"),
+					   BODY("--a[0];"),
+					   BODY("a += 4; a[0] = 1;"),
+					   BODY("atomic_add(&a[3], 1);"),
+					   BODY("atom_inc(a);"),
+					   BODY("vstore4(vload4(0, c), 0, a + 4);"),
+					   "#define SET(x) x[0] = 1;\n" BODY("SET(a)")};
+	static const char *const unsure[] = {BODY(""),
+					     BODY("int x = a[0];"),
+					     BODY("if (a[0] == 1 || a[1] <= 2) return;"),
+					     BODY("a += 4; a++;"),
+					     BODY("int x = *a++;"),
+					     BODY("b[a[0]].a = 1;"),
+					     BODY("b->a = a[0] + +1;"),
+					     BODY("{ int a[2] = {0}; a[1] = 1; }"),
+					     BODY("{ global int *a = &b->a; a[0] = 1; }"),
+					     BODY("a = &b->a; *a = 1;"),
+					     BODY("atomic_add(&b->a, a[0]);"),
+					     BODY("atomic_load(a);"),
+					     BODY("vstore4(vload4(0, a), 0, &b->a);"),
+					     BODY("int x; x = 2 * a[0];"),
+					     "void f(global int *a) { *a = 1; }" BODY(""),
+					     BODY("\n#ifdef __A__\n*a = 1;\n#endif\n")};
+
+	for (size_t i = 0; i < COUNT_OF(sure) + COUNT_OF(unsure); i++) {
+		bool is_sure = i < COUNT_OF(sure);
+		struct row row = {.source = is_sure ? sure[i] : unsure[i - COUNT_OF(sure)]};
+
+		if (read_argument(&row, 3, 0).mode != (is_sure ? ACCESS_WRITE : ACCESS_MAY_WRITE))
+			fail_msg("the wrong mode in: %s", row.source);
+	}
+}
+
+enum {
+	USES = EFFECT_USES_VARIABLES,
+	ASSIGNS = USES | EFFECT_ASSIGNS_VARIABLES,
+	LOADS = EFFECT_LOADS_POINTERS
+};
+
+static const struct {
+	unsigned effects;
+	const char *source;
+} effect_rows[] = {
+	{0, BODY("a[0] = c[0] * 2;")},
+	{EFFECT_PRINTS, BODY("printf(\"%d\", *c);")},
+	{EFFECT_PRINTS,
+	 "void f(void); void g(void) { f(); }" BODY("g();") "void f(void) { printf(\"\"); }"},
+	{EFFECT_PRINTS,
+	 "_Pragma(\"x\") void error(void) __attribute__((x)) { printf(\"\"); }" BODY("error();")},
+	{EFFECT_PRINTS, BODY("\n#ifdef __A__\nprintf(\"\");\n#endif\n")},
+	{0, "kernel void other(void) { printf(\"\"); }" BODY("")},
+	{EFFECT_ENQUEUES,
+	 BODY("enqueue_kernel(get_default_queue(), 0, ndrange_1D(1), ^{ *a = 1; });")},
+	{EFFECT_CALLS_OUT, "void f(void);" BODY("f();")},
+
+	{USES, "global int x;" BODY("*a = x;")},
+	{ASSIGNS, "int w = 1, line[4];" BODY("line[0] = 1;")},
+	{ASSIGNS, "static struct t { int i; } x; void f(void) { x.i++; }" BODY("f();")},
+	{USES, "global int x __attribute__((aligned(8)));" BODY("atomic_inc(&x);")},
+	{USES, BODY("static global int calls; calls++;")},
+	{USES | LOADS, "global int x; global int *const p = &x;" BODY("*p = 1;")},
+	{ASSIGNS | LOADS, "constant char *text;" BODY("text = 0;")},
+	{USES | LOADS, "global int (*rows)[4];" BODY("*a = rows[0][0];")},
+	{0, "global int x, a;" BODY("*a = 1;")},
+	{0, "constant int x[] = {1 * 2}, y = 2 * 3; const sampler_t s = 0; enum e { E }; struct t;"
+	    "typedef constant float C; C z = 1;" BODY(
+		    "static constant int n = 1; *a = x[0] + y + z + s + E;")},
+
+	{LOADS, "struct n { global struct n *next; };" BODY("struct n first;")},
+	{LOADS, "typedef global int *P; typedef union { P p; long l; } U;" BODY("U u;")},
+	{LOADS, BODY("global int *global *p;")},
+	{LOADS | EFFECT_DROPS_CONST, BODY("*(global int *)a[0] = 1;")},
+	{LOADS, BODY("long n = *a; *a = *(const global int *)n;")},
+	{0, "struct n { global int *p; };" BODY("")},
+	{0, BODY("*(global float4 *)((global char *)a + 4) = *(const global float4 *)&c[4];")},
+	{0, BODY("local int l[4]; int v; *(local float *)l = *(float *)&v;")},
+	{EFFECT_DROPS_CONST, BODY("*(global int *)(c + 1) = 1;")},
+	{EFFECT_DROPS_CONST,
+	 "typedef global int *P; void f(const global int *p) { *(P)p = 1; }" BODY("f(c);")},
+	{EFFECT_UNREAD, "#include \"other.h\"\n" BODY("")},
+};
+
+static struct declarations read_text(const char *source)
+{
+	return source_read(&(struct source_file){"", source, strlen(source)}, 1, NULL);
+}
+
+static void a_kernel_has_the_effects_of_all_that_it_names(void **state)
+{
+	for (size_t i = 0; i < COUNT_OF(effect_rows); i++) {
+		struct declarations found = read_text(effect_rows[i].source);
+		unsigned effects = declarations_effects(&found, "k", 3);
+
+		declarations_forget(&found);
+		if (effects != effect_rows[i].effects)
+			fail_msg("the effects are %u, not %u, in: %s", effects,
+				 effect_rows[i].effects, effect_rows[i].source);
+	}
+}
+
+static void a_call_into_linked_code_has_its_effects(void **state)
+{
+	struct declarations linked =
+		read_text("void f(void);" BODY("f();") "kernel void j(void) {}");
+	struct declarations library = read_text("void f(void) { printf(\"\"); }");
+
+	declarations_merge(&linked, &library);
+	assert_true(declarations_effects(&linked, "k", 3) & EFFECT_PRINTS);
+	assert_int_equal(declarations_effects(&linked, "j", 0), 0);
+	declarations_forget(&linked);
+	declarations_forget(&library);
+}
+
+TEST_MAIN(TEST(each_source_gives_its_modes), TEST(only_an_assignment_makes_a_write_sure),
+	  TEST(a_kernel_has_the_effects_of_all_that_it_names),
+	  TEST(a_call_into_linked_code_has_its_effects),
+	  TEST(an_element_has_a_size_if_all_passes_agree),
 	  TEST(a_source_past_the_limits_is_unknown))

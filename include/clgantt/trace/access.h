@@ -1,4 +1,10 @@
-/* What a command may read or write: a range of a memory object, or of the host's memory. */
+/*
+ * What a command may read or write: a range of a memory object, or of the host's memory.
+ *
+ * Two commands may run in either order if no accesses of theirs conflict, and neither is marked
+ * COMMAND_ACCESSES_UNKNOWN. Maps and unmaps are the exception: they also hand over the bytes at the
+ * mapped address, which is not known before the call.
+ */
 #ifndef CLGANTT_TRACE_ACCESS_H
 #define CLGANTT_TRACE_ACCESS_H
 
@@ -9,7 +15,7 @@ enum { ACCESSES_MAX = 64 };
 
 enum access_mode {
 	ACCESS_READ,
-	ACCESS_WRITE,
+	ACCESS_WRITE,      /* a sure write; a kernel may read the same bytes too */
 	ACCESS_MAY_WRITE,  /* a kernel's pointer that is not const */
 	ACCESS_UNDECLARED, /* a kernel's argument whose declaration is not known */
 	ACCESS_MODE_COUNT
@@ -19,9 +25,13 @@ enum memory_kind {
 	/* All of a process's own memory is one object, and addresses are its offsets. */
 	MEMORY_HOST,
 	MEMORY_BUFFER,
-	MEMORY_HOST_BUFFER, /* made with CL_MEM_USE_HOST_PTR, so that the host may look at it */
+	/* A buffer or an image made with CL_MEM_USE_HOST_PTR. It is part of the object it lies in.
+	 */
+	MEMORY_HOST_BUFFER,
 	MEMORY_IMAGE,
-	MEMORY_SVM,
+	MEMORY_SVM,       /* also Intel's unified shared memory */
+	MEMORY_VARIABLES, /* all the program-scope variables of one program, as one byte */
+	MEMORY_OUTPUT,    /* what a process's kernels print, as one byte */
 	MEMORY_KIND_COUNT
 };
 
@@ -41,6 +51,11 @@ struct access {
 	uint32_t rows, slices;
 	uint16_t site; /* where the object was made */
 	uint8_t mode, memory;
+	/*
+	 * Nonzero if the access merely cannot be ruled out, as to the bytes before a pointer. It
+	 * keeps commands in order, and is no evidence of a race.
+	 */
+	uint8_t is_precaution;
 };
 
 struct access_list {
@@ -52,13 +67,15 @@ struct access_list {
 
 /* Whether its sizes and pitches are possible. The functions below need an access that passed. */
 bool access_is_sound(const struct access *access);
-/* Whether they have a byte in common. */
+/* Whether they have a byte in common, or too many interleaved rows to tell. */
 bool access_overlaps(const struct access *a, const struct access *b);
 /* Whether `outer` is one piece, in which all of `inner` lies. */
 bool access_covers(const struct access *outer, const struct access *inner);
 /* Whether they overlap, and at least one is not a read. */
 bool access_conflicts(const struct access *a, const struct access *b);
 bool accesses_conflict(struct access_list a, struct access_list b);
+/* Whether they conflict in a byte that was found, and neither is a precaution. */
+bool access_conflict_is_shown(const struct access *a, const struct access *b);
 
 /* The lists of accesses that a file's commands share, numbered from 1. Zeroed, it is empty. */
 struct access_lists {

@@ -64,6 +64,15 @@ static bool may_share(const struct node *a, const struct node *b)
 	       accesses_conflict(node_accesses(a), node_accesses(b));
 }
 
+static bool shares_written_memory(const struct node *a, const struct node *b)
+{
+	for (size_t i = 0; i < a->access_count; i++)
+		for (size_t j = 0; j < b->access_count; j++)
+			if (access_conflict_is_shown(&a->accesses[i], &b->accesses[j]))
+				return true;
+	return false;
+}
+
 /* The host may have waited for such a command in order to use its memory. */
 static bool concerns_host(const struct node *node)
 {
@@ -149,7 +158,7 @@ static void compare_neighbours(struct independence *independence, const struct n
 	if (!before)
 		return;
 	figures->neighbour_count++;
-	if (accesses_conflict(node_accesses(before), node_accesses(kernel))) {
+	if (shares_written_memory(before, kernel)) {
 		figures->dependent_neighbours++;
 		return;
 	}

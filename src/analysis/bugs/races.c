@@ -59,6 +59,11 @@ static bool is_kernel(const struct node *node)
 	return node->kind == COMMAND_KERNEL;
 }
 
+static bool has_sure_write(const struct access *a, const struct access *b)
+{
+	return a->mode == ACCESS_WRITE || b->mode == ACCESS_WRITE;
+}
+
 static bool have_own_parts(const struct access *a, const struct access *b)
 {
 	return a->indexed_width && b->indexed_width &&
@@ -67,14 +72,15 @@ static bool have_own_parts(const struct access *a, const struct access *b)
 }
 
 /*
- * Of two accesses that conflict: whether one is declared a read, which makes the race certain. An
- * SVM pointer tells where a kernel's part begins, but not where it ends.
+ * Of two accesses that conflict: whether one is a sure write and the other is declared a read. Two
+ * kernels that both write a buffer most often have a part each. An SVM pointer tells where a
+ * kernel's part begins, but not where it ends.
  */
 static bool kernels_race(const struct access *a, const struct access *b)
 {
-	return (a->mode == ACCESS_READ || b->mode == ACCESS_READ) && a->mode != ACCESS_UNDECLARED &&
-	       b->mode != ACCESS_UNDECLARED && !have_own_parts(a, b) &&
-	       (a->memory != MEMORY_SVM || a->start == b->start);
+	return (a->mode == ACCESS_READ || b->mode == ACCESS_READ) && has_sure_write(a, b) &&
+	       !have_own_parts(a, b) &&
+	       ((a->memory != MEMORY_SVM && b->memory != MEMORY_SVM) || a->start == b->start);
 }
 
 static bool part_lies_in(const struct access *given, const struct access *moved)
@@ -87,7 +93,7 @@ static bool part_lies_in(const struct access *given, const struct access *moved)
 static bool kernel_and_transfer_race(const struct access *given, const struct access *moved,
 				     bool tiled)
 {
-	return (given->mode != ACCESS_UNDECLARED || moved->mode != ACCESS_READ) &&
+	return has_sure_write(given, moved) &&
 	       (access_covers(moved, given) || (tiled && part_lies_in(given, moved)));
 }
 
@@ -100,7 +106,7 @@ static struct conflict conflict_of(const struct node *earlier, const struct node
 	     a < earlier->accesses + earlier->access_count; a++)
 		for (const struct access *b = later->accesses;
 		     b < later->accesses + later->access_count; b++) {
-			if (!access_conflicts(a, b))
+			if (!access_conflict_is_shown(a, b))
 				continue;
 			if (is_kernel(earlier) && is_kernel(later) ? kernels_race(a, b)
 			    : is_kernel(earlier)
@@ -132,7 +138,7 @@ static bool is_tiled(struct races *races, struct record_set *others, const struc
 
 			for (const struct access *each = given.each;
 			     each < given.each + given.count; each++)
-				if (part_lies_in(each, moved)) {
+				if (!each->is_precaution && part_lies_in(each, moved)) {
 					bytes += each->indexed_width;
 					offset |= each->indexed_start > each->start;
 				}
@@ -236,6 +242,8 @@ static void find_unordered(struct races *races, struct node *node)
 		struct record_set *readers = &races->readers[access->object % BUCKETS];
 		struct record_set *writers = &races->writers[access->object % BUCKETS];
 
+		if (access->is_precaution)
+			continue;
 		record_set_gather(unordered, writers, open, node->ancestors, now);
 		if (access->mode != ACCESS_READ && readers->used)
 			record_set_gather(unordered, readers, open, node->ancestors, now);

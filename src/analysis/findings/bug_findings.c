@@ -89,8 +89,10 @@ static void describe_pair(const struct observation *seen, const struct race_pair
 			  struct finding *finding)
 {
 	static const char *const verbs[] = {"reads", "writes", "may write", "may write"};
-	static const char *const memories[] = {"host memory", "a buffer", "a buffer", "an image",
-					       "shared virtual memory"};
+	static const char *const memories[] = {"host memory", "a buffer",
+					       "a buffer",    "an image",
+					       "SVM or USM",  "program-scope variables",
+					       "output"};
 	const struct race_side *first = &pair->sides[0];
 	const struct race_side *second = &pair->sides[1];
 

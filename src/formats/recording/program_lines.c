@@ -222,7 +222,8 @@ char *access_cell_put(char *at, struct access_list accesses)
 			    : access->rows > 1 || access->slices > 1 ? INDEXED_START
 								     : ROWS;
 
-		at = stpcpy(stpcpy(at, i ? "+" : ""), access_mode_names[access->mode]);
+		at = stpcpy(stpcpy(at, i ? "+" : ""), access->is_precaution ? "?" : "");
+		at = stpcpy(at, access_mode_names[access->mode]);
 		at = stpcpy(stpcpy(at, ":"), memory_kind_names[access->memory]);
 		for (int each = 0; each < count; each++)
 			at = cell_put_number(stpcpy(at, ":"), (int64_t)numbers[each]);
@@ -237,7 +238,9 @@ static bool read_access(char *text, struct loaded_program *program, struct acces
 	int64_t mode = 0;
 	int64_t memory = 0;
 	int count = 0;
+	bool is_precaution = *text == '?';
 
+	text += is_precaution;
 	if (!units_parse_word(strsep(&text, ":"), access_mode_names, &mode, error) ||
 	    (text && !units_parse_word(strsep(&text, ":"), memory_kind_names, &memory, error)))
 		return false;
@@ -262,7 +265,8 @@ static bool read_access(char *text, struct loaded_program *program, struct acces
 				  .indexed_start = (uint64_t)numbers[INDEXED_START],
 				  .indexed_width = (uint64_t)numbers[INDEXED_WIDTH],
 				  .mode = (uint8_t)mode,
-				  .memory = (uint8_t)memory};
+				  .memory = (uint8_t)memory,
+				  .is_precaution = is_precaution};
 	return access_is_sound(access) ||
 	       error_input(error, "a range is empty, too large, or has rows that overlap");
 }

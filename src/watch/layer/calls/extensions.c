@@ -10,10 +10,34 @@ enum { PLATFORMS_MAX = 16, COMMAND_BUFFERS_KEPT = 1021 };
 
 typedef void any_function(void);
 
-#define OWN_EXTENSIONS(X)                                                                          \
-	X(, clCreateCommandQueueWithPropertiesKHR, )                                               \
-	X(, clCreateCommandBufferKHR, ) X(, clEnqueueCommandBufferKHR, )
-#define ALL_EXTENSIONS(X) EXTENSION_TRANSFERS(X) EXTENSION_WORK(X) OWN_EXTENSIONS(X)
+/* clang-format off */
+/* Calls that allocate SVM or USM. Each has a `context` and a `size`. */
+#define ALLOCATORS(X) \
+	X(void *, clHostMemAllocINTEL, (cl_context context, const void *a, size_t size, cl_uint b, \
+	  STATUS), (context, a, size, b, status)) \
+	X(void *, clDeviceMemAllocINTEL, (cl_context context, cl_device_id a, const void *b, size_t \
+	  size, cl_uint c, STATUS), (context, a, b, size, c, status)) \
+	X(void *, clSharedMemAllocINTEL, (cl_context context, cl_device_id a, const void *b, size_t \
+	  size, cl_uint c, STATUS), (context, a, b, size, c, status)) \
+	X(void *, clSVMAllocARM, (cl_context context, cl_bitfield a, size_t size, cl_uint b), \
+	  (context, a, size, b))
+
+/* Calls that change a `kernel`. Each row ends with what the layer does if that succeeded. */
+#define KERNEL_SETTERS(X) \
+	X(cl_int, clSetKernelArgMemPointerINTEL, (cl_kernel kernel, cl_uint a, const void *b), \
+	  (kernel, a, b), kernel_set_pointer(kernel, a, b)) \
+	X(cl_int, clSetKernelArgSVMPointerARM, (cl_kernel kernel, cl_uint a, const void *b), \
+	  (kernel, a, b), kernel_set_pointer(kernel, a, b)) \
+	X(cl_int, clSetKernelExecInfoARM, (cl_kernel kernel, cl_uint a, size_t b, const void *c), \
+	  (kernel, a, b, c), kernel_set_information(kernel, b, c))
+
+#define OWN_EXTENSIONS(X) \
+	X(, clCreateCommandQueueWithPropertiesKHR, ) X(, clCreateCommandBufferKHR, ) \
+	X(, clEnqueueCommandBufferKHR, ) X(, clMemFreeINTEL, ) X(, clMemBlockingFreeINTEL, ) \
+	X(, clSVMFreeARM, )
+/* clang-format on */
+#define ALL_EXTENSIONS(X)                                                                          \
+	EXTENSION_TRANSFERS(X) EXTENSION_WORK(X) ALLOCATORS(X) KERNEL_SETTERS(X) OWN_EXTENSIONS(X)
 
 #define NUMBER(type, name, ...) NUMBER_##name,
 enum extension { ALL_EXTENSIONS(NUMBER) EXTENSION_COUNT };
@@ -24,6 +48,7 @@ static struct {
 		cl_platform_id platform; /* NULL if it was fetched without one */
 		any_function *function;
 	} fetched[EXTENSION_COUNT][PLATFORMS_MAX];
+	atomic_bool is_ambiguous[EXTENSION_COUNT]; /* its functions are not all the same */
 	struct command_buffer {
 		const void *handle;
 		cl_command_queue queue;
@@ -57,6 +82,83 @@ static any_function *function_for(enum extension extension, QUEUE)
 
 	known = known ? known : queues_add(queue);
 	return function_of(extension, known ? known->platform : NULL);
+}
+
+/* The driver is asked for the platform only if the program has fetched the function from several.
+ */
+static any_function *function_in(enum extension extension, cl_context context, cl_kernel kernel)
+{
+	cl_device_id devices[SHARED_DEVICES] = {0};
+	cl_platform_id platform = NULL;
+
+	if (!extensions.is_ambiguous[extension])
+		return function_of(extension, NULL);
+	if (kernel)
+		below.clGetKernelInfo(kernel, CL_KERNEL_CONTEXT, sizeof(cl_context), &context,
+				      NULL);
+	below.clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof(devices), devices, NULL);
+	below.clGetDeviceInfo(*devices, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform,
+			      NULL);
+	return function_of(extension, platform);
+}
+
+#define DRIVERS(name, context, kernel)                                                             \
+	((__typeof__(&watch_##name))function_in(NUMBER_##name, context, kernel))
+
+#define WRAP_ALLOCATOR(type, name, parameters, arguments)                                          \
+	static type watch_##name parameters                                                        \
+	{                                                                                          \
+		struct host_call call = host_call_begin_setup(#name);                              \
+		void *memory = DRIVERS(name, context, NULL) arguments;                             \
+                                                                                                   \
+		host_call_end(&call);                                                              \
+		memory_svm_allocated(memory, size, call.report.record.stack);                      \
+		return memory;                                                                     \
+	}
+ALLOCATORS(WRAP_ALLOCATOR)
+
+#define WRAP_SETTER(type, name, parameters, arguments, then)                                       \
+	static type watch_##name parameters                                                        \
+	{                                                                                          \
+		cl_int status = DRIVERS(name, NULL, kernel) arguments;                             \
+                                                                                                   \
+		if (status == CL_SUCCESS)                                                          \
+			(then);                                                                    \
+		return status;                                                                     \
+	}
+KERNEL_SETTERS(WRAP_SETTER)
+
+static cl_int watch_clMemFreeINTEL(cl_context context, void *memory)
+{
+	struct host_call call = host_call_begin_setup("clMemFreeINTEL");
+
+	memory_svm_freed(memory);
+
+	cl_int status = DRIVERS(clMemFreeINTEL, context, NULL)(context, memory);
+
+	host_call_end(&call);
+	return status;
+}
+
+static cl_int watch_clMemBlockingFreeINTEL(cl_context context, void *memory)
+{
+	struct host_call call = host_call_begin_setup("clMemBlockingFreeINTEL");
+
+	memory_svm_freed(memory);
+
+	cl_int status = DRIVERS(clMemBlockingFreeINTEL, context, NULL)(context, memory);
+
+	host_call_end(&call);
+	return status;
+}
+
+static void watch_clSVMFreeARM(cl_context context, void *memory)
+{
+	struct host_call call = host_call_begin_setup("clSVMFreeARM");
+
+	memory_svm_freed(memory);
+	DRIVERS(clSVMFreeARM, context, NULL)(context, memory);
+	host_call_end(&call);
 }
 
 #define WRAP(type, name, parameters, arguments, kind, blocks, size, describe)                      \
@@ -165,6 +267,8 @@ static bool keep_fetched(enum extension extension, cl_platform_id platform, void
 	if (i < PLATFORMS_MAX) {
 		fetched[i].platform = platform;
 		memcpy(&fetched[i].function, &address, sizeof(address));
+		if (fetched[i].function != fetched->function)
+			extensions.is_ambiguous[extension] = true;
 	}
 	pthread_mutex_unlock(&extensions.lock);
 	return i < PLATFORMS_MAX;
@@ -189,6 +293,8 @@ static void *wrap(cl_platform_id platform, const char *name, void *address)
 		return wrapper;
 	if (strncmp(name, "clEnqueue", strlen("clEnqueue")) == 0)
 		note_unknown_call(name);
+	if (strncmp(name, "clSetKernel", strlen("clSetKernel")) == 0)
+		kernel_distrust_arguments();
 	return address;
 }
 

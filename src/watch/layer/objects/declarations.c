@@ -35,7 +35,8 @@ static struct declared_argument *place_of(const struct declarations *all, uint64
 
 static void grow(struct declarations *all)
 {
-	struct declarations larger = {false, all->count, 2 * all->capacity + 15};
+	struct declarations larger = {false, all->count, 2 * all->capacity + 15,
+				      .effects = all->effects};
 
 	larger.table = calloc(larger.capacity, sizeof(*larger.table));
 	for (size_t i = 0; larger.table && i < all->capacity; i++)
@@ -46,6 +47,20 @@ static void grow(struct declarations *all)
 		*all = larger;
 }
 
+static void keep_agreed(struct declaration *kept, struct declaration other)
+{
+	uint8_t effects = kept->effects | other.effects;
+
+	if ((kept->mode == ACCESS_WRITE && other.mode == ACCESS_MAY_WRITE) ||
+	    (kept->mode == ACCESS_MAY_WRITE && other.mode == ACCESS_WRITE))
+		kept->mode = other.mode = ACCESS_MAY_WRITE;
+	if (kept->mode != other.mode || kept->is_memory != other.is_memory)
+		*kept = UNDECLARED;
+	else if (kept->element_bytes != other.element_bytes)
+		kept->element_bytes = 0;
+	kept->effects = effects;
+}
+
 void declarations_add(struct declarations *all, uint64_t key, struct declaration declaration)
 {
 	if (!all->unknown && 2 * all->count >= all->capacity)
@@ -54,15 +69,12 @@ void declarations_add(struct declarations *all, uint64_t key, struct declaration
 		return;
 
 	struct declared_argument *place = place_of(all, key);
-	struct declaration *kept = &place->declaration;
 
-	if (!place->key) {
+	if (place->key) {
+		keep_agreed(&place->declaration, declaration);
+	} else {
 		*place = (struct declared_argument){key, declaration};
 		all->count++;
-	} else if (kept->mode != declaration.mode || kept->is_memory != declaration.is_memory) {
-		*kept = UNDECLARED;
-	} else if (kept->element_bytes != declaration.element_bytes) {
-		kept->element_bytes = 0;
 	}
 }
 
@@ -70,6 +82,7 @@ void declarations_merge(struct declarations *all, const struct declarations *mor
 {
 	if (more->unknown)
 		declarations_forget(all);
+	all->effects |= more->effects;
 	for (size_t i = 0; i < more->capacity; i++)
 		if (more->table[i].key)
 			declarations_add(all, more->table[i].key, more->table[i].declaration);
@@ -80,6 +93,15 @@ struct declaration declarations_find(const struct declarations *all, uint64_t ke
 	const struct declared_argument *place = all->capacity ? place_of(all, key) : NULL;
 
 	return place && place->key ? place->declaration : UNDECLARED;
+}
+
+uint8_t declarations_effects(const struct declarations *all, const char *kernel, size_t count)
+{
+	struct declaration found = declarations_find(all, declarations_key(kernel, count, count));
+
+	if (found.mode == ACCESS_UNDECLARED)
+		return EFFECT_UNREAD;
+	return found.effects & EFFECT_CALLS_OUT ? found.effects | all->effects : found.effects;
 }
 
 void declarations_forget(struct declarations *all)

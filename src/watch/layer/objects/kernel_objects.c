@@ -9,6 +9,7 @@ enum { VALUE_BYTES_MAX = 64 };
 
 struct argument {
 	struct declaration declared;
+	bool holds_address;   /* its value has a pointer to SVM or USM in it */
 	uint64_t value;       /* itself or a hash of it, unless it is memory */
 	struct access *given; /* NULL unless it may be memory */
 };
@@ -22,6 +23,7 @@ static _Thread_local struct last_kernel {
 	uint64_t ended_before;
 } last;
 static _Atomic uint64_t kernels_ended;
+static atomic_bool arguments_distrusted;
 
 static void end_kernel(struct object *kernel, bool unlisted)
 {
@@ -75,6 +77,8 @@ static struct kernel_facts facts_from(const struct learnt_kernel *learnt)
 
 	struct kernel_facts facts = new_facts(learnt->name, learnt->argument_count, used);
 
+	facts.code = learnt->code;
+	facts.indirect |= learnt->code.is_unbounded;
 	for (cl_uint i = 0; i < facts.argument_count; i++) {
 		facts.arguments[i] = (struct argument){learnt->arguments[i]};
 		if (learnt->arguments[i].is_memory)
@@ -88,6 +92,7 @@ static struct kernel_facts copy_facts(const struct kernel_facts *original)
 	struct kernel_facts facts =
 		new_facts(original->name, original->argument_count, original->argument_count);
 
+	facts.code = original->code;
 	facts.indirect |= original->indirect;
 	for (cl_uint i = 0; i < facts.argument_count; i++) {
 		facts.arguments[i] = original->arguments[i];
@@ -187,7 +192,7 @@ static struct argument *argument_of(cl_kernel kernel, cl_uint index)
 	return facts && index < facts->argument_count ? &facts->arguments[index] : NULL;
 }
 
-/* Without a declaration, a value is taken for a memory object if it is the handle of one. */
+/* Without a declaration, a value is taken for a memory object if it could be the handle of one. */
 static void give_memory(struct argument *argument, size_t size, const void *value)
 {
 	cl_mem memory = NULL;
@@ -198,7 +203,8 @@ static void give_memory(struct argument *argument, size_t size, const void *valu
 	if (!memory)
 		return;
 	objects_lock();
-	if (argument->declared.mode != ACCESS_UNDECLARED || objects_find(memory, OBJECT_MEMORY))
+	if (argument->declared.mode != ACCESS_UNDECLARED || objects_find(memory, OBJECT_MEMORY) ||
+	    memory_may_be_handle(memory))
 		*argument->given = memory_whole(memory);
 	objects_unlock();
 }
@@ -212,6 +218,8 @@ cl_int watch_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const 
 		return status;
 	if (argument->given)
 		give_memory(argument, size, value);
+	argument->holds_address =
+		value && size >= sizeof(void *) && memory_holds_address(value, size);
 	argument->value = 0;
 	if (!value || size > VALUE_BYTES_MAX || (argument->given && argument->given->width))
 		return status;
@@ -222,24 +230,49 @@ cl_int watch_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const 
 	return status;
 }
 
+void kernel_set_pointer(cl_kernel kernel, cl_uint index, const void *pointer)
+{
+	struct argument *argument = argument_of(kernel, index);
+
+	if (!argument)
+		return;
+	argument->value = 0;
+	argument->holds_address = pointer && !argument->given;
+	if (argument->given)
+		*argument->given = pointer ? memory_svm_from(pointer) : NO_MEMORY;
+}
+
 cl_int watch_clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *pointer)
 {
 	cl_int status = below.clSetKernelArgSVMPointer(kernel, index, pointer);
-	struct argument *argument = status == CL_SUCCESS ? argument_of(kernel, index) : NULL;
 
-	if (argument && argument->given)
-		*argument->given = pointer ? memory_svm_from(pointer) : NO_MEMORY;
+	if (status == CL_SUCCESS)
+		kernel_set_pointer(kernel, index, pointer);
 	return status;
+}
+
+/* Any information may be of further memory, unless it is an empty list or a switch that is off. */
+void kernel_set_information(cl_kernel kernel, size_t size, const void *value)
+{
+	struct kernel_facts *facts = find_kernel(kernel);
+
+	for (size_t i = 0; facts && value && i < size; i++)
+		facts->indirect |= ((const char *)value)[i] != 0;
 }
 
 cl_int watch_clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, size_t size,
 				 const void *value)
 {
-	struct kernel_facts *facts = find_kernel(kernel);
+	cl_int status = below.clSetKernelExecInfo(kernel, name, size, value);
 
-	if (facts)
-		facts->indirect = true;
-	return below.clSetKernelExecInfo(kernel, name, size, value);
+	if (status == CL_SUCCESS)
+		kernel_set_information(kernel, size, value);
+	return status;
+}
+
+void kernel_distrust_arguments(void)
+{
+	arguments_distrusted = true;
 }
 
 uint16_t kernel_name(cl_kernel kernel)
@@ -266,29 +299,100 @@ uint64_t kernel_values(cl_kernel kernel)
 	return hash;
 }
 
-/* Either the declaration or the memory's flags can rule out a write. */
+/* Either the declaration or the memory's flags can rule out a write, or make it sure. */
+static enum access_mode mode_of(const struct argument *argument)
+{
+	enum access_mode flagged = argument->given->mode;
+	enum access_mode declared = argument->declared.mode;
+
+	return flagged == ACCESS_UNDECLARED || declared == ACCESS_READ ? declared : flagged;
+}
+
+static void add_precaution(struct pending_entry *entry, struct access access, enum access_mode mode)
+{
+	access.is_precaution = true;
+	pending_add_access(entry, access, mode);
+}
+
+/*
+ * A kernel may index backwards from a pointer into an allocation. Drivers also let it write where
+ * it has cast a const away, or where only the memory's flags forbid it.
+ */
 static void add_argument(struct pending_entry *entry, const struct argument *argument,
-			 struct item_range items)
+			 enum access_mode mode, unsigned effects, struct item_range items)
 {
 	struct access access = *argument->given;
-	bool by_flags = access.mode == ACCESS_READ || argument->declared.mode == ACCESS_UNDECLARED;
+	struct access reachable = access;
+	bool may_write = mode != ACCESS_READ || argument->declared.mode == ACCESS_WRITE ||
+			 effects & (EFFECT_DROPS_CONST | EFFECT_UNREAD);
 
+	if (access.memory == MEMORY_SVM) {
+		reachable.width += reachable.start;
+		reachable.start = 0;
+	}
 	if (items.count && argument->declared.element_bytes &&
 	    items.first + items.count <= access.width / argument->declared.element_bytes) {
 		access.indexed_start =
 			access.start + items.first * argument->declared.element_bytes;
 		access.indexed_width = items.count * argument->declared.element_bytes;
 	}
-	pending_add_access(entry, access, by_flags ? access.mode : argument->declared.mode);
+	pending_add_access(entry, access, mode);
+	if (reachable.width > access.width || (may_write && mode == ACCESS_READ))
+		add_precaution(entry, reachable, may_write ? ACCESS_MAY_WRITE : ACCESS_READ);
+}
+
+/* Kernels whose code is unread all share the output, which also covers any variables of theirs. */
+static void add_effects(struct pending_entry *entry, struct kernel_code code)
+{
+	struct access variables = {code.variables, .width = 1, .rows = 1, .slices = 1,
+				   .memory = MEMORY_VARIABLES};
+
+	if (code.effects & (EFFECT_PRINTS | EFFECT_UNREAD))
+		pending_add_access(entry, memory_output(), ACCESS_MAY_WRITE);
+	if (code.effects & EFFECT_ASSIGNS_VARIABLES) {
+		pending_add_access(entry, variables, ACCESS_MAY_WRITE);
+	} else if (code.effects & EFFECT_USES_VARIABLES) {
+		pending_add_access(entry, variables, ACCESS_READ);
+		add_precaution(entry, variables, ACCESS_MAY_WRITE);
+	}
+}
+
+static bool is_given(const struct argument *argument)
+{
+	return argument->given &&
+	       (argument->given->width || argument->given->memory == MEMORY_KIND_COUNT);
 }
 
 void kernel_add_accesses(struct pending_entry *entry, cl_kernel kernel, struct item_range items)
 {
-	const struct kernel_facts *facts = find_kernel(kernel);
+	const struct kernel_facts *facts = arguments_distrusted ? NULL : find_kernel(kernel);
 
-	for (cl_uint i = 0; facts && i < facts->argument_count; i++)
-		if (facts->arguments[i].given)
-			add_argument(entry, &facts->arguments[i], items);
-	if (!facts || facts->indirect)
+	if (!facts) {
 		entry->report.record.flags |= COMMAND_ACCESSES_UNKNOWN;
+		return;
+	}
+
+	const struct argument *end = facts->arguments + facts->argument_count;
+	unsigned effects = facts->code.effects;
+	bool indirect = facts->indirect ||
+			(effects & (EFFECT_LOADS_POINTERS | EFFECT_UNREAD) && memory_has_svm());
+	unsigned results = (effects & (EFFECT_PRINTS | EFFECT_USES_VARIABLES)) != 0;
+
+	for (const struct argument *each = facts->arguments; each < end; each++) {
+		indirect |= each->holds_address;
+		results += is_given(each) && mode_of(each) != ACCESS_READ;
+	}
+	for (const struct argument *each = facts->arguments; each < end; each++) {
+		if (!is_given(each))
+			continue;
+
+		enum access_mode mode = mode_of(each);
+
+		/* A kernel that can leave a result in only one place is taken to do so. */
+		if (mode == ACCESS_MAY_WRITE && results == 1 && !indirect)
+			mode = ACCESS_WRITE;
+		add_argument(entry, each, mode, effects, items);
+	}
+	add_effects(entry, facts->code);
+	entry->report.record.flags |= indirect ? COMMAND_ACCESSES_UNKNOWN : 0;
 }

@@ -1,4 +1,4 @@
-/* Learns a kernel's name and its arguments' declarations. */
+/* Learns a kernel's name, its arguments' declarations and its effects. */
 #include "clgantt/watch/layer/objects/objects.h"
 
 #include <errno.h>
@@ -44,23 +44,73 @@ uint16_t kernel_number_name(const char *function)
 	return name;
 }
 
-/* clGetKernelArgInfo came with OpenCL 1.2, and an older driver has nothing in its place. */
-static bool has_argument_query(cl_program program)
-{
-	enum { VERSION_SIZE = 1024 };
-	struct answers {
-		cl_device_id devices[SHARED_DEVICES];
-		char version[VERSION_SIZE];
-	} *asked = program && below.clGetKernelArgInfo ? calloc(1, sizeof(*asked)) : NULL;
-	bool has = asked &&
-		   below.clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof(asked->devices),
-					  asked->devices, NULL) == CL_SUCCESS &&
-		   below.clGetDeviceInfo(asked->devices[0], CL_DEVICE_VERSION, VERSION_SIZE - 1,
-					 asked->version, NULL) == CL_SUCCESS &&
-		   strcmp(asked->version, "OpenCL 1.2") >= 0;
+enum { VERSION_SIZE = 1024 };
 
+/* What the driver says of a program. An older driver has nothing in the place of a newer query. */
+struct program_answers {
+	cl_device_id devices[SHARED_DEVICES];
+	char version[VERSION_SIZE];
+};
+
+/* The caller frees it. NULL on failure. */
+static struct program_answers *ask_program(cl_program program)
+{
+	struct program_answers *asked = program ? calloc(1, sizeof(*asked)) : NULL;
+
+	if (asked &&
+	    below.clGetProgramInfo(program, CL_PROGRAM_DEVICES, sizeof(asked->devices),
+				   asked->devices, NULL) == CL_SUCCESS &&
+	    below.clGetDeviceInfo(asked->devices[0], CL_DEVICE_VERSION, VERSION_SIZE - 1,
+				  asked->version, NULL) == CL_SUCCESS)
+		return asked;
 	free(asked);
-	return has;
+	return NULL;
+}
+
+static bool is_since(const struct program_answers *asked, const char *version)
+{
+	return asked && strcmp(asked->version, version) >= 0;
+}
+
+/* With fine-grained system SVM, which needs OpenCL C 2.0, any address of the host's will do. */
+static bool may_use_any_address(cl_program program, const struct program_answers *asked)
+{
+	cl_device_svm_capabilities svm = 0;
+	size_t size = 0;
+
+	below.clGetDeviceInfo(asked->devices[0], CL_DEVICE_SVM_CAPABILITIES, sizeof(svm), &svm,
+			      NULL);
+	if (!(svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM))
+		return false;
+	below.clGetProgramBuildInfo(program, asked->devices[0], CL_PROGRAM_BUILD_OPTIONS, 0, NULL,
+				    &size);
+
+	char *options = calloc(size + 1, 1);
+
+	if (options && size)
+		below.clGetProgramBuildInfo(program, asked->devices[0], CL_PROGRAM_BUILD_OPTIONS,
+					    size, options, NULL);
+
+	bool may = !options || (strstr(options, "-cl-std=") && !strstr(options, "-cl-std=CL1"));
+
+	free(options);
+	return may;
+}
+
+static bool is_unbounded(cl_program program, const struct program_answers *asked, unsigned effects)
+{
+	size_t variable_bytes = 0;
+
+	if (effects & EFFECT_ENQUEUES)
+		return true;
+	if (!is_since(asked, "OpenCL 2.0"))
+		return false;
+	if (effects & EFFECT_UNREAD)
+		below.clGetProgramBuildInfo(program, asked->devices[0],
+					    CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
+					    sizeof(variable_bytes), &variable_bytes, NULL);
+	return variable_bytes || (effects & (EFFECT_LOADS_POINTERS | EFFECT_UNREAD) &&
+				  may_use_any_address(program, asked));
 }
 
 static bool ask_declaration(cl_kernel kernel, cl_uint index, struct declaration *declared)
@@ -90,15 +140,14 @@ static bool ask_declaration(cl_kernel kernel, cl_uint index, struct declaration 
 					 image == CL_KERNEL_ARG_ACCESS_READ_ONLY ||
 					 qualifiers & CL_KERNEL_ARG_TYPE_CONST
 				 ? ACCESS_READ
-				 : ACCESS_MAY_WRITE;
+			 : image == CL_KERNEL_ARG_ACCESS_WRITE_ONLY ? ACCESS_WRITE
+								    : ACCESS_MAY_WRITE;
 	return true;
 }
 
 /* False unless the driver tells them all. */
-static bool ask_declarations(cl_kernel kernel, cl_program program, struct learnt_kernel *learnt)
+static bool ask_declarations(cl_kernel kernel, struct learnt_kernel *learnt)
 {
-	if (!has_argument_query(program))
-		return false;
 	for (cl_uint i = 0; i < learnt->argument_count; i++)
 		if (!ask_declaration(kernel, i, &learnt->arguments[i]))
 			return false;
@@ -120,17 +169,28 @@ static bool has_read_only(const struct learnt_kernel *learnt)
 static void consult_source(cl_program program, const char *function, bool was_told,
 			   struct learnt_kernel *learnt)
 {
+	bool stands = was_told && has_read_only(learnt);
+
 	objects_lock();
 
-	const struct program_facts *facts = program_find(program);
+	struct program_facts *facts = program_find(program);
 
 	for (cl_uint i = 0; i < learnt->argument_count; i++) {
 		uint64_t key = declarations_key(function, learnt->argument_count, i);
 		struct declaration read =
 			facts ? declarations_find(&facts->declared, key) : UNDECLARED;
 
-		if (read.mode != ACCESS_UNDECLARED || !was_told || !facts || !facts->from_source)
+		if (stands ? read.mode == ACCESS_WRITE &&
+				     learnt->arguments[i].mode == ACCESS_MAY_WRITE
+			   : read.mode != ACCESS_UNDECLARED || !was_told || !facts ||
+				     !facts->from_source)
 			learnt->arguments[i] = read;
+	}
+	if (facts) {
+		facts->variables = facts->variables ? facts->variables : memory_new_object();
+		learnt->code.variables = facts->variables;
+		learnt->code.effects =
+			declarations_effects(&facts->declared, function, learnt->argument_count);
 	}
 	objects_unlock();
 }
@@ -149,12 +209,17 @@ struct learnt_kernel *kernel_learn(cl_kernel kernel, cl_program program, const c
 	if (!learnt)
 		return NULL;
 	*learnt = (struct learnt_kernel){.name = kernel_number_name(function),
-					 .argument_count = count};
+					 .argument_count = count,
+					 .code.effects = EFFECT_UNREAD};
 
-	bool was_told = ask_declarations(kernel, program, learnt);
+	struct program_answers *asked = ask_program(program);
 
-	if (!was_told || !has_read_only(learnt))
-		consult_source(program, function, was_told, learnt);
+	consult_source(program, function,
+		       is_since(asked, "OpenCL 1.2") && below.clGetKernelArgInfo &&
+			       ask_declarations(kernel, learnt),
+		       learnt);
+	learnt->code.is_unbounded = is_unbounded(program, asked, learnt->code.effects);
+	free(asked);
 	errno = error;
 	return learnt;
 }

@@ -3,9 +3,14 @@
 
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
-/* The host's own memory is object 0. */
-static _Atomic uint64_t last_object;
+enum { HOST_OBJECT, OUTPUT_OBJECT };
+
+static _Atomic uint64_t last_object = OUTPUT_OBJECT;
+
+/* From this flag on, vendors make a host pointer mean something else, such as a file to import. */
+#define FIRST_IMPORT_FLAG ((cl_mem_flags)1 << 29)
 
 struct svm_allocation {
 	uintptr_t start;
@@ -13,6 +18,27 @@ struct svm_allocation {
 };
 
 static void *svm_allocations; /* a search tree, under the objects' lock */
+/* All allocations so far lay between these, so most addresses need no search. */
+static _Atomic uintptr_t svm_lowest = UINTPTR_MAX, svm_end;
+
+static uintptr_t heap_start;
+
+/* A little of the heap may be in use before the layer is loaded. */
+__attribute__((constructor)) static void find_heap(void)
+{
+	heap_start = MAX((uintptr_t)sbrk(0), MIB) - MIB;
+}
+
+bool memory_may_be_handle(const void *value)
+{
+	uint64_t address = (uintptr_t)value;
+
+	if (address % sizeof(void *) || address >> 56)
+		return false;
+	/* Small numbers are common, and with 64 bits only a heap can lie among them. */
+	return address > UINT32_MAX || (address >= heap_start && (UINTPTR_MAX == UINT32_MAX ||
+								  address < (uintptr_t)sbrk(0)));
+}
 
 static struct access piece(struct access base, uint64_t offset, uint64_t bytes)
 {
@@ -20,6 +46,17 @@ static struct access piece(struct access base, uint64_t offset, uint64_t bytes)
 	base.width = bytes;
 	base.rows = base.slices = 1;
 	return base;
+}
+
+uint64_t memory_new_object(void)
+{
+	return ++last_object;
+}
+
+struct access memory_output(void)
+{
+	return piece((struct access){OUTPUT_OBJECT, .memory = MEMORY_OUTPUT, .is_precaution = true},
+		     0, 1);
 }
 
 static struct access new_object(enum memory_kind memory, uint64_t bytes, uint16_t stack)
@@ -55,67 +92,96 @@ static size_t image_size(cl_mem image, cl_image_info name)
 	return size;
 }
 
-/* An image is taken to lie in rows without gaps, unless it lies in a buffer. */
-static struct memory_facts describe_image(cl_mem image, cl_mem_object_type type, cl_mem parent,
-					  uint16_t stack)
+/* All the bytes of a memory object that has no parent. */
+static struct access bytes_of(cl_mem memory, cl_mem_flags flags, enum memory_kind kind,
+			      size_t bytes, uint16_t stack)
+{
+	void *host = NULL;
+
+	if (!(flags & CL_MEM_USE_HOST_PTR))
+		return new_object(kind, bytes, stack);
+	below.clGetMemObjectInfo(memory, CL_MEM_HOST_PTR, sizeof(host), &host, NULL);
+	if (!host || flags >= FIRST_IMPORT_FLAG)
+		return UNKNOWN_MEMORY;
+
+	struct access access = memory_at(host, bytes);
+
+	access.site = stack;
+	access.mode = ACCESS_UNDECLARED;
+	access.memory = MEMORY_HOST_BUFFER;
+	return access;
+}
+
+/* An image is taken to lie in rows without gaps, unless it lies in a buffer or the host's memory.
+ */
+static struct memory_facts describe_image(cl_mem image, cl_mem_object_type type, cl_mem_flags flags,
+					  cl_mem parent, uint16_t stack)
 {
 	bool of_rows = type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
+	bool has_layout = parent || flags & CL_MEM_USE_HOST_PTR;
 	size_t rows = image_size(image, of_rows ? CL_IMAGE_ARRAY_SIZE : CL_IMAGE_HEIGHT);
 	size_t slices = image_size(image, type == CL_MEM_OBJECT_IMAGE2D_ARRAY ? CL_IMAGE_ARRAY_SIZE
 									      : CL_IMAGE_DEPTH);
+	size_t row_pitch = has_layout ? image_size(image, CL_IMAGE_ROW_PITCH) : 0;
+	size_t slice_pitch = has_layout ? image_size(image, CL_IMAGE_SLICE_PITCH) : 0;
 	struct memory_facts facts = {.pixel_bytes = image_size(image, CL_IMAGE_ELEMENT_SIZE)};
 	struct memory_facts outer = facts_of(parent);
 	cl_uint levels = 0;
 
+	/* The layers of an array of rows count as its rows, but lie a slice apart. */
 	facts.row_pitch = MAX(facts.pixel_bytes * image_size(image, CL_IMAGE_WIDTH),
-			      parent ? image_size(image, CL_IMAGE_ROW_PITCH) : 0);
-	facts.slice_pitch = facts.row_pitch * MAX(rows, 1);
+			      of_rows ? MAX(row_pitch, slice_pitch) : row_pitch);
+	facts.slice_pitch = MAX(facts.row_pitch * MAX(rows, 1), slices ? slice_pitch : 0);
 
 	size_t bytes = facts.slice_pitch * MAX(slices, 1);
 
-	facts.whole =
-		parent ? piece(outer.whole, 0, bytes) : new_object(MEMORY_IMAGE, bytes, stack);
+	facts.whole = parent ? piece(outer.whole, 0, bytes)
+			     : bytes_of(image, flags, MEMORY_IMAGE, bytes, stack);
 	below.clGetImageInfo(image, CL_IMAGE_NUM_MIP_LEVELS, sizeof(levels), &levels, NULL);
 	if (levels > 1 || outer.pixel_bytes || !bytes)
 		facts.whole = UNKNOWN_MEMORY;
 	return facts;
 }
 
-static void memory_created(cl_mem memory, uint16_t stack)
+/* A pipe stays unknown: its reader and its writer may need each other, in either order. */
+static struct memory_facts describe(cl_mem memory, uint16_t stack)
 {
-	const struct access unknown = UNKNOWN_MEMORY;
-	struct object object = {memory, OBJECT_MEMORY, stack, .memory = {unknown}};
-	struct access *whole = &object.memory.whole;
+	struct memory_facts facts = {UNKNOWN_MEMORY};
 	cl_mem_object_type type = CL_MEM_OBJECT_PIPE;
 	cl_mem_flags flags = 0;
 	cl_mem parent = NULL;
 	size_t offset = 0;
 	size_t bytes = 0;
 
-	if (!memory)
-		return;
 	below.clGetMemObjectInfo(memory, CL_MEM_TYPE, sizeof(type), &type, NULL);
 	below.clGetMemObjectInfo(memory, CL_MEM_FLAGS, sizeof(flags), &flags, NULL);
 	below.clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof(bytes), &bytes, NULL);
 	below.clGetMemObjectInfo(memory, CL_MEM_OFFSET, sizeof(offset), &offset, NULL);
 	below.clGetMemObjectInfo(memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent,
 				 NULL);
-	if (type == CL_MEM_OBJECT_BUFFER && parent)
-		*whole = memory_range(parent, offset, bytes);
-	else if (type == CL_MEM_OBJECT_BUFFER)
-		*whole = new_object((flags & CL_MEM_USE_HOST_PTR) ? MEMORY_HOST_BUFFER
-								  : MEMORY_BUFFER,
-				    bytes, stack);
+	if (type == CL_MEM_OBJECT_BUFFER)
+		facts.whole = parent ? memory_range(parent, offset, bytes)
+				     : bytes_of(memory, flags, MEMORY_BUFFER, bytes, stack);
 	else if (type != CL_MEM_OBJECT_PIPE)
-		object.memory = describe_image(memory, type, parent, stack);
+		facts = describe_image(memory, type, flags, parent, stack);
 	if (flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY))
-		whole->mode = (flags & CL_MEM_READ_ONLY) ? ACCESS_READ : ACCESS_MAY_WRITE;
-	objects_add(&object);
+		facts.whole.mode = (flags & CL_MEM_READ_ONLY) ? ACCESS_READ : ACCESS_WRITE;
+	return facts;
 }
 
-#define MAKE_MEMORY(type, name, parameters, arguments, ...)                                        \
+/* Memory that comes from another API may be the same as any other. */
+static void memory_created(cl_mem memory, bool is_imported, uint16_t stack)
+{
+	if (memory)
+		objects_add(&(struct object){
+			memory, OBJECT_MEMORY, stack,
+			.memory = is_imported ? (struct memory_facts){UNKNOWN_MEMORY}
+					      : describe(memory, stack)});
+}
+
+#define MAKE_MEMORY(type, name, parameters, arguments, imports)                                    \
 	SETUP_WRAPPER(type, name, parameters, arguments,                                           \
-		      memory_created(result, call.report.record.stack))
+		      memory_created(result, imports, call.report.record.stack))
 MEMORY_MAKERS(MAKE_MEMORY)
 
 struct access memory_range(cl_mem buffer, size_t offset, size_t bytes)
@@ -126,8 +192,14 @@ struct access memory_range(cl_mem buffer, size_t offset, size_t bytes)
 struct access memory_rectangle(struct access base, const size_t *origin, const size_t *region,
 			       size_t row_pitch, size_t slice_pitch)
 {
+	if (!region)
+		return UNKNOWN_MEMORY;
 	row_pitch = row_pitch ? row_pitch : region[0];
 	slice_pitch = slice_pitch ? slice_pitch : row_pitch * region[1];
+	/* The driver may not have seen the call yet, and would refuse such a rectangle. */
+	if (!region[1] || !region[2] || (region[1] | region[2]) > UINT32_MAX ||
+	    row_pitch < region[0] || (region[2] > 1 && slice_pitch / region[1] < row_pitch))
+		return UNKNOWN_MEMORY;
 
 	struct access access = piece(
 		base, origin ? origin[0] + origin[1] * row_pitch + origin[2] * slice_pitch : 0,
@@ -153,6 +225,8 @@ struct access memory_pixels(cl_mem image, const size_t *origin, const size_t *re
 {
 	struct memory_facts facts = facts_of(image);
 
+	if (!origin || !region)
+		return UNKNOWN_MEMORY;
 	return memory_rectangle(facts.whole,
 				(size_t[]){origin[0] * facts.pixel_bytes, origin[1], origin[2]},
 				(size_t[]){region[0] * facts.pixel_bytes, region[1], region[2]},
@@ -174,6 +248,8 @@ struct access memory_svm_from(const void *address)
 	const struct svm_allocation wanted = {(uintptr_t)address, {.width = 1}};
 	struct access access = UNKNOWN_MEMORY;
 
+	if (wanted.start >= svm_end || wanted.start < svm_lowest)
+		return access;
 	objects_lock();
 
 	struct svm_allocation *const *found = tfind(&wanted, &svm_allocations, compare_allocations);
@@ -187,12 +263,31 @@ struct access memory_svm_from(const void *address)
 	return access;
 }
 
+bool memory_has_svm(void)
+{
+	return svm_end;
+}
+
+/* A packed struct may have one at any offset. */
+bool memory_holds_address(const void *value, size_t size)
+{
+	for (size_t at = 0; at + sizeof(void *) <= size && svm_end; at++) {
+		const void *address = NULL;
+
+		memcpy(&address, (const char *)value + at, sizeof(address));
+		if (memory_svm_from(address).memory == MEMORY_SVM)
+			return true;
+	}
+	return false;
+}
+
 struct access memory_at(const void *address, size_t bytes)
 {
 	struct access svm = memory_svm_from(address);
 
-	return svm.memory == MEMORY_SVM ? piece(svm, 0, bytes)
-					: piece((struct access){0}, (uintptr_t)address, bytes);
+	return svm.memory == MEMORY_SVM
+		       ? piece(svm, 0, bytes)
+		       : piece((struct access){HOST_OBJECT}, (uintptr_t)address, bytes);
 }
 
 static void remove_overlapping(const struct svm_allocation *range)
@@ -216,6 +311,8 @@ void memory_svm_allocated(const void *start, size_t bytes, uint16_t stack)
 	*allocation =
 		(struct svm_allocation){(uintptr_t)start, new_object(MEMORY_SVM, bytes, stack)};
 	objects_lock();
+	svm_lowest = MIN(svm_lowest, allocation->start);
+	svm_end = MAX(svm_end, allocation->start + bytes);
 	remove_overlapping(allocation);
 	if (!tsearch(allocation, &svm_allocations, compare_allocations))
 		free(allocation);

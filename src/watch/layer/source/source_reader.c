@@ -89,6 +89,8 @@ static void read_all(struct source_reader *reader, const struct source_file *fil
 		source_lex(reader, &files[i]);
 	do {
 		source_preprocess(reader);
+		source_find_definitions(reader);
+		source_find_effects(reader);
 		source_find_kernels(reader);
 	} while (source_next_guesses(reader));
 }
@@ -102,7 +104,8 @@ static void free_reader(struct source_reader *reader)
 			 reader->unexpanded.each,    reader->code.each,
 			 reader->pending.each,       reader->arguments.each,
 			 reader->argument_ends.each, reader->condition.each,
-			 reader->guesses.each,       reader->expanded_condition.each};
+			 reader->guesses.each,       reader->expanded_condition.each,
+			 reader->definitions.each};
 
 	for (size_t i = 0; i < COUNT_OF(lists); i++)
 		free(lists[i]);

@@ -82,7 +82,10 @@ void source_add_words(struct source_reader *reader)
 		     KEYWORDS(SPELLING) OTHER_WORDS(SPELLING)
 			     KEYWORDS(LONG_SPELLING){"__attribute", WORD_ATTRIBUTE},
 		     {"__restrict__", WORD_RESTRICT},
-		     {"__const__", WORD_CONST}};
+		     {"__const__", WORD_CONST},
+		     {"__asm", WORD_ASM},
+		     {"__asm__", WORD_ASM},
+		     {"__builtin_printf", WORD_PRINTF}};
 
 	for (size_t i = 0; i < COUNT_OF(words); i++) {
 		uint32_t symbol = intern(reader, words[i].text, strlen(words[i].text));

@@ -131,38 +131,39 @@
 	X(cl_program, clCreateProgramWithBuiltInKernels, (cl_context a, cl_uint b, const \
 	  cl_device_id *c, const char *d, STATUS), (a, b, c, d, status),)
 
-/* The same, for memory objects. */
+/* The same, for memory objects. Each row ends with whether it may be another API's memory. */
 #define MEMORY_MAKERS(X) \
 	X(cl_mem, clCreateBuffer, (cl_context a, cl_mem_flags b, size_t c, void *d, STATUS), (a, \
-	  b, c, d, status),) \
+	  b, c, d, status), false) \
 	X(cl_mem, clCreateBufferWithProperties, (cl_context a, const cl_mem_properties *b, \
-	  cl_mem_flags c, size_t d, void *e, STATUS), (a, b, c, d, e, status),) \
+	  cl_mem_flags c, size_t d, void *e, STATUS), (a, b, c, d, e, status), result && b && *b) \
 	X(cl_mem, clCreateSubBuffer, (cl_mem a, cl_mem_flags b, cl_buffer_create_type c, const \
-	  void *d, STATUS), (a, b, c, d, status),) \
+	  void *d, STATUS), (a, b, c, d, status), false) \
 	X(cl_mem, clCreateImage, (cl_context a, cl_mem_flags b, const cl_image_format *c, const \
-	  cl_image_desc *d, void *e, STATUS), (a, b, c, d, e, status),) \
+	  cl_image_desc *d, void *e, STATUS), (a, b, c, d, e, status), false) \
 	X(cl_mem, clCreateImageWithProperties, (cl_context a, const cl_mem_properties *b, \
 	  cl_mem_flags c, const cl_image_format *d, const cl_image_desc *e, void *f, STATUS), (a, \
-	  b, c, d, e, f, status),) \
+	  b, c, d, e, f, status), result && b && *b) \
 	X(cl_mem, clCreateImage2D, (cl_context a, cl_mem_flags b, const cl_image_format *c, \
-	  size_t d, size_t e, size_t f, void *g, STATUS), (a, b, c, d, e, f, g, status),) \
+	  size_t d, size_t e, size_t f, void *g, STATUS), (a, b, c, d, e, f, g, status), false) \
 	X(cl_mem, clCreateImage3D, (cl_context a, cl_mem_flags b, const cl_image_format *c, \
 	  size_t d, size_t e, size_t f, size_t g, size_t h, void *i, STATUS), (a, b, c, d, e, f, \
-	  g, h, i, status),) \
+	  g, h, i, status), false) \
 	X(cl_mem, clCreatePipe, (cl_context a, cl_mem_flags b, cl_uint c, cl_uint d, const \
-	  cl_pipe_properties *e, STATUS), (a, b, c, d, e, status),) \
+	  cl_pipe_properties *e, STATUS), (a, b, c, d, e, status), false) \
 	X(cl_mem, clCreateFromGLBuffer, (cl_context a, cl_mem_flags b, cl_GLuint c, STATUS), (a, \
-	  b, c, status),) \
+	  b, c, status), true) \
 	X(cl_mem, clCreateFromGLRenderbuffer, (cl_context a, cl_mem_flags b, cl_GLuint c, \
-	  STATUS), (a, b, c, status),) \
+	  STATUS), (a, b, c, status), true) \
 	X(cl_mem, clCreateFromGLTexture, (cl_context a, cl_mem_flags b, cl_GLenum c, cl_GLint d, \
-	  cl_GLuint e, STATUS), (a, b, c, d, e, status),) \
+	  cl_GLuint e, STATUS), (a, b, c, d, e, status), true) \
 	X(cl_mem, clCreateFromGLTexture2D, (cl_context a, cl_mem_flags b, cl_GLenum c, cl_GLint \
-	  d, cl_GLuint e, STATUS), (a, b, c, d, e, status),) \
+	  d, cl_GLuint e, STATUS), (a, b, c, d, e, status), true) \
 	X(cl_mem, clCreateFromGLTexture3D, (cl_context a, cl_mem_flags b, cl_GLenum c, cl_GLint \
-	  d, cl_GLuint e, STATUS), (a, b, c, d, e, status),) \
+	  d, cl_GLuint e, STATUS), (a, b, c, d, e, status), true) \
 	X(cl_mem, clCreateFromEGLImageKHR, (cl_context a, CLeglDisplayKHR b, CLeglImageKHR c, \
-	  cl_mem_flags d, const cl_egl_image_properties_khr *e, STATUS), (a, b, c, d, e, status),)
+	  cl_mem_flags d, const cl_egl_image_properties_khr *e, STATUS), (a, b, c, d, e, status), \
+	  true)
 
 /* Each row ends with the kind of object. Only the slow releases are recorded as set-up. */
 #define RETAINS(X) \
@@ -294,7 +295,7 @@
 /* Calls that the layer makes, and does not stand in for. */
 #define OWN_QUERIES(X) \
 	X(clGetPlatformInfo) X(clGetDeviceInfo) X(clGetKernelInfo) X(clGetKernelArgInfo) \
-	X(clGetImageInfo) X(clGetMemObjectInfo)
+	X(clGetImageInfo) X(clGetMemObjectInfo) X(clGetProgramBuildInfo) X(clGetContextInfo)
 
 /* clang-format on */
 

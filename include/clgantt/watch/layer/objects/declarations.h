@@ -1,7 +1,7 @@
 /*
- * How kernels declare their arguments, and a reader that learns that from OpenCL C source. It runs
- * in the watched program, on libc alone and with little stack. What it cannot be sure of is
- * undeclared.
+ * What kernels do with their arguments and beside them, and a reader that learns that from OpenCL C
+ * source. It runs in the watched program, on libc alone and with little stack. What it cannot be
+ * sure of is undeclared.
  */
 #ifndef CLGANTT_WATCH_DECLARATIONS_H
 #define CLGANTT_WATCH_DECLARATIONS_H
@@ -11,10 +11,25 @@
 /* A source that takes more memory or steps to read is unknown. A step is about one token. */
 enum { SOURCE_MEMORY_MAX = 64 * MIB, SOURCE_STEPS_MAX = 1 << 24 };
 
+/* What a kernel may do beyond its arguments' declarations, itself or in a function that it calls.
+ */
+enum effect {
+	EFFECT_PRINTS = 1 << 0,
+	EFFECT_USES_VARIABLES = 1 << 1, /* of program scope, that are not constant */
+	EFFECT_ASSIGNS_VARIABLES = 1 << 2,
+	EFFECT_LOADS_POINTERS = 1 << 3, /* from memory, or makes them of numbers */
+	EFFECT_DROPS_CONST = 1 << 4,    /* by a cast */
+	EFFECT_ENQUEUES = 1 << 5,
+	EFFECT_CALLS_OUT = 1 << 6, /* to a function that another source defines */
+	EFFECT_UNREAD = 1 << 7     /* its code is not known, so it may have any of the others */
+};
+
+/* Of an argument. The one after a kernel's last argument holds that kernel's effects. */
 struct declaration {
-	uint8_t mode;          /* ACCESS_READ, ACCESS_MAY_WRITE or ACCESS_UNDECLARED */
+	uint8_t mode;          /* ACCESS_WRITE if the kernel is seen to assign to it */
 	bool is_memory;        /* or may be, where it is undeclared */
 	uint8_t element_bytes; /* 0 if unknown */
+	uint8_t effects;
 };
 
 #define UNDECLARED ((struct declaration){ACCESS_UNDECLARED, true})
@@ -24,6 +39,7 @@ struct declarations {
 	bool unknown; /* some code was not read, and may declare any kernel in any way */
 	size_t count, capacity;
 	struct declared_argument *table;
+	uint8_t effects; /* of all its functions together */
 };
 
 /* declarations.c */
@@ -34,6 +50,7 @@ uint64_t declarations_key(const char *kernel, size_t count, size_t index);
 void declarations_add(struct declarations *all, uint64_t key, struct declaration declaration);
 void declarations_merge(struct declarations *all, const struct declarations *more);
 struct declaration declarations_find(const struct declarations *all, uint64_t key);
+uint8_t declarations_effects(const struct declarations *all, const char *kernel, size_t count);
 /* Frees them, and leaves them unknown. */
 void declarations_forget(struct declarations *all);
 /* The size of a built-in type such as "float4", or else 0. */

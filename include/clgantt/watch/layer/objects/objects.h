@@ -80,11 +80,19 @@ struct memory_facts {
 	size_t pixel_bytes, row_pitch, slice_pitch; /* of an image */
 };
 
+/* What a kernel may do beyond its arguments. */
+struct kernel_code {
+	uint8_t effects;    /* of enum effect */
+	bool is_unbounded;  /* they may reach any memory, whatever the program has allocated */
+	uint64_t variables; /* the object that stands for its program's variables */
+};
+
 struct kernel_facts {
 	uint16_t name;
 	bool indirect; /* it may reach memory through pointers that are not its arguments */
 	cl_uint argument_count;
 	struct argument *arguments;
+	struct kernel_code code;
 };
 
 /* What is the same for each kernel of one name, until its program is built again. */
@@ -93,6 +101,7 @@ struct learnt_kernel {
 	uint64_t function; /* a hash of its whole name */
 	uint16_t name;
 	cl_uint argument_count;
+	struct kernel_code code;
 	struct declaration arguments[];
 };
 
@@ -101,6 +110,7 @@ struct program_facts {
 	bool from_source;
 	struct declarations declared; /* by its source */
 	uint64_t change;              /* the number of the last change to those */
+	uint64_t variables;           /* as in struct kernel_code; 0 until it has a kernel */
 	struct learnt_kernel *kernels;
 };
 
@@ -141,10 +151,20 @@ struct object *objects_find(const void *handle, enum object_kind kind);
 struct access memory_whole(cl_mem memory);
 struct access memory_range(cl_mem buffer, size_t offset, size_t bytes);
 struct access memory_pixels(cl_mem image, const size_t *origin, const size_t *region);
-/* At an address: in shared virtual memory, or else the host's. */
+/* At an address: in an SVM or USM allocation, or else the host's. */
 struct access memory_at(const void *address, size_t bytes);
-/* From an address to the end of its shared virtual memory; unknown if it lies in none. */
+/* From an address to the end of its SVM or USM allocation; unknown if it lies in none. */
 struct access memory_svm_from(const void *address);
+/* Whether the program has ever allocated SVM or USM. */
+bool memory_has_svm(void);
+/* Whether a pointer into SVM or USM lies anywhere in these bytes. */
+bool memory_holds_address(const void *value, size_t size);
+/* Whether a value could be a handle that the driver has allocated. */
+bool memory_may_be_handle(const void *value);
+/* A number for something that is no memory object, but is shared as one is. */
+uint64_t memory_new_object(void);
+/* What kernels print to. */
+struct access memory_output(void);
 /* A rectangle in what begins at `base`. A pitch of 0 means no gaps. `origin` may be NULL. */
 struct access memory_rectangle(struct access base, const size_t *origin, const size_t *region,
 			       size_t row_pitch, size_t slice_pitch);
@@ -162,6 +182,11 @@ struct learnt_kernel *kernel_learn(cl_kernel kernel, cl_program program, const c
 /* kernel_objects.c */
 
 uint16_t kernel_name(cl_kernel kernel);
+/* Say that the driver has accepted a pointer as an argument, or this information. */
+void kernel_set_pointer(cl_kernel kernel, cl_uint index, const void *pointer);
+void kernel_set_information(cl_kernel kernel, size_t size, const void *value);
+/* Says that the program may set any kernel's arguments by a call that the layer does not see. */
+void kernel_distrust_arguments(void);
 /* A hash of the values of its arguments, apart from memory objects. */
 uint64_t kernel_values(cl_kernel kernel);
 /* The work-items of a one-dimensional launch with a global offset; else none. */
@@ -169,6 +194,7 @@ struct item_range {
 	size_t first, count;
 };
 
+/* It may be called before the driver has seen the launch. access.h says what it promises. */
 void kernel_add_accesses(struct pending_entry *entry, cl_kernel kernel, struct item_range items);
 
 /* program_objects.c */

@@ -1,7 +1,8 @@
 /*
- * The parts of the reader of OpenCL C. It preprocesses a source and parses its kernels' heads.
- * Where an #if depends on the driver, it makes one pass for each way that the answers can fall, and
- * keeps what all passes agree on. Nothing recurses: all state is in one struct on the heap.
+ * The parts of the reader of OpenCL C. It preprocesses a source, parses its kernels' heads, and
+ * scans its functions for what they do. Where an #if depends on the driver, it makes one pass for
+ * each way that the answers can fall, and keeps what all passes agree on. Nothing recurses: all
+ * state is in one struct on the heap.
  */
 #ifndef CLGANTT_WATCH_SOURCE_READER_H
 #define CLGANTT_WATCH_SOURCE_READER_H
@@ -31,12 +32,22 @@
 	X(OPEN_BRACKET, "[") X(CLOSE_BRACKET, "]") X(OR, "||") X(AND, "&&") X(BIT_OR, "|") \
 	X(BIT_XOR, "^") X(BIT_AND, "&") X(EQUAL, "==") X(UNEQUAL, "!=") X(LESS, "<") \
 	X(GREATER, ">") X(AT_MOST, "<=") X(AT_LEAST, ">=") X(LEFT, "<<") X(RIGHT, ">>") \
-	X(PLUS, "+") X(MINUS, "-") X(STAR, "*") X(SLASH, "/") X(PERCENT, "%") X(NOT, "!")
+	X(PLUS, "+") X(MINUS, "-") X(STAR, "*") X(SLASH, "/") X(PERCENT, "%") X(NOT, "!") \
+	X(ASSIGN, "=") X(DOT, ".") X(STATIC, "static") X(EXTERN, "extern") X(RETURN, "return") \
+	X(DO, "do") X(PRAGMA_OPERATOR, "_Pragma") X(PRINTF, "printf") X(ASM, "asm") \
+	X(ENQUEUE_KERNEL, "enqueue_kernel")
 /* clang-format on */
 
 /* Each is also the index of its symbol. WORD_NONE has no text. */
 #define WORD_ID(id, text) WORD_##id,
 enum word { WORD_NONE, KEYWORDS(WORD_ID) OTHER_WORDS(WORD_ID) WORD_COUNT };
+
+/* A directive's name, such as `error`, and a built-in function's are ordinary names in code. */
+static inline bool source_is_keyword(enum word word)
+{
+	return word && word != WORD_PRINTF && word != WORD_ENQUEUE_KERNEL &&
+	       (word < WORD_IFDEF || word > WORD_DEFINED || word == WORD_ELSE);
+}
 
 struct token {
 	uint32_t symbol;
@@ -65,7 +76,13 @@ struct symbol {
 		uint32_t start, end; /* in `source`: what follows its name in the #define */
 		bool is_expanding;
 		struct source_type type; /* of a typedef */
-	} meaning;                       /* in this pass */
+		/* Of a function, a type or a variable of program scope. */
+		uint8_t effects;
+		bool is_variable, has_body, is_mentioned;
+		/* In the function that is being scanned. */
+		enum { NO_PARAMETER, OTHER_PARAMETER, CONST_POINTER, WRITABLE_POINTER } parameter;
+		bool is_assigned, is_hidden; /* the latter by another declaration of its name */
+	} meaning;                           /* in this pass */
 };
 
 #define LIST_OF(type)                                                                              \
@@ -83,6 +100,19 @@ struct lexed_file {
 	const char *name;
 	uint32_t start, next; /* in `source` */
 	bool is_once;
+};
+
+/* A declaration at program scope, by its places in `code`. */
+struct definition {
+	size_t start, end;
+	size_t parameters, body; /* where they open; 0 if it has none */
+};
+
+/* A parameter or a typedef, as far as it has been parsed. */
+struct declarator {
+	struct source_type type;
+	struct token name;
+	bool wants_tag, is_array, has_attribute;
 };
 
 enum { SYMBOL_BUCKETS = 4096, NESTING_MAX = 256 };
@@ -103,6 +133,8 @@ struct source_reader {
 
 	struct token_list pending, arguments; /* `pending` is a stack: its last token is next */
 	struct number_list argument_ends;
+
+	struct LIST_OF(struct definition) definitions;
 
 	struct token_list condition, expanded_condition;
 	int64_t values[NESTING_MAX];
@@ -143,6 +175,18 @@ static inline const char *source_text(const struct source_reader *reader, struct
 	return reader->texts.each + source_symbol(reader, token)->text;
 }
 
+/* Of a place in `code`. Past either end it is WORD_NONE's. */
+static inline struct symbol *source_symbol_at(const struct source_reader *reader, size_t at)
+{
+	return source_symbol(reader,
+			     at < reader->code.count ? reader->code.each[at] : (struct token){0});
+}
+
+static inline enum word source_word_at(const struct source_reader *reader, size_t at)
+{
+	return source_symbol_at(reader, at)->word;
+}
+
 void source_append(struct source_reader *reader, struct token_list *list, struct token token);
 void source_add_words(struct source_reader *reader);
 void source_add_scratch(struct source_reader *reader, const char *text, size_t length);
@@ -168,6 +212,37 @@ bool source_next_guesses(struct source_reader *reader);
 
 /* Makes one pass over the first file, which has the options, and the second. It fills `code`. */
 void source_preprocess(struct source_reader *reader);
+
+/* source_types.c */
+
+/* The place after the token at `at`, or after the whole group if that token opens one. */
+size_t source_skip(struct source_reader *reader, size_t at);
+/* The place of the comma or the `last` word that ends a declarator. */
+size_t source_end_of(struct source_reader *reader, size_t at, enum word last);
+/* Its type has no base if it is not understood. */
+struct declarator source_parse(struct source_reader *reader, size_t at, size_t end);
+/* Whether it is a name other than a keyword or a type. */
+bool source_is_plain_name(const struct source_reader *reader, size_t at);
+
+/* source_definitions.c */
+
+/* Cuts `code` into `definitions`, and notes the typedefs, functions and variables among them. */
+void source_find_definitions(struct source_reader *reader);
+/* Marks the names of a function's parameters as such, or takes the marks away. */
+void source_mark_parameters(struct source_reader *reader, const struct definition *function,
+			    bool on);
+
+/* source_assignments.c */
+
+/* Whether the name at `at` is assigned to there; `through` leaves out the name's own value. */
+bool source_is_assigned(struct source_reader *reader, size_t at, bool through);
+/* Sets `is_assigned` of the marked parameters. */
+void source_find_assignments(struct source_reader *reader, const struct definition *function);
+
+/* source_effects.c */
+
+/* Gives each name of `definitions` its effects. */
+void source_find_effects(struct source_reader *reader);
 
 /* source_kernels.c */
 
