@@ -53,8 +53,14 @@ static int draw_title(struct area area, int y, const struct diagnosis *diagnosis
 		area_text(area, x + 2, y, ROLE_DIM, "the same saving as %s", twin->kind->id);
 		return y + 1;
 	}
-	return area_paragraph(area, x + 2, y, saving->payoff != PAYOFF_ALONE ? ROLE_DIM : ROLE_GOOD,
-			      saving_describe(saving, &diagnosis->prediction).text);
+
+	struct saving_text words = saving_describe(saving, &diagnosis->prediction);
+
+	if (saving->payoff != PAYOFF_ALONE)
+		return area_paragraph(area, x + 2, y, ROLE_DIM, words.text);
+	if (saving->may_be_loss)
+		TEXT_APPEND(words.text, ", and maybe nothing");
+	return area_paragraph(area, x + 2, y, ROLE_GOOD, words.text);
 }
 
 static unsigned count_cures(const struct diagnosis *diagnosis)
@@ -87,10 +93,12 @@ static int draw_prediction(struct area area, int y, const struct diagnosis *diag
 
 	int x = area_text(area, 0, y + 1, ROLE_TITLE, "predicted: ");
 
-	TEXT_SET(text, "Curing %s %s. Replayed with no change, the run takes %s; it took %s.",
-		 cures > 1 ? "all of these" : "this",
-		 saving_describe(&prediction->together, prediction).text,
-		 units_time(prediction->replay_ns).text, units_time(prediction->total_ns).text);
+	TEXT_SET(text, "Curing %s %s. ", cures > 1 ? "all of these" : "this",
+		 saving_describe(&prediction->together, prediction).text);
+	if (prediction->together.may_be_loss)
+		TEXT_APPEND(text, "%s. ", saving_doubt(prediction->changes));
+	TEXT_APPEND(text, "Replayed with no change, the run takes %s; it took %s.",
+		    units_time(prediction->replay_ns).text, units_time(prediction->total_ns).text);
 	y = area_paragraph(area, x, y + 1, ROLE_TEXT, text);
 	area_text(area, 2, y++, ROLE_DIM, "This assumes:");
 	prediction_list_assumptions(prediction, &assumed);

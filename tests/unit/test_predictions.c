@@ -3,6 +3,7 @@
 #include "../support/test.h"
 
 #include "clgantt/analysis/replay/saving.h"
+#include "clgantt/analysis/thresholds.h"
 
 enum { TURNS = 24, UNITS = 16 };
 
@@ -17,6 +18,14 @@ static const struct device_facts stranger = {.name = "other", .compute_units = U
                                                                                                    \
 		assert_int_equal(found.basis, expected_basis);                                     \
 		assert_about((double)found.ns / MS, expected_ms, 0.3);                             \
+	} while (0)
+
+/* The best case saves so much of the working time, and a bound adds its margin to that. */
+#define assert_saves_at_best(given, best_ms, working_ms)                                           \
+	do {                                                                                       \
+		assert_saves(given, SAVING_UPPER_BOUND,                                            \
+			     (best_ms) + BOUND_MARGIN * ((working_ms) - (best_ms)));               \
+		assert_true((given).may_be_loss);                                                  \
 	} while (0)
 
 /* Not known if the finding is not raised. */
@@ -51,26 +60,125 @@ static const struct diagnosis *one_queue(struct played_program *program, int buf
 	return played_end(program);
 }
 
-static void more_queues_gain_what_the_data_and_the_device_allow(void **state)
+static void more_queues_gain_at_most_what_the_data_and_the_driver_allow(void **state)
 {
 	static const struct {
 		const struct device_facts *device;
 		int buffers;
 		uint32_t groups;
 		double saves_ms;
-	} cases[] = {{&gpu, 2, 1, 12},     {&gpu, 4, 1, 18}, {&gpu, TURNS, 1, 21},
-		     {&gpu, TURNS, 4, 18}, {&gpu, 8, 8, 12}, {&cpu, TURNS, 1, 12}};
+	} cases[] = {{&gpu, 2, 1, 12},
+		     {&gpu, 4, 1, 18},
+		     {&gpu, TURNS, 1, 21},
+		     {&gpu, TURNS, UNITS, 21},
+		     {&cpu, TURNS, 1, 12}};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		const struct diagnosis *diagnosis =
 			one_queue(played_begin(*cases[i].device, WATCHED, NULL), cases[i].buffers,
 				  (struct played_work){.groups = cases[i].groups});
 
-		assert_saves(saving_of(diagnosis, "in-order-queue"), SAVING_ESTIMATE,
-			     cases[i].saves_ms);
-		assert_saves(diagnosis->prediction.together, SAVING_ESTIMATE, cases[i].saves_ms);
+		assert_saves_at_best(saving_of(diagnosis, "in-order-queue"), cases[i].saves_ms,
+				     TURNS);
+		assert_saves_at_best(diagnosis->prediction.together, cases[i].saves_ms, TURNS);
 		assert_int_equal(diagnosis->prediction.replay_ns, diagnosis->prediction.total_ns);
 	}
+}
+
+/* The most that four queues gained on an H100, of five kinds of kernel with four chains each. */
+static void no_shape_of_launch_rules_out_a_gain_that_real_kernels_have(void **state)
+{
+	static const struct device_facts h100 = {.name = "NVIDIA H100", .compute_units = 132};
+	static const struct {
+		uint32_t groups_of_256;
+		double speedup;
+	} gains[] = {{16, 4.1}, {66, 3.9}, {132, 3.1}, {264, 2.2}};
+
+	for (size_t i = 0; i < COUNT_OF(gains); i++) {
+		const struct diagnosis *diagnosis =
+			one_queue(played_begin(h100, WATCHED, NULL), 4,
+				  (struct played_work){.groups = gains[i].groups_of_256 / 2});
+		const struct prediction *prediction = &diagnosis->prediction;
+		char sentence[SENTENCE_SIZE];
+
+		assert_string_equal(diagnosis_lead(diagnosis)->kind->id, "in-order-queue");
+		assert_int_equal(prediction->together.basis, SAVING_UPPER_BOUND);
+		assert_true(ratio(prediction->total_ns,
+				  prediction->total_ns - prediction->together.ns) >=
+			    gains[i].speedup);
+		diagnosis_sentence(diagnosis, sentence, sizeof(sentence));
+		assert_has(sentence, "saves at most 19ms of 24ms. The gain may be nothing, or a "
+				     "loss: clgantt try -- PROGRAM");
+		assert_has(assumptions_of(diagnosis), "does not compete");
+	}
+}
+
+static void kernels_that_likely_fill_the_device_are_not_said_to_gain_nothing(void **state)
+{
+	const struct diagnosis *diagnosis = one_queue(played_begin(gpu, WATCHED, NULL), 4,
+						      (struct played_work){.groups = 64 * UNITS});
+
+	assert_non_null(diagnosis_lead(diagnosis));
+	assert_int_not_equal(diagnosis_lead(diagnosis)->saving.basis, SAVING_ESTIMATE);
+	assert_int_not_equal(diagnosis->prediction.together.basis, SAVING_ESTIMATE);
+	assert_has(finding_advice(diagnosis_lead(diagnosis)), "clgantt try");
+}
+
+/* Taken in turn on two cores they need 12 ms; with the long one first, only 8. */
+static void a_bound_holds_for_the_best_order_of_turns(void **state)
+{
+	struct played_program *program = played_begin(cpu, WATCHED, NULL);
+
+	for (uint64_t i = 0; i <= 8; i++)
+		played_enqueue(program,
+			       (struct played_work){i < 8 ? MS : 8 * MS,
+						    0,
+						    1,
+						    {played_access(1 + i, ACCESS_MAY_WRITE)}});
+
+	const struct diagnosis *diagnosis = played_end(program);
+
+	assert_saves_at_best(saving_of(diagnosis, "in-order-queue"), 8, 16);
+}
+
+/* Each frame has eight independent kernels, a clFinish, and 2 ms of the host's own work. */
+static void the_drivers_limit_holds_in_each_frame(void **state)
+{
+	struct played_program *program = played_begin(cpu, WATCHED, NULL);
+
+	for (int frame = 0; frame < 3; frame++) {
+		program->now_ns += frame ? 2 * MS : 0;
+		for (uint64_t i = 0; i < 8; i++)
+			played_enqueue(program,
+				       (struct played_work){
+					       MS, 0, 1, {played_access(1 + i, ACCESS_MAY_WRITE)}});
+		played_finish(program, 0);
+	}
+
+	const struct diagnosis *diagnosis = played_end(program);
+
+	assert_saves_at_best(saving_of(diagnosis, "in-order-queue"), 12, 28);
+}
+
+/* Sixteen queues of short kernels, of which the driver runs eight at a time. */
+static void a_wait_for_room_goes_with_the_limit_that_caused_it(void **state)
+{
+	struct played_program *program = played_begin(
+		(struct device_facts){.name = "NVIDIA model", .compute_units = 132}, WATCHED, NULL);
+
+	for (int i = 0; i < 4 * PLAYED_QUEUES; i++) {
+		uint16_t queue = (uint16_t)(i % PLAYED_QUEUES);
+
+		if (i >= 8)
+			program->busy_until_ns[queue] =
+				program->busy_until_ns[(queue + 8) % PLAYED_QUEUES];
+		played_enqueue(program, (struct played_work){MS, queue});
+	}
+
+	const struct diagnosis *diagnosis = played_end(program);
+
+	assert_int_equal(diagnosis->prediction.replay_ns, diagnosis->prediction.total_ns);
+	assert_saves_at_best(saving_of(diagnosis, "queue-limit"), 4, 8);
 }
 
 static void a_shared_input_orders_kernels_only_if_they_may_write_it(void **state)
@@ -78,7 +186,7 @@ static void a_shared_input_orders_kernels_only_if_they_may_write_it(void **state
 	struct played_work work = {.accesses[1] = played_access(99, ACCESS_READ)};
 	const struct diagnosis *diagnosis = one_queue(played_begin(gpu, WATCHED, NULL), 4, work);
 
-	assert_saves(saving_of(diagnosis, "in-order-queue"), SAVING_ESTIMATE, 18);
+	assert_saves_at_best(saving_of(diagnosis, "in-order-queue"), 18, TURNS);
 	work.accesses[1].mode = ACCESS_MAY_WRITE;
 	diagnosis = one_queue(played_begin(gpu, WATCHED, NULL), 4, work);
 	assert_int_equal(saving_of(diagnosis, "in-order-queue").payoff, NO_PAYOFF_CHAIN);
@@ -88,7 +196,7 @@ static void a_shared_input_orders_kernels_only_if_they_may_write_it(void **state
 	assert_string_equal(assumptions_of(diagnosis), "");
 }
 
-static void what_only_seems_a_chain_gets_no_figure(void **state)
+static void what_only_seems_a_chain_gets_a_bound(void **state)
 {
 	const struct played_work works[] = {{.accesses[1] = played_access(99, ACCESS_UNDECLARED)},
 					    {.flags = COMMAND_ACCESSES_UNKNOWN}};
@@ -98,17 +206,19 @@ static void what_only_seems_a_chain_gets_no_figure(void **state)
 			one_queue(played_begin(gpu, WATCHED, NULL), 4, works[i]);
 
 		assert_non_null(diagnosis_find(diagnosis, "in-order-queue"));
-		assert_int_equal(saving_of(diagnosis, "in-order-queue").basis, SAVING_UNKNOWN);
-		assert_int_equal(diagnosis->prediction.together.basis, SAVING_UNKNOWN);
+		assert_saves_at_best(saving_of(diagnosis, "in-order-queue"), 18, TURNS);
+		assert_has(assumptions_of(diagnosis), "whose use of memory is not known");
 		assert_lacks(finding_advice(diagnosis_find(diagnosis, "in-order-queue")),
 			     "Leave it");
 	}
 }
 
-static void a_full_device_gains_nothing(void **state)
+static void a_device_that_runs_one_at_once_gains_nothing(void **state)
 {
-	const struct diagnosis *diagnosis = one_queue(played_begin(gpu, WATCHED, NULL), TURNS,
-						      (struct played_work){.groups = UNITS});
+	const struct checked_devices checked = {
+		1, {{"other", .model.facts[FACT_AT_ONCE] = {1, FROM_CHECK}}}};
+	const struct diagnosis *diagnosis = one_queue(played_begin(stranger, WATCHED, &checked),
+						      TURNS, (struct played_work){0});
 
 	assert_int_equal(saving_of(diagnosis, "in-order-queue").payoff, NO_PAYOFF_FULL_DEVICE);
 	assert_saves(diagnosis->prediction.together, SAVING_ESTIMATE, 0);
@@ -116,7 +226,7 @@ static void a_full_device_gains_nothing(void **state)
 		   "Leave it as it is");
 }
 
-static void facts_come_from_the_driver_or_a_check_or_give_a_bound(void **state)
+static void facts_come_from_the_driver_or_a_check_or_are_the_best_case(void **state)
 {
 	const struct checked_devices checked = {
 		1, {{"other", .model.facts[FACT_AT_ONCE] = {3, FROM_CHECK}}}};
@@ -124,16 +234,16 @@ static void facts_come_from_the_driver_or_a_check_or_give_a_bound(void **state)
 	const struct diagnosis *diagnosis =
 		one_queue(played_begin(gpu, WATCHED, NULL), TURNS, work);
 
-	assert_has(assumptions_of(diagnosis),
-		   "from the trace: 16 compute units, launches that take 2");
+	assert_has(assumptions_of(diagnosis), "from the trace: launches that take 2");
 	assert_has(assumptions_of(diagnosis), "known of its driver: at most 8 kernels at once");
 	diagnosis = one_queue(played_begin(stranger, WATCHED, NULL), TURNS, work);
-	assert_saves(saving_of(diagnosis, "in-order-queue"), SAVING_UPPER_BOUND, 22);
+	assert_saves_at_best(saving_of(diagnosis, "in-order-queue"), 23, TURNS);
+	assert_has(assumptions_of(diagnosis), "any number of queues at once");
 	diagnosis = one_queue(played_begin(stranger, WATCHED, &checked), TURNS, work);
-	assert_saves(saving_of(diagnosis, "in-order-queue"), SAVING_ESTIMATE, 16);
+	assert_saves_at_best(saving_of(diagnosis, "in-order-queue"), 16, TURNS);
 	assert_has(assumptions_of(diagnosis), "from your check: at most 3 kernels at once");
 	diagnosis = one_queue(played_begin(gpu, 0, NULL), 1, work);
-	assert_saves(saving_of(diagnosis, "in-order-queue"), SAVING_UPPER_BOUND, 21);
+	assert_saves_at_best(saving_of(diagnosis, "in-order-queue"), 21, TURNS);
 	assert_has(assumptions_of(diagnosis), "at best, no commands share memory");
 }
 
@@ -143,9 +253,8 @@ static void an_ignored_out_of_order_queue_is_replayed_in_order(void **state)
 						      (struct played_work){.out_of_order = true});
 
 	assert_int_equal(diagnosis->prediction.replay_ns, diagnosis->prediction.total_ns);
-	assert_saves(saving_of(diagnosis, "out-of-order-ignored"), SAVING_UPPER_BOUND, 18);
-	assert_has(assumptions_of(diagnosis),
-		   "from the trace: 16 compute units, out-of-order queues");
+	assert_saves_at_best(saving_of(diagnosis, "out-of-order-ignored"), 18, TURNS);
+	assert_has(assumptions_of(diagnosis), "from the trace: out-of-order queues");
 }
 
 /* 1 ms on the host, then a kernel of 2 ms, then a wait. */
@@ -177,9 +286,14 @@ static void without_its_waits_the_host_works_beside_the_device(void **state)
 			     SAVING_ESTIMATE, 23);
 	assert_saves(saving_of(waits(played_begin(gpu, 0, NULL), 1, 1, false), "host-wait"),
 		     SAVING_UPPER_BOUND, 23);
-	/* On two cores that the kernels fill, the host's work still takes half of its time. */
-	assert_saves(saving_of(waits(played_begin(cpu, WATCHED, NULL), 1, 64, false), "host-wait"),
-		     SAVING_ESTIMATE, 11.5);
+
+	/* On a CPU, the host's work competes with the kernels. */
+	const struct diagnosis *diagnosis = waits(played_begin(cpu, WATCHED, NULL), 1, 64, false);
+	char sentence[SENTENCE_SIZE];
+
+	assert_saves_at_best(saving_of(diagnosis, "host-wait"), 23, 71);
+	diagnosis_sentence(diagnosis, sentence, sizeof(sentence));
+	assert_has(sentence, "or a loss: clgantt diff");
 }
 
 static void cures_that_need_each_other_are_advised_together(void **state)
@@ -190,10 +304,10 @@ static void cures_that_need_each_other_are_advised_together(void **state)
 	assert_int_equal(saving_of(diagnosis, "in-order-queue").payoff, PAYOFF_WITH_OTHER_CURES);
 	assert_lacks(finding_advice(diagnosis_find(diagnosis, "in-order-queue")), "Leave it");
 	/* The host then sets the pace: 23 ms, and the last kernel. */
-	assert_saves(diagnosis->prediction.together, SAVING_ESTIMATE, 46);
+	assert_saves_at_best(diagnosis->prediction.together, 46, 71);
 	diagnosis_sentence(diagnosis, sentence, sizeof(sentence));
-	assert_has(sentence,
-		   "Curing that saves about 23ms of 71ms; curing all saves about 46ms of 71ms.");
+	assert_has(sentence, "Curing that saves about 23ms of 71ms; curing all saves at most 49ms "
+			     "of 71ms. The gain may be nothing");
 }
 
 static void wait_lists_keep_only_what_the_data_needs(void **state)
@@ -210,8 +324,13 @@ static void wait_lists_keep_only_what_the_data_needs(void **state)
 						 1,
 						 {played_access(1 + i % buffers, ACCESS_MAY_WRITE)},
 						 last});
-		assert_saves(saving_of(played_end(program), "dependency"), SAVING_ESTIMATE,
-			     buffers > 1 ? 16 : 0);
+
+		struct saving saving = saving_of(played_end(program), "dependency");
+
+		if (buffers > 1)
+			assert_saves_at_best(saving, 16, TURNS);
+		else
+			assert_saves(saving, SAVING_ESTIMATE, 0);
 	}
 }
 
@@ -225,7 +344,10 @@ static void a_wait_list_that_repeats_its_queue_goes_with_it(void **state)
 			program,
 			(struct played_work){
 				MS, 0, 1, {played_access(1 + i % 4, ACCESS_MAY_WRITE)}, last});
-	assert_saves(saving_of(played_end(program), "in-order-queue"), SAVING_ESTIMATE, 18);
+
+	const struct diagnosis *diagnosis = played_end(program);
+
+	assert_saves_at_best(saving_of(diagnosis, "in-order-queue"), 18, TURNS);
 }
 
 static struct access host_memory(uint64_t start, enum access_mode mode)
@@ -263,7 +385,7 @@ static void copies_hide_unless_the_next_input_is_this_result(void **state)
 		1, {{"NVIDIA model", .model.facts[FACT_COPY_ENGINES] = {0, FROM_CHECK}}}};
 	const struct diagnosis *diagnosis = transfers(played_begin(gpu, WATCHED, NULL), MIB, 0);
 
-	assert_saves(saving_of(diagnosis, "copies-not-overlapped"), SAVING_ESTIMATE, 46);
+	assert_saves_at_best(saving_of(diagnosis, "copies-not-overlapped"), 46, 120);
 	assert_has(assumptions_of(diagnosis), "a second set of buffers");
 	diagnosis = transfers(played_begin(gpu, WATCHED, NULL), 0, 0);
 	assert_int_equal(saving_of(diagnosis, "copies-not-overlapped").payoff, NO_PAYOFF_CHAIN);
@@ -364,7 +486,8 @@ static void a_full_driver_queue_is_not_the_hosts_own_time(void **state)
 					MS, 0, 1, {played_access(1 + i % 4, ACCESS_MAY_WRITE)}})
 				.end_ns;
 	}
-	assert_about((double)saving_of(played_end(program), "in-order-queue").ns / MS, 3000, 30);
+	assert_about((double)saving_of(played_end(program), "in-order-queue").ns / MS,
+		     3000 + BOUND_MARGIN * 1000, 30);
 }
 
 /* Its two halves gain unlike shares, and a few slow builds lie among very many quick records. */
@@ -394,22 +517,22 @@ static void a_long_run_is_predicted_from_a_bounded_sample(void **state)
 	assert_int_equal(prediction->total_ns, program->result.run.time.total_ns);
 	assert_about((double)prediction->replay_ns / (double)prediction->total_ns, 1, 0.01);
 	assert_about((double)saving_of(diagnosis, "rebuilds").ns / SECOND, 2 * BUILDS, 0.6);
-	assert_about((double)saving_of(diagnosis, "in-order-queue").ns / kernels_ns, 0.625, 0.03);
+	assert_about((double)saving_of(diagnosis, "in-order-queue").ns / kernels_ns,
+		     0.625 + BOUND_MARGIN * (0.375 + 2.0 * SECOND * BUILDS / kernels_ns), 0.03);
 	assert_has(assumptions_of(diagnosis), "spread over the run, stand for all");
 }
 
-/* Two queues ran side by side, where the check says that only one can. */
+/* Its kernels ran side by side on one queue that is said to be in order. */
 static void a_replay_that_misses_the_run_predicts_nothing(void **state)
 {
-	const struct checked_devices wrong = {
-		1, {{"cores", .model.facts[FACT_AT_ONCE] = {1, FROM_CHECK}}}};
-	struct played_program *program = played_begin(cpu, WATCHED, &wrong);
+	struct played_program *program = played_begin(cpu, WATCHED, NULL);
 
 	for (int i = 0; i < TURNS; i++) {
 		played_call(program, COMMAND_BUILD, MS, COMMAND_REPEATED);
-		for (uint16_t queue = 0; queue < 2; queue++)
-			played_enqueue(program, (struct played_work){MS, queue});
-		played_finish(program, 1);
+		played_enqueue(program, (struct played_work){MS});
+		program->busy_until_ns[0] = program->now_ns + (100 + i) * US;
+		played_enqueue(program, (struct played_work){MS});
+		played_finish(program, 0);
 	}
 
 	const struct diagnosis *diagnosis = played_end(program);
@@ -417,7 +540,7 @@ static void a_replay_that_misses_the_run_predicts_nothing(void **state)
 	assert_non_null(diagnosis_find(diagnosis, "rebuilds"));
 	assert_int_equal(saving_of(diagnosis, "rebuilds").basis, SAVING_UNKNOWN);
 	assert_has(prediction_why_not(&diagnosis->prediction).text,
-		   "does not reproduce this run (72");
+		   "does not reproduce this run (7");
 }
 
 /* PoCL starts the last of the commands that one event frees first. The longest then ends last. */
@@ -450,13 +573,22 @@ static void savings_are_rounded_to_two_digits(void **state)
 	assert_string_equal(
 		saving_describe(&(struct saving){SAVING_UPPER_BOUND, 9960 * US}, &second).text,
 		"saves at most 10ms of 1.0s");
+	assert_string_equal(
+		saving_describe(&(struct saving){SAVING_UPPER_BOUND, 481 * MS}, &second).text,
+		"saves at most 490ms of 1.0s");
 	assert_string_equal(saving_describe(&(struct saving){0}, &second).text, "");
 }
 
-TEST_MAIN(TEST(more_queues_gain_what_the_data_and_the_device_allow),
+TEST_MAIN(TEST(more_queues_gain_at_most_what_the_data_and_the_driver_allow),
 	  TEST(a_shared_input_orders_kernels_only_if_they_may_write_it),
-	  TEST(what_only_seems_a_chain_gets_no_figure), TEST(a_full_device_gains_nothing),
-	  TEST(facts_come_from_the_driver_or_a_check_or_give_a_bound),
+	  TEST(what_only_seems_a_chain_gets_a_bound),
+	  TEST(a_device_that_runs_one_at_once_gains_nothing),
+	  TEST(no_shape_of_launch_rules_out_a_gain_that_real_kernels_have),
+	  TEST(kernels_that_likely_fill_the_device_are_not_said_to_gain_nothing),
+	  TEST(a_bound_holds_for_the_best_order_of_turns),
+	  TEST(the_drivers_limit_holds_in_each_frame),
+	  TEST(a_wait_for_room_goes_with_the_limit_that_caused_it),
+	  TEST(facts_come_from_the_driver_or_a_check_or_are_the_best_case),
 	  TEST(an_ignored_out_of_order_queue_is_replayed_in_order),
 	  TEST(without_its_waits_the_host_works_beside_the_device),
 	  TEST(cures_that_need_each_other_are_advised_together),

@@ -5,11 +5,10 @@
 
 #include "clgantt/analysis/replay/predicted_chart.h"
 #include "clgantt/analysis/replay/replay.h"
-#include "clgantt/analysis/thresholds.h"
 
-enum { TASKS = 40, CAPACITY = 3, WORKS = 150, UNITS = 4 };
+enum { TASKS = 40, WORKS = 150, UNITS = 3 };
 
-/* Tasks of one unit each, with whole lengths, ready one after another. */
+/* Tasks of one pool, with whole lengths, ready one after another. */
 struct random_graph {
 	int64_t length_ns[TASKS + 1], ready_ns[TASKS + 1], end_ns[TASKS + 1];
 	uint32_t before[TASKS + 1][2];
@@ -50,19 +49,21 @@ static void the_simulation_agrees_with_a_clock_that_ticks(void **state)
 	for (uint64_t round = 1; round <= 100; round++) {
 		uint64_t seed = round;
 		struct random_graph graph = {0};
-		const struct pool pools[] = {{0}, {CAPACITY, (unsigned)random_below(&seed, 3)}};
+		uint16_t at_once = (uint16_t)(1 + random_below(&seed, 3));
 
 		simulation_reset(&simulation);
 		for (uint32_t id = 1; id <= TASKS; id++) {
 			graph.length_ns[id] = 1 + random_below(&seed, 12);
-			simulation_add(&simulation, (struct demand){graph.length_ns[id], 1, 1}, 0);
+			simulation_add(&simulation, graph.length_ns[id], 0);
+			simulation.tasks[id].pool = 1;
+			simulation.tasks[id].at_once = at_once;
 			for (int i = 0; i < 2 && random_below(&seed, 3); i++) {
 				graph.before[id][i] = (uint32_t)random_below(&seed, id);
 				simulation_link(&simulation, graph.before[id][i], id, 0);
 			}
 		}
-		run_slowly(&graph, pools[1].most_at_once ? pools[1].most_at_once : CAPACITY);
-		assert_true(simulation_run(&simulation, pools, COUNT_OF(pools)) > 0);
+		run_slowly(&graph, at_once);
+		assert_true(simulation_run(&simulation, 1) > 0);
 		for (uint32_t id = 1; id <= TASKS; id++)
 			assert_int_equal(simulation.tasks[id].end_ns, graph.end_ns[id]);
 	}
@@ -72,12 +73,12 @@ static void the_simulation_agrees_with_a_clock_that_ticks(void **state)
 static void tasks_that_wait_for_each_other_give_no_time(void **state)
 {
 	struct simulation simulation = {0};
-	uint32_t first = simulation_add(&simulation, (struct demand){1}, 0);
-	uint32_t second = simulation_add(&simulation, (struct demand){1}, 0);
+	uint32_t first = simulation_add(&simulation, 1, 0);
+	uint32_t second = simulation_add(&simulation, 1, 0);
 
 	simulation_link(&simulation, first, second, 0);
 	simulation_link(&simulation, second, first, 0);
-	assert_true(simulation_run(&simulation, &(struct pool){0}, 1) == NO_TIME);
+	assert_true(simulation_run(&simulation, 0) == NO_TIME);
 	simulation_free(&simulation);
 }
 
@@ -100,14 +101,12 @@ static void play_random_kernels(struct played_program *program, uint64_t seed)
 	struct played_event last = {0};
 
 	for (int i = 0; i < WORKS; i++) {
-		struct played_work work = {
-			100 * US + random_below(&seed, MS),
-			(uint16_t)random_below(&seed, 3),
-			1 + (uint32_t)random_below(&seed, UNITS),
-			{random_access(&seed, objects, places),
-			 random_access(&seed, objects, places)},
-			last,
-			.flags = random_below(&seed, 200) ? 0 : COMMAND_ACCESSES_UNKNOWN};
+		struct played_work work = {100 * US + random_below(&seed, MS),
+					   (uint16_t)random_below(&seed, 3),
+					   1 + (uint32_t)random_below(&seed, UNITS),
+					   {random_access(&seed, objects, places),
+					    random_access(&seed, objects, places)},
+					   last};
 
 		last = played_enqueue(program, work);
 		if (!random_below(&seed, 5))
@@ -117,43 +116,57 @@ static void play_random_kernels(struct played_program *program, uint64_t seed)
 	played_end(program);
 }
 
-static bool must_be_ordered(const struct replay_step *first, const struct replay_step *second)
-{
-	return accesses_conflict(first->accesses, second->accesses) ||
-	       (first->command->flags | second->command->flags) & COMMAND_ACCESSES_UNKNOWN;
-}
-
-/* Returns the compute-unit time of the kernels. */
+/* Returns the sum of the kernels' lengths. */
 static int64_t check_order(const struct replay *replay)
 {
 	const struct replay_step *steps = replay->section.steps;
-	int64_t unit_ns = 0;
+	int64_t sum_ns = 0;
 
 	for (uint32_t later = 1; later <= replay->section.count; later++) {
 		struct command command = replay_command(replay, later);
 
 		if (!command_is_work(&command))
 			continue;
-		unit_ns += span_length(command_span(steps[later].command)) * command.groups;
+		sum_ns += span_length(command_span(steps[later].command));
 		assert_true(command.start_ns >= command.queued_ns);
-		assert_true(command.end_ns - command.start_ns + 2 >=
-			    span_length(command_span(steps[later].command)));
+		assert_int_equal(command.end_ns - command.start_ns,
+				 span_length(command_span(steps[later].command)));
 		for (uint32_t earlier = 1; earlier < later; earlier++)
 			if (command_is_work(steps[earlier].command) &&
-			    must_be_ordered(&steps[earlier], &steps[later]))
+			    accesses_conflict(steps[earlier].accesses, steps[later].accesses))
 				assert_true(replay_command(replay, earlier).end_ns <=
 					    command.start_ns);
 	}
-	return unit_ns;
+	return sum_ns;
 }
 
+static int most_at_once(const struct replay *replay)
+{
+	int most = 0;
+
+	for (uint32_t one = 1; one <= replay->section.count; one++) {
+		int64_t now_ns = replay_command(replay, one).start_ns;
+		int running = 0;
+
+		for (uint32_t other = 1; other <= replay->section.count; other++) {
+			struct command command = replay_command(replay, other);
+
+			running += command_is_work(&command) && command.start_ns <= now_ns &&
+				   now_ns < command.end_ns;
+		}
+		most = MAX(most, running);
+	}
+	return most;
+}
+
+/* The bound is never beaten by the schedule that is drawn, and that keeps to the device's limit. */
 static void no_change_breaks_a_dependency_or_overfills_the_device(void **state)
 {
 	int gains = 0;
 
 	for (uint64_t seed = 1; seed <= 60; seed++) {
-		struct played_program *program =
-			played_begin((struct device_facts){.compute_units = UNITS}, WATCHED, NULL);
+		struct played_program *program = played_begin(
+			(struct device_facts){.compute_units = UNITS, .cpu = true}, WATCHED, NULL);
 		struct replay replay = {{program->analysis.models, 1}};
 
 		play_random_kernels(program, seed);
@@ -163,9 +176,16 @@ static void no_change_breaks_a_dependency_or_overfills_the_device(void **state)
 
 		assert_int_equal(replay_run(&replay, 0).length_ns, total_ns);
 		for (unsigned changes = 1; changes <= CHANGES_OF_ORDER; changes += 2) {
+			replay.takes_turns = false;
+
 			int64_t length_ns = replay_run(&replay, changes ^ seed % 2).length_ns;
 
 			assert_in_range(length_ns, check_order(&replay) / UNITS, total_ns);
+			replay.takes_turns = true;
+			assert_in_range(replay_run(&replay, changes ^ seed % 2).length_ns,
+					length_ns, total_ns);
+			check_order(&replay);
+			assert_in_range(most_at_once(&replay), 1, UNITS);
 			gains += length_ns < total_ns * 9 / 10;
 		}
 		replay_close(&replay);
@@ -202,15 +222,13 @@ static void check_prediction(const struct analysis *analysis, const struct resul
 }
 
 /*
- * These have threads, user events, barriers and late flushes. Their driver is unlike the
- * simulation: it holds ready work back while other work runs. Where the replay misses, nothing may
- * be predicted.
+ * These have threads, user events, barriers and late flushes, and their driver holds ready work
+ * back while other work runs.
  */
 static void any_program_can_be_replayed_with_every_change(void **state)
 {
 	enum { PROGRAMS = 200 };
-	int close = 0;
-	int missed = 0;
+	int replayed = 0;
 
 	for (uint64_t seed = 1; seed <= PROGRAMS; seed++) {
 		struct random_program program = random_program_run(seed, 150);
@@ -224,21 +242,15 @@ static void any_program_can_be_replayed_with_every_change(void **state)
 		const struct prediction *prediction = &result->diagnosis.prediction;
 
 		check_prediction(&analysis, result);
-
-		bool misses = prediction->replay_ns &&
-			      (double)llabs(prediction->replay_ns - prediction->total_ns) >
-				      REPLAY_ERROR_MOST * (double)result->run.time.working_ns;
-
-		assert_int_equal(prediction->status,
-				 misses ? PREDICTION_POOR_REPLAY : PREDICTION_MADE);
-		assert_true(!misses || !prediction->together.basis);
-		missed += misses;
-		close += fabs(ratio(prediction->replay_ns, prediction->total_ns) - 1) <= 0.05;
+		assert_int_equal(prediction->status, PREDICTION_MADE);
+		if (prediction->replay_ns)
+			assert_about(ratio(prediction->replay_ns, prediction->total_ns), 1, 0.05);
+		replayed += prediction->replay_ns > 0;
 		analysis_free(&analysis);
 		trace_free(&trace);
 		random_program_free(&program);
 	}
-	assert_true(close > PROGRAMS / 2 && missed > 0);
+	assert_true(replayed > PROGRAMS / 2);
 }
 
 static void add_records(struct replay_log *log, uint32_t last_id)

@@ -116,11 +116,14 @@ enum { LARGEST_LOCAL_SIZE = 1024 };
 #define SAVING_LEAST 0.03
 /* A replay with no change that is off by this share of the working time is not to be built on. */
 #define REPLAY_ERROR_MOST 0.15
-/*
- * So many work-items keep a GPU's compute unit busy, although more fit: on an H200, kernels with
- * one group of 256 for each unit gain 1.65 times from overlap. A smaller group costs a whole warp.
+/* If new overlap is at most this share of the time left, competing for it cannot spoil an estimate.
  */
-enum { BUSY_UNIT_WORK_ITEMS = 512, WARP_WORK_ITEMS = 32 };
+#define ESTIMATE_OVERLAP_MOST 0.05
+/*
+ * A bound adds this share of the time left, since commands can be quicker in another run: on an
+ * H100, four chains of kernels have gained 4.1 times from four queues.
+ */
+#define BOUND_MARGIN 0.1
 /* NVIDIA's driver holds about 1,021 commands. With far fewer outstanding, it is not full. */
 enum { FULL_QUEUE_LEAST = 512 };
 /* From one command's end to the next one's start, where the run does not show it. */

@@ -345,18 +345,24 @@ static bool is_clear(const struct diagnosis *diagnosis)
 	return true;
 }
 
-static void append_savings(const struct diagnosis *diagnosis, const struct saving *lead, char *text,
-			   size_t size)
+static void append_savings(const struct diagnosis *diagnosis, const struct finding *lead,
+			   char *text, size_t size)
 {
 	const struct prediction *prediction = &diagnosis->prediction;
+	bool all_save_more =
+		prediction->together.basis && (double)(prediction->together.ns - lead->saving.ns) >=
+						      COST_LEAST * (double)prediction->working_ns;
 
-	if (!lead->basis)
+	if (!lead->saving.basis)
 		return;
-	text_append(text, size, ". Curing that %s", saving_describe(lead, prediction).text);
-	if (prediction->together.basis && (double)(prediction->together.ns - lead->ns) >=
-						  COST_LEAST * (double)prediction->working_ns)
+	text_append(text, size, ". Curing that %s",
+		    saving_describe(&lead->saving, prediction).text);
+	if (all_save_more)
 		text_append(text, size, "; curing all %s",
 			    saving_describe(&prediction->together, prediction).text);
+	if (all_save_more ? prediction->together.may_be_loss : lead->saving.may_be_loss)
+		text_append(text, size, ". %s",
+			    saving_doubt(all_save_more ? prediction->changes : lead->cure));
 }
 
 void diagnosis_sentence(const struct diagnosis *diagnosis, char *text, size_t size)
@@ -372,7 +378,7 @@ void diagnosis_sentence(const struct diagnosis *diagnosis, char *text, size_t si
 
 		text_append(text, size, "%s %s", explains ? ":" : "; but", lead->cause);
 		if (lead->cure)
-			append_savings(diagnosis, &lead->saving, text, size);
+			append_savings(diagnosis, lead, text, size);
 	}
 	text_append(text, size, ".%s%s", diagnosis->aside,
 		    is_clear(diagnosis) ? diagnosis->all_clear : "");

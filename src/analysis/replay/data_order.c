@@ -9,9 +9,6 @@
 /* With more uses of one object than this, the older half is taken to be of all its bytes. */
 enum { USES_MAX = 64 };
 
-/* Stands for all memory: every command reads it, and one with unknown accesses writes it. */
-#define ALL_MEMORY (UINT64_MAX - 1)
-
 struct use {
 	struct access access;
 	uint32_t task;
@@ -134,10 +131,10 @@ static void add_access(const struct new_command *new_command, struct access acce
 {
 	struct data_order *order = new_command->order;
 	struct object_uses *object = id_map_add(&order->objects, access.object);
-	bool reads = access.mode == ACCESS_READ;
+	bool reads = access.mode == ACCESS_READ || access.mode == ACCESS_UNDECLARED;
 
-	if (access.mode == ACCESS_UNDECLARED || (access.object == ALL_MEMORY && !reads))
-		order->assumptions |= ASSUME_ALL_WRITTEN;
+	if (reads)
+		access.mode = ACCESS_READ;
 	if (access.indexed_width && access.indexed_width < access.width) {
 		access.start = access.indexed_start;
 		access.width = access.indexed_width;
@@ -158,16 +155,10 @@ void data_order_add(struct data_order *order, const struct replay_step *step, ui
 		    int64_t lag_ns)
 {
 	const struct new_command new_command = {order, step, task, lag_ns};
-	bool unknown = step->command->flags & COMMAND_ACCESSES_UNKNOWN;
 
 	order->objects.value_size = sizeof(struct object_uses);
 	for (size_t i = 0; i < step->accesses.count; i++)
 		add_access(&new_command, step->accesses.each[i]);
-	if (order->has_unknown_accesses)
-		add_access(&new_command,
-			   (struct access){ALL_MEMORY, .width = 1, .rows = 1, .slices = 1,
-					   .mode = unknown ? ACCESS_WRITE : ACCESS_READ,
-					   .memory = MEMORY_HOST});
 }
 
 void data_order_free(struct data_order *order)

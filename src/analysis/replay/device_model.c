@@ -3,16 +3,16 @@
 
 #include <string.h>
 
-/* A GPU's driver, by a word in the name of its vendor or its device. 0 is "not known". */
+/* A GPU's driver, by a word in the name of its vendor or its device. */
 static const struct known_gpu {
 	const char *word;
-	unsigned at_once, copy_engines;
+	unsigned at_once;
 	bool ignores_out_of_order;
 } known_gpus[] = {
 	/* CUDA_DEVICE_MAX_CONNECTIONS is 8 unless it is set. */
-	{"NVIDIA", 8, 2, true},
+	{"NVIDIA", 8, true},
 	/* GPU_MAX_HW_QUEUES is 4 unless it is set, and ROCm drops the out-of-order flag. */
-	{"Advanced Micro Devices", 4, 2, true},
+	{"Advanced Micro Devices", 4, true},
 };
 
 const struct checked_device *checked_devices_find(const struct checked_devices *checked,
@@ -35,7 +35,6 @@ static void add_known_driver(struct device_model *model, const struct device_fac
 	/* A CPU driver gives each work-group and each transfer to one of its threads. */
 	if (device->cpu && device->compute_units) {
 		model->facts[FACT_AT_ONCE] = (struct fact){device->compute_units, FROM_DRIVERS};
-		model->facts[FACT_COPY_ENGINES] = model->facts[FACT_AT_ONCE];
 		return;
 	}
 	for (const struct known_gpu *gpu = known_gpus; gpu < known_gpus + COUNT_OF(known_gpus);
@@ -43,18 +42,9 @@ static void add_known_driver(struct device_model *model, const struct device_fac
 		if (!strstr(device->vendor, gpu->word) && !strstr(device->name, gpu->word))
 			continue;
 		model->facts[FACT_AT_ONCE] = (struct fact){gpu->at_once, FROM_DRIVERS};
-		model->facts[FACT_COPY_ENGINES] = (struct fact){gpu->copy_engines, FROM_DRIVERS};
 		model->facts[FACT_OUT_OF_ORDER] =
 			(struct fact){!gpu->ignores_out_of_order, FROM_DRIVERS};
 	}
-}
-
-/* A check shows whether there is a copy engine, but not how many. */
-static bool says_less(const struct checked_device *measured, const struct device_model *model,
-		      enum fact_id id)
-{
-	return id == FACT_COPY_ENGINES && !model_denies(&measured->model, id) &&
-	       model_knows(model, id);
 }
 
 struct device_model device_model_of(const struct segment *segment,
@@ -66,7 +56,7 @@ struct device_model device_model_of(const struct segment *segment,
 
 	add_known_driver(&model, &segment->device);
 	for (enum fact_id id = 0; measured && id < FACT_COUNT; id++)
-		if (model_knows(&measured->model, id) && !says_less(measured, &model, id))
+		if (model_knows(&measured->model, id))
 			model.facts[id] = measured->model.facts[id];
 	if (segment->device.compute_units)
 		model.facts[FACT_UNITS] = (struct fact){segment->device.compute_units, FROM_TRACE};

@@ -26,7 +26,7 @@ static bool is_drawn(const struct command *command)
 static void collect(struct replayed_list *list, const struct prediction_request *request,
 		    unsigned changes, unsigned first)
 {
-	struct replay replay = {{request->models, request->device_count}};
+	struct replay replay = {{request->models, request->device_count}, .takes_turns = true};
 
 	replay_open(&replay, request->log, first, replay_log_unbroken(request->log, first),
 		    request->device);

@@ -14,6 +14,7 @@ enum { SCENARIOS_PER_FINDING = 10 };
 struct scenario {
 	unsigned changes, assumptions;
 	double length_ns; /* of the whole run; NAN if it cannot be replayed */
+	double overlap_ns, overlap_with_host_ns; /* as in a replay_outcome */
 };
 
 struct scenarios {
@@ -80,6 +81,12 @@ static void learn_rate(struct prediction_request *request, enum direction direct
 			(struct fact){bytes / time_ns, FROM_TRACE};
 }
 
+/* That overlap brings nothing is known only where it was tried. A launch's shape is no proof. */
+static bool is_proven_futile(const struct diagnosis *diagnosis, const struct finding *finding)
+{
+	return finding->kind->flags & NEEDS_NO_CURE && diagnosis->verdict == VERDICT_NO_GAIN;
+}
+
 void prediction_ask(struct prediction_request *request, const struct observation *seen,
 		    const struct diagnosis *diagnosis)
 {
@@ -95,7 +102,7 @@ void prediction_ask(struct prediction_request *request, const struct observation
 		request->cures[finding->number] = finding->cure;
 		request->has_other_causes |= !finding->cure &&
 					     finding->kind->weight == WEIGHT_CAUSE &&
-					     !(finding->kind->flags & NEEDS_NO_CURE);
+					     !is_proven_futile(diagnosis, finding);
 		if (finding->kind->teach)
 			finding->kind->teach(seen->figures, model);
 		if (finding->cure & CHANGE_PINNED) {
@@ -137,6 +144,8 @@ static void try_section(struct scenarios *scenarios, unsigned first, unsigned en
 		scenario->length_ns += outcome.length_ns == NO_TIME
 					       ? (double)NAN
 					       : scale * (double)outcome.length_ns;
+		scenario->overlap_ns += scale * outcome.overlap_ns;
+		scenario->overlap_with_host_ns += scale * outcome.overlap_with_host_ns;
 		scenario->assumptions |= outcome.assumptions;
 	}
 	replay_close(&replay);
@@ -154,18 +163,25 @@ static void run_scenarios(struct scenarios *scenarios)
 
 static struct saving saving_of(struct scenarios *scenarios, unsigned changes)
 {
-	const struct scenario *scenario = scenario_of(scenarios, changes);
+	const struct scenario *before = scenarios->each;
+	const struct scenario *after = scenario_of(scenarios, changes);
 
 	run_scenarios(scenarios);
-
-	double saved_ns = scenarios->each[0].length_ns - scenario->length_ns;
-
-	if (isnan(saved_ns))
+	if (isnan(after->length_ns))
 		return (struct saving){0};
-	return (struct saving){
-		(scenario->assumptions & ASSUMPTIONS_OF_A_BOUND) ? SAVING_UPPER_BOUND
-								 : SAVING_ESTIMATE,
-		llround(CLAMP(saved_ns, 0, (double)scenarios->prediction->total_ns))};
+
+	double saved_ns = fmax(before->length_ns - after->length_ns, 0);
+	double left_ns = fmax((double)scenarios->request->working_ns - saved_ns, 0);
+	bool may_be_loss = fmax(after->overlap_ns - before->overlap_ns,
+				after->overlap_with_host_ns - before->overlap_with_host_ns) >
+			   ESTIMATE_OVERLAP_MOST * left_ns;
+	bool is_bound = may_be_loss || after->assumptions & ASSUMPTIONS_OF_A_BOUND;
+
+	if (may_be_loss)
+		saved_ns += fmin(BOUND_MARGIN * left_ns, saved_ns);
+	return (struct saving){is_bound ? SAVING_UPPER_BOUND : SAVING_ESTIMATE,
+			       llround(fmin(saved_ns, (double)scenarios->prediction->total_ns)),
+			       .may_be_loss = may_be_loss};
 }
 
 /* Whether a cure gains anything, once these other changes have been made. */
@@ -215,11 +231,7 @@ static struct saving judge_cure(struct scenarios *scenarios, unsigned cure)
 	if (saving.basis)
 		saving.payoff = payoff_of(scenarios, cure);
 	if (saving_is_futile(&saving))
-		saving.ns = 0;
-	/* Commands that only seem a chain, for want of facts, may gain any amount. */
-	if (saving.payoff == NO_PAYOFF_CHAIN &&
-	    scenario_of(scenarios, cure)->assumptions & ASSUME_ALL_WRITTEN)
-		return (struct saving){0};
+		saving = (struct saving){SAVING_ESTIMATE, 0, saving.payoff};
 	/* Without wait lists, an order that is not known may be what hides the gain. */
 	if (saving.payoff == NO_PAYOFF_OTHER_PACE &&
 	    !(request->models[request->device].records & RECORDS_WAIT_LISTS))
@@ -251,8 +263,9 @@ static void find_savings(struct scenarios *scenarios, struct prediction_answer *
 	if (!advised && has_other_causes)
 		return;
 	prediction->together = saving_of(scenarios, advised);
-	prediction->assumptions = scenario_of(scenarios, advised)->assumptions;
-	/* More freedom can make a greedy schedule slower, but no one has to use it. */
+	prediction->assumptions = scenario_of(scenarios, advised)->assumptions |
+				  (prediction->together.may_be_loss ? ASSUME_NO_COMPETITION : 0);
+	/* One cure's bound may have the wider margin. */
 	prediction->together.ns = MAX(prediction->together.ns, best_ns);
 }
 
@@ -298,7 +311,7 @@ void prediction_apply(const struct prediction_answer *answer, struct diagnosis *
 		finding->saving = finding->cure == answer->cures[finding->number]
 					  ? answer->savings[finding->number]
 					  : (struct saving){0};
-		if (finding->kind->flags & NEEDS_NO_CURE &&
+		if (is_proven_futile(diagnosis, finding) &&
 		    answer->prediction.status == PREDICTION_MADE)
 			finding->saving =
 				(struct saving){SAVING_ESTIMATE, 0, NO_PAYOFF_FULL_DEVICE};

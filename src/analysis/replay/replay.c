@@ -1,11 +1,10 @@
 /* Makes the graph of tasks: the host's calls, the order that OpenCL promises, and the changes. */
 #include "clgantt/analysis/replay/replay.h"
 
+#include "clgantt/analysis/figures/overlap.h"
 #include "clgantt/analysis/replay/data_order.h"
 #include "clgantt/analysis/replay/replay_costs.h"
 #include "clgantt/analysis/thresholds.h"
-
-#include <stdlib.h>
 
 /* The tasks of each step end as its call begins, as that returns, and as its event is complete. */
 enum stage { CALLED, RETURNED, DONE, STAGE_COUNT };
@@ -14,19 +13,25 @@ struct queue_tasks {
 	uint32_t all;
 	uint32_t held; /* what its markers and barriers still make later commands wait for */
 	uint32_t chains[DIRECTION_COUNT + 1]; /* its latest transfer each way, and other work */
+	bool is_unfinished;                   /* it has had work since its last clFinish */
 };
 
 struct graph {
 	struct section *section;
 	struct simulation *simulation;
 	unsigned changes, assumptions;
+	bool takes_turns;
 	bool measures; /* it notes when each step was cleared, for the costs */
 	struct id_map queues;
 	struct data_order data;
 	uint32_t beginning;
-	uint32_t all_work;      /* only where a recording does not say what a wait was for */
+	uint32_t first_work; /* it ends when the device is done with the work before the section */
+	uint32_t all_work;   /* only where a recording does not say what a wait was for */
 	uint32_t dropped_waits; /* all that the dropped waits were for */
 	bool has_download;      /* since the last wait */
+	unsigned unfinished_queues;
+	/* Each ends when its engine could have done all its work so far, in whatever order. */
+	struct id_map engines;
 };
 
 static uint32_t task_of(uint32_t number, enum stage stage)
@@ -72,8 +77,13 @@ static bool loses_hidden_work(const struct graph *graph, const struct replay_ste
 		step->between_kernels);
 }
 
-static int64_t delay_of(const struct graph *graph, const struct replay_step *step, int64_t delay_ns)
+/* The least time to a command's start: from its enqueue, or from the end of what it waits for. */
+static int64_t delay_of(const struct graph *graph, const struct replay_step *step, bool from_call)
 {
+	int64_t delay_ns = from_call ? step->after_call_ns : step->after_wait_ns;
+
+	if (from_call == step_follows_call(step) && !(graph->changes & CHANGES_OF_ROOM))
+		delay_ns = MAX(delay_ns, step->crowded_ns);
 	return loses_hidden_work(graph, step) ? MIN(delay_ns, LAUNCH_NS) : delay_ns;
 }
 
@@ -90,43 +100,34 @@ static bool is_call_left_out(const struct graph *graph, const struct replay_step
 	return loses_hidden_work(graph, step);
 }
 
-static struct demand work_of(struct graph *graph, const struct replay_step *step)
+static int64_t length_of_work(struct graph *graph, const struct replay_step *step)
 {
 	const struct command *command = step->command;
 	enum fact_id rate =
 		command->direction == DIRECTION_TO_HOST ? FACT_DOWNLOAD_RATE : FACT_UPLOAD_RATE;
 	double bytes_a_ns = model_of(graph, step)->facts[rate].value;
-	struct demand work = step->work;
+	int64_t length_ns = span_length(command_span(command));
 
 	if (!is_pinned_now(graph, command))
-		return work;
-	if (bytes_a_ns > 0 && command->bytes != NO_TIME) {
-		work.length_ns =
-			(int64_t)MIN((double)work.length_ns, (double)command->bytes / bytes_a_ns);
-	} else {
-		work.length_ns = 0;
-		graph->assumptions |= ASSUME_INSTANT_COPIES;
-	}
-	return work;
+		return length_ns;
+	if (bytes_a_ns > 0 && command->bytes != NO_TIME)
+		return (int64_t)MIN((double)length_ns, (double)command->bytes / bytes_a_ns);
+	graph->assumptions |= ASSUME_INSTANT_COPIES;
+	return 0;
 }
 
 static void add_tasks(struct graph *graph, const struct replay_step *step)
 {
-	const struct demand nothing = {0};
-	bool is_work = command_is_work(step->command);
+	struct simulation *simulation = graph->simulation;
 
-	simulation_add(graph->simulation, step->before, step->call.start_ns);
-	simulation_add(graph->simulation, is_call_left_out(graph, step) ? nothing : step->during,
+	simulation_add(simulation, step->call.start_ns - step->free_ns, step->call.start_ns);
+	simulation_add(simulation, is_call_left_out(graph, step) ? 0 : step->during_ns,
 		       step->call.end_ns);
-
-	uint32_t done =
-		simulation_add(graph->simulation, work_of(graph, step),
-			       is_work ? command_span(step->command).end_ns : step->call.start_ns);
-
-	/* Unless the order is changed, commands take their turns as they did in the run. */
-	if (is_work && !(graph->changes & CHANGES_OF_ORDER))
-		graph->simulation->tasks[done].turn_ns =
-			1 + command_span(step->command).start_ns - graph->section->origin_ns;
+	if (command_is_work(step->command))
+		simulation_add(simulation, length_of_work(graph, step),
+			       command_span(step->command).end_ns);
+	else
+		simulation_add(simulation, 0, step->call.start_ns);
 }
 
 /* A CPU driver's threads may take the host's core inside an enqueue, which is no need to wait. */
@@ -157,8 +158,7 @@ static void link_call(struct graph *graph, uint32_t number)
 		simulation_link(simulation, task_of(step->awaited, DONE), called, 0);
 	if (is_still_held(graph, step))
 		simulation_link(simulation, blocker, returned,
-				step->call.end_ns - measured_ns(graph, blocker) -
-					step->during.length_ns);
+				step->call.end_ns - measured_ns(graph, blocker) - step->during_ns);
 	/* A callback on a command that is not in the section comes when it did. */
 	if (step_is_callback(step) && step->cleared_ns == NO_TIME)
 		simulation_link(simulation, graph->beginning, called,
@@ -216,7 +216,7 @@ static void wait_for(struct graph *graph, uint32_t number, enum stage stage, uin
 	struct replay_step *step = &graph->section->steps[number];
 
 	simulation_link(graph->simulation, task, task_of(number, stage),
-			delay_of(graph, step, step->after_wait_ns));
+			delay_of(graph, step, false));
 	if (graph->measures)
 		step->cleared_ns = MAX(step->cleared_ns, measured_ns(graph, task));
 }
@@ -230,7 +230,7 @@ static void link_start(struct graph *graph, uint32_t number)
 	int64_t start_ns = command_span(step->command).start_ns;
 
 	simulation_link(graph->simulation, task_of(number, CALLED), done,
-			delay_of(graph, step, step->after_call_ns));
+			delay_of(graph, step, true));
 	/* No launch of a kernel can start while the driver compiles it for the first one. */
 	if (step->command->kind == COMMAND_KERNEL && first != step &&
 	    first->after_call_ns >= WAKING_NS &&
@@ -244,22 +244,57 @@ static void link_start(struct graph *graph, uint32_t number)
 		simulation_link(graph->simulation, flush, done,
 				start_ns - measured_ns(graph, flush));
 	}
-	if (section->first_work_ns != NO_TIME)
-		simulation_link(graph->simulation, graph->beginning, done,
-				section->first_work_ns - section->origin_ns);
+	simulation_link(graph->simulation, graph->first_work, done, 0);
 }
 
 /* Which facts that the source lacks would matter, now that this command has more freedom. */
 static unsigned lacking_facts(const struct graph *graph, const struct replay_step *step)
 {
 	const struct device_model *model = model_of(graph, step);
-	unsigned lacking = (model->records & RECORDS_ACCESSES) ? 0 : ASSUME_INDEPENDENT;
+	unsigned lacking = model_knows(model, FACT_AT_ONCE) ? 0 : ASSUME_NO_QUEUE_LIMIT;
 
-	if (step->command->kind == COMMAND_TRANSFER)
-		return lacking | (model_knows(model, FACT_COPY_ENGINES) ? 0 : ASSUME_COPY_ENGINES);
-	if (!step->command->groups || !model_knows(model, FACT_UNITS))
-		lacking |= ASSUME_SMALL_KERNELS;
-	return lacking | (model_knows(model, FACT_AT_ONCE) ? 0 : ASSUME_NO_QUEUE_LIMIT);
+	if (!(model->records & RECORDS_ACCESSES))
+		return lacking | ASSUME_INDEPENDENT;
+	if (step->command->flags & COMMAND_ACCESSES_UNKNOWN)
+		return lacking | ASSUME_ONLY_READ;
+	for (size_t i = 0; i < step->accesses.count; i++)
+		lacking |= step->accesses.each[i].mode == ACCESS_UNDECLARED ? ASSUME_ONLY_READ : 0;
+	return lacking;
+}
+
+/* The run itself kept within the engine's limit, so only a change can exceed it. */
+static void link_engine(struct graph *graph, uint32_t number)
+{
+	const struct section *section = graph->section;
+	const struct replay_step *step = &section->steps[number];
+	struct simulation *simulation = graph->simulation;
+	struct task *work = &simulation->tasks[task_of(number, DONE)];
+	unsigned at_once = engine_at_once(section, step);
+
+	if (!at_once || !(graph->changes & CHANGES_OF_ORDER) ||
+	    graph->changes & CHANGE_ENDLESS_DEVICE ||
+	    (graph->changes & CHANGE_QUEUE_LIMIT && step->engine == ENGINE_COMPUTE))
+		return;
+	if (graph->takes_turns) {
+		work->pool = (uint16_t)(1 + step_engine(step));
+		work->at_once = (uint16_t)MIN(at_once, UINT16_MAX);
+		return;
+	}
+
+	uint32_t *latest = id_map_add(&graph->engines, step_engine(step));
+	uint32_t share = simulation_add(simulation, MIN(step->engine_ns, work->length_ns),
+					MAX(work->measured_ns, measured_ns(graph, *latest)));
+
+	simulation_link(simulation, task_of(number, CALLED), share, 0);
+	simulation_link(simulation, *latest ? *latest : graph->first_work, share, 0);
+	*latest = share;
+}
+
+static bool has_own_copy_queues(const struct graph *graph, const struct replay_step *step)
+{
+	return graph->changes & CHANGE_COPIES &&
+	       (!model_denies(model_of(graph, step), FACT_COPY_ENGINES) ||
+		graph->changes & CHANGE_ENDLESS_DEVICE);
 }
 
 static void link_work(struct graph *graph, uint32_t number)
@@ -271,16 +306,16 @@ static void link_work(struct graph *graph, uint32_t number)
 									   : DIRECTION_COUNT];
 	uint32_t done = task_of(number, DONE);
 	bool in_order = ran_in_order(graph, step, queue) && !(graph->changes & CHANGE_QUEUES);
-	bool follows_all = in_order && !(graph->changes & CHANGE_COPIES);
+	bool follows_all = in_order && !has_own_copy_queues(graph, step);
 
 	link_start(graph, number);
+	link_engine(graph, number);
 	if (in_order)
 		wait_for(graph, number, DONE, follows_all ? queue->all : *chain);
 	wait_for(graph, number, DONE, queue->held);
 	wait_for(graph, number, DONE, join_list(graph, step, false));
 	if (graph->changes & CHANGES_OF_ORDER && !(graph->changes & CHANGE_NO_SHARED_DATA))
-		data_order_add(&graph->data, step, done,
-			       delay_of(graph, step, step->after_wait_ns));
+		data_order_add(&graph->data, step, done, delay_of(graph, step, false));
 	/* On one in-order queue, nothing more overlaps just because the host does not wait. */
 	if (graph->changes & CHANGES_OF_ORDER & ~(unsigned)CHANGE_WAITS ||
 	    (graph->changes & CHANGE_WAITS && (!in_order || graph->queues.count > 1)))
@@ -289,6 +324,8 @@ static void link_work(struct graph *graph, uint32_t number)
 	    step->uses_new_memory && step->between_kernels && !model_of(graph, step)->cpu)
 		graph->assumptions |= ASSUME_READY_BUFFERS;
 	*chain = done;
+	graph->unfinished_queues += !queue->is_unfinished;
+	queue->is_unfinished = true;
 	queue->all = follows_all ? done : join(graph, queue->all, done);
 	if (!(model_of(graph, step)->records & RECORDS_WAIT_LISTS) &&
 	    model_of(graph, step)->records & RECORDS_WAITS)
@@ -322,6 +359,24 @@ static void link_marker_or_barrier(struct graph *graph, uint32_t number)
 	queue->all = join(graph, queue->all, kept);
 }
 
+/* What a clFinish waits for. If it leaves no queue unfinished, every engine is done too. */
+static uint32_t finish_queue(struct graph *graph, const struct replay_step *step)
+{
+	struct queue_tasks *queue = id_map_add(&graph->queues, step->edges.each->queue);
+	uint32_t awaited = queue->all;
+
+	graph->unfinished_queues -= queue->is_unfinished;
+	queue->is_unfinished = false;
+	for (size_t i = 0; !graph->unfinished_queues && i < graph->engines.capacity; i++) {
+		const uint32_t *engine = id_map_at(&graph->engines, i);
+
+		/* Another thread's clFinish may still be waiting. */
+		if (engine && measured_ns(graph, *engine) <= step->call.end_ns)
+			awaited = join(graph, awaited, *engine);
+	}
+	return awaited;
+}
+
 /* A wait between kernels may be dropped. The waits after the last kernel then make up for it. */
 static void link_wait(struct graph *graph, uint32_t number)
 {
@@ -329,9 +384,7 @@ static void link_wait(struct graph *graph, uint32_t number)
 	uint32_t awaited = join_list(graph, step, true);
 
 	if (edges_begin_with(step->edges, EDGE_NO_LIST))
-		awaited =
-			((struct queue_tasks *)id_map_add(&graph->queues, step->edges.each->queue))
-				->all;
+		awaited = finish_queue(graph, step);
 	else if (edges_begin_with(step->edges, EDGE_ALL_WORK))
 		awaited = graph->all_work;
 	if (graph->changes & CHANGE_WAITS && step->between_kernels) {
@@ -359,9 +412,6 @@ static void link_step(struct graph *graph, uint32_t number)
 	else
 		simulation_link(graph->simulation, task_of(number, CALLED), task_of(number, DONE),
 				0);
-	if (graph->changes & CHANGES_OF_ORDER && step->between_kernels && step->before.on_host &&
-	    step->before.length_ns >= PROMPT_NS)
-		graph->assumptions |= ASSUME_HOST_TAKES_CORE;
 }
 
 /* Returns the assumptions. */
@@ -371,19 +421,26 @@ static unsigned build_graph(struct replay *replay, unsigned changes, bool measur
 	struct graph graph = {section,
 			      &replay->simulation,
 			      changes,
+			      .takes_turns = replay->takes_turns,
 			      .measures = measures,
+			      .engines.value_size = sizeof(uint32_t),
 			      .queues.value_size = sizeof(struct queue_tasks),
-			      .data = {&replay->simulation, section->has_unknown_accesses,
+			      .data = {&replay->simulation,
 				       changes & (CHANGE_QUEUES | CHANGE_COPIES),
 				       changes & CHANGE_COPIES}};
 
 	simulation_reset(graph.simulation);
 	for (uint32_t number = 1; number <= section->count; number++)
 		add_tasks(&graph, &section->steps[number]);
-	graph.beginning = simulation_add(graph.simulation, (struct demand){0}, section->origin_ns);
+	graph.beginning = simulation_add(graph.simulation, 0, section->origin_ns);
+	if (section->first_work_ns != NO_TIME)
+		graph.first_work = simulation_add(graph.simulation,
+						  section->first_work_ns - section->origin_ns,
+						  section->first_work_ns);
 	for (uint32_t number = 1; number <= section->count; number++)
 		link_step(&graph, number);
 	id_map_clear(&graph.queues);
+	id_map_clear(&graph.engines);
 	data_order_free(&graph.data);
 	return graph.assumptions | graph.data.assumptions;
 }
@@ -396,18 +453,57 @@ void replay_open(struct replay *replay, const struct replay_log *log, unsigned f
 	replay->launch_ns = replay_costs_measure(&replay->section, device);
 }
 
+/* Whether this task of a step uses the device. */
+static bool runs_on(const struct replay_step *step, enum stage stage, unsigned device,
+		    bool with_host)
+{
+	enum command_kind kind = step->command->kind;
+
+	if (stage == DONE)
+		return step->device == device;
+	return with_host && (stage == CALLED ? kind != COMMAND_USER_EVENT : !step_is_wait(step));
+}
+
+static double overlap_on(const struct replay *replay, unsigned device, bool with_host)
+{
+	struct heap spans = {0};
+	struct cover cover = {0};
+	double sum_ns = 0;
+
+	for (uint32_t number = 1; number <= replay->section.count; number++)
+		for (enum stage stage = CALLED; stage < STAGE_COUNT; stage++) {
+			const struct task *task = &replay->simulation.tasks[task_of(number, stage)];
+
+			if (task->length_ns &&
+			    runs_on(&replay->section.steps[number], stage, device, with_host))
+				heap_push(&spans, task->start_ns, task->end_ns);
+		}
+	while (spans.count) {
+		struct timed span = heap_pop(&spans);
+
+		cover_add(&cover, (struct span){span.time_ns, span.value});
+		sum_ns += (double)(span.value - span.time_ns);
+	}
+	heap_free(&spans);
+	return sum_ns - (double)cover.busy_ns;
+}
+
 struct replay_outcome replay_run(struct replay *replay, unsigned changes)
 {
 	const struct section *section = &replay->section;
-	struct pool *pools = section_pools(section, changes);
-	unsigned assumptions = build_graph(replay, changes, false);
-	int64_t end_ns = simulation_run(&replay->simulation, pools, section_pool_count(section));
+	struct replay_outcome outcome = {NO_TIME, build_graph(replay, changes, false)};
+	int64_t end_ns =
+		simulation_run(&replay->simulation, (size_t)section->device_count * ENGINE_COUNT);
 
-	free(pools);
-	return (struct replay_outcome){
-		end_ns == NO_TIME ? NO_TIME
-				  : MAX(section->origin_ns + end_ns - section->span.start_ns, 0),
-		assumptions};
+	if (end_ns == NO_TIME)
+		return outcome;
+	outcome.length_ns = MAX(section->origin_ns + end_ns - section->span.start_ns, 0);
+	for (unsigned device = 0; device < section->device_count; device++) {
+		outcome.overlap_ns += overlap_on(replay, device, false);
+		if (section->models[device].cpu)
+			outcome.overlap_with_host_ns += overlap_on(replay, device, true);
+	}
+	return outcome;
 }
 
 struct command replay_command(const struct replay *replay, uint32_t number)

@@ -85,11 +85,9 @@ static void add_page(struct section *section, const struct replay_log *log,
 			first_alike(firsts, record, section->count);
 		note_new_memory(firsts, &section->steps[section->count]);
 		section->origin_ns = MIN(section->origin_ns, command_life(command).start_ns);
-		if (!command_is_work(command))
-			continue;
-		section->first_work_ns =
-			MIN(section->first_work_ns, command_span(command).start_ns);
-		section->has_unknown_accesses |= (command->flags & COMMAND_ACCESSES_UNKNOWN) != 0;
+		if (command_is_work(command))
+			section->first_work_ns =
+				MIN(section->first_work_ns, command_span(command).start_ns);
 	}
 }
 

@@ -32,18 +32,17 @@ static const struct phrase assumptions[] = {
 	 "a second set of buffers is filled or read while the first is in use"},
 	{ASSUME_SEPARATE_QUEUES,
 	 "separate queues replace the out-of-order one, which this driver runs in order"},
-	{ASSUME_HOST_TAKES_CORE, "the host's own code takes one of the device's cores"},
 	{ASSUME_READY_BUFFERS, "a buffer's first use does not hold the host (on NVIDIA it can, "
 			       "until earlier kernels have ended)"},
-	{ASSUME_ALL_WRITTEN, "a command whose use of memory is not known writes all that it could"},
+	{ASSUME_NO_COMPETITION,
+	 "at best, what runs together does not compete for the device's cores, caches or memory"},
+	{ASSUME_ONLY_READ,
+	 "at best, a command whose use of memory is not known writes nothing that others use"},
 	{ASSUME_OWN_ELEMENTS, "at best, a launch with a global offset uses only its own elements"},
 	{ASSUME_INDEPENDENT,
 	 "at best, no commands share memory (this trace does not say; clgantt watch does)"},
-	{ASSUME_SMALL_KERNELS, "at best, kernels whose share of the device is not known are small"},
 	{ASSUME_NO_QUEUE_LIMIT,
 	 "at best, the driver runs any number of queues at once (--device-facts would tell)"},
-	{ASSUME_COPY_ENGINES,
-	 "at best, each direction has a copy engine of its own (--device-facts would tell)"},
 	{ASSUME_HOST_WAITED, "at best, the host was waiting whenever it enqueued only after all "
 			     "earlier work had ended"},
 	{ASSUME_INSTANT_COPIES,
@@ -52,14 +51,14 @@ static const struct phrase assumptions[] = {
 	 "at best, user events can be set before anything waits for them"},
 };
 
-/* To two digits, since a prediction is good for no more. */
-static struct label rough_time(int64_t time_ns)
+/* To two digits, since a prediction is good for no more. A bound is rounded up. */
+static struct label rough_time(int64_t time_ns, bool is_bound)
 {
 	int64_t step_ns = 1;
 
 	while (time_ns / step_ns >= 100)
 		step_ns *= 10;
-	time_ns = (time_ns + step_ns / 2) / step_ns * step_ns;
+	time_ns = (time_ns + (is_bound ? step_ns - 1 : step_ns / 2)) / step_ns * step_ns;
 
 	int64_t unit_ns = time_ns >= SECOND ? SECOND : time_ns >= MS ? MS : US;
 	const char *unit = unit_ns == SECOND ? "s" : unit_ns == MS ? "ms" : "us";
@@ -75,21 +74,33 @@ static struct label rough_time(int64_t time_ns)
 struct saving_text saving_describe(const struct saving *saving, const struct prediction *prediction)
 {
 	static const char *const payoffs[] = {
-		[PAYOFF_WITH_OTHER_CURES] = "saves time only together with the other cures",
+		[PAYOFF_WITH_OTHER_CURES] = "can save time only together with the other cures",
 		[PAYOFF_WITHOUT_WAITS] =
-			"saves time only if blocking calls and needless wait lists go too",
-		[NO_PAYOFF_FULL_DEVICE] = "saves nothing: the device has no room for more",
-		[NO_PAYOFF_CHAIN] = "saves nothing: each command needs the memory of one before it",
+			"can save time only if blocking calls and needless wait lists go too",
+		[NO_PAYOFF_FULL_DEVICE] = "saves nothing: the device runs no more at once",
+		[NO_PAYOFF_CHAIN] = "saves nothing: as declared, each command needs the memory of "
+				    "one before it",
 		[NO_PAYOFF_OTHER_PACE] = "saves nothing: something else sets the pace"};
+	bool is_bound = saving->basis == SAVING_UPPER_BOUND;
 	struct saving_text words = {""};
 
 	if (saving->payoff != PAYOFF_ALONE)
 		TEXT_SET(words.text, "%s", payoffs[saving->payoff]);
 	else if (saving->basis)
-		TEXT_SET(words.text, "saves %s %s of %s",
-			 saving->basis == SAVING_UPPER_BOUND ? "at most" : "about",
-			 rough_time(saving->ns).text, rough_time(prediction->total_ns).text);
+		TEXT_SET(words.text, "saves %s %s of %s", is_bound ? "at most" : "about",
+			 rough_time(saving->ns, is_bound).text,
+			 rough_time(prediction->total_ns, false).text);
 	return words;
+}
+
+/* `try` gives kernels and transfers queues of their own, and makes no other change. */
+const char *saving_doubt(unsigned cure)
+{
+	if (cure & (CHANGE_QUEUES | CHANGE_COPIES))
+		return "The gain may be nothing, or a loss: clgantt try -- PROGRAM measures what "
+		       "more queues bring";
+	return "The gain may be nothing, or a loss: clgantt diff of a run before and after "
+	       "measures it";
 }
 
 const char *saving_advice(const struct saving *saving)
@@ -139,20 +150,15 @@ static struct saving_text describe_fact(const struct prediction *prediction, enu
 	bool reorders = prediction->changes & (CHANGES_OF_ORDER | CHANGE_QUEUE_LIMIT);
 	struct saving_text words = {""};
 
-	if (id == FACT_UNITS && reorders)
-		TEXT_SET(words.text, "%.0f compute unit%s", value, value > 1 ? "s" : "");
-	else if (id == FACT_AT_ONCE && reorders)
+	if (id == FACT_AT_ONCE && reorders && !(prediction->changes & CHANGE_QUEUE_LIMIT))
 		TEXT_SET(words.text, "at most %.0f kernel%s at once", value, value > 1 ? "s" : "");
 	else if (id == FACT_OUT_OF_ORDER && prediction->assumptions & ASSUME_SEPARATE_QUEUES)
 		TEXT_SET(words.text, "out-of-order queues that run in order");
 	else if (id == FACT_COPY_ENGINES && prediction->changes & CHANGE_COPIES)
-		TEXT_SET(words.text, "%s",
-			 value < 1               ? "no transfer beside a kernel"
-			 : prediction->model.cpu ? "transfers that take a core each"
-			 : value < 2             ? "one copy engine"
-						 : "a copy engine for each direction");
+		TEXT_SET(words.text, "%s beside kernels", value < 1 ? "no transfers" : "transfers");
 	else if (id == FACT_LAUNCH_NS && reorders)
-		TEXT_SET(words.text, "launches that take %s", rough_time(llround(value)).text);
+		TEXT_SET(words.text, "launches that take %s",
+			 rough_time(llround(value), false).text);
 	else if (id >= FACT_UPLOAD_RATE && prediction->changes & CHANGE_PINNED)
 		TEXT_SET(words.text, "pinned %s at %s",
 			 id == FACT_UPLOAD_RATE ? "uploads" : "downloads",
@@ -186,9 +192,6 @@ void prediction_list_assumptions(const struct prediction *prediction, struct ass
 		return;
 	list_phrases(list, changes, COUNT_OF(changes), prediction->changes);
 	list_phrases(list, assumptions, COUNT_OF(assumptions), prediction->assumptions);
-	if (prediction->changes & CHANGES_OF_ORDER)
-		text_format(list->each[list->count++], ASSUMPTION_SIZE,
-			    "kernels slow each other down only by competing for compute units");
 	list_facts(prediction, list);
 	if (prediction->replayed_records < prediction->records)
 		text_format(list->each[list->count++], ASSUMPTION_SIZE,

@@ -19,9 +19,15 @@ static void describe(const struct predicted_run *predicted, bool same, char *tex
 	else if (!predicted->chart)
 		text_format(text, size, "none: no cure that can be replayed would save time");
 	else
-		text_format(text, size, "curing the findings %s%s",
+		text_format(text, size, "curing the findings %s%s%s",
 			    saving_describe(&prediction->together, prediction).text,
+			    prediction->together.may_be_loss ? ", and maybe nothing" : "",
 			    same ? "" : "; the nearest part that was replayed");
+}
+
+static bool is_best_case(const struct predicted_run *predicted)
+{
+	return predicted->chart && predicted->prediction->together.basis == SAVING_UPPER_BOUND;
 }
 
 static void draw_heading(struct area area, const struct predicted_run *predicted, bool same)
@@ -31,7 +37,8 @@ static void draw_heading(struct area area, const struct predicted_run *predicted
 	describe(predicted, same, text, sizeof(text));
 	area_rule(area, 0, L'─', L'─');
 
-	int x = area_text(area, 1, 0, ROLE_WARN | LOOK_BOLD, " PREDICTION, not measured: ");
+	int x = area_text(area, 1, 0, ROLE_WARN | LOOK_BOLD, " %s, not measured: ",
+			  is_best_case(predicted) ? "BEST CASE" : "PREDICTION");
 
 	area_text(area, x, 0, ROLE_TEXT, "%s ", text);
 }
@@ -51,7 +58,8 @@ static void draw_lanes(struct area area, const struct view_context *context,
 		area_text(layout_labels(area, &layout), 0, 0, ROLE_DIM, "+%d rows",
 			  raster->row_count - shown);
 	else
-		area_text(layout_labels(area, &layout), 0, 0, ROLE_WARN, "would be");
+		area_text(layout_labels(area, &layout), 0, 0, ROLE_WARN, "%s",
+			  is_best_case(&context->predicted) ? "at best" : "would be");
 	gantt_ruler_from(layout_bars(area, &layout, 0, 1), raster->scale,
 			 context_origin_ns(context));
 	gantt_labels(layout_labels(lanes, &layout), raster,

@@ -1,6 +1,7 @@
 /*
  * The order that commands need because of the memory that they use: each comes after the earlier
  * ones whose accesses conflict with its own. Two that the real run let overlap need no order.
+ * This is the best case: where it is not known whether a command writes, it is taken not to.
  */
 #ifndef CLGANTT_ANALYSIS_DATA_ORDER_H
 #define CLGANTT_ANALYSIS_DATA_ORDER_H
@@ -8,10 +9,9 @@
 #include "clgantt/analysis/replay/replay_steps.h"
 #include "clgantt/base/id_map.h"
 
-/* Zeroed but for the first four members, it has seen no command. */
+/* Zeroed but for the first three members, it has seen no command. */
 struct data_order {
 	struct simulation *simulation;
-	bool has_unknown_accesses; /* as in the section */
 	/* Each buffer gets a second one, which is filled or read back while the first is in use. */
 	bool second_inputs, second_outputs;
 	unsigned assumptions;

@@ -8,7 +8,7 @@ enum fact_id {
 	FACT_UNITS,
 	FACT_AT_ONCE,      /* the most kernels that the driver runs together */
 	FACT_OUT_OF_ORDER, /* 1 if the commands of one out-of-order queue overlap, else 0 */
-	FACT_COPY_ENGINES, /* 0 if a transfer never runs beside a kernel */
+	FACT_COPY_ENGINES, /* 1 if a transfer can run beside a kernel, else 0 */
 	FACT_LAUNCH_NS,    /* from an enqueue to the start, on an idle device */
 	FACT_UPLOAD_RATE,  /* from pinned memory, in bytes a nanosecond */
 	FACT_DOWNLOAD_RATE,

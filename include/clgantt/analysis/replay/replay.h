@@ -1,4 +1,7 @@
-/* Runs a section through the simulation, as it was or with changes to the program. */
+/*
+ * Runs a section through the simulation, as it was or with changes to the program. No command is
+ * slowed by another, so where a change makes more of them overlap, the outcome is the best case.
+ */
 #ifndef CLGANTT_ANALYSIS_REPLAY_H
 #define CLGANTT_ANALYSIS_REPLAY_H
 
@@ -10,11 +13,21 @@ struct replay {
 	struct section section;
 	struct simulation simulation; /* of the latest run */
 	int64_t launch_ns;            /* as from replay_costs_measure */
+	/*
+	 * If set, commands wait their turn for an engine, which gives a schedule that can be drawn.
+	 * Else the engines' limits only delay the end, so that no order of turns could be quicker.
+	 */
+	bool takes_turns;
 };
 
 struct replay_outcome {
 	int64_t length_ns; /* in place of the section's span; NO_TIME if it cannot be replayed */
 	unsigned assumptions;
+	/*
+	 * What the lengths of a device's commands add up to beyond the time that they cover; and
+	 * the same with the host's own work among them, where the device is the host's CPU.
+	 */
+	double overlap_ns, overlap_with_host_ns;
 };
 
 /* `first` and `end` are as for section_read. */

@@ -9,6 +9,12 @@
 #include "clgantt/analysis/replay/replay_log.h"
 #include "clgantt/analysis/replay/simulation.h"
 
+/*
+ * The parts of a device that each run only so many commands at once. Small transfers and maps have
+ * no such limit, since their time is mostly latency.
+ */
+enum engine { ENGINE_COMPUTE, ENGINE_UPLOAD, ENGINE_DOWNLOAD, ENGINE_NONE, ENGINE_COUNT };
+
 /* A record. Steps are numbered from 1, and 0 is none. */
 struct replay_step {
 	const struct command *command;
@@ -30,10 +36,12 @@ struct replay_step {
 	int64_t free_ns;          /* when its thread was free to go on towards it */
 	int64_t cleared_ns; /* when all that it waits for was done; NO_TIME if there is nothing */
 
-	struct demand before, during; /* the host's own code before the call, and the call itself */
-	struct demand work;
+	uint8_t engine;
+	int64_t during_ns;     /* the call itself, less any waiting in it */
+	int64_t engine_ns;     /* the least that it adds to the time for which its engine is full */
 	int64_t after_call_ns; /* the least time from its enqueue to its start */
 	int64_t after_wait_ns; /* the same from the end of what it waits for */
+	int64_t crowded_ns;    /* in place of one of those, if it had to wait for room; else 0 */
 };
 
 struct section {
@@ -44,7 +52,6 @@ struct section {
 	int64_t first_work_ns; /* before this the device was busy with earlier work; or NO_TIME */
 	uint32_t count;
 	struct replay_step *steps;
-	bool has_unknown_accesses;
 };
 
 /* Of the log's entries from `first` to `end`. The costs are left to replay_costs_measure. */
@@ -55,6 +62,12 @@ void section_free(struct section *section);
 /* The step that has this id; 0 if it lies outside the section. */
 uint32_t section_find(const struct section *section, uint32_t id);
 
+/* Numbers the engines of all devices, from 0. */
+static inline unsigned step_engine(const struct replay_step *step)
+{
+	return step->device * (unsigned)ENGINE_COUNT + step->engine;
+}
+
 static inline bool step_waited_for_flush(const struct replay_step *step)
 {
 	return step->command->readiness.blocker == BLOCKER_FLUSH;
@@ -63,6 +76,12 @@ static inline bool step_waited_for_flush(const struct replay_step *step)
 static inline bool step_is_callback(const struct replay_step *step)
 {
 	return step->command->kind == COMMAND_QUERY && step->command->flags & COMMAND_IN_CALLBACK;
+}
+
+/* Whether its own enqueue or flush, and no other command, was the last thing that it waited for. */
+static inline bool step_follows_call(const struct replay_step *step)
+{
+	return step->cleared_ns <= step->call.start_ns || step_waited_for_flush(step);
 }
 
 /* A query that takes no time has only found that something was complete. */

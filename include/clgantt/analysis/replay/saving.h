@@ -20,7 +20,9 @@ enum change {
 	CHANGE_ENDLESS_DEVICE = 1 << 11,
 	CHANGE_NO_SHARED_DATA = 1 << 12,
 	/* After any of these, commands keep the order that their accesses need. */
-	CHANGES_OF_ORDER = CHANGE_QUEUES | CHANGE_LISTS | CHANGE_COPIES | CHANGE_WAITS
+	CHANGES_OF_ORDER = CHANGE_QUEUES | CHANGE_LISTS | CHANGE_COPIES | CHANGE_WAITS,
+	/* After any of these, a command that had to wait for room on the device may not have to. */
+	CHANGES_OF_ROOM = CHANGE_QUEUES | CHANGE_LISTS | CHANGE_COPIES | CHANGE_QUEUE_LIMIT
 };
 
 /* What a replay had to take for granted. */
@@ -28,20 +30,18 @@ enum assumption {
 	ASSUME_RESULTS_CAN_WAIT = 1 << 0,
 	ASSUME_SECOND_BUFFERS = 1 << 1,
 	ASSUME_SEPARATE_QUEUES = 1 << 2, /* in place of an out-of-order one that is run in order */
-	ASSUME_HOST_TAKES_CORE = 1 << 3,
-	ASSUME_READY_BUFFERS = 1 << 4,
-	ASSUME_ALL_WRITTEN = 1 << 5,
+	ASSUME_READY_BUFFERS = 1 << 3,
+	ASSUME_NO_COMPETITION = 1 << 4,
+	ASSUME_ONLY_READ = 1 << 5,
 	ASSUME_OWN_ELEMENTS = 1 << 6,
 	ASSUME_INDEPENDENT = 1 << 7,
-	ASSUME_SMALL_KERNELS = 1 << 8,
-	ASSUME_NO_QUEUE_LIMIT = 1 << 9,
-	ASSUME_COPY_ENGINES = 1 << 10,
-	ASSUME_HOST_WAITED = 1 << 11,
-	ASSUME_INSTANT_COPIES = 1 << 12,
-	ASSUME_EARLY_USER_EVENTS = 1 << 13,
+	ASSUME_NO_QUEUE_LIMIT = 1 << 8,
+	ASSUME_HOST_WAITED = 1 << 9,
+	ASSUME_INSTANT_COPIES = 1 << 10,
+	ASSUME_EARLY_USER_EVENTS = 1 << 11,
 	/* These take the best case for a fact that is not known, so they give only a bound. */
-	ASSUMPTIONS_OF_A_BOUND = ASSUME_OWN_ELEMENTS | ASSUME_INDEPENDENT | ASSUME_SMALL_KERNELS |
-				 ASSUME_NO_QUEUE_LIMIT | ASSUME_COPY_ENGINES | ASSUME_HOST_WAITED |
+	ASSUMPTIONS_OF_A_BOUND = ASSUME_NO_COMPETITION | ASSUME_ONLY_READ | ASSUME_OWN_ELEMENTS |
+				 ASSUME_INDEPENDENT | ASSUME_NO_QUEUE_LIMIT | ASSUME_HOST_WAITED |
 				 ASSUME_INSTANT_COPIES | ASSUME_EARLY_USER_EVENTS
 };
 
@@ -50,10 +50,10 @@ enum saving_basis { SAVING_UNKNOWN, SAVING_ESTIMATE, SAVING_UPPER_BOUND };
 /* Whether a cure gains anything by itself, and if not, why not. */
 enum payoff {
 	PAYOFF_ALONE,
-	/* It gains once these are cured too. */
+	/* It can gain once these are cured too. */
 	PAYOFF_WITH_OTHER_CURES,
 	PAYOFF_WITHOUT_WAITS,
-	/* It gains nothing. */
+	/* It gains nothing, even at best. */
 	NO_PAYOFF_FULL_DEVICE,
 	NO_PAYOFF_CHAIN,
 	NO_PAYOFF_OTHER_PACE
@@ -64,6 +64,7 @@ struct saving {
 	enum saving_basis basis;
 	int64_t ns;
 	enum payoff payoff;
+	bool may_be_loss; /* it rests on more overlap, and what overlaps may compete */
 };
 
 static inline bool saving_is_futile(const struct saving *saving)
@@ -110,6 +111,8 @@ struct assumption_list {
 /* Such as "saves about 480ms of 1.00s"; empty if it is not known. */
 struct saving_text saving_describe(const struct saving *saving,
 				   const struct prediction *prediction);
+/* For a saving that may be a loss, says that and how to measure the cure, with no full stop. */
+const char *saving_doubt(unsigned cure);
 /* What to say in place of the advice where a cure is futile. */
 const char *saving_advice(const struct saving *saving);
 
