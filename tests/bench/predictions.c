@@ -12,6 +12,7 @@ enum { PAIR_ROUNDS = 3 };
 struct watched {
 	double loop_ns, saves_ns;
 	bool is_bound;
+	bool is_refused;     /* the report says why it predicts nothing */
 	double replay_error; /* as a share of the loop */
 };
 
@@ -33,6 +34,7 @@ static struct watched watch_pair(const char *name, const char *variant, const ch
 	return (struct watched){
 		loop_ns, json_number_value(json_object_get(saver, "saves_ns")),
 		strcmp(bench_text(saver, "saves_basis"), "upper-bound") == 0,
+		*bench_text(predicted, "why_not") != '\0',
 		replay_ns > 0 ? (replay_ns - bench_number(report, "time", "total_ns")) / loop_ns
 			      : 0};
 }
@@ -49,29 +51,34 @@ static double measure_pair(const char *name, const char *finding)
 	struct series predicted = {0};
 	struct series after = {0};
 	double worst = 0;
-	int bounds = 0;
+	unsigned bounds = 0;
 
 	for (int i = 0; i < PAIR_ROUNDS; i++) {
 		struct watched mistake = watch_pair(name, "mistake", finding);
 		struct watched cured = watch_pair(name, "cured", finding);
 
 		series_add(&before, mistake.loop_ns);
-		series_add(&predicted, mistake.loop_ns - mistake.saves_ns);
+		if (!mistake.is_refused)
+			series_add(&predicted, mistake.loop_ns - mistake.saves_ns);
 		series_add(&after, cured.loop_ns);
 		bounds += mistake.is_bound;
 		worst = fmax(worst, fmax(fabs(mistake.replay_error), fabs(cured.replay_error)));
 	}
 
-	bool is_bound = 2 * bounds > PAIR_ROUNDS;
+	bool is_bound = 2 * bounds > predicted.count;
 	double error = series_median(&predicted) / series_median(&after) - 1;
 	char figure[96];
 
 	TEXT_SET(figure, "%s, %s; replay %.1f%%", name, median_time(&before).text, 100 * worst);
-	bench_judged_row(figure,
-			 units_label("%s%s = %+.1f%%", is_bound ? "≥ " : "",
-				     median_time(&predicted).text, 100 * error),
-			 median_time(&after), is_bound ? "a bound: no faster" : "within 15%",
-			 is_bound ? error <= 0 : fabs(error) <= 0.15);
+	if (!predicted.count)
+		bench_row(figure, units_label("no prediction"), median_time(&after), "");
+	else
+		bench_judged_row(figure,
+				 units_label("%s%s = %+.1f%%", is_bound ? "≥ " : "",
+					     median_time(&predicted).text, 100 * error),
+				 median_time(&after),
+				 is_bound ? "a bound: no faster" : "within 15%",
+				 is_bound ? error <= 0 : fabs(error) <= 0.15);
 	return worst;
 }
 

@@ -285,7 +285,7 @@ static void link_engine(struct graph *graph, uint32_t number)
 	uint32_t share = simulation_add(simulation, MIN(step->engine_ns, work->length_ns),
 					MAX(work->measured_ns, measured_ns(graph, *latest)));
 
-	simulation_link(simulation, task_of(number, CALLED), share, 0);
+	simulation_link(simulation, task_of(number, CALLED), share, delay_of(graph, step, true));
 	simulation_link(simulation, *latest ? *latest : graph->first_work, share, 0);
 	*latest = share;
 }
