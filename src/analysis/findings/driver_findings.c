@@ -178,6 +178,9 @@ static bool find_saturated(const struct observation *seen, struct finding *findi
 	else
 		TEXT_APPEND(finding->text, "With so many, one kernel fills the device, and overlap "
 					   "likely brings no gain.");
+	if (!measured && !seen->segment->has_settings)
+		finding->advice = "More queues seldom gain much for such kernels, but only a run "
+				  "can tell: clgantt try -- PROGRAM.";
 	return true;
 }
 
@@ -254,9 +257,8 @@ const struct finding_kind driver_findings[] = {
 	 .sign = "A kernel has a work-group for each compute unit, and others beside it bring no "
 		 "gain; or, as \"likely\", it fills the device and no gain is proven. It costs "
 		 "nothing, and says why there is no overlap to be had.",
-	 .advice = "More queues seldom run such kernels much sooner; clgantt try measures it for a "
-		   "program. They help smaller kernels, kernels bound by different resources, and "
-		   "transfers.",
+	 .advice = "More queues would not run these kernels sooner. They help only smaller "
+		   "kernels, kernels bound by different resources, or transfers.",
 	 .example = "in the monitor, the key +"},
 	{"queue-limit", WEIGHT_CAUSE, find_queue_limit, .cure = CHANGE_QUEUE_LIMIT,
 	 .teach = teach_peak_at_once, .remedy = REMEDY_FEWER_QUEUES, .roles = {SITES_OF_QUEUES},
