@@ -37,7 +37,9 @@ static bool is_chosen(const char *name)
 
 static long runs(void)
 {
-	return getenv("RUNS") ? strtol(getenv("RUNS"), NULL, 10) : DEFAULT_RUNS;
+	const char *given = getenv("RUNS");
+
+	return given ? strtol(given, NULL, 10) : DEFAULT_RUNS;
 }
 
 static bool meets(enum target target, double speedup, double hand)

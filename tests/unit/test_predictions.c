@@ -107,8 +107,8 @@ static void no_shape_of_launch_rules_out_a_gain_that_real_kernels_have(void **st
 				  prediction->total_ns - prediction->together.ns) >=
 			    gains[i].speedup);
 		diagnosis_sentence(diagnosis, sentence, sizeof(sentence));
-		assert_has(sentence, "saves at most 19ms of 24ms. The gain may be nothing, or a "
-				     "loss: clgantt try -- PROGRAM");
+		assert_has(sentence, "saves at most 19ms of 24ms. It may be nothing, or a loss: "
+				     "measure with clgantt try -- PROGRAM");
 		assert_has(assumptions_of(diagnosis), "does not compete");
 	}
 }
@@ -198,8 +198,13 @@ static void a_shared_input_orders_kernels_only_if_they_may_write_it(void **state
 
 static void what_only_seems_a_chain_gets_a_bound(void **state)
 {
+	struct access precaution = played_access(99, ACCESS_MAY_WRITE);
+
+	precaution.is_precaution = true;
+
 	const struct played_work works[] = {{.accesses[1] = played_access(99, ACCESS_UNDECLARED)},
-					    {.flags = COMMAND_ACCESSES_UNKNOWN}};
+					    {.flags = COMMAND_ACCESSES_UNKNOWN},
+					    {.accesses[1] = precaution}};
 
 	for (size_t i = 0; i < COUNT_OF(works); i++) {
 		const struct diagnosis *diagnosis =
@@ -293,7 +298,7 @@ static void without_its_waits_the_host_works_beside_the_device(void **state)
 
 	assert_saves_at_best(saving_of(diagnosis, "host-wait"), 23, 71);
 	diagnosis_sentence(diagnosis, sentence, sizeof(sentence));
-	assert_has(sentence, "or a loss: clgantt diff");
+	assert_has(sentence, "or a loss: measure with clgantt diff");
 }
 
 static void cures_that_need_each_other_are_advised_together(void **state)
@@ -307,7 +312,7 @@ static void cures_that_need_each_other_are_advised_together(void **state)
 	assert_saves_at_best(diagnosis->prediction.together, 46, 71);
 	diagnosis_sentence(diagnosis, sentence, sizeof(sentence));
 	assert_has(sentence, "Curing that saves about 23ms of 71ms; curing all saves at most 49ms "
-			     "of 71ms. The gain may be nothing");
+			     "of 71ms. It may be nothing");
 }
 
 static void wait_lists_keep_only_what_the_data_needs(void **state)

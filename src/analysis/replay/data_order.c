@@ -158,7 +158,8 @@ void data_order_add(struct data_order *order, const struct replay_step *step, ui
 
 	order->objects.value_size = sizeof(struct object_uses);
 	for (size_t i = 0; i < step->accesses.count; i++)
-		add_access(&new_command, step->accesses.each[i]);
+		if (!step->accesses.each[i].is_precaution)
+			add_access(&new_command, step->accesses.each[i]);
 }
 
 void data_order_free(struct data_order *order)

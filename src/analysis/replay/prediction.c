@@ -14,7 +14,7 @@ enum { SCENARIOS_PER_FINDING = 10 };
 struct scenario {
 	unsigned changes, assumptions;
 	double length_ns; /* of the whole run; NAN if it cannot be replayed */
-	double overlap_ns, overlap_with_host_ns; /* as in a replay_outcome */
+	struct replay_overlap overlap;
 };
 
 struct scenarios {
@@ -144,8 +144,8 @@ static void try_section(struct scenarios *scenarios, unsigned first, unsigned en
 		scenario->length_ns += outcome.length_ns == NO_TIME
 					       ? (double)NAN
 					       : scale * (double)outcome.length_ns;
-		scenario->overlap_ns += scale * outcome.overlap_ns;
-		scenario->overlap_with_host_ns += scale * outcome.overlap_with_host_ns;
+		scenario->overlap.commands_ns += scale * outcome.overlap.commands_ns;
+		scenario->overlap.with_host_ns += scale * outcome.overlap.with_host_ns;
 		scenario->assumptions |= outcome.assumptions;
 	}
 	replay_close(&replay);
@@ -172,8 +172,8 @@ static struct saving saving_of(struct scenarios *scenarios, unsigned changes)
 
 	double saved_ns = fmax(before->length_ns - after->length_ns, 0);
 	double left_ns = fmax((double)scenarios->request->working_ns - saved_ns, 0);
-	bool may_be_loss = fmax(after->overlap_ns - before->overlap_ns,
-				after->overlap_with_host_ns - before->overlap_with_host_ns) >
+	bool may_be_loss = fmax(after->overlap.commands_ns - before->overlap.commands_ns,
+				after->overlap.with_host_ns - before->overlap.with_host_ns) >
 			   ESTIMATE_OVERLAP_MOST * left_ns;
 	bool is_bound = may_be_loss || after->assumptions & ASSUMPTIONS_OF_A_BOUND;
 

@@ -1,13 +1,9 @@
 /* Makes the graph of tasks: the host's calls, the order that OpenCL promises, and the changes. */
 #include "clgantt/analysis/replay/replay.h"
 
-#include "clgantt/analysis/figures/overlap.h"
 #include "clgantt/analysis/replay/data_order.h"
 #include "clgantt/analysis/replay/replay_costs.h"
 #include "clgantt/analysis/thresholds.h"
-
-/* The tasks of each step end as its call begins, as that returns, and as its event is complete. */
-enum stage { CALLED, RETURNED, DONE, STAGE_COUNT };
 
 struct queue_tasks {
 	uint32_t all;
@@ -33,11 +29,6 @@ struct graph {
 	/* Each ends when its engine could have done all its work so far, in whatever order. */
 	struct id_map engines;
 };
-
-static uint32_t task_of(uint32_t number, enum stage stage)
-{
-	return number ? (number - 1) * STAGE_COUNT + stage + 1 : NO_TASK;
-}
 
 static const struct device_model *model_of(const struct graph *graph,
 					   const struct replay_step *step)
@@ -258,7 +249,9 @@ static unsigned lacking_facts(const struct graph *graph, const struct replay_ste
 	if (step->command->flags & COMMAND_ACCESSES_UNKNOWN)
 		return lacking | ASSUME_ONLY_READ;
 	for (size_t i = 0; i < step->accesses.count; i++)
-		lacking |= step->accesses.each[i].mode == ACCESS_UNDECLARED ? ASSUME_ONLY_READ : 0;
+		if (step->accesses.each[i].mode == ACCESS_UNDECLARED ||
+		    step->accesses.each[i].is_precaution)
+			return lacking | ASSUME_ONLY_READ;
 	return lacking;
 }
 
@@ -453,41 +446,6 @@ void replay_open(struct replay *replay, const struct replay_log *log, unsigned f
 	replay->launch_ns = replay_costs_measure(&replay->section, device);
 }
 
-/* Whether this task of a step uses the device. */
-static bool runs_on(const struct replay_step *step, enum stage stage, unsigned device,
-		    bool with_host)
-{
-	enum command_kind kind = step->command->kind;
-
-	if (stage == DONE)
-		return step->device == device;
-	return with_host && (stage == CALLED ? kind != COMMAND_USER_EVENT : !step_is_wait(step));
-}
-
-static double overlap_on(const struct replay *replay, unsigned device, bool with_host)
-{
-	struct heap spans = {0};
-	struct cover cover = {0};
-	double sum_ns = 0;
-
-	for (uint32_t number = 1; number <= replay->section.count; number++)
-		for (enum stage stage = CALLED; stage < STAGE_COUNT; stage++) {
-			const struct task *task = &replay->simulation.tasks[task_of(number, stage)];
-
-			if (task->length_ns &&
-			    runs_on(&replay->section.steps[number], stage, device, with_host))
-				heap_push(&spans, task->start_ns, task->end_ns);
-		}
-	while (spans.count) {
-		struct timed span = heap_pop(&spans);
-
-		cover_add(&cover, (struct span){span.time_ns, span.value});
-		sum_ns += (double)(span.value - span.time_ns);
-	}
-	heap_free(&spans);
-	return sum_ns - (double)cover.busy_ns;
-}
-
 struct replay_outcome replay_run(struct replay *replay, unsigned changes)
 {
 	const struct section *section = &replay->section;
@@ -498,11 +456,7 @@ struct replay_outcome replay_run(struct replay *replay, unsigned changes)
 	if (end_ns == NO_TIME)
 		return outcome;
 	outcome.length_ns = MAX(section->origin_ns + end_ns - section->span.start_ns, 0);
-	for (unsigned device = 0; device < section->device_count; device++) {
-		outcome.overlap_ns += overlap_on(replay, device, false);
-		if (section->models[device].cpu)
-			outcome.overlap_with_host_ns += overlap_on(replay, device, true);
-	}
+	outcome.overlap = replay_overlap_of(section, &replay->simulation);
 	return outcome;
 }
 

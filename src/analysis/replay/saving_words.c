@@ -78,8 +78,8 @@ struct saving_text saving_describe(const struct saving *saving, const struct pre
 		[PAYOFF_WITHOUT_WAITS] =
 			"can save time only if blocking calls and needless wait lists go too",
 		[NO_PAYOFF_FULL_DEVICE] = "saves nothing: the device runs no more at once",
-		[NO_PAYOFF_CHAIN] = "saves nothing: as declared, each command needs the memory of "
-				    "one before it",
+		[NO_PAYOFF_CHAIN] =
+			"saves nothing: as declared, each command needs an earlier one's memory",
 		[NO_PAYOFF_OTHER_PACE] = "saves nothing: something else sets the pace"};
 	bool is_bound = saving->basis == SAVING_UPPER_BOUND;
 	struct saving_text words = {""};
@@ -97,10 +97,8 @@ struct saving_text saving_describe(const struct saving *saving, const struct pre
 const char *saving_doubt(unsigned cure)
 {
 	if (cure & (CHANGE_QUEUES | CHANGE_COPIES))
-		return "The gain may be nothing, or a loss: clgantt try -- PROGRAM measures what "
-		       "more queues bring";
-	return "The gain may be nothing, or a loss: clgantt diff of a run before and after "
-	       "measures it";
+		return "It may be nothing, or a loss: measure with clgantt try -- PROGRAM";
+	return "It may be nothing, or a loss: measure with clgantt diff";
 }
 
 const char *saving_advice(const struct saving *saving)

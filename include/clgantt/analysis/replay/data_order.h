@@ -1,7 +1,7 @@
 /*
  * The order that commands need because of the memory that they use: each comes after the earlier
  * ones whose accesses conflict with its own. Two that the real run let overlap need no order.
- * This is the best case: where it is not known whether a command writes, it is taken not to.
+ * This is the best case: an undeclared argument is only read, and a precaution is left out.
  */
 #ifndef CLGANTT_ANALYSIS_DATA_ORDER_H
 #define CLGANTT_ANALYSIS_DATA_ORDER_H

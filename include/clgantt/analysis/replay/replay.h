@@ -5,7 +5,7 @@
 #ifndef CLGANTT_ANALYSIS_REPLAY_H
 #define CLGANTT_ANALYSIS_REPLAY_H
 
-#include "clgantt/analysis/replay/replay_steps.h"
+#include "clgantt/analysis/replay/replay_overlap.h"
 #include "clgantt/analysis/replay/saving.h"
 
 /* Zeroed but for the models of its section, it is new. */
@@ -23,11 +23,7 @@ struct replay {
 struct replay_outcome {
 	int64_t length_ns; /* in place of the section's span; NO_TIME if it cannot be replayed */
 	unsigned assumptions;
-	/*
-	 * What the lengths of a device's commands add up to beyond the time that they cover; and
-	 * the same with the host's own work among them, where the device is the host's CPU.
-	 */
-	double overlap_ns, overlap_with_host_ns;
+	struct replay_overlap overlap;
 };
 
 /* `first` and `end` are as for section_read. */

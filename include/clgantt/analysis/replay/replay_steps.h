@@ -62,6 +62,14 @@ void section_free(struct section *section);
 /* The step that has this id; 0 if it lies outside the section. */
 uint32_t section_find(const struct section *section, uint32_t id);
 
+/* The tasks of each step end as its call begins, as that returns, and as its event is complete. */
+enum stage { CALLED, RETURNED, DONE, STAGE_COUNT };
+
+static inline uint32_t task_of(uint32_t number, enum stage stage)
+{
+	return number ? (number - 1) * STAGE_COUNT + stage + 1 : NO_TASK;
+}
+
 /* Numbers the engines of all devices, from 0. */
 static inline unsigned step_engine(const struct replay_step *step)
 {
