@@ -13,7 +13,7 @@ TEST_ENVIRONMENT = TEST_BUILD=$(abspath $(BUILD)) POCL_CACHE_DIR=$(abspath $(BUI
 	ASAN_OPTIONS=use_sigaltstack=0:verify_asan_link_order=0:print_suppressions=0
 KNOWN_ANSWERS = $(BUILD)/test-device $(BUILD)/known $(BUILD)/faults.so
 PLAIN_PROGRAMS = $(BUILD)/subject $(BUILD)/transfers $(BUILD)/awkward $(BUILD)/entangled \
-	$(BUILD)/rods $(BUILD)/builds
+	$(BUILD)/rods $(BUILD)/builds $(BUILD)/tried
 POCL_ONLY = OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd POCL_MAX_PTHREAD_COUNT=2
 TEST_HELPERS = $(PLAIN_PROGRAMS) $(addprefix $(BUILD)/,opener random_order host fetcher known)
 
@@ -84,6 +84,7 @@ $(SOURCE_READER): $(BUILD)/tests/source/%.o: src/watch/layer/%.c Makefile | libr
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
 $(BUILD)/tests/unit/test_unwind: $(BUILD)/src/watch/layer/unwind.o
+$(BUILD)/tests/unit/test_try_times: $(BUILD)/src/watch/layer/stopwatch.o
 
 $(BUILD)/test-device: $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/known/*.c)) $(BUILD)/libclgantt.a
 	$(LINK) -o $@ $^ $(shell pkg-config --libs jansson inih) -lm

@@ -4,8 +4,8 @@ set -eu
 build=$1
 
 # From the top down. A folder may include only itself and those after it.
-layers='cli ui ui/views ui/demo ui/common source check report chart watch device formats analysis
-trace config base'
+layers='cli ui ui/views ui/demo ui/common source check report chart try watch device formats
+analysis trace config base'
 files=$(find src include -name '*.[ch]' | sort)
 
 upward_includes() {

@@ -5,6 +5,8 @@ const struct flag_spec flag_specs[FLAG_COUNT] = {
 	[FLAG_SECONDS] = {"seconds", 0, "S",
 			  "how long to run (default 2; in a sweep, 0.5 for each combination)"},
 	[FLAG_LAUNCHES] = {"launches", 0, "N", "run this many kernels instead"},
+	[FLAG_RUNS] = {"runs", 0, "N",
+		       "timed runs of each mode (default: 4 to 20, as many as fit in 20s)"},
 	[FLAG_ALL] = {"all", 0, NULL, "check every device"},
 	[FLAG_REQUIRE] = {"require", 0, "ID", "fail unless this probe says yes; may be repeated"},
 	[FLAG_BASELINE] =

@@ -9,9 +9,11 @@
 #include "clgantt/ui/terminal.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 bool invocation_settings(const struct invocation *call, struct settings *settings,
 			 struct error *error)
@@ -59,6 +61,13 @@ void invocation_report(const struct invocation *call, const struct analysis *ana
 		report_json_write(analysis, sweep_report_json(analysis), page->stream);
 	else
 		(analysis->trace->sweep ? sweep_report_text : report_text)(analysis, page);
+}
+
+void invocation_reserve_closed_streams(void)
+{
+	for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+		if (fcntl(stream, F_GETFD) < 0)
+			(void)!open("/dev/null", O_RDONLY | O_CLOEXEC);
 }
 
 bool invocation_flush(const struct invocation *call, struct error *error)

@@ -3,11 +3,10 @@
 
 #include "clgantt/base/clock.h"
 #include "clgantt/base/text.h"
+#include "clgantt/cli/progress_line.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 /* For each combination. It is long enough to tell whether other programs took the cores. */
 #define USUAL_NS (500 * MS)
@@ -36,45 +35,15 @@ bool run_sweep_check(const struct invocation *call, struct workload_loader *load
 	return true;
 }
 
-/* The width of standard error, if it is a terminal on which a line can be rewritten; else 0. */
-static int terminal_width(void)
-{
-	const char *terminal = getenv("TERM");
-	struct winsize size = {0};
-
-	if (terminal && strcmp(terminal, "dumb") != 0)
-		ioctl(STDERR_FILENO, TIOCGWINSZ, &size);
-	return size.ws_col;
-}
-
-static void erase_progress(void)
-{
-	fputs(terminal_width() ? "\r\033[K" : "", stderr);
-}
-
-/* On a terminal one line that is rewritten, and in a log a line for each combination. */
 static void show_progress(const struct sweep *sweep, unsigned combination, int64_t elapsed_ns)
 {
 	unsigned size = sweep_size(sweep);
-	int width = terminal_width();
 	char values[2 * PATH_SIZE];
-	char line[sizeof(values) + 64];
-	const char *rest = NULL;
 
 	sweep_describe(sweep, combination, ~0U, values, sizeof(values));
-	TEXT_SET(line, "%u of %u", combination + 1, size);
-	if (combination) {
-		int64_t seconds = elapsed_ns / combination * (size - combination) / SECOND + 1;
-
-		TEXT_APPEND(line, seconds < 120 ? ", about %ds left" : ", about %dmin left",
-			    (int)(seconds < 120 ? seconds : seconds / 60));
-	}
-	TEXT_APPEND(line, ": %s", values);
-	if (width > 1)
-		line[text_wrap(line, width - 1, &rest)] = '\0';
-	erase_progress();
-	text_print(stderr, line);
-	fputs(width ? "" : "\n", stderr);
+	progress_show("", combination, size,
+		      combination ? elapsed_ns / combination * (size - combination) : NO_TIME,
+		      values);
 }
 
 static uint32_t latest_segment(const struct trace *trace)
@@ -134,7 +103,7 @@ bool run_sweep(const struct invocation *call, struct workload_loader *loader, st
 		show_progress(&call->sweep, i, clock_now_ns() - start_ns);
 		status = run_combination(runner, call, loader, i, trace, error);
 	}
-	erase_progress();
+	progress_erase();
 	runner_stop(runner);
 	if (status != SWEEP_FAILED && latest_segment(trace))
 		return true;

@@ -32,6 +32,10 @@ const struct subcommand subcommands[] = {
 		 FLAG_BIT(FLAG_TIMING) | FLAG_BIT(FLAG_REPORT) | FLAG_BIT(FLAG_SUPPRESS) |
 		 FLAG_BIT(FLAG_DEVICE_FACTS) | FLAG_BIT(FLAG_FAIL_ON) | FLAG_BIT(FLAG_JSON),
 	 watch_command, .operands = A_PROGRAM},
+	{"try", "[--runs N] [-q N] [--json] -- PROGRAM [ARG...]",
+	 "what your own program gains from more queues, measured", OPTION_BIT(OPTION_QUEUES) | LOOK,
+	 FLAG_BIT(FLAG_RUNS) | FLAG_BIT(FLAG_TIMEOUT) | FLAG_BIT(FLAG_JSON), try_command,
+	 .operands = A_PROGRAM},
 	{"view", "FILE", "explore a trace", OPTION_BIT(OPTION_GROUPS) | LOOK,
 	 FLAG_BIT(FLAG_SUPPRESS) | FLAG_BIT(FLAG_DEVICE_FACTS) | FILE_FLAGS, view_command,
 	 .operands = ONE_FILE},
@@ -63,6 +67,11 @@ const char *subcommand_own_help(const struct subcommand *subcommand, int index)
 {
 	if (subcommand->operands == A_PROGRAM && index == OPTION_MODE)
 		return "in-order: run the program's commands one at a time";
+	if (subcommand->run == try_command && index == OPTION_QUEUES)
+		return "how many hidden queues to spread each of the program's over";
+	if (subcommand->run == try_command && index == OPTION_COUNT + FLAG_TIMEOUT)
+		return "stop a program that runs on for this long after its first kernel, and "
+		       "compare its beginning (default 15)";
 	if (subcommand->operands && index == OPTION_GROUPS)
 		return "work-groups per kernel, where the trace does not give them";
 	return NULL;

@@ -9,7 +9,6 @@
 #include "clgantt/source/sources.h"
 #include "clgantt/watch/shared_memory.h"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -142,17 +141,6 @@ static bool read_order(const struct invocation *call, unsigned *order, struct er
 			   mode_names[call->chosen.mode]);
 }
 
-/*
- * Keeps clgantt's own files off the numbers of standard streams that are closed. The placeholders
- * close on exec, so the program finds those streams closed too.
- */
-static void reserve_closed_streams(void)
-{
-	for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
-		if (fcntl(stream, F_GETFD) < 0)
-			(void)!open("/dev/null", O_RDONLY | O_CLOEXEC);
-}
-
 /* The program inherits the environment. */
 static bool read_timing(const struct invocation *call, struct error *error)
 {
@@ -175,7 +163,7 @@ bool watch_command(struct invocation *call, struct error *error)
 
 	if (!read_order(call, &order, error) || !read_timing(call, error))
 		return false;
-	reserve_closed_streams();
+	invocation_reserve_closed_streams();
 
 	const char *path = call->flags[FLAG_REPORT];
 	struct source *source = NULL;

@@ -9,7 +9,7 @@ static json_t *text_or_null(const char *text)
 	return value ? value : json_null();
 }
 
-static json_t *site_json(const struct call_site *site)
+json_t *site_json(const struct call_site *site)
 {
 	if (!site)
 		return json_null();

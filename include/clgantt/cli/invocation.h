@@ -57,6 +57,12 @@ void invocation_report(const struct invocation *call, const struct analysis *ana
 		       const struct page *page);
 void invocation_print_notes(const struct trace *trace);
 
+/*
+ * Keeps clgantt's own files off the numbers of standard streams that are closed. The placeholders
+ * close on exec, so a program finds those streams closed too.
+ */
+void invocation_reserve_closed_streams(void);
+
 /* Fails if any of the output could not be written. */
 bool invocation_flush(const struct invocation *call, struct error *error);
 

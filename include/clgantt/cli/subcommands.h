@@ -19,6 +19,7 @@ bool report_command(struct invocation *call, struct error *error);
 bool diff_command(struct invocation *call, struct error *error);
 bool export_command(struct invocation *call, struct error *error);
 bool watch_command(struct invocation *call, struct error *error);
+bool try_command(struct invocation *call, struct error *error);
 bool check_command(struct invocation *call, struct error *error);
 bool devices_command(struct invocation *call, struct error *error);
 bool findings_command(struct invocation *call, struct error *error);

@@ -6,6 +6,8 @@
 
 #include <jansson.h>
 
+/* Null for NULL. */
+json_t *site_json(const struct call_site *site);
 json_t *bugs_json_sites(const struct call_sites *sites, const struct finding *finding);
 json_t *bugs_json_races(const struct run_figures *run);
 

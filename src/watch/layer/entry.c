@@ -115,6 +115,7 @@ static void find_loader(const void *caller)
 	__attribute__((used)) static type preload_##name parameters
 /* clang-format on */
 
+#define WRAPPER(name) (trial_calls.name && trial_memory() ? trial_calls.name : watch_##name)
 #define FIND_LOADER()                                                                              \
 	if (!has_loader)                                                                           \
 	find_loader(__builtin_return_address(0))
@@ -125,7 +126,7 @@ static void find_loader(const void *caller)
 		FIND_LOADER();                                                                     \
 		if (!loader.name)                                                                  \
 			return _Generic((type)0, cl_int : CL_INVALID_OPERATION, default : NULL);   \
-		return layered ? loader.name arguments : watch_##name arguments;                   \
+		return layered ? loader.name arguments : WRAPPER(name) arguments;                  \
 	}
 CALLS_WITH_RESULT(PRELOAD)
 
@@ -136,7 +137,7 @@ EXPORT(void, clSVMFree, (cl_context context, void *memory))
 		(layered ? loader.clSVMFree : watch_clSVMFree)(context, memory);
 }
 
-#define INSTALL(type, name, ...) layer.name = below.name ? watch_##name : NULL;
+#define INSTALL(type, name, ...) layer.name = below.name ? WRAPPER(name) : NULL;
 
 cl_int clgantt_install_layer(const void *caller, cl_uint count, const cl_icd_dispatch *target,
 			     cl_uint *own_count, const cl_icd_dispatch **own)

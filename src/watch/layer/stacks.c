@@ -1,5 +1,5 @@
 /* Captures the return addresses of each call, and keeps each different stack once. */
-#include "clgantt/watch/layer/layer.h"
+#include "clgantt/watch/layer/trial_calls.h"
 #include "clgantt/watch/layer/unwind.h"
 
 #include <errno.h>
@@ -114,7 +114,7 @@ static uint16_t add_stack(struct shared_memory *shared, uint64_t hash, uint16_t 
 __attribute__((noinline)) uint16_t stacks_capture(uint16_t call)
 {
 	struct unwind_frame frame = UNWIND_CALLER;
-	struct shared_memory *shared = connection_memory();
+	struct shared_memory *shared = trial_is_timed() ? NULL : connection_memory();
 	uint64_t locations[SHARED_FRAMES];
 	uint64_t hash = (uint64_t)call << 32;
 	uint16_t depth = 0;

@@ -48,7 +48,8 @@ static bool can_add_profiling(const struct queue_request *asked)
 {
 	cl_command_queue_properties offered = 0;
 
-	return connection_memory() && asked->device && asked->count < PROPERTIES_MAX &&
+	return connection_memory() && !trial_is_timed() && asked->device &&
+	       asked->count < PROPERTIES_MAX &&
 	       !(asked->flags & (CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_ON_DEVICE)) &&
 	       below.clGetDeviceInfo(asked->device, CL_DEVICE_QUEUE_PROPERTIES, sizeof(offered),
 				     &offered, NULL) == CL_SUCCESS &&

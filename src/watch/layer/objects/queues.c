@@ -1,5 +1,5 @@
 /* Keeps what is known of each of the program's queues. */
-#include "clgantt/watch/layer/pending_events.h"
+#include "clgantt/watch/layer/trial_calls.h"
 
 #include <stdlib.h>
 
@@ -105,5 +105,6 @@ struct report queues_describe(const struct queue *queue, enum command_kind kind,
 		report.record.state = (queue->forced ? SHARED_FORCED : 0) |
 				      (queue->profiled ? 0 : SHARED_UNPROFILED);
 	}
+	trial_begin_call(queue, &report);
 	return report;
 }

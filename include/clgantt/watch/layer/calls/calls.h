@@ -7,6 +7,7 @@
 #define CLGANTT_WATCH_CALLS_H
 
 #include "clgantt/watch/layer/calls/wrappers.h"
+#include "clgantt/watch/layer/trial_calls.h"
 
 #define QUEUE cl_command_queue queue
 #define WAITS cl_uint count, const cl_event *waits, cl_event *event
@@ -343,6 +344,7 @@ cl_command_queue make_profiled_queue(queue_maker *make, const char *name, cl_con
                                                                                                    \
 	if (entry && result == CL_SUCCESS)                                                         \
 		(describe);                                                                        \
+	trial_end_enqueue(entry, result, event);                                                   \
 	return enqueue_end(entry, result, wanted)
 
 #endif
