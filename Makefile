@@ -54,13 +54,17 @@ LINK_LAYER = $(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -static-libgcc \
 	-Wl,-z,nodelete,-z,defs,-z,now,-soname,$(@F) -o $@
 
 $(BUILD)/libclgantt-watch.so: $(filter-out $(LAYER_ENTRY),$(LAYER_OBJECTS)) $(BUILD)/layer/clock.o \
-		src/watch/layer/exports.map
+		$(BUILD)/layer/access.o src/watch/layer/exports.map
 	$(LINK_LAYER) $(filter %.o,$^) -Wl,--version-script,$(filter %.map,$^)
 
 $(BUILD)/libclgantt-layer.so: $(LAYER_ENTRY) $(BUILD)/libclgantt-watch.so
 	$(LINK_LAYER) $^ -Wl,-rpath,'$$ORIGIN'
 
 $(LAYER_OBJECTS): $(BUILD)/%.o: %.c Makefile | libraries
+	@mkdir -p $(@D)
+	$(COMPILE_LAYER)
+
+$(BUILD)/layer/access.o: src/trace/access.c Makefile | libraries
 	@mkdir -p $(@D)
 	$(COMPILE_LAYER)
 

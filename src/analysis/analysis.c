@@ -135,6 +135,8 @@ static void analysis_run(const struct analysis *analysis, struct run_figures *ru
 	}
 
 	struct run_figures now = {.program = analysis->trace->program,
+				  .ownership = &analysis->trace->ownership,
+				  .suppressions = analysis->suppressions,
 				  .sites = &analysis->trace->sites,
 				  .incomplete = analysis->trace->incomplete};
 

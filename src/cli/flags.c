@@ -26,7 +26,7 @@ const struct flag_spec flag_specs[FLAG_COUNT] = {
 	[FLAG_REPORT] = {"report", 0, "FILE", "write the report here, not to standard error"},
 	[FLAG_SUPPRESS] =
 		{"suppress", 0, "FILE",
-		 "leave out the races of the kernels and call sites that this file names"},
+		 "leave out the findings at the call sites and kernels that this file names"},
 	[FLAG_DEVICE_FACTS] =
 		{"device-facts", 0, "FILE",
 		 "predict savings with what this output of check --json says of the device"},

@@ -79,3 +79,26 @@ json_t *bugs_json_races(const struct run_figures *run)
 			 count_or_null(races->forgotten, known), "suppressed",
 			 count_or_null(races->suppressed, known), "pairs", pairs);
 }
+
+json_t *bugs_json_uploads(const struct run_figures *run)
+{
+	json_t *object = json_object();
+
+	for (int i = 0; i < UPLOAD_OUTCOME_COUNT; i++)
+		json_object_set_new(
+			object, upload_outcome_names[i],
+			run->hazards.known
+				? json_integer((json_int_t)run->ownership->misuses.uploads[i])
+				: json_null());
+	return object;
+}
+
+json_t *bugs_json_ids(uint64_t set)
+{
+	json_t *ids = json_array();
+
+	for (unsigned number = 0; finding_kind_at(number); number++)
+		if (set & FINDING_BIT(number))
+			json_array_append_new(ids, json_string(finding_kind_at(number)->id));
+	return ids;
+}

@@ -224,6 +224,7 @@ static void add_run(json_t *object, const struct run_figures *run)
 	json_object_set_new(object, "time", time);
 	json_object_set_new(object, "per_call", calls);
 	json_object_set_new(object, "races", bugs_json_races(run));
+	json_object_set_new(object, "uploads", bugs_json_uploads(run));
 }
 
 static void add_figures(json_t *object, const struct figures *figures)
@@ -331,6 +332,7 @@ static json_t *segment_json(const struct result *result)
 					 verdict_names[result->diagnosis.verdict], "summary",
 					 report_json_text(sentence), "findings",
 					 report_json_findings(&result->diagnosis)));
+	json_object_set_new(object, "suppressed", bugs_json_ids(result->diagnosis.suppressed));
 	json_object_set_new(object, "predicted", prediction_json(&result->diagnosis.prediction));
 	return object;
 }

@@ -54,7 +54,18 @@ bool source_use_facts(struct source *source, const char *path, struct error *err
 	return !path || saved_report_read_facts(path, &source->analysis.checked, error);
 }
 
+static const char *look_up_finding(const char *word, struct error *error)
+{
+	const struct finding_kind *kind = finding_kind_at(finding_number(word));
+
+	if (!kind)
+		error_input(error, "no finding is called '%s'; `clgantt findings` lists them",
+			    word);
+	return kind ? kind->id : NULL;
+}
+
 bool source_suppress(struct source *source, const char *path, struct error *error)
 {
-	return !path || (source->analysis.suppressions = suppressions_load(path, error));
+	return !path ||
+	       (source->analysis.suppressions = suppressions_load(path, look_up_finding, error));
 }

@@ -1,7 +1,5 @@
-/* Compares accesses, and stores a file's lists of them. */
+/* Compares accesses. It needs nothing else, so the layer uses it too. */
 #include "clgantt/trace/access.h"
-
-#include <stdlib.h>
 
 /* Offsets and sizes under this cannot overflow when a few are added. */
 #define OFFSET_LIMIT (UINT64_C(1) << 60)
@@ -121,34 +119,4 @@ bool accesses_conflict(struct access_list a, struct access_list b)
 			if (access_conflicts(&a.each[i], &b.each[j]))
 				return true;
 	return false;
-}
-
-uint32_t access_lists_add(struct access_lists *lists, struct access_list list)
-{
-	for (size_t i = 0; i < list.count; i++) {
-		lists->accesses = memory_room(lists->accesses, lists->access_count,
-					      &lists->access_capacity, sizeof(*lists->accesses));
-		lists->accesses[lists->access_count++] = list.each[i];
-	}
-	lists->ends =
-		memory_room(lists->ends, lists->count, &lists->capacity, sizeof(*lists->ends));
-	lists->ends[lists->count++] = lists->access_count;
-	return (uint32_t)lists->count;
-}
-
-struct access_list access_lists_find(const struct access_lists *lists, uint32_t number)
-{
-	if (!number)
-		return NO_ACCESSES;
-
-	size_t first = number > 1 ? lists->ends[number - 2] : 0;
-
-	return (struct access_list){lists->ends[number - 1] - first, lists->accesses + first};
-}
-
-void access_lists_free(struct access_lists *lists)
-{
-	free(lists->accesses);
-	free(lists->ends);
-	*lists = (struct access_lists){0};
 }

@@ -6,9 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const object_names[] = {"events", "memory objects", "kernels",
-				    "queues", "programs",       NULL};
-
 const char *const sweep_status_names[] = {"not-run",     "measured", "refused",
 					  "interrupted", "failed",   NULL};
 

@@ -19,14 +19,13 @@ struct handle {
 
 void maker_start(struct command_maker *maker)
 {
-	maker->lanes.value_size = maker->threads.value_size = sizeof(uint16_t);
+	maker->threads.value_size = sizeof(uint16_t);
 	maker->handles.value_size = sizeof(struct handle);
 }
 
 void maker_free(struct command_maker *maker)
 {
 	names_free(&maker->names);
-	id_map_clear(&maker->lanes);
 	id_map_clear(&maker->threads);
 	id_map_clear(&maker->handles);
 }
@@ -47,16 +46,10 @@ static uint64_t key_of(const struct arrival *arrival, uint64_t number)
 	       (number & ((UINT64_C(1) << 48) - 1));
 }
 
-/* Queues get their lanes in the order in which they were made; past the last, they share. */
-static uint16_t lane_of(struct command_maker *maker, const struct arrival *arrival)
+static uint16_t lane_of(struct merged_device *device, const struct arrival *arrival)
 {
-	uint16_t *lane = id_map_add(&maker->lanes, key_of(arrival, arrival->record.queue));
-
-	if (!*lane)
-		*lane = (uint16_t)(maker->devices[arrival->record.device]->queue_count++ %
-					   HOST_LANE +
-				   1);
-	return (uint16_t)(*lane - 1);
+	return lanes_take(&device->lanes, key_of(arrival, arrival->record.queue),
+			  arrival->record.called_ns);
 }
 
 static uint16_t thread_of(struct command_maker *maker, const struct arrival *arrival)
@@ -175,6 +168,7 @@ static void add_wait(struct command_maker *maker, struct merged_device *device,
 	wait.host_queue = (uint16_t)(transfer->queue + 1);
 	wait.start_ns = MIN(transfer->queued_ns, record->returned_ns);
 	wait.end_ns = record->returned_ns;
+	lanes_add(&device->lanes, &wait, (struct id_list){1, &transfer->id});
 	device_trace_add(device->trace, &wait, (struct id_list){1, &transfer->id});
 }
 
@@ -186,7 +180,7 @@ static struct merged_device *describe(struct command_maker *maker, const struct 
 	struct merged_device *own =
 		record->device == NO_DEVICE ? NULL : maker->devices[record->device];
 	struct merged_device *device = own && own->trace ? own : maker->current;
-	uint16_t lane = own ? lane_of(maker, arrival) : 0;
+	uint16_t lane = own ? lane_of(own, arrival) : 0;
 
 	command->id = maker->last_id = id_after(maker->last_id);
 	command->kind = record->kind;
@@ -264,6 +258,7 @@ void maker_add(struct command_maker *maker, const struct arrival *arrival)
 	if (record->event)
 		note_event(maker, arrival,
 			   (struct event){command.id, command.end_ns, last.gate_ns});
+	lanes_add(&device->lanes, &command, (struct id_list){count, ids});
 	device_trace_add_with_accesses(
 		device->trace, &command, (struct id_list){count, ids},
 		(struct access_list){record->access_count, arrival->accesses});

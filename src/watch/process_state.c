@@ -1,8 +1,11 @@
-/* Copies a process's stall, and judges the growth of its objects. */
+/* Copies a process's stall and misuses, and judges the growth of its objects. */
 #include "clgantt/watch/watched_process.h"
 
 #include "clgantt/analysis/thresholds.h"
 #include "clgantt/base/clock.h"
+
+/* No true count comes near this, and sums of many stay within what a recording can hold. */
+#define COUNT_LIMIT (UINT64_C(1) << 40)
 
 static void read_stall(struct watched_process *process, struct symbols *symbols,
 		       struct trace *trace, struct stall *stall)
@@ -32,11 +35,11 @@ static void read_stall(struct watched_process *process, struct symbols *symbols,
 static bool has_grown_with_work(const struct shared_memory *shared,
 				const struct shared_growth *growth)
 {
-	double work = (double)(growth->kind == OBJECT_EVENT ? shared->commands : shared->kernels);
+	double work = (double)shared_work(shared, growth->kind);
 	uint64_t earliest = growth->doubled_at[COUNT_OF(growth->doubled_at) - 1];
 	double growing = (double)growth->peak_work - (double)earliest;
 
-	return growth->kind < OBJECT_PROGRAM && growth->live <= growth->peak &&
+	return growth->kind < OBJECT_KIND_COUNT && growth->live <= growth->peak &&
 	       growth->peak <= UINT32_MAX &&
 	       growth->live >= (shared->exited ? LEAK_LEAST : RUNNING_LEAK_LEAST) &&
 	       (double)growth->live >= LEAK_KEPT_SHARE * (double)growth->peak &&
@@ -44,37 +47,90 @@ static bool has_grown_with_work(const struct shared_memory *shared,
 	       growing >= MAX(LEAK_GROWING_SHARE * work, LEAK_WORK_LEAST);
 }
 
-/* Processes that run the same program leak at the same sites. */
-static void add_leak(struct program_state *state, struct leak leak)
+static void read_growth(struct watched_process *process, struct symbols *symbols,
+			struct trace *trace, unsigned stack, struct shared_growth growth,
+			struct ownership *state)
 {
-	unsigned at = 0;
+	if (has_grown_with_work(process->shared, &growth))
+		ownership_add_leak(state,
+				   (struct leak){growth.kind,
+						 process_site(process, stack, symbols, trace),
+						 growth.live});
+}
 
-	while (at < state->leak_count &&
-	       (state->leaks[at].site != leak.site || state->leaks[at].kind != leak.kind))
-		at++;
-	if (at < state->leak_count)
-		leak.live += state->leaks[at].live;
-	else if (at < LEAKS_MAX)
-		state->leak_count++;
-	else if (state->leaks[--at].live >= leak.live)
-		return;
-	for (; at && state->leaks[at - 1].live < leak.live; at--)
-		state->leaks[at] = state->leaks[at - 1];
-	state->leaks[at] = leak;
+static void read_misuses(struct watched_process *process, struct symbols *symbols,
+			 struct trace *trace, struct misuses *misuses)
+{
+	const struct shared_memory *shared = process->shared;
+	size_t count = shared->misuse_count;
+
+	for (int i = 0; i < UPLOAD_OUTCOME_COUNT; i++)
+		misuses->uploads[i] += shared->uploads[i] % COUNT_LIMIT;
+	for (size_t i = 0; i < MIN(count, COUNT_OF(shared->misuses)); i++) {
+		struct shared_misuse own = shared->misuses[i];
+		struct misuse misuse = {own.kind % MISUSE_KIND_COUNT,
+					{process_site(process, own.stacks[0], symbols, trace),
+					 process_site(process, own.stacks[1], symbols, trace)},
+					own.count % COUNT_LIMIT,
+					own.amount % COUNT_LIMIT};
+
+		if (own.name)
+			process_name(process, own.name, misuse.name, sizeof(misuse.name));
+		if (misuse.count)
+			misuses_add(misuses, &misuse);
+	}
+}
+
+/* Each note gives the limit, and what is lost past it. */
+static void note_full_tables(const struct shared_memory *shared, struct trace *trace)
+{
+	static const struct {
+		int limit;
+		const char *what;
+	} notes[FULL_TABLE_COUNT] = {
+		[FULL_STACKS] = {SHARED_STACKS - 1, "different call stacks; calls from the others "
+						    "have no site"},
+		[FULL_NAMES] = {SHARED_NAMES - 1, "names of kernels and calls; the rest are all "
+						  "called 'others'"},
+		[FULL_MODULES] = {SHARED_MODULES - 1, "libraries in its call stacks; frames in the "
+						      "others are passed over"},
+		[FULL_WAITS] = {SHARED_WAITS_MAX,
+				"events in one wait list; the order that the rest "
+				"give is not known"},
+		[FULL_OPEN_CALLS] = {SHARED_OPEN_CALLS,
+				     "threads in blocking calls at once; the other "
+				     "calls are seen only when they return"},
+		[FULL_THREADS] = {UINT16_MAX,
+				  "threads that called OpenCL; later ones are taken for "
+				  "earlier ones"},
+		[FULL_MAPPINGS] = {SHARED_MAPPINGS_COMPARED,
+				   "open mappings of one object; commands were not checked "
+				   "against the older ones"}};
+
+	for (int i = 0; i < FULL_TABLE_COUNT; i++)
+		if (shared->full_tables & 1U << i)
+			trace_caveat(trace, "a process had more than %d %s", notes[i].limit,
+				     notes[i].what);
 }
 
 void process_read_state(struct watched_process *process, struct symbols *symbols,
 			struct trace *trace, struct program_state *state)
 {
-	unsigned last = process->shared->stack_count;
-
 	read_stall(process, symbols, trace, &state->stall);
-	for (unsigned i = 1; i <= last && i < SHARED_STACKS; i++) {
-		struct shared_growth growth = process->shared->stacks[i].growth;
+	note_full_tables(process->shared, trace);
+}
 
-		if (has_grown_with_work(process->shared, &growth))
-			add_leak(state, (struct leak){growth.kind,
-						      process_site(process, i, symbols, trace),
-						      growth.live});
+void process_read_ownership(struct watched_process *process, struct symbols *symbols,
+			    struct trace *trace, struct ownership *state)
+{
+	const struct shared_memory *shared = process->shared;
+	unsigned last = shared->stack_count;
+
+	read_misuses(process, symbols, trace, &state->misuses);
+	for (unsigned i = 1; i <= last && i < SHARED_STACKS; i++) {
+		read_growth(process, symbols, trace, i, shared->stacks[i].events, state);
+		read_growth(process, symbols, trace, i, shared->stacks[i].objects, state);
 	}
+	for (int kind = 0; kind < OBJECT_KIND_COUNT; kind++)
+		read_growth(process, symbols, trace, 0, shared->of_unknown_stacks[kind], state);
 }

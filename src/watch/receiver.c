@@ -29,6 +29,7 @@ struct receiver {
 	struct symbols symbols;
 	struct other_load other_load;
 	struct program_state of_ended; /* the processes that have ended */
+	struct ownership ended_ownership;
 	bool has_heard, has_queue, has_command;
 	uint64_t unfinished, failed, refused, rejected, unwatched, dropped_calls;
 	int32_t rejection;
@@ -298,6 +299,8 @@ static void take_final_counts(struct receiver *receiver, struct watched_process 
 	receiver->unordered += MIN(shared->unordered, UINT32_MAX);
 	receiver->dropped_calls += process->dropped_calls;
 	process_read_state(process, &receiver->symbols, receiver->trace, &receiver->of_ended);
+	process_read_ownership(process, &receiver->symbols, receiver->trace,
+			       &receiver->ended_ownership);
 	if (!unknown || unknown >= SHARED_NAMES)
 		return;
 	process_name(process, unknown, name, sizeof(name));
@@ -379,6 +382,17 @@ static int64_t drain_all(struct receiver *receiver, bool closing)
 	return horizon_ns;
 }
 
+static void read_ownership(struct receiver *receiver)
+{
+	struct trace *trace = receiver->trace;
+
+	trace->ownership = receiver->ended_ownership;
+	for (unsigned i = 0; i < receiver->process_count; i++)
+		if (receiver->processes[i]->shared)
+			process_read_ownership(receiver->processes[i], &receiver->symbols, trace,
+					       &trace->ownership);
+}
+
 static void read_state(struct receiver *receiver)
 {
 	struct program_state state = receiver->of_ended;
@@ -388,6 +402,7 @@ static void read_state(struct receiver *receiver)
 			process_read_state(receiver->processes[i], &receiver->symbols,
 					   receiver->trace, &state);
 	receiver->trace->program = state;
+	read_ownership(receiver);
 	if (state.stall.length)
 		merger_begin(receiver->merger);
 }

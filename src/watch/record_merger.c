@@ -234,6 +234,7 @@ void merger_close(struct record_merger *merger)
 	merger_show_open_call(merger, 0, 0);
 	for (unsigned i = 0; i < merger->device_count; i++) {
 		late += merger->maker.devices[i]->health.late;
+		lanes_close(&merger->maker.devices[i]->lanes, merger->trace);
 		solo_samples_clear(&merger->maker.devices[i]->samples);
 		free(merger->maker.devices[i]);
 	}

@@ -99,6 +99,10 @@ uint16_t process_site(struct watched_process *process, unsigned stack, struct sy
 	process_name(process, own.call, site.call, sizeof(site.call));
 	symbols_resolve(symbols, frames, MIN(own.depth, SHARED_FRAMES), &site);
 	process->sites[stack] = (uint16_t)(call_sites_add(&trace->sites, &site) + 1);
+	if (process->sites[stack] == 1)
+		trace_caveat(trace,
+			     "the program has more than %d call sites; the others go unnamed",
+			     CALL_SITES_MAX);
 	return (uint16_t)(process->sites[stack] - 1);
 }
 

@@ -95,12 +95,15 @@ static void check_time_adds_up(struct attempt *attempt, const json_t *report)
 		add_item(attempt->wrong, "the parts of time do not add up to the total");
 }
 
-static void check_recording(struct attempt *attempt, const struct files *files,
-			    const json_t *report)
+/* A recording keeps what was suppressed, so its report needs that flag again. */
+static void check_recording(struct attempt *attempt, const struct known_case *known,
+			    const struct files *files, const json_t *report)
 {
+	const char *suppress = known->flags ? strstr(known->flags, "--suppress") : NULL;
 	char command[COMMAND_SIZE];
 
-	TEXT_SET(command, "clgantt report --json %s", files->recording);
+	TEXT_SET(command, "clgantt report %s%s--json %s", suppress ? suppress : "",
+		 suppress ? " " : "", files->recording);
 	if (!run_step(attempt, command, NULL, files->reopened, 0))
 		return;
 
@@ -185,7 +188,7 @@ struct attempt attempt_case(const struct known_case *known)
 		return attempt;
 	}
 	check_time_adds_up(&attempt, answers);
-	check_recording(&attempt, &files, answers);
+	check_recording(&attempt, known, &files, answers);
 	add_other_answers(&attempt, known, &files, answers);
 	if (known->one_by_one) {
 		before = load_sample();

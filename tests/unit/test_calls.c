@@ -17,7 +17,7 @@
 /* The layer keeps no count of samplers, contexts or devices; it meets a device at its queue. */
 #define UNCOUNTED_OBJECTS(X) \
 	X(clCreateSampler) X(clCreateSamplerWithProperties) X(clRetainSampler) X(clReleaseSampler) \
-	X(clRetainContext) X(clRetainDevice) X(clReleaseDevice) X(clCreateSubDevicesEXT) \
+	X(clRetainDevice) X(clReleaseDevice) X(clCreateSubDevicesEXT) \
 	X(clRetainDeviceEXT) X(clReleaseDeviceEXT)
 
 /* They enqueue nothing, and wait for nothing. */

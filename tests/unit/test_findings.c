@@ -211,12 +211,21 @@ static void diagnose_story(const struct story *story, struct diagnosis *diagnosi
 static void each_story_gets_exactly_its_findings(void **state)
 {
 	/* These need a whole program, and have their stories in test_programs.c or tests/known. */
-	static const char *const elsewhere[] = {"rebuilds",       "allocations",
-						"host-bound",     "pageable-memory",
-						"transfer-bound", "copies-not-overlapped",
-						"stuck",          "race",
-						"possible-race",  "leak",
-						"missing-flush",  "needless-dependency"};
+	static const char *const elsewhere[] = {"rebuilds",
+						"allocations",
+						"host-bound",
+						"pageable-memory",
+						"transfer-bound",
+						"copies-not-overlapped",
+						"stuck",
+						"race",
+						"possible-race",
+						"leak",
+						"missing-flush",
+						"needless-dependency",
+						"host-memory-in-use",
+						"still-mapped",
+						"shared-kernel"};
 	static struct diagnosis diagnosis;
 	uint64_t ever = 0;
 

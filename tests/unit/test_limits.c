@@ -151,7 +151,7 @@ static void lists_open_at_each_limit_and_are_refused_past_it(void **state)
 	for (int over = 0; over <= 1; over++) {
 		generate("s.ini", "for (i = 1; i <= n; i++) print \"kernel = k\" i", 1024 + over);
 
-		struct suppressions *suppressions = suppressions_load("s.ini", &error);
+		struct suppressions *suppressions = suppressions_load("s.ini", NULL, &error);
 
 		assert_int_equal(suppressions == NULL, over);
 		suppressions_free(suppressions);

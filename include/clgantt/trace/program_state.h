@@ -1,21 +1,10 @@
-/* What a watched program's commands do not show: whether it is stuck, and what it leaks. */
+/* What a watched program's commands do not show: whether it is stuck. */
 #ifndef CLGANTT_TRACE_PROGRAM_STATE_H
 #define CLGANTT_TRACE_PROGRAM_STATE_H
 
 #include "clgantt/trace/call_site.h"
 
-enum object_kind {
-	OBJECT_EVENT,
-	OBJECT_MEMORY,
-	OBJECT_KERNEL,
-	OBJECT_QUEUE,
-	OBJECT_PROGRAM,
-	OBJECT_KIND_COUNT
-};
-
-extern const char *const object_names[]; /* in the plural */
-
-enum { CHAIN_MAX = 8, LEAKS_MAX = 8 };
+enum { CHAIN_MAX = 8 };
 
 enum stall_root {
 	STALL_USER_EVENT,
@@ -38,17 +27,8 @@ struct stall {
 	} chain[CHAIN_MAX];
 };
 
-/* Objects from one call site, whose number grows with the work done. */
-struct leak {
-	enum object_kind kind;
-	uint16_t site;
-	uint64_t live;
-};
-
 struct program_state {
 	struct stall stall;
-	unsigned leak_count;
-	struct leak leaks[LEAKS_MAX]; /* the largest first */
 };
 
 #endif

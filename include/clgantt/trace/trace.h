@@ -8,6 +8,7 @@
 #include "clgantt/base/common.h"
 #include "clgantt/trace/access.h"
 #include "clgantt/trace/device_trace.h"
+#include "clgantt/trace/ownership.h"
 #include "clgantt/trace/program_state.h"
 #include "clgantt/trace/sweep_log.h"
 
@@ -32,6 +33,7 @@ struct trace {
 	struct sweep_log *sweep;          /* NULL unless its segments are those of a sweep */
 	struct call_sites sites;
 	struct program_state program;
+	struct ownership ownership;
 	bool incomplete; /* commands are missing, and it is not known how many */
 	struct file_reading reading;
 	struct listeners listeners;

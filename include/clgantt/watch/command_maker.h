@@ -3,6 +3,7 @@
 #define CLGANTT_WATCH_COMMAND_MAKER_H
 
 #include "clgantt/trace/timestamps.h"
+#include "clgantt/watch/lanes.h"
 #include "clgantt/watch/record_merger.h"
 
 struct merged_device {
@@ -11,7 +12,7 @@ struct merged_device {
 	struct driver_clock clock;
 	struct health health;
 	struct solo_samples samples;
-	unsigned queue_count;
+	struct lanes lanes;
 	/* When the last user event was set that any of a queue's commands, or its barrier, follows.
 	 */
 	struct queue_gates {
@@ -26,7 +27,7 @@ struct command_maker {
 	/* Of the latest command; it gets the calls that name no device. */
 	struct merged_device *current;
 	/* By a process's own numbers. */
-	struct id_map lanes, threads, handles;
+	struct id_map threads, handles;
 	uint32_t last_id;
 	int64_t released_ns; /* the call of the latest work that was passed on */
 	bool in_gap;

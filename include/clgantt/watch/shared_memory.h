@@ -7,6 +7,7 @@
 #define CLGANTT_WATCH_SHARED_MEMORY_H
 
 #include "clgantt/trace/access.h"
+#include "clgantt/trace/ownership.h"
 #include "clgantt/trace/program_state.h"
 #include "clgantt/trace/rule.h"
 #include "clgantt/watch/order_request.h"
@@ -31,7 +32,9 @@ enum {
 	SHARED_NAME_SIZE = 256,
 	SHARED_OPEN_CALLS = 64,
 	SHARED_WAITS_MAX = 4096,
-	SHARED_STACKS = 4096,
+	SHARED_STACKS = 1 << 15,
+	SHARED_MISUSES = 256,
+	SHARED_MAPPINGS_COMPARED = 256, /* of one object, with each command that uses it */
 	SHARED_FRAMES = 16,
 	SHARED_MODULES = 256,
 	SHARED_PATH_SIZE = 512,
@@ -101,9 +104,28 @@ struct shared_growth {
 /* The return addresses of a call, the innermost first. The first stack stands for unknown ones. */
 struct shared_stack {
 	uint16_t call, depth;
-	uint16_t modules[SHARED_FRAMES];   /* 0 if unknown */
-	uint64_t addresses[SHARED_FRAMES]; /* as in the module's file */
-	struct shared_growth growth;
+	uint16_t modules[SHARED_FRAMES];      /* 0 if unknown */
+	uint64_t addresses[SHARED_FRAMES];    /* as in the module's file */
+	struct shared_growth events, objects; /* a map makes both */
+};
+
+/* As struct misuse. */
+struct shared_misuse {
+	uint64_t count, amount;
+	uint16_t stacks[2], name;
+	uint8_t kind;
+};
+
+/* The layer's tables that can run out. The viewer has a note for each. */
+enum full_table {
+	FULL_STACKS,
+	FULL_NAMES,
+	FULL_MODULES,
+	FULL_WAITS,
+	FULL_OPEN_CALLS,
+	FULL_THREADS,
+	FULL_MAPPINGS,
+	FULL_TABLE_COUNT
 };
 
 /* As struct stall. */
@@ -132,7 +154,14 @@ struct shared_memory {
 	_Atomic uint64_t dropped_calls;
 	_Atomic int64_t dropped_until_ns; /* when the last call returned whose record was dropped */
 	_Atomic uint64_t unwatched;       /* commands on devices past the last */
-	_Atomic uint64_t commands, kernels; /* the work done: for events, and for other objects */
+	/* The work that leaks grow with: for events the commands, and else the other two. */
+	_Atomic uint64_t commands, kernels;
+	_Atomic uint64_t restarts; /* new contexts, and builds and maps that repeat earlier ones */
+	_Atomic uint32_t full_tables; /* a bit for each enum full_table */
+	_Atomic uint64_t uploads[UPLOAD_OUTCOME_COUNT];
+	_Atomic uint32_t misuse_count;
+	struct shared_misuse misuses[SHARED_MISUSES + MISUSE_KIND_COUNT];
+	struct shared_growth of_unknown_stacks[OBJECT_KIND_COUNT];
 	_Atomic uint16_t stack_count;
 	_Atomic uint8_t exited;     /* by exit(), and so with time to release what it holds */
 	_Atomic uint8_t order;      /* of enum order_request; the viewer may change it */
@@ -155,9 +184,14 @@ struct shared_memory {
 	struct shared_device devices[SHARED_DEVICES];
 	char names[SHARED_NAMES][SHARED_NAME_SIZE];
 	char modules[SHARED_MODULES][SHARED_PATH_SIZE];
-	struct shared_stack stacks[SHARED_STACKS];
 	struct shared_record slots[SHARED_SLOTS];
+	struct shared_stack stacks[SHARED_STACKS]; /* last, since few of its pages are ever used */
 };
+
+static inline uint64_t shared_work(const struct shared_memory *shared, enum object_kind kind)
+{
+	return kind == OBJECT_EVENT ? shared->commands : shared->kernels + shared->restarts;
+}
 
 /*
  * The one message on the socket: a zero byte and the memory's descriptor, or else the errno that

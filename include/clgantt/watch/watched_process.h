@@ -76,9 +76,12 @@ void process_name(const struct watched_process *process, unsigned number, char *
 uint16_t process_site(struct watched_process *process, unsigned stack, struct symbols *symbols,
 		      struct trace *trace);
 
-/* Adds to `state` whether the process is stuck, and what it leaks. */
+/* Adds to `state` whether the process is stuck, and notes which of its tables are full. */
 void process_read_state(struct watched_process *process, struct symbols *symbols,
 			struct trace *trace, struct program_state *state);
+/* Adds what it leaks and misuses. */
+void process_read_ownership(struct watched_process *process, struct symbols *symbols,
+			    struct trace *trace, struct ownership *state);
 
 /* How much of the CPU other programs take while a program is watched. */
 

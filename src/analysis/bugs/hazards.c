@@ -13,12 +13,16 @@ struct hazards {
 	struct record_set unflushed;
 	struct missing_flush missing_flush;
 	uint64_t checked, unchecked;
+	const struct call_sites *sites;
+	const struct suppressions *suppressions;
 };
 
 struct hazards *hazards_new(const struct call_sites *sites, const struct suppressions *suppressions)
 {
 	struct hazards *hazards = memory_zeroed(1, sizeof(*hazards));
 
+	hazards->sites = sites;
+	hazards->suppressions = suppressions;
 	hazards->graph = happens_before_new();
 	hazards->races = races_new(hazards->graph, sites, suppressions);
 	hazards->independence = independence_new(hazards->graph);
@@ -39,6 +43,13 @@ static bool has_waited(const struct node *call)
 	return call->kind == COMMAND_WAIT || call->end_ns > call->start_ns;
 }
 
+static bool is_suppressed(const struct hazards *hazards, const struct node *node)
+{
+	return site_is_suppressed(hazards->suppressions, hazards->sites, node->site,
+				  "missing-flush",
+				  node->kind == COMMAND_KERNEL ? node->name : NULL);
+}
+
 /* Another thread's command is left alone, since that thread may be about to flush it. */
 static void check_flushes(struct hazards *hazards, struct node *wait)
 {
@@ -50,7 +61,8 @@ static void check_flushes(struct hazards *hazards, struct node *wait)
 	FOR_EACH_RECORD (number, &awaited, graph->now) {
 		const struct node *node = happens_before_node(graph, number);
 
-		if (!node || node->queue->flushed > number || node->thread != wait->thread)
+		if (!node || node->queue->flushed > number || node->thread != wait->thread ||
+		    is_suppressed(hazards, node) || is_suppressed(hazards, wait))
 			continue;
 		if (has_waited(wait) && !hazards->missing_flush.count++)
 			hazards->missing_flush = (struct missing_flush){

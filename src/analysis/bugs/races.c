@@ -149,19 +149,18 @@ static bool is_tiled(struct races *races, struct record_set *others, const struc
 	return false;
 }
 
-static bool is_suppressed(struct races *races, const struct node *node)
+static bool is_suppressed(struct races *races, const struct node *node, bool certain)
 {
 	if (!races->suppressions)
 		return false;
 
-	uint8_t *answer = id_map_add(&races->suppressed, id_map_hash(node->site, node->name));
-	const struct call_site *site = call_sites_find(races->sites, node->site);
+	uint8_t *answer =
+		id_map_add(&races->suppressed, id_map_hash(2U * node->site + certain, node->name));
 
 	if (!*answer)
-		*answer = 1 + suppressions_match(races->suppressions,
-						 is_kernel(node) ? node->name : "",
-						 site ? site->function : "", site ? site->file : "",
-						 site ? site->line : 0);
+		*answer = 1 + site_is_suppressed(races->suppressions, races->sites, node->site,
+						 certain ? "race" : "possible-race",
+						 is_kernel(node) ? node->name : NULL);
 	return *answer == 2;
 }
 
@@ -280,7 +279,7 @@ void races_check(struct races *races, struct node *node)
 		    (!certain && (found >= RACES_PER_COMMAND ||
 				  record_set_before(&covered, number + 1, graph->now) == number)))
 			continue;
-		if (is_suppressed(races, earlier) || is_suppressed(races, node)) {
+		if (is_suppressed(races, earlier, certain) || is_suppressed(races, node, certain)) {
 			races->figures.suppressed++;
 			continue;
 		}

@@ -1,4 +1,4 @@
-/* Findings that the program or the device is wrong: wrong results, hangs, races and leaks. */
+/* Findings that the program or the device is wrong: wrong results, hangs and races. */
 #include "clgantt/analysis/findings/rules.h"
 
 static const char missing_flush_advice[] =
@@ -180,36 +180,13 @@ static bool find_missing_flush(const struct observation *seen, struct finding *f
 	return true;
 }
 
-static bool find_leak(const struct observation *seen, struct finding *finding)
-{
-	const struct program_state *state = &seen->run->program;
-	uint64_t live[OBJECT_KIND_COUNT] = {0};
-	char list[200] = "";
-
-	if (!state->leak_count)
-		return false;
-	for (const struct leak *leak = state->leaks; leak < state->leaks + state->leak_count;
-	     leak++) {
-		live[leak->kind] += leak->live;
-		finding_add_site(finding, leak->site, leak->live, object_names[leak->kind]);
-	}
-	for (enum object_kind kind = 0; kind < OBJECT_KIND_COUNT; kind++)
-		if (live[kind])
-			TEXT_APPEND(list, "%s%" PRIu64 " %s", *list ? ", " : "", live[kind],
-				    object_names[kind]);
-	TEXT_SET(finding->cause, "the program leaks %s", object_names[state->leaks->kind]);
-	TEXT_SET(finding->text, "%s were never released, and their number grew with the work done.",
-		 list);
-	return true;
-}
-
 const struct finding_kind bug_findings[] = {
 	{"wrong-results", WEIGHT_ALARM, find_wrong_results, .flags = IS_URGENT | HIDES_VERDICT,
 	 .sign = "A sampled result differs from the host's.",
 	 .advice = "Do not trust this device: undo any overclocking, check its cooling and memory, "
 		   "and try another driver version.",
 	 .example = "clgantt check"},
-	{"stuck", WEIGHT_ALARM, find_stuck, .flags = IS_URGENT | HIDES_VERDICT,
+	{"stuck", WEIGHT_ALARM, find_stuck, .flags = IS_URGENT | HIDES_VERDICT | IS_ONE_CASE,
 	 .prediction = PREDICTION_INCOMPLETE,
 	 .sign = "The program is blocked or polling, nothing has moved for half a second, and all "
 		 "that is in flight waits for a user event that is not set, or for a queue that "
@@ -230,14 +207,6 @@ const struct finding_kind bug_findings[] = {
 		 "callback, on a command whose queue nothing flushed. It ended here, which the "
 		 "specification does not promise.",
 	 .advice = missing_flush_advice},
-	{"leak", WEIGHT_WARNING, find_leak,
-	 .sign = "By the program's own retains and releases, 100 or more events, memory objects, "
-		 "kernels or queues from one place are alive, and their number grew with the work; "
-		 "it takes 1000 before the program has exited. What is merely unreleased at exit "
-		 "is no leak.",
-	 .advice =
-		 "Release each object once you no longer need its handle; the driver keeps it for "
-		 "any command that still uses it. Pass NULL for an event that you do not use."},
 	{"possible-race", WEIGHT_WARNING, find_possible_race,
 	 .sign = "As race, where the bytes cannot be known: two kernels that both may write, a "
 		 "transfer of a part of a kernel's buffer, or an argument whose declaration is not "

@@ -12,9 +12,9 @@ enum { DISAGREEMENTS_NEEDED = 3 };
 
 const char *const verdict_names[] = {"unknown", "serial", "no-gain", "unverified", "concurrent"};
 
-static const struct finding_kind *const subjects[] = {bug_findings,      host_findings,
-						      transfer_findings, ordering_findings,
-						      driver_findings,   timestamp_findings};
+static const struct finding_kind *const subjects[] = {
+	ownership_findings, bug_findings,    host_findings,     transfer_findings,
+	ordering_findings,  driver_findings, timestamp_findings};
 
 const struct finding_kind *finding_kind_at(unsigned number)
 {
@@ -199,17 +199,14 @@ static void try_finding(const struct observation *seen, unsigned number,
 			struct diagnosis *diagnosis)
 {
 	const struct finding_kind *kind = finding_kind_at(number);
-	struct finding finding = {kind, number, kind->cure, kind->advice};
+	struct finding finding;
 
-	if (!may_try(seen, kind) || !kind->rule(seen, &finding))
+	if (!may_try(seen, kind) || !finding_try(seen, kind, number, &finding))
 		return;
-	for (size_t i = 0; i < COUNT_OF(kind->roles); i++) {
-		const struct site_use *uses = seen->run->site_uses.by_role[kind->roles[i]];
-
-		for (int at = 0; at < SITES_PER_ROLE && uses[at].count; at++)
-			finding_add_site(&finding, uses[at].site, uses[at].count, "");
-	}
-	diagnosis_put(diagnosis, &finding);
+	if (!seen->run->suppressions || finding_survives(seen, &finding))
+		diagnosis_put(diagnosis, &finding);
+	else
+		diagnosis->suppressed |= FINDING_BIT(number);
 }
 
 void diagnose(const struct observation *given, struct diagnosis *diagnosis)
@@ -382,6 +379,12 @@ void diagnosis_sentence(const struct diagnosis *diagnosis, char *text, size_t si
 	}
 	text_append(text, size, ".%s%s", diagnosis->aside,
 		    is_clear(diagnosis) ? diagnosis->all_clear : "");
+	if (diagnosis->suppressed) {
+		char ids[SENTENCE_SIZE] = "";
+
+		findings_list_ids(diagnosis->suppressed, ids, sizeof(ids));
+		text_append(text, size, " Suppressed: %s.", ids);
+	}
 	if (diagnosis_is_slowed(diagnosis))
 		text_append(
 			text, size,

@@ -111,7 +111,8 @@ static void describe_host_wait(const struct observation *seen, bool keeps_apart,
 	if (!call && !seen->segment->has_settings)
 		finding->advice = "If the host calls clFinish, clWaitForEvents or a blocking read "
 				  "in the loop, take that out: enqueue ahead, call clFlush, and "
-				  "wait once at the end. clgantt watch shows whether it does.";
+				  "wait once at the end, and for any transfer whose host memory is "
+				  "about to be used. clgantt watch shows whether it does.";
 }
 
 /* A wait costs idle time. It also keeps kernels apart, which matters if they leave room. */
@@ -303,7 +304,9 @@ const struct finding_kind ordering_findings[] = {
 		 "so leaves the device idle or keeps kernels apart. Where such calls are not "
 		 "recorded, the sign is an enqueue after all earlier work had ended.",
 	 .advice = "Take clFinish, clWaitForEvents and blocking reads out of the loop: enqueue "
-		   "ahead, call clFlush, and wait once at the end.",
+		   "ahead, call clFlush, and wait once at the end. The host must still wait for a "
+		   "read's event before it uses the data, and for a write's before it changes or "
+		   "frees the source.",
 	 .example = "clgantt --sync wait"},
 	{"in-order-queue", WEIGHT_CAUSE, find_in_order_queue, .flags = RESTS_ON_CALLS,
 	 .cure = CHANGE_QUEUES, .remedy = REMEDY_OUT_OF_ORDER,

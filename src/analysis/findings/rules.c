@@ -165,3 +165,18 @@ void finding_add_site(struct finding *finding, uint16_t site, uint64_t count, co
 	*own = (struct finding_site){site, count};
 	text_clean(own->label, sizeof(own->label), label);
 }
+
+bool finding_try(const struct observation *seen, const struct finding_kind *kind, unsigned number,
+		 struct finding *finding)
+{
+	*finding = (struct finding){kind, number, kind->cure, kind->advice};
+	if (!kind->rule(seen, finding))
+		return false;
+	for (size_t i = 0; i < COUNT_OF(kind->roles); i++) {
+		const struct site_use *uses = seen->run->site_uses.by_role[kind->roles[i]];
+
+		for (int at = 0; at < SITES_PER_ROLE && uses[at].count; at++)
+			finding_add_site(finding, uses[at].site, uses[at].count, "");
+	}
+	return true;
+}

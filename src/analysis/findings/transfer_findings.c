@@ -102,7 +102,8 @@ const struct finding_kind transfer_findings[] = {
 	 .sign = "On a device with memory of its own, transfers of 256 KiB or more from ordinary "
 		 "host memory hold the host, or run with no kernel beside them.",
 	 .advice = "Transfer from pinned memory: make a buffer with CL_MEM_ALLOC_HOST_PTR, map it "
-		   "once, and give that pointer to your reads and writes.",
+		   "once, and give that pointer to your reads and writes. The host must still wait "
+		   "for each before it uses that memory again.",
 	 .example = "clgantt -x copy-pageable, on a GPU with its own memory"},
 	{"transfer-bound", WEIGHT_CAUSE, find_transfer_bound,
 	 .flags = NEEDS_ALL_COMMANDS | OUTLASTS_CURES, .remedy = REMEDY_MIX,
@@ -117,8 +118,9 @@ const struct finding_kind transfer_findings[] = {
 	 .roles = {SITES_OF_TRANSFERS},
 	 .sign = "Transfers and kernels take turns: under three quarters of the transfers' time "
 		 "has a kernel beside it.",
-	 .advice = "Where the next input does not depend on this result, use two sets of buffers. "
-		   "Put non-blocking transfers on queues of their own, and tie them to the kernels "
-		   "with events.",
+	 .advice =
+		 "Where the next input does not depend on this result, use two sets of buffers. "
+		 "Put non-blocking transfers on queues of their own, and tie them to the kernels "
+		 "with events. Wait for a transfer's event before the host uses its memory again.",
 	 .example = "clgantt -x copy -m in-order"},
 	{0}};

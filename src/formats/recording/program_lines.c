@@ -1,4 +1,4 @@
-/* Writes and reads a watched program's call sites, hangs, leaks and accesses in a recording. */
+/* Writes and reads a watched program's call sites, state and accesses in a recording. */
 #include "clgantt/formats/recording/program_lines.h"
 
 #include "clgantt/base/text.h"
@@ -31,10 +31,27 @@ void program_lines_write_site(const struct call_sites *sites, unsigned number, F
 	fputc('\n', stream);
 }
 
+static void write_misuses(const struct misuses *misuses, FILE *stream)
+{
+	const uint64_t *uploads = misuses->uploads;
+
+	for (const struct misuse *each = misuses->each; each < misuses->each + misuses->count;
+	     each++) {
+		fprintf(stream, "# misuse=%s %u %u %" PRIu64 " %" PRIu64, misuse_names[each->kind],
+			each->sites[0], each->sites[1], each->count, each->amount);
+		write_word(each->name, stream);
+		fputc('\n', stream);
+	}
+	if (uploads[UPLOAD_CHECKED] | uploads[UPLOAD_SKIPPED] | uploads[UPLOAD_UNCHECKED])
+		fprintf(stream, "# uploads=%" PRIu64 " %" PRIu64 " %" PRIu64 "\n",
+			uploads[UPLOAD_CHECKED], uploads[UPLOAD_SKIPPED],
+			uploads[UPLOAD_UNCHECKED]);
+}
+
 void program_lines_write_state(const struct trace *trace, FILE *stream)
 {
-	const struct program_state *state = &trace->program;
-	const struct stall *stall = &state->stall;
+	const struct ownership *state = &trace->ownership;
+	const struct stall *stall = &trace->program.stall;
 
 	if (trace->incomplete)
 		fputs("# complete=off\n", stream);
@@ -44,6 +61,7 @@ void program_lines_write_state(const struct trace *trace, FILE *stream)
 		write_word(object_names[leak->kind], stream);
 		fputc('\n', stream);
 	}
+	write_misuses(&state->misuses, stream);
 	if (!stall->length)
 		return;
 	fprintf(stream, "# stuck=%s %" PRId64 " %" PRIu64, root_names[stall->root],
@@ -161,9 +179,41 @@ static bool read_leak(char *rest, struct loaded_program *program, struct error *
 	    !next_count(&rest, INT64_C(1) << 56, &live, error) ||
 	    !next_choice(&rest, object_names, &kind, error))
 		return false;
-	if (program->trace->program.leak_count < LEAKS_MAX)
-		program->trace->program.leaks[program->trace->program.leak_count++] =
-			(struct leak){(enum object_kind)kind, site, (uint64_t)live};
+	ownership_add_leak(&program->trace->ownership,
+			   (struct leak){(enum object_kind)kind, site, (uint64_t)live});
+	return true;
+}
+
+static bool read_misuse(char *rest, struct loaded_program *program, struct error *error)
+{
+	struct misuse misuse = {0};
+	int64_t kind = 0;
+	int64_t count = 0;
+	int64_t amount = 0;
+
+	if (!next_choice(&rest, misuse_names, &kind, error) ||
+	    !next_site(&rest, program, &misuse.sites[0], error) ||
+	    !next_site(&rest, program, &misuse.sites[1], error) ||
+	    !next_count(&rest, INT64_C(1) << 56, &count, error) ||
+	    !next_count(&rest, INT64_C(1) << 56, &amount, error) ||
+	    !next_text(&rest, misuse.name, sizeof(misuse.name), error))
+		return false;
+	misuse.kind = (enum misuse_kind)kind;
+	misuse.count = (uint64_t)count;
+	misuse.amount = (uint64_t)amount;
+	misuses_add(&program->trace->ownership.misuses, &misuse);
+	return true;
+}
+
+static bool read_uploads(char *rest, struct loaded_program *program, struct error *error)
+{
+	for (int i = 0; i < UPLOAD_OUTCOME_COUNT; i++) {
+		int64_t count = 0;
+
+		if (!next_count(&rest, INT64_C(1) << 56, &count, error))
+			return false;
+		program->trace->ownership.misuses.uploads[i] += (uint64_t)count;
+	}
 	return true;
 }
 
@@ -182,10 +232,9 @@ bool program_lines_read(const char *key, char *value, struct loaded_program *pro
 	static const struct {
 		const char *key;
 		bool (*read)(char *rest, struct loaded_program *program, struct error *error);
-	} lines[] = {{"site", read_site},
-		     {"stuck", read_stall},
-		     {"leak", read_leak},
-		     {"complete", read_complete}};
+	} lines[] = {{"site", read_site},       {"stuck", read_stall},
+		     {"leak", read_leak},       {"misuse", read_misuse},
+		     {"uploads", read_uploads}, {"complete", read_complete}};
 
 	for (size_t i = 0; i < COUNT_OF(lines); i++)
 		if (text_same_name(key, lines[i].key))

@@ -58,7 +58,18 @@ static bool resize(int memory, off_t size)
 	       ftruncate(memory, size) == 0;
 }
 
-/* Sealed, so that the viewer can rely on its size; populated, so that no launch pays for a page. */
+/* All but the stacks is populated, so that no launch pays for a page. */
+static struct shared_memory *map_memory(int memory)
+{
+	int rights = PROT_READ | PROT_WRITE;
+	void *whole = mmap(NULL, sizeof(struct shared_memory), rights, MAP_SHARED, memory, 0);
+
+	return whole == MAP_FAILED ? whole
+				   : mmap(whole, offsetof(struct shared_memory, stacks), rights,
+					  MAP_SHARED | MAP_FIXED | MAP_POPULATE, memory, 0);
+}
+
+/* Sealed, so that the viewer can rely on its size. */
 static struct shared_memory *share_memory(int socket)
 {
 	int memory = memfd_create("clgantt", MFD_CLOEXEC | MFD_ALLOW_SEALING);
@@ -67,8 +78,7 @@ static struct shared_memory *share_memory(int socket)
 
 	if (memory >= 0 && resize(memory, sizeof(*shared)) &&
 	    fcntl(memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) == 0)
-		shared = mmap(NULL, sizeof(*shared), PROT_READ | PROT_WRITE,
-			      MAP_SHARED | MAP_POPULATE, memory, 0);
+		shared = map_memory(memory);
 	if (shared == MAP_FAILED) {
 		greet(socket, -1, errno);
 	} else {
@@ -137,13 +147,37 @@ struct shared_memory *connection_memory(void)
 	return viewer.shared;
 }
 
+void connection_note_full(enum full_table table)
+{
+	struct shared_memory *shared = viewer.shared;
+
+	if (shared && !(shared->full_tables & 1U << table))
+		shared->full_tables |= 1U << table;
+}
+
+/* It runs after the program's exit handlers and the destructors of its globals. */
+__attribute__((destructor)) static void note_exit(void)
+{
+	struct shared_memory *shared = viewer.shared;
+
+	if (shared)
+		shared->exited = true;
+}
+
 static _Thread_local uint16_t thread_number;
 
 uint16_t connection_thread(void)
 {
-	static _Atomic uint16_t threads;
+	static _Atomic uint64_t threads;
 
-	return thread_number ? thread_number : (thread_number = ++threads);
+	if (thread_number)
+		return thread_number;
+
+	uint64_t earlier = threads++;
+
+	if (earlier >= UINT16_MAX)
+		connection_note_full(FULL_THREADS);
+	return thread_number = (uint16_t)(earlier % UINT16_MAX + 1);
 }
 
 void connection_adopt_thread(uint16_t number)
@@ -191,8 +225,11 @@ uint16_t connection_name(const char *name)
 		       strnlen(name, SHARED_NAME_SIZE - 1));
 		*place = viewer.name_count;
 	}
+	number = *place;
 	pthread_mutex_unlock(&viewer.lock);
-	return *place;
+	if (!number)
+		connection_note_full(FULL_NAMES);
+	return number;
 }
 
 uint16_t connection_literal(const char *name)
@@ -233,6 +270,7 @@ struct open_call *connection_open_call(uint16_t name, int64_t called_ns)
 			return place;
 		}
 	}
+	connection_note_full(FULL_OPEN_CALLS);
 	return NULL;
 }
 

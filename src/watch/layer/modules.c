@@ -128,6 +128,8 @@ uint16_t modules_number(struct shared_memory *shared, const char *name)
 		numbered.count = number;
 	}
 	pthread_mutex_unlock(&numbered.lock);
+	if (!number)
+		connection_note_full(FULL_MODULES);
 	return number;
 }
 

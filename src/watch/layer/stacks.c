@@ -108,6 +108,8 @@ static uint16_t add_stack(struct shared_memory *shared, uint64_t hash, uint16_t 
 	uint16_t number = place->number;
 
 	pthread_mutex_unlock(&stacks.lock);
+	if (!number)
+		connection_note_full(FULL_STACKS);
 	return number;
 }
 

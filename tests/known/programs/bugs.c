@@ -8,9 +8,6 @@ enum { WORDS = 1024, BYTES = 4 * WORDS, ROUNDS = 8, LEAKY_ROUNDS = 400 };
 /* Several times what a wait may last before the layer looks at it. */
 enum { HANG_SECONDS = 3 };
 
-/* Prints the number of the next line as a figure. */
-#define NAME_NEXT_LINE(name) print_figure(name, __LINE__ + 1)
-
 static const char source[] =
 	"kernel void produce(global uint *out) { out[get_global_id(0)] = 7; }\n"
 	"kernel void consume(global uint *out, global const uint *in) {\n"

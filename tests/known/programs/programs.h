@@ -21,6 +21,9 @@ enum {
 	FILLING_GROUPS = 2048 / PLAIN_GROUP_SIZE
 };
 
+/* Prints the number of the next line as a figure. */
+#define NAME_NEXT_LINE(name) print_figure(name, __LINE__ + 1)
+
 typedef void any_function(void);
 
 /* main.c */
@@ -99,6 +102,20 @@ void long_kernel(void);
 void unflushed(void);
 void leaks(void);
 void needless(void);
+
+/* uploads.c */
+void upload_misused(void);
+void upload_awaited(void);
+void upload_overheard(void);
+void upload_overwritten(void);
+void round_trips(void);
+
+/* ownership.c */
+void mapped_early(void);
+void mapped_legally(void);
+void shared_kernel(void);
+void kept_objects(void);
+void jobs(void);
 
 /* transfers.c */
 void pipeline(void);

@@ -6,8 +6,8 @@
 #ifndef CLGANTT_ANALYSIS_RACES_H
 #define CLGANTT_ANALYSIS_RACES_H
 
+#include "clgantt/analysis/bugs/suppression.h"
 #include "clgantt/analysis/order/happens_before.h"
-#include "clgantt/config/suppressions.h"
 #include "clgantt/trace/call_site.h"
 
 enum race_strength { RACE_POSSIBLE, RACE_CERTAIN, RACE_STRENGTH_COUNT };

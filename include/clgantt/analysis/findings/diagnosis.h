@@ -17,6 +17,7 @@ struct diagnosis {
 	/* Ranked: alarms, causes by what curing them would save, warnings, notes. */
 	struct finding *findings;
 	unsigned count;
+	uint64_t suppressed; /* the set of those that were raised, and wholly suppressed */
 	struct prediction prediction;
 	double overhead; /* the share that watching added to the working time; NAN if unknown */
 	const struct call_sites *sites; /* that the findings' numbers refer to */

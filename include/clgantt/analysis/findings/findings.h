@@ -55,11 +55,12 @@ enum finding_flag {
 	/* Its rule is tried only if the kernels have times, or only if few commands were lost. */
 	NEEDS_TIMES = 1 << 0,
 	NEEDS_ALL_COMMANDS = 1 << 1,
-	IS_URGENT = 1 << 2,       /* a live screen shows it at once, and the verdict turns red */
-	HIDES_VERDICT = 1 << 3,   /* an alarm that can be why the verdict is unknown */
-	NEEDS_NO_CURE = 1 << 4,   /* it says why there is nothing to gain */
-	RESTS_ON_CALLS = 1 << 5,  /* so it holds even where `watch` has added order */
-	OUTLASTS_CURES = 1 << 6,  /* it ranks by the time that the other findings' cures leave */
+	IS_URGENT = 1 << 2,      /* a live screen shows it at once, and the verdict turns red */
+	HIDES_VERDICT = 1 << 3,  /* an alarm that can be why the verdict is unknown */
+	NEEDS_NO_CURE = 1 << 4,  /* it says why there is nothing to gain */
+	RESTS_ON_CALLS = 1 << 5, /* so it holds even where `watch` has added order */
+	OUTLASTS_CURES = 1 << 6, /* it ranks by the time that the other findings' cures leave */
+	IS_ONE_CASE = 1 << 12, /* its sites are parts of one fault, so any of them suppresses it */
 	MAY_BE_PROFILING = 1 << 7 /* a second run without profiling would tell */
 };
 

@@ -16,8 +16,8 @@
 #include <string.h>
 
 /* The rows of each subject. The last row of each is empty. */
-extern const struct finding_kind bug_findings[], host_findings[], transfer_findings[],
-	ordering_findings[], driver_findings[], timestamp_findings[];
+extern const struct finding_kind bug_findings[], ownership_findings[], host_findings[],
+	transfer_findings[], ordering_findings[], driver_findings[], timestamp_findings[];
 
 static inline bool is_timed(const struct observation *seen)
 {
@@ -27,6 +27,13 @@ static inline bool is_timed(const struct observation *seen)
 static inline bool records(const struct observation *seen, enum record_flag flag)
 {
 	return seen->segment->records & flag;
+}
+
+static inline const struct ownership *ownership_of(const struct observation *seen)
+{
+	static const struct ownership none;
+
+	return seen->run->ownership ? seen->run->ownership : &none;
 }
 
 static inline double share_of_working(const struct observation *seen, int64_t time_ns)
@@ -75,5 +82,11 @@ const struct call_figures *longest_call(const struct observation *seen, enum com
 					enum command_kind last, const struct call_figures *except);
 /* Does nothing for site 0, or once the finding has as many as it can hold. */
 void finding_add_site(struct finding *finding, uint16_t site, uint64_t count, const char *label);
+
+/* Tries a finding's rule, and adds the sites of its roles. */
+bool finding_try(const struct observation *seen, const struct finding_kind *kind, unsigned number,
+		 struct finding *finding);
+/* Takes the suppressed sites out of a finding that was raised. False if that leaves nothing. */
+bool finding_survives(const struct observation *seen, struct finding *finding);
 
 #endif

@@ -63,6 +63,8 @@ struct shared_memory *connection_memory(void);
 uint16_t connection_name(const char *name);
 /* The same for a string that never changes, which is found by its address. */
 uint16_t connection_literal(const char *name);
+/* Tells the viewer that something did not fit. */
+void connection_note_full(enum full_table table);
 /* The number of the calling thread. */
 uint16_t connection_thread(void);
 /* For a thread that runs something in the place of another. */

@@ -38,7 +38,8 @@ cl_program watch_clCreateProgramWithSource(cl_context context, cl_uint count, co
 	for (cl_uint i = 0; program && i < count; i++)
 		hash = hash_bytes(hash, texts[i], sizes && sizes[i] ? sizes[i] : strlen(texts[i]));
 	host_call_end(&call);
-	return program_created(program, (struct program_facts){hash, .from_source = true});
+	return program_created(program, call.report.record.stack,
+			       (struct program_facts){hash, .from_source = true});
 }
 
 cl_program watch_clCreateProgramWithBinary(cl_context context, DEVICES, SIZES sizes,
@@ -52,7 +53,7 @@ cl_program watch_clCreateProgramWithBinary(cl_context context, DEVICES, SIZES si
 	for (cl_uint i = 0; program && i < count; i++)
 		binary_add_declarations(&facts.declared, binaries[i], sizes[i]);
 	host_call_end(&call);
-	return program_created(program, facts);
+	return program_created(program, call.report.record.stack, facts);
 }
 
 cl_program watch_clCreateProgramWithIL(cl_context context, const void *code, size_t size, STATUS)
@@ -62,7 +63,8 @@ cl_program watch_clCreateProgramWithIL(cl_context context, const void *code, siz
 	uint64_t hash = program ? hash_bytes(1, code, size) : 0;
 
 	host_call_end(&call);
-	return program_created(program, (struct program_facts){hash, .declared.unknown = true});
+	return program_created(program, call.report.record.stack,
+			       (struct program_facts){hash, .declared.unknown = true});
 }
 
 /* The devices that a build is for. */
@@ -103,6 +105,8 @@ static void end_build(struct host_call *call, uint64_t code_hash, cl_device_id d
 		call->report.record.flags |=
 			atomic_exchange(&built[hash % PLACES], hash) == hash ? COMMAND_REPEATED : 0;
 	}
+	if (call->report.record.flags & COMMAND_REPEATED)
+		objects_count_restart();
 	host_call_end(call);
 }
 
@@ -155,7 +159,7 @@ cl_program watch_clLinkProgram(cl_context context, DEVICES, const char *options,
 						 inputs, notify, data, status);
 
 	end_build(&call, program ? facts.hash : 0, targets.first, options);
-	return program_created(program, facts);
+	return program_created(program, call.report.record.stack, facts);
 }
 
 /* Notes the binaries that were just written, so that a program made of one is known. */

@@ -61,6 +61,7 @@ struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind k
 	entry->probe_ns = probe_ns;
 	gates_begin(entry, call);
 	entry->call = call_name;
+	uploads_before_enqueue(entry);
 	queue->enqueued_ns = entry->report.record.called_ns;
 	if (blocking) {
 		queues_flushed(queue, entry->report.record.called_ns + 1);
@@ -123,6 +124,9 @@ cl_int enqueue_end(struct pending_entry *entry, cl_int status, const cl_event *w
 	record->returned_ns = MAX(clock_now_ns(), record->called_ns);
 	if (!record->stack)
 		record->stack = stacks_capture(entry->call);
+	uploads_after_enqueue(entry, status);
+	if (status == CL_SUCCESS)
+		mappings_check(entry);
 	gates_end(entry, status == CL_SUCCESS);
 	if (status == CL_SUCCESS && wanted && *wanted) {
 		record->event = (uintptr_t)*wanted;
@@ -233,6 +237,7 @@ cl_int watch_clEnqueueTask(QUEUE, cl_kernel kernel, WAITS)
 #define OTHER(type, name, parameters, arguments, ...)                                              \
 	type watch_##name parameters                                                               \
 	{                                                                                          \
+		__VA_ARGS__;                                                                       \
 		ENQUEUE(below.name, arguments, COMMAND_OTHER, name, false, 0, (void)0);            \
 	}
 OTHER_WORK(OTHER)

@@ -183,6 +183,8 @@ void events_note_status(cl_event event, cl_int state, const char *call)
 	const struct shared_memory *shared = connection_memory();
 	struct event_facts before = {.known = true};
 
+	if (state <= CL_RUNNING)
+		uploads_learnt_of_event(event, state == CL_COMPLETE);
 	objects_lock();
 
 	struct object *object = objects_find(event, OBJECT_EVENT);
@@ -220,6 +222,7 @@ static void run_callback(void *data)
 	const struct callback *outer = running_callback;
 
 	free(data);
+	uploads_learnt_of_event(callback.event, callback.state == CL_COMPLETE);
 	if (callback.awaited == CL_COMPLETE)
 		report_learnt(callback.event, "event callback", 0, COMMAND_IN_CALLBACK);
 	running_callback = &callback;

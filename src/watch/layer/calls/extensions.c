@@ -11,16 +11,16 @@ enum { PLATFORMS_MAX = 16, COMMAND_BUFFERS_KEPT = 1021 };
 typedef void any_function(void);
 
 /* clang-format off */
-/* Calls that allocate SVM or USM. Each has a `context` and a `size`. */
+/* Calls that allocate SVM or USM. Each has a `context` and a `size`, and ends with its kind and flags. */
 #define ALLOCATORS(X) \
 	X(void *, clHostMemAllocINTEL, (cl_context context, const void *a, size_t size, cl_uint b, \
-	  STATUS), (context, a, size, b, status)) \
+	  STATUS), (context, a, size, b, status), OBJECT_USM, CL_MEM_SVM_ATOMICS) \
 	X(void *, clDeviceMemAllocINTEL, (cl_context context, cl_device_id a, const void *b, size_t \
-	  size, cl_uint c, STATUS), (context, a, b, size, c, status)) \
+	  size, cl_uint c, STATUS), (context, a, b, size, c, status), OBJECT_USM, 0) \
 	X(void *, clSharedMemAllocINTEL, (cl_context context, cl_device_id a, const void *b, size_t \
-	  size, cl_uint c, STATUS), (context, a, b, size, c, status)) \
+	  size, cl_uint c, STATUS), (context, a, b, size, c, status), OBJECT_USM, CL_MEM_SVM_ATOMICS) \
 	X(void *, clSVMAllocARM, (cl_context context, cl_bitfield a, size_t size, cl_uint b), \
-	  (context, a, size, b))
+	  (context, a, size, b), OBJECT_SVM, a)
 
 /* Calls that change a `kernel`. Each row ends with what the layer does if that succeeded. */
 #define KERNEL_SETTERS(X) \
@@ -105,14 +105,14 @@ static any_function *function_in(enum extension extension, cl_context context, c
 #define DRIVERS(name, context, kernel)                                                             \
 	((__typeof__(&watch_##name))function_in(NUMBER_##name, context, kernel))
 
-#define WRAP_ALLOCATOR(type, name, parameters, arguments)                                          \
+#define WRAP_ALLOCATOR(type, name, parameters, arguments, kind, flags)                             \
 	static type watch_##name parameters                                                        \
 	{                                                                                          \
 		struct host_call call = host_call_begin_setup(#name);                              \
 		void *memory = DRIVERS(name, context, NULL) arguments;                             \
                                                                                                    \
 		host_call_end(&call);                                                              \
-		memory_svm_allocated(memory, size, call.report.record.stack);                      \
+		allocation_made(memory, size, kind, flags, call.report.record.stack);              \
 		return memory;                                                                     \
 	}
 ALLOCATORS(WRAP_ALLOCATOR)
@@ -132,7 +132,7 @@ static cl_int watch_clMemFreeINTEL(cl_context context, void *memory)
 {
 	struct host_call call = host_call_begin_setup("clMemFreeINTEL");
 
-	memory_svm_freed(memory);
+	allocation_ends(memory);
 
 	cl_int status = DRIVERS(clMemFreeINTEL, context, NULL)(context, memory);
 
@@ -144,10 +144,11 @@ static cl_int watch_clMemBlockingFreeINTEL(cl_context context, void *memory)
 {
 	struct host_call call = host_call_begin_setup("clMemBlockingFreeINTEL");
 
-	memory_svm_freed(memory);
+	allocation_ends(memory);
 
 	cl_int status = DRIVERS(clMemBlockingFreeINTEL, context, NULL)(context, memory);
 
+	uploads_learnt_anything();
 	host_call_end(&call);
 	return status;
 }
@@ -156,7 +157,7 @@ static void watch_clSVMFreeARM(cl_context context, void *memory)
 {
 	struct host_call call = host_call_begin_setup("clSVMFreeARM");
 
-	memory_svm_freed(memory);
+	allocation_ends(memory);
 	DRIVERS(clSVMFreeARM, context, NULL)(context, memory);
 	host_call_end(&call);
 }
@@ -168,7 +169,7 @@ static void watch_clSVMFreeARM(cl_context context, void *memory)
 			arguments, kind, name, blocks, size, describe);                            \
 	}
 #define WRAP_TRANSFER(type, name, parameters, arguments, blocks, moves, from, to)                  \
-	WRAP(type, name, parameters, arguments, COMMAND_TRANSFER, blocks, (moves).bytes,           \
+	WRAP(type, name, parameters, arguments, COMMAND_TRANSFER, blocks, transfer_begin(moves),   \
 	     transfer_describe(entry, moves, from, to))
 #define WRAP_WORK(type, name, parameters, arguments, more)                                         \
 	WRAP(type, name, parameters, arguments, COMMAND_OTHER, false, 0,                           \

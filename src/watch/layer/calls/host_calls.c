@@ -67,6 +67,8 @@ cl_int watch_clReleaseCommandQueue(QUEUE)
 				"clReleaseCommandQueue", (struct event_list){0});
 	struct queue *known = queues_find(queue);
 
+	/* Most drivers wait for the queue's commands here, and programs rely on that. */
+	uploads_learnt_of_queue(known, call.report.record.called_ns, false);
 	if (objects_release(queue, OBJECT_QUEUE) && known)
 		pending_release_queue(known);
 	added_order_release_queue(known);
@@ -80,6 +82,7 @@ cl_int watch_clReleaseContext(cl_context context)
 	struct host_call call = host_call_begin_setup("clReleaseContext");
 
 	pending_collect();
+	objects_release(context, OBJECT_CONTEXT);
 
 	cl_int status = below.clReleaseContext(context);
 
@@ -144,6 +147,7 @@ cl_int watch_clFinish(QUEUE)
 
 	cl_int status = block(&wait, &queue);
 
+	uploads_learnt_of_queue(watched, called_ns, status == CL_SUCCESS);
 	if (watched && status == CL_SUCCESS)
 		watched->finished_ns = called_ns;
 	pending_collect();
@@ -160,6 +164,8 @@ cl_int watch_clWaitForEvents(cl_uint count, const cl_event *waits)
 
 	cl_int status = block(&wait, NULL);
 
+	for (cl_uint i = 0; waits && i < count; i++)
+		uploads_learnt_of_event(waits[i], status == CL_SUCCESS);
 	if (status == CL_SUCCESS)
 		events_known(list);
 

@@ -1,5 +1,16 @@
-/* The wrappers of retains and releases, which keep the table of objects true. */
+/* The wrappers of contexts, retains and releases, which keep the table of objects true. */
 #include "clgantt/watch/layer/calls/calls.h"
+
+static void context_created(cl_context context, uint16_t stack)
+{
+	objects_count_restart();
+	objects_add(&(struct object){context, OBJECT_CONTEXT, stack});
+}
+
+#define MAKE_CONTEXT(type, name, parameters, arguments, ...)                                       \
+	SETUP_WRAPPER(type, name, parameters, arguments,                                           \
+		      context_created(result, call.report.record.stack))
+CONTEXT_MAKERS(MAKE_CONTEXT)
 
 #define RETAIN(type, name, parameters, arguments, kind)                                            \
 	type watch_##name parameters                                                               \

@@ -1,53 +1,6 @@
 /* The wrappers of transfers, and what is known of the memory at their ends. */
 #include "clgantt/watch/layer/calls/calls.h"
 
-enum { REGIONS_KEPT = 256 };
-
-/*
- * The latest maps. Mapped memory is pinned, and stays listed as such after its unmap: a stale entry
- * can only keep a transfer from being called pageable.
- */
-static struct {
-	pthread_mutex_t lock;
-	unsigned pinned_count, map_count;
-	struct pinned {
-		uintptr_t start;
-		size_t bytes;
-	} pinned[REGIONS_KEPT];
-	struct map {
-		const void *owner, *mapped;
-		struct access written;
-	} maps[REGIONS_KEPT];
-} regions = {PTHREAD_MUTEX_INITIALIZER};
-
-static void forget_lock(void)
-{
-	pthread_mutex_init(&regions.lock, NULL);
-}
-
-ON_FORK(forget_lock)
-
-static bool is_pinned(const void *address)
-{
-	bool found = false;
-
-	pthread_mutex_lock(&regions.lock);
-	for (unsigned i = 0; i < MIN(regions.pinned_count, REGIONS_KEPT) && !found; i++)
-		found = (uintptr_t)address - regions.pinned[i].start < regions.pinned[i].bytes;
-	pthread_mutex_unlock(&regions.lock);
-	return found;
-}
-
-static void note_pinned(const char *start, size_t bytes)
-{
-	if (!bytes || (is_pinned(start) && is_pinned(start + bytes - 1)))
-		return;
-	pthread_mutex_lock(&regions.lock);
-	regions.pinned[regions.pinned_count++ % REGIONS_KEPT] =
-		(struct pinned){(uintptr_t)start, bytes};
-	pthread_mutex_unlock(&regions.lock);
-}
-
 static bool is_svm(const void *address)
 {
 	return memory_svm_from(address).memory == MEMORY_SVM;
@@ -59,9 +12,17 @@ struct transfer transfer_between(const void *to, const void *from, size_t bytes)
 	bool from_device = is_svm(from);
 
 	if (to_device == from_device)
-		return (struct transfer){to_device ? DIRECTION_ON_DEVICE : DIRECTION_UNKNOWN,
-					 bytes};
+		return to_device ? ON_DEVICE(bytes)
+				 : (struct transfer){DIRECTION_UNKNOWN, bytes, to,
+						     address_range_at(to, bytes)};
 	return to_device ? TO_DEVICE(bytes, from) : TO_HOST(bytes, to);
+}
+
+size_t transfer_begin(struct transfer transfer)
+{
+	if (transfer.changed.start < transfer.changed.end)
+		uploads_give_up(transfer.changed);
+	return transfer.bytes;
 }
 
 void transfer_describe(struct pending_entry *entry, struct transfer transfer, struct access from,
@@ -74,9 +35,15 @@ void transfer_describe(struct pending_entry *entry, struct transfer transfer, st
 
 	record->direction = (uint8_t)transfer.direction;
 	record->amount = transfer.bytes;
-	if (transfer.host && !entry->queue->shares_host_memory && !is_pinned(transfer.host) &&
+	if (transfer.host && transfer.direction != DIRECTION_UNKNOWN &&
+	    !entry->queue->shares_host_memory && !mappings_is_pinned(transfer.host) &&
 	    !is_svm(transfer.host))
 		record->flags |= COMMAND_PAGEABLE;
+	if (transfer.host && transfer.direction != DIRECTION_TO_HOST)
+		uploads_add(entry, from);
+	if (transfer.host && transfer.direction != DIRECTION_TO_DEVICE && to.memory != MEMORY_SVM)
+		uploads_note_write(entry, to.memory == MEMORY_HOST ? address_range_of(&to)
+								   : ALL_ADDRESSES);
 }
 
 static size_t volume(SIZES region)
@@ -107,41 +74,11 @@ static struct access host_pixels(cl_mem image, const void *host, SIZES region, s
 		row_pitch, slice_pitch);
 }
 
-struct access transfer_map(const void *owner, const void *mapped, cl_map_flags flags,
-			   struct access memory)
-{
-	struct access written =
-		(flags & (CL_MAP_WRITE | CL_MAP_WRITE_INVALIDATE_REGION)) ? memory : NO_MEMORY;
-
-	pthread_mutex_lock(&regions.lock);
-	regions.maps[regions.map_count++ % REGIONS_KEPT] = (struct map){owner, mapped, written};
-	pthread_mutex_unlock(&regions.lock);
-	return written;
-}
-
-struct access transfer_unmap(const void *owner, const void *mapped)
-{
-	struct access written = UNKNOWN_MEMORY;
-
-	pthread_mutex_lock(&regions.lock);
-	for (unsigned i = 1; i <= MIN(regions.map_count, REGIONS_KEPT); i++) {
-		struct map *map = &regions.maps[(regions.map_count - i) % REGIONS_KEPT];
-
-		if (map->owner == owner && map->mapped == mapped) {
-			written = map->written;
-			*map = (struct map){0};
-			break;
-		}
-	}
-	pthread_mutex_unlock(&regions.lock);
-	return written;
-}
-
 #define TRANSFER(type, name, parameters, arguments, blocks, moves, from, to)                       \
 	type watch_##name parameters                                                               \
 	{                                                                                          \
-		ENQUEUE(below.name, arguments, COMMAND_TRANSFER, name, blocks, (moves).bytes,      \
-			transfer_describe(entry, moves, from, to));                                \
+		ENQUEUE(below.name, arguments, COMMAND_TRANSFER, name, blocks,                     \
+			transfer_begin(moves), transfer_describe(entry, moves, from, to));         \
 	}
 TRANSFERS(TRANSFER)
 
@@ -162,30 +99,9 @@ TRANSFERS(TRANSFER)
                                                                                                    \
 		void *mapped = below.name arguments;                                               \
                                                                                                    \
-		if (entry && *status == CL_SUCCESS) {                                              \
+		if (entry && *status == CL_SUCCESS)                                                \
 			transfer_describe(entry, moves, from, to);                                 \
-			note_pinned(mapped, entry->report.record.amount);                          \
-		}                                                                                  \
 		enqueue_end(entry, *status, wanted);                                               \
 		return mapped;                                                                     \
 	}
 MAPS(MAP)
-
-void *watch_clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, cl_uint alignment)
-{
-	struct host_call call = host_call_begin_setup("clSVMAlloc");
-	void *memory = below.clSVMAlloc(context, flags, size, alignment);
-
-	host_call_end(&call);
-	memory_svm_allocated(memory, size, call.report.record.stack);
-	return memory;
-}
-
-void watch_clSVMFree(cl_context context, void *memory)
-{
-	struct host_call call = host_call_begin_setup("clSVMFree");
-
-	memory_svm_freed(memory);
-	below.clSVMFree(context, memory);
-	host_call_end(&call);
-}

@@ -12,6 +12,7 @@ struct argument {
 	bool holds_address;   /* its value has a pointer to SVM or USM in it */
 	uint64_t value;       /* itself or a hash of it, unless it is memory */
 	struct access *given; /* NULL unless it may be memory */
+	struct argument_setter setter;
 };
 
 /* Libraries set a kernel's arguments one after another, so each thread keeps its last kernel. */
@@ -96,6 +97,7 @@ static struct kernel_facts copy_facts(const struct kernel_facts *original)
 	facts.indirect |= original->indirect;
 	for (cl_uint i = 0; i < facts.argument_count; i++) {
 		facts.arguments[i] = original->arguments[i];
+		facts.arguments[i].setter.thread = 0;
 		if (facts.arguments[i].given)
 			*(facts.arguments[i].given = accesses_of(&facts) + i) =
 				*original->arguments[i].given;
@@ -185,11 +187,19 @@ cl_int watch_clCreateKernelsInProgram(cl_program program, cl_uint room, cl_kerne
 	return status;
 }
 
-static struct argument *argument_of(cl_kernel kernel, cl_uint index)
+static struct argument *argument_of(const struct kernel_facts *facts, cl_uint index)
 {
-	const struct kernel_facts *facts = find_kernel(kernel);
-
 	return facts && index < facts->argument_count ? &facts->arguments[index] : NULL;
+}
+
+static void note_setter(struct kernel_facts *facts, cl_uint index)
+{
+	struct argument *argument = &facts->arguments[index];
+	const struct access *given = argument->given;
+
+	kernel_sharing_set(&facts->sharing, &argument->setter, index,
+			   given && given->width ? given->object << 40 ^ given->start
+						 : argument->value);
 }
 
 /* Without a declaration, a value is taken for a memory object if it could be the handle of one. */
@@ -212,7 +222,8 @@ static void give_memory(struct argument *argument, size_t size, const void *valu
 cl_int watch_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
 	cl_int status = below.clSetKernelArg(kernel, index, size, value);
-	struct argument *argument = status == CL_SUCCESS ? argument_of(kernel, index) : NULL;
+	struct kernel_facts *facts = status == CL_SUCCESS ? find_kernel(kernel) : NULL;
+	struct argument *argument = argument_of(facts, index);
 
 	if (!argument)
 		return status;
@@ -221,25 +232,28 @@ cl_int watch_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const 
 	argument->holds_address =
 		value && size >= sizeof(void *) && memory_holds_address(value, size);
 	argument->value = 0;
-	if (!value || size > VALUE_BYTES_MAX || (argument->given && argument->given->width))
-		return status;
-	if (size == sizeof(uint32_t))
+	if (value && size == sizeof(uint32_t))
 		memcpy(&argument->value, value, sizeof(uint32_t));
-	else
+	else if (value && size <= VALUE_BYTES_MAX && !(argument->given && argument->given->width))
 		argument->value = hash_bytes(0, value, size);
+	note_setter(facts, index);
 	return status;
 }
 
 void kernel_set_pointer(cl_kernel kernel, cl_uint index, const void *pointer)
 {
-	struct argument *argument = argument_of(kernel, index);
+	struct kernel_facts *facts = find_kernel(kernel);
+	struct argument *argument = argument_of(facts, index);
 
+	if (pointer && memory_svm_from(pointer).memory != MEMORY_SVM)
+		uploads_allow_all_writes();
 	if (!argument)
 		return;
 	argument->value = 0;
 	argument->holds_address = pointer && !argument->given;
 	if (argument->given)
 		*argument->given = pointer ? memory_svm_from(pointer) : NO_MEMORY;
+	note_setter(facts, index);
 }
 
 cl_int watch_clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *pointer)
@@ -267,6 +281,9 @@ cl_int watch_clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info name, siz
 
 	if (status == CL_SUCCESS)
 		kernel_set_information(kernel, size, value);
+	if (status == CL_SUCCESS && name == CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM &&
+	    *(const cl_bool *)value)
+		uploads_allow_all_writes();
 	return status;
 }
 
@@ -365,12 +382,13 @@ static bool is_given(const struct argument *argument)
 
 void kernel_add_accesses(struct pending_entry *entry, cl_kernel kernel, struct item_range items)
 {
-	const struct kernel_facts *facts = arguments_distrusted ? NULL : find_kernel(kernel);
+	struct kernel_facts *facts = arguments_distrusted ? NULL : find_kernel(kernel);
 
 	if (!facts) {
 		entry->report.record.flags |= COMMAND_ACCESSES_UNKNOWN;
 		return;
 	}
+	kernel_sharing_launch(&facts->sharing, entry);
 
 	const struct argument *end = facts->arguments + facts->argument_count;
 	unsigned effects = facts->code.effects;

@@ -106,6 +106,7 @@ static struct access bytes_of(cl_mem memory, cl_mem_flags flags, enum memory_kin
 
 	struct access access = memory_at(host, bytes);
 
+	uploads_note_lent(address_range_at(host, bytes));
 	access.site = stack;
 	access.mode = ACCESS_UNDECLARED;
 	access.memory = MEMORY_HOST_BUFFER;
@@ -174,7 +175,7 @@ static void memory_created(cl_mem memory, bool is_imported, uint16_t stack)
 {
 	if (memory)
 		objects_add(&(struct object){
-			memory, OBJECT_MEMORY, stack,
+			memory, OBJECT_MEMORY, stack, .end = mappings_disown,
 			.memory = is_imported ? (struct memory_facts){UNKNOWN_MEMORY}
 					      : describe(memory, stack)});
 }

@@ -68,16 +68,29 @@ static void make_room(void)
 	free(old);
 }
 
-static void count_made(const struct object *object)
+/* NULL while no viewer listens. */
+static struct shared_growth *growth_of(uint16_t stack, enum object_kind kind)
 {
 	struct shared_memory *shared = connection_memory();
-	struct shared_growth *growth = shared ? &shared->stacks[object->stack].growth : NULL;
 
-	if (!growth || ++growth->live <= growth->peak)
+	if (!shared)
+		return NULL;
+	if (!stack)
+		return &shared->of_unknown_stacks[kind];
+	return kind == OBJECT_EVENT ? &shared->stacks[stack].events
+				    : &shared->stacks[stack].objects;
+}
+
+static void count_made(uint16_t stack, enum object_kind kind)
+{
+	struct shared_growth *growth = growth_of(stack, kind);
+	const struct shared_memory *shared = connection_memory();
+
+	if (!growth || !shared || ++growth->live <= growth->peak)
 		return;
-	growth->kind = object->kind;
+	growth->kind = kind;
 	growth->peak = growth->live;
-	growth->peak_work = object->kind == OBJECT_EVENT ? shared->commands : shared->kernels;
+	growth->peak_work = shared_work(shared, kind);
 	if (growth->peak & (growth->peak - 1))
 		return;
 	memmove(growth->doubled_at + 1, growth->doubled_at,
@@ -85,12 +98,27 @@ static void count_made(const struct object *object)
 	growth->doubled_at[0] = growth->peak_work;
 }
 
-static void count_gone(const struct object *object)
+static void count_gone(uint16_t stack, enum object_kind kind)
+{
+	struct shared_growth *growth = growth_of(stack, kind);
+
+	if (growth)
+		growth->live--;
+}
+
+void objects_count(uint16_t stack, enum object_kind kind, bool made)
+{
+	objects_lock();
+	(made ? count_made : count_gone)(stack, kind);
+	objects_unlock();
+}
+
+void objects_count_restart(void)
 {
 	struct shared_memory *shared = connection_memory();
 
 	if (shared)
-		shared->stacks[object->stack].growth.live--;
+		shared->restarts++;
 }
 
 static void unlist(struct object *object)
@@ -121,10 +149,10 @@ void objects_add(const struct object *object)
 		if ((old = *link_to(own->handle)))
 			unlist(old);
 		if (old && old->references)
-			count_gone(old);
+			count_gone(old->stack, old->kind);
 		*link_to(own->handle) = own;
 		objects.count++;
-		count_made(own);
+		count_made(own->stack, own->kind);
 	}
 	objects_unlock();
 	discard(old);
@@ -137,7 +165,7 @@ void objects_retain(const void *handle, enum object_kind kind)
 	struct object *object = objects_find(handle, kind);
 
 	if (object && !object->references++)
-		count_made(object);
+		count_made(object->stack, object->kind);
 	objects_unlock();
 }
 
@@ -150,7 +178,7 @@ bool objects_release(const void *handle, enum object_kind kind)
 	bool lingers = last && object->lingers;
 
 	if (last)
-		count_gone(object);
+		count_gone(object->stack, object->kind);
 	if (last && !lingers)
 		unlist(object);
 	objects_unlock();

@@ -41,10 +41,10 @@ static void end_program(struct object *program, bool unlisted)
 }
 
 /* It lingers, since a program can be reached through its kernels. */
-cl_program program_created(cl_program program, struct program_facts facts)
+cl_program program_created(cl_program program, uint16_t stack, struct program_facts facts)
 {
 	if (program && connection_memory())
-		objects_add(&(struct object){program, OBJECT_PROGRAM, .lingers = true,
+		objects_add(&(struct object){program, OBJECT_PROGRAM, stack, .lingers = true,
 					     .end = end_program, .program = facts});
 	else
 		declarations_forget(&facts.declared);

@@ -98,6 +98,8 @@ struct report queues_describe(const struct queue *queue, enum command_kind kind,
 		 .device = NO_DEVICE},
 		waits.events};
 
+	if (waits.events && waits.count > SHARED_WAITS_MAX)
+		connection_note_full(FULL_WAITS);
 	if (queue) {
 		report.record.queue = queue->number;
 		report.record.queue_mode = queue->mode;

@@ -19,9 +19,15 @@
 #define NOTIFY void(CL_CALLBACK * notify)(cl_program, void *), void *data
 
 #define TO_DEVICE(bytes, host) ((struct transfer){DIRECTION_TO_DEVICE, bytes, host})
-#define TO_HOST(bytes, host) ((struct transfer){DIRECTION_TO_HOST, bytes, host})
+#define TO_HOST(bytes, host)                                                                       \
+	((struct transfer){DIRECTION_TO_HOST, bytes, host, address_range_at(host, bytes)})
+/* The pitches are not read until the driver has accepted them. */
+#define TO_ROWS(bytes, host)                                                                       \
+	((struct transfer){DIRECTION_TO_HOST, bytes, host, address_range_at(host, SIZE_MAX)})
 #define ON_DEVICE(bytes) ((struct transfer){DIRECTION_ON_DEVICE, bytes})
 #define MAPPING(bytes) ((struct transfer){DIRECTION_MAP, bytes})
+#define UNMAPPING(owner, mapped)                                                                   \
+	((struct transfer){DIRECTION_MAP, .changed = mappings_range(owner, mapped)})
 
 #define BYTES memory_range
 #define AT memory_at
@@ -44,7 +50,7 @@
 	  BYTES(a, d, e)) \
 	X(cl_int, clEnqueueReadBufferRect, (QUEUE, cl_mem a, cl_bool b, SIZES c, SIZES d, SIZES \
 	  e, size_t f, size_t g, size_t h, size_t i, void *j, WAITS), (queue, a, b, c, d, e, f, g, \
-	  h, i, j, WAITED), b, TO_HOST(volume(e), j), RECT(BYTES(a, 0, 0), c, e, f, g), RECT(AT(j, \
+	  h, i, j, WAITED), b, TO_ROWS(volume(e), j), RECT(BYTES(a, 0, 0), c, e, f, g), RECT(AT(j, \
 	  0), d, e, h, i)) \
 	X(cl_int, clEnqueueWriteBufferRect, (QUEUE, cl_mem a, cl_bool b, SIZES c, SIZES d, SIZES \
 	  e, size_t f, size_t g, size_t h, size_t i, const void *j, WAITS), (queue, a, b, c, d, e, \
@@ -56,7 +62,7 @@
 	  0), d, e, h, i)) \
 	X(cl_int, clEnqueueReadImage, (QUEUE, cl_mem a, cl_bool b, SIZES c, SIZES d, size_t e, \
 	  size_t f, void *g, WAITS), (queue, a, b, c, d, e, f, g, WAITED), b, \
-	  TO_HOST(image_bytes(a, d), g), PIXELS(a, c, d), host_pixels(a, g, d, e, f)) \
+	  TO_ROWS(image_bytes(a, d), g), PIXELS(a, c, d), host_pixels(a, g, d, e, f)) \
 	X(cl_int, clEnqueueWriteImage, (QUEUE, cl_mem a, cl_bool b, SIZES c, SIZES d, size_t e, \
 	  size_t f, const void *g, WAITS), (queue, a, b, c, d, e, f, g, WAITED), b, \
 	  TO_DEVICE(image_bytes(a, d), g), host_pixels(a, g, d, e, f), PIXELS(a, c, d)) \
@@ -73,7 +79,7 @@
 	  SIZES e, WAITS), (queue, a, b, c, d, e, WAITED), false, ON_DEVICE(image_bytes(b, e)), \
 	  BYTES(a, c, image_bytes(b, e)), PIXELS(b, d, e)) \
 	X(cl_int, clEnqueueUnmapMemObject, (QUEUE, cl_mem a, void *b, WAITS), (queue, a, b, \
-	  WAITED), false, MAPPING(0), NO_MEMORY, transfer_unmap(a, b)) \
+	  WAITED), false, UNMAPPING(a, b), NO_MEMORY, mappings_close(a, b)) \
 	X(cl_int, clEnqueueMigrateMemObjects, (QUEUE, cl_uint a, const cl_mem *b, \
 	  cl_mem_migration_flags c, WAITS), (queue, a, b, c, WAITED), false, MAPPING(0), \
 	  NO_MEMORY, UNKNOWN_MEMORY) \
@@ -82,10 +88,10 @@
 	X(cl_int, clEnqueueSVMMemFill, (QUEUE, void *a, const void *b, size_t c, size_t d, \
 	  WAITS), (queue, a, b, c, d, WAITED), false, ON_DEVICE(d), NO_MEMORY, AT(a, d)) \
 	X(cl_int, clEnqueueSVMMap, (QUEUE, cl_bool a, cl_map_flags b, void *c, size_t d, WAITS), \
-	  (queue, a, b, c, d, WAITED), a, MAPPING(d), AT(c, d), transfer_map(NULL, c, b, AT(c, \
-	  d))) \
+	  (queue, a, b, c, d, WAITED), a, MAPPING(d), AT(c, d), mappings_open(entry, NULL, c, b, \
+	  AT(c, d))) \
 	X(cl_int, clEnqueueSVMUnmap, (QUEUE, void *a, WAITS), (queue, a, WAITED), false, \
-	  MAPPING(0), NO_MEMORY, transfer_unmap(NULL, a)) \
+	  MAPPING(0), NO_MEMORY, mappings_close(NULL, a)) \
 	X(cl_int, clEnqueueSVMMigrateMem, (QUEUE, cl_uint a, const void **b, SIZES c, \
 	  cl_mem_migration_flags d, WAITS), (queue, a, b, c, d, WAITED), false, MAPPING(0), \
 	  NO_MEMORY, UNKNOWN_MEMORY)
@@ -94,19 +100,19 @@
 #define MAPS(X) \
 	X(void *, clEnqueueMapBuffer, (QUEUE, cl_mem a, cl_bool b, cl_map_flags c, size_t d, \
 	  size_t e, WAITS, STATUS), (queue, a, b, c, d, e, WAITED, status), b, MAPPING(e), \
-	  BYTES(a, d, e), transfer_map(a, mapped, c, BYTES(a, d, e))) \
+	  BYTES(a, d, e), mappings_open(entry, a, mapped, c, BYTES(a, d, e))) \
 	X(void *, clEnqueueMapImage, (QUEUE, cl_mem a, cl_bool b, cl_map_flags c, SIZES d, SIZES \
 	  e, size_t *f, size_t *g, WAITS, STATUS), (queue, a, b, c, d, e, f, g, WAITED, status), \
-	  b, MAPPING(image_bytes(a, e)), PIXELS(a, d, e), transfer_map(a, mapped, c, PIXELS(a, d, \
-	  e)))
+	  b, MAPPING(image_bytes(a, e)), PIXELS(a, d, e), mappings_open(entry, a, mapped, c, \
+	  PIXELS(a, d, e)))
 
-/* Commands that are neither kernels nor transfers. */
+/* Commands that are neither kernels nor transfers. A row may end with what to do first. */
 #define OTHER_WORK(X) \
 	X(cl_int, clEnqueueNativeKernel, (QUEUE, void(CL_CALLBACK *a)(void *), void *b, size_t c, \
 	  cl_uint d, const cl_mem *e, const void **f, WAITS), (queue, a, b, c, d, e, f, WAITED),) \
 	X(cl_int, clEnqueueSVMFree, (QUEUE, cl_uint a, void **b, void(CL_CALLBACK \
 	  *c)(cl_command_queue, cl_uint, void **, void *), void *d, WAITS), (queue, a, b, c, d, \
-	  WAITED),) \
+	  WAITED), allocation_ends_later(a, b)) \
 	X(cl_int, clEnqueueAcquireGLObjects, (QUEUE, cl_uint a, const cl_mem *b, WAITS), (queue, \
 	  a, b, WAITED),) \
 	X(cl_int, clEnqueueReleaseGLObjects, (QUEUE, cl_uint a, const cl_mem *b, WAITS), (queue, \
@@ -123,14 +129,17 @@
 	  *d, cl_uint *e), (a, b, c, d, e),) \
 	X(cl_int, clCreateSubDevices, (cl_device_id a, const cl_device_partition_property *b, \
 	  cl_uint c, cl_device_id *d, cl_uint *e), (a, b, c, d, e),) \
+	X(cl_program, clCreateProgramWithBuiltInKernels, (cl_context a, cl_uint b, const \
+	  cl_device_id *c, const char *d, STATUS), (a, b, c, d, status),)
+
+/* The same, for contexts. */
+#define CONTEXT_MAKERS(X) \
 	X(cl_context, clCreateContext, (const cl_context_properties *a, cl_uint b, const \
 	  cl_device_id *c, void(CL_CALLBACK *d)(const char *, const void *, size_t, void *), void \
 	  *e, STATUS), (a, b, c, d, e, status),) \
 	X(cl_context, clCreateContextFromType, (const cl_context_properties *a, cl_device_type \
 	  b, void(CL_CALLBACK *c)(const char *, const void *, size_t, void *), void *d, STATUS), \
-	  (a, b, c, d, status),) \
-	X(cl_program, clCreateProgramWithBuiltInKernels, (cl_context a, cl_uint b, const \
-	  cl_device_id *c, const char *d, STATUS), (a, b, c, d, status),)
+	  (a, b, c, d, status),)
 
 /* The same, for memory objects. Each row ends with whether it may be another API's memory. */
 #define MEMORY_MAKERS(X) \
@@ -172,6 +181,7 @@
 	X(cl_int, clRetainMemObject, (cl_mem a), (a), OBJECT_MEMORY) \
 	X(cl_int, clRetainKernel, (cl_kernel a), (a), OBJECT_KERNEL) \
 	X(cl_int, clRetainCommandQueue, (cl_command_queue a), (a), OBJECT_QUEUE) \
+	X(cl_int, clRetainContext, (cl_context a), (a), OBJECT_CONTEXT) \
 	X(cl_int, clRetainProgram, (cl_program a), (a), OBJECT_PROGRAM)
 #define QUICK_RELEASES(X) \
 	X(cl_int, clReleaseEvent, (cl_event a), (a), OBJECT_EVENT) \
@@ -268,10 +278,10 @@
 	X(cl_int, clEnqueueSVMMemFillARM, (QUEUE, void *a, const void *b, size_t c, size_t d, \
 	  WAITS), (queue, a, b, c, d, WAITED), false, ON_DEVICE(d), NO_MEMORY, AT(a, d)) \
 	X(cl_int, clEnqueueSVMMapARM, (QUEUE, cl_bool a, cl_map_flags b, void *c, size_t d, \
-	  WAITS), (queue, a, b, c, d, WAITED), a, MAPPING(d), AT(c, d), transfer_map(NULL, c, b, \
-	  AT(c, d))) \
+	  WAITS), (queue, a, b, c, d, WAITED), a, MAPPING(d), AT(c, d), mappings_open(entry, NULL, \
+	  c, b, AT(c, d))) \
 	X(cl_int, clEnqueueSVMUnmapARM, (QUEUE, void *a, WAITS), (queue, a, WAITED), false, \
-	  MAPPING(0), NO_MEMORY, transfer_unmap(NULL, a))
+	  MAPPING(0), NO_MEMORY, mappings_close(NULL, a))
 
 /* Other such commands, with their flags. A semaphore is signalled from outside the trace. */
 #define EXTENSION_WORK(X) \
@@ -283,7 +293,7 @@
 	  (queue, a, b, c, WAITED), 0) \
 	X(cl_int, clEnqueueSVMFreeARM, (QUEUE, cl_uint a, void **b, void(CL_CALLBACK \
 	  *c)(cl_command_queue, cl_uint, void **, void *), void *d, WAITS), (queue, a, b, c, d, \
-	  WAITED), 0) \
+	  WAITED), allocation_ends_later(a, b)) \
 	X(cl_int, clEnqueueAcquireExternalMemObjectsKHR, (QUEUE, cl_uint a, const cl_mem *b, \
 	  WAITS), (queue, a, b, WAITED), 0) \
 	X(cl_int, clEnqueueReleaseExternalMemObjectsKHR, (QUEUE, cl_uint a, const cl_mem *b, \
@@ -304,7 +314,9 @@
 	TRANSFERS(X)                                                                               \
 	MAPS(X)                                                                                    \
 	OTHER_WORK(X)                                                                              \
-	SETUP(X) MEMORY_MAKERS(X) RETAINS(X) QUICK_RELEASES(X) SLOW_RELEASES(X) OWN_WRAPPERS(X)
+	SETUP(X)                                                                                   \
+	CONTEXT_MAKERS(X)                                                                          \
+	MEMORY_MAKERS(X) RETAINS(X) QUICK_RELEASES(X) SLOW_RELEASES(X) OWN_WRAPPERS(X)
 #define ALL_CALLS(X) CALLS_WITH_RESULT(X) NO_RESULT(X)
 
 typedef void CL_CALLBACK event_callback(cl_event event, cl_int state, void *data);

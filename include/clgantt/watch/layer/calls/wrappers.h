@@ -2,7 +2,7 @@
 #ifndef CLGANTT_WATCH_WRAPPERS_H
 #define CLGANTT_WATCH_WRAPPERS_H
 
-#include "clgantt/watch/layer/pending_events.h"
+#include "clgantt/watch/layer/ownership/misuses.h"
 
 /* events.c: what the host does with events, other than to wait for them. */
 
@@ -47,16 +47,25 @@ struct transfer {
 	enum direction direction;
 	size_t bytes;
 	const void *host;
+	struct address_range changed; /* all of the host's memory that it might write or free */
 };
 
+/* Before the call to the driver. Returns its bytes. */
+size_t transfer_begin(struct transfer transfer);
+/* After it. */
 void transfer_describe(struct pending_entry *entry, struct transfer transfer, struct access from,
 		       struct access to);
-/* Notes a map of this memory, and returns what the command writes; it reads all of it. */
-struct access transfer_map(const void *owner, const void *mapped, cl_map_flags flags,
-			   struct access memory);
-/* What the unmap writes. */
-struct access transfer_unmap(const void *owner, const void *mapped);
 /* A copy between two pointers, either of which may be to memory that the driver gave out. */
 struct transfer transfer_between(const void *to, const void *from, size_t bytes);
+
+/* allocations.c */
+
+/* After an allocation of SVM or USM. For USM, `flags` are those of the SVM that is most like it. */
+void allocation_made(const void *memory, size_t bytes, enum object_kind kind,
+		     cl_svm_mem_flags flags, uint16_t stack);
+/* Before the driver is asked to free one. */
+void allocation_ends(const void *memory);
+/* For a command that frees several. Returns its flags, of which it has none. */
+uint16_t allocation_ends_later(cl_uint count, void *const *memories);
 
 #endif

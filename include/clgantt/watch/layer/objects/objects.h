@@ -32,6 +32,7 @@ struct queue {
 	queue_maker *maker;    /* with `asked`, if it is forced and the program gave a list */
 	cl_queue_properties asked[PROPERTIES_MAX];
 	_Atomic int64_t enqueued_ns, flushed_ns; /* the latest of each */
+	_Atomic int64_t awaited_ns; /* when its latest command with a wait list was enqueued */
 	atomic_bool
 		awaits_others; /* a marker or a barrier with a wait list came after its last work */
 
@@ -87,12 +88,31 @@ struct kernel_code {
 	uint64_t variables; /* the object that stands for its program's variables */
 };
 
+/* Who last set a kernel's argument, to what, and after how many launches of that kernel. */
+struct argument_setter {
+	uint64_t value;
+	uint32_t launches;
+	uint16_t thread;
+};
+
+/* The latest case in which one thread overwrote an argument that another had just set. */
+struct kernel_sharing {
+	_Atomic uint32_t launches;
+	_Atomic uint16_t victim; /* 0 if there is no case; the rest is under the objects' lock */
+	uint16_t intruder;
+	uint32_t overwritten_at; /* by the count of launches */
+	cl_uint index;
+	uint16_t stacks[2]; /* of the victim's launch, and of the intruder's */
+	bool launched[2];
+};
+
 struct kernel_facts {
 	uint16_t name;
 	bool indirect; /* it may reach memory through pointers that are not its arguments */
 	cl_uint argument_count;
 	struct argument *arguments;
 	struct kernel_code code;
+	struct kernel_sharing sharing;
 };
 
 /* What is the same for each kernel of one name, until its program is built again. */
@@ -126,6 +146,7 @@ struct object {
 		struct memory_facts memory;
 		struct kernel_facts kernel;
 		struct program_facts program;
+		cl_svm_mem_flags svm_flags;
 	};
 	uint32_t references;
 	struct object *chained;
@@ -137,6 +158,10 @@ void objects_retain(const void *handle, enum object_kind kind);
 /* Before the driver is told, which may then give the handle out again. False if the program
  * has more references. */
 bool objects_release(const void *handle, enum object_kind kind);
+/* For leaks: counts something that has no handle of its own, and so is not listed. */
+void objects_count(uint16_t stack, enum object_kind kind, bool made);
+/* For leaks: the program begins a job again, which counts as work even if it runs no kernel. */
+void objects_count_restart(void);
 void objects_lock(void);
 void objects_unlock(void);
 /* Under the lock. NULL if it is not listed. */
@@ -200,7 +225,7 @@ void kernel_add_accesses(struct pending_entry *entry, cl_kernel kernel, struct i
 /* program_objects.c */
 
 /* Takes the declarations over, and returns the program, which may be NULL. */
-cl_program program_created(cl_program program, struct program_facts facts);
+cl_program program_created(cl_program program, uint16_t stack, struct program_facts facts);
 /* Under the objects' lock. NULL unless the program holds a reference to it. */
 struct program_facts *program_find(cl_program program);
 /* Add what a program declares, or the one that a binary was got from. */

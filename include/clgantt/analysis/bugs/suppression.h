@@ -1,0 +1,22 @@
+/* Holds a call site of a trace against the user's suppressions. */
+#ifndef CLGANTT_ANALYSIS_SUPPRESSION_H
+#define CLGANTT_ANALYSIS_SUPPRESSION_H
+
+#include "clgantt/config/suppressions.h"
+#include "clgantt/trace/call_site.h"
+
+/* `suppressions` may be NULL, and `kernel` too. */
+static inline bool site_is_suppressed(const struct suppressions *suppressions,
+				      const struct call_sites *sites, unsigned number,
+				      const char *finding, const char *kernel)
+{
+	const struct call_site *site = suppressions ? call_sites_find(sites, number) : NULL;
+	struct suspect_call call = {finding, kernel};
+
+	if (site)
+		call = (struct suspect_call){finding,      kernel,       site->function, site->file,
+					     site->module, site->caller, site->line};
+	return suppressions && suppressions_match(suppressions, &call);
+}
+
+#endif
