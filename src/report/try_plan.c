@@ -25,7 +25,7 @@ static struct site_text place_of(const struct call_sites *sites, uint16_t number
 static struct step_text describe_buffers(const struct plan_step *step,
 					 const struct call_sites *sites)
 {
-	struct step_text own;
+	struct step_text own = {""};
 
 	TEXT_SET(own.text, "buffer%s ", step->count > 1 ? "s" : "");
 	for (unsigned i = 0; i < MIN(step->count, PLAN_NUMBERS); i++)
@@ -40,7 +40,7 @@ static struct step_text describe_buffers(const struct plan_step *step,
 
 struct step_text plan_step_describe(const struct plan_step *step, const struct call_sites *sites)
 {
-	struct step_text own;
+	struct step_text own = {""};
 
 	if (step->kind == STEP_BUFFERS)
 		return describe_buffers(step, sites);

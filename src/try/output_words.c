@@ -53,7 +53,6 @@ static struct word word_at(struct vocabulary *vocabulary, const char *at)
 
 	size_t length = strcspn(at, SEPARATORS "\n");
 	struct word word = {at + length};
-	char text[WORD_SIZE] = "";
 	bool has_letter = false;
 
 	for (size_t i = 0; i < length; i++) {
@@ -63,7 +62,7 @@ static struct word word_at(struct vocabulary *vocabulary, const char *at)
 		has_letter |= isalpha((unsigned char)at[i]) != 0;
 	}
 	if (has_letter && length < WORD_SIZE)
-		word.meaning = meaning_of(vocabulary, memcpy(text, at, length));
+		word.meaning = meaning_of(vocabulary, memcpy((char[WORD_SIZE]){""}, at, length));
 	return word;
 }
 

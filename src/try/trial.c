@@ -67,7 +67,7 @@ static void keep_outcome(struct trial *trial, const struct run_request *request,
 			 const struct run_outcome *outcome)
 {
 	struct variant *variant = &trial->variants[request->variant];
-	bool is_first = !trial->has_run;
+	bool is_first = !trial->has_run && request->trace;
 
 	if (is_first)
 		learn_from_first(trial, outcome, request->trace);
@@ -119,7 +119,7 @@ static bool run_once(struct trial *trial, enum variant_id id, struct trace *trac
 {
 	struct run_request request = {id, trial->options.hidden_queues, trace, trial->stop_after,
 				      trial->timeout_ns};
-	struct run_outcome outcome;
+	struct run_outcome outcome = {0};
 	int64_t began_ns = clock_now_ns();
 
 	show_progress(trial, &request);

@@ -39,7 +39,7 @@ static struct phrase describe_read(const struct trial *trial, const struct diffe
 	const struct result_value *read =
 		difference->written.place ? &difference->written : &difference->changed;
 	const struct call_site *site = call_sites_find(&trial->launcher.sites, read->site);
-	struct phrase phrase;
+	struct phrase phrase = {""};
 
 	TEXT_SET(phrase.text, "The first read that %s is number %u, of %s%s%s.",
 		 !difference->changed.place   ? "is missing"
@@ -56,7 +56,7 @@ static struct phrase describe_difference(const struct trial *trial,
 	const struct result_value *written = &difference->written;
 	const struct result_value *changed = &difference->changed;
 	const char *stream = difference->kind == RESULT_OUTPUT ? "its output" : "standard error";
-	struct phrase phrase;
+	struct phrase phrase = {""};
 
 	if (difference->kind == RESULT_READ)
 		return describe_read(trial, difference);
@@ -112,7 +112,7 @@ static bool results_differ(const struct trial *trial, struct trial_answer *answe
 static struct phrase describe_failure(const struct trial *trial, enum variant_id id)
 {
 	const struct variant *variant = &trial->variants[id];
-	struct phrase phrase;
+	struct phrase phrase = {""};
 
 	if (variant->state == VARIANT_HUNG)
 		TEXT_SET(phrase.text, "The program was stopped %s, as it ran on for too long.",
@@ -184,7 +184,7 @@ static bool is_loaded(const struct trial *trial)
 
 static struct phrase describe_speedup(struct speedup speedup)
 {
-	struct phrase phrase;
+	struct phrase phrase = {""};
 
 	TEXT_SET(phrase.text, "%s as fast as written (%s to %s)", units_factor(speedup.value).text,
 		 units_factor(speedup.low).text, units_factor(speedup.high).text);

@@ -80,7 +80,7 @@ void results_add(struct result_comparison *comparison, enum variant_id variant,
 struct difference results_judge(const struct result_comparison *comparison,
 				enum variant_id variant);
 /* How many of the first run's results of this kind are evidence. */
-size_t results_compared(const struct result_comparison *comparison, enum result_kind kind);
+size_t results_compared(const struct result_comparison *comparison, enum result_kind id);
 void results_free(struct result_comparison *comparison);
 
 #endif

@@ -72,7 +72,8 @@ static uint16_t site_of(struct trial_memory *trial, uint16_t call)
 		site->addresses[i] = stack->addresses[i];
 		memcpy(site->modules[i], shared->modules[stack->modules[i]], SHARED_PATH_SIZE);
 	}
-	return reads.sites[number] = (uint16_t)(index + 1);
+	reads.sites[number] = (uint16_t)(index + 1);
+	return reads.sites[number];
 }
 
 static bool lock_reads(void)
