@@ -30,7 +30,7 @@ int main(int argc, char **argv)
 		return call.exit_status;
 	fflush(stdout);
 	error_print(&error, stderr);
-	if (call.flags[FLAG_JSON] && !error.reported && call.subcommand->operands != A_PROGRAM)
+	if (call.flags[FLAG_JSON] && !error.reported && call.subcommand->run != watch_command)
 		report_json_print(report_json_error(&error), stdout);
 	return (int)error.status;
 }

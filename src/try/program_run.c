@@ -40,7 +40,7 @@ void launcher_open(struct launcher *launcher, char **words)
 	sigprocmask(SIG_SETMASK, NULL, &launcher->mask);
 	program_set_aside(&launcher->inherited, false);
 	replayed_input_open(&launcher->input, launcher->inherited.input);
-	launcher->signals = signals_open((const int[]){SIGCHLD, SIGPIPE, 0});
+	launcher->signals = signals_open((const int[]){SIGCHLD, SIGPIPE, SIGXFSZ, 0});
 }
 
 void launcher_close(struct launcher *launcher)

@@ -17,6 +17,7 @@ enum { STREAMS = QUEUES_MAX + 1, SEVERAL = UINT8_MAX };
 /* One of the program's queues. Its spread commands are numbered from 1. */
 struct spread_queue {
 	uint64_t count;
+	bool uses_several;
 	uint64_t complete;      /* all up to this number are known to be */
 	uint64_t last[STREAMS]; /* the latest on each stream */
 	/* For each stream, the latest command of each other stream that it follows. */
@@ -271,7 +272,8 @@ static void add_spread(struct queue_plan *plan, struct placing *placing,
 	for (size_t i = 0; i < accesses.count; i++)
 		add_use(placing, &accesses.each[i]);
 	plan->spread++;
-	plan->uses_several = plan->uses_several || busy_streams(queue) > 1;
+	queue->uses_several = queue->uses_several || busy_streams(queue) > 1;
+	plan->uses_several |= queue->uses_several;
 }
 
 static void hear_command(void *context, const struct device_trace *device,
@@ -388,7 +390,15 @@ void queue_plan_finish(struct queue_plan *plan)
 	trace_unlisten(planner->trace, plan);
 	list_buffers(planner);
 	plan->steps = sorted_values(&planner->steps, compare_steps);
-	plan->count = planner->steps.count;
+	/* A queue whose commands never ran side by side is best left as it is. */
+	for (const struct plan_step *step = plan->steps; step < plan->steps + planner->steps.count;
+	     step++) {
+		struct spread_queue **queue =
+			id_map_find(&planner->queues, queue_key(step->device, step->queue));
+
+		if ((*queue)->uses_several)
+			plan->steps[plan->count++] = *step;
+	}
 	for (size_t place = 0; place < planner->queues.capacity; place++)
 		if (id_map_at(&planner->queues, place))
 			free(*(struct spread_queue **)id_map_at(&planner->queues, place));

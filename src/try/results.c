@@ -241,6 +241,10 @@ struct difference results_judge(const struct result_comparison *comparison, enum
 		if (own.agreement > worst.agreement && (compared || own.agreement > AGREEMENT_SAME))
 			worst = own;
 	}
+	/* The same status and words say little of a program whose every read is left to chance. */
+	if (worst.agreement == AGREEMENT_SAME && comparison->kinds[RESULT_READ].count &&
+	    !results_compared(comparison, RESULT_READ))
+		worst.agreement = AGREEMENT_UNKNOWN;
 	return worst;
 }
 

@@ -72,7 +72,8 @@ static void a_program_that_fails_is_not_timed(void **state)
 	assert_has(text_at("text"), "signal 6");
 	assert_status(shell(TRY "-- true"), 0);
 	assert_has(text_at("text"), "nothing to time: the program never reported in");
-	assert_has(shell("clgantt try -- ./absent")->err, "cannot run ./absent");
+	assert_status(shell(TRY "-- ./absent"), 2);
+	assert_has(text_at("error"), "cannot run ./absent");
 	assert_status(shell("clgantt try --runs 0 -- true"), 2);
 }
 

@@ -153,6 +153,7 @@ static void rotated_buffers_are_not_tied_to_a_queue(void **state)
 
 	assert_has(text, "shared buffers 1, 2, 3 of those made at app.c:2: written on several");
 	assert_has(text, "buffers 4, 6, 8, 10, 12, 14, 16, 18 and 993 more of those");
+	assert_has(text, "queue B likewise, with buffers 5, 7, 9,");
 	assert_has(text, "pad at app.c:1 waits for the event of multiply");
 	assert_in_range(plan.count, 1, 10);
 }
@@ -168,6 +169,7 @@ static void a_chain_uses_one_queue_at_a_time(void **state)
 	plan_text();
 	assert_int_equal(plan.spread, 4);
 	assert_false(plan.uses_several);
+	assert_int_equal(plan.count, 0);
 }
 
 TEST_MAIN(TEST(a_loop_that_forks_and_joins_has_the_plan_of_its_body),

@@ -101,6 +101,9 @@ static void what_differs_as_written_is_no_evidence_and_hides_nothing_else(void *
 		assert_int_equal(verdict(), wrong ? TRIAL_RESULTS_DIFFER : TRIAL_FASTER);
 		assert_int_equal(results_compared(&trial.results, RESULT_READ), 2);
 	}
+	add_run(VARIANT_AS_WRITTEN, "z", "seed 3 sum 8\n");
+	assert_int_equal(results_judge(&trial.results, VARIANT_MULTI_QUEUE).agreement,
+			 AGREEMENT_UNKNOWN);
 }
 
 static void the_first_read_that_differs_is_the_headline(void **state)

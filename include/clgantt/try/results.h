@@ -48,7 +48,7 @@ void run_results_free(struct run_results *results);
 enum { EXCERPT_SIZE = 160 };
 
 enum agreement {
-	AGREEMENT_UNKNOWN, /* too few runs, or nothing was the same in all runs as written */
+	AGREEMENT_UNKNOWN, /* too few runs, or no read was the same in all runs as written */
 	AGREEMENT_SAME,
 	AGREEMENT_LIKE_A_TIME, /* only fractions in the output differ, and every read is the same */
 	AGREEMENT_DIFFERS_ONCE,

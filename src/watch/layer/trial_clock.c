@@ -87,8 +87,9 @@ static void begin_enqueue(const struct queue *queue, struct shared_record *recor
 	struct trial_memory *memory = trial_memory();
 	const struct shared_memory *shared = connection_memory();
 
-	/* Commands that run one at a time wait for each other's events. */
-	if (memory->is_timed && record->kind <= COMMAND_OTHER && shared &&
+	/* One at a time, commands wait for each other's events. gates.c needs those of other work.
+	 */
+	if (memory->is_timed && record->kind < COMMAND_OTHER && shared &&
 	    !(shared->order & ORDER_ONE_AT_A_TIME))
 		record->flags |= COMMAND_UNTIMED;
 	memory->commands++;
