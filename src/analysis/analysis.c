@@ -138,6 +138,7 @@ static void analysis_run(const struct analysis *analysis, struct run_figures *ru
 				  .ownership = &analysis->trace->ownership,
 				  .suppressions = analysis->suppressions,
 				  .sites = &analysis->trace->sites,
+				  .outcome = &analysis->trace->outcome,
 				  .incomplete = analysis->trace->incomplete};
 
 	run_builder_read(&analysis->builder, &now);

@@ -18,6 +18,8 @@ const struct legend_entry gantt_legend[] = {
 	 "on one queue get a row each"},
 	{"░░░░░░░", ROLE_KERNEL,
 	 "the driver says started, but the kernel's own clock says not yet"},
+	{"▏alu██▶", ROLE_KERNEL,
+	 "a command that is still running, or a call that has not returned"},
 	{"·······", ROLE_WAITING, "enqueued, and waiting to start"},
 	{"▏up▒▒▒▒", ROLE_KERNEL + 1, "a transfer; on the host's lane, a blocking call"},
 	{"▏alu▚▚▚", ROLE_KERNEL, "a command that clgantt made to run alone"},
@@ -125,6 +127,8 @@ static struct glyph cell_glyph(struct area area, const struct gantt *gantt, cons
 	unsigned role = role_of(gantt, cell) |
 			(cell->owner && cell->owner == gantt->selected ? LOOK_REVERSE : 0);
 
+	if (cell->ends_open)
+		return (struct glyph){L'▶', role};
 	if (has_bar(cell))
 		return bar_glyph(area, gantt, cell, x);
 	/* The few timed commands among them would make the lane look nearly idle. */
@@ -220,7 +224,7 @@ static void label_bars(struct area area, const struct gantt *gantt, const struct
 
 		end = start + 1;
 		while (end < columns && has_bar(first) && cells[end].owner == first->owner &&
-		       cells[end].bars > 0.9F)
+		       cells[end].bars > 0.9F && !cells[end].ends_open)
 			end++;
 
 		/* Leave room for one ▚, the mark of a command that was made to run alone. */

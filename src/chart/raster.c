@@ -270,6 +270,19 @@ static bool is_shown(const struct segment_range *range, const struct segment_ran
 	return range->first < range->end && span_overlaps(span, scale_window(scale));
 }
 
+/* Bars that run at once on one track lie under each other. */
+static uint16_t open_sub_lane(const struct open_bars *open, const struct open_bar *bar)
+{
+	uint16_t before = 0;
+
+	for (const struct open_bar *other = open->each; other < bar; other++)
+		if (bar->state == OPEN_RUNNING && other->state == OPEN_RUNNING &&
+		    other->queue == bar->queue &&
+		    (other->kind == COMMAND_KERNEL) == (bar->kind == COMMAND_KERNEL))
+			before++;
+	return before;
+}
+
 /* Makes the rows, and gives the first of each queue and kind. */
 static void lay_out(struct raster *raster, const struct history *history,
 		    const struct segment_range *only, struct scale scale,
@@ -293,9 +306,13 @@ static void lay_out(struct raster *raster, const struct history *history,
 			}
 		}
 	}
-	if (history->wait.open && !rows[HOST_LANE][1]) {
-		rows[HOST_LANE][1] = 1;
-		count++;
+	for (unsigned i = 0; i < history->open.count; i++) {
+		const struct open_bar *bar = &history->open.each[i];
+		uint16_t *own = &rows[bar->queue][bar->kind != COMMAND_KERNEL];
+		int more = MAX(open_sub_lane(&history->open, bar) + 1 - *own, 0);
+
+		*own = (uint16_t)(*own + more);
+		count += more;
 	}
 	allocate(raster, scale, MIN(count, ROWS_MAX));
 	for (int queue = 0, row = 0; row < count; queue++)
@@ -311,16 +328,34 @@ static void lay_out(struct raster *raster, const struct history *history,
 		}
 }
 
-static void add_open_wait(const struct filler *filler)
+/* It has an index past the history's end, which no selection can have. */
+static void add_open_bar(const struct filler *filler, unsigned number)
 {
 	const struct history *history = filler->history;
-	int row = row_of(filler, &(struct command){.queue = HOST_LANE, .kind = COMMAND_WAIT});
-	struct span span = {history->wait.since_ns, history_span(history).end_ns};
+	const struct open_bar *bar = &history->open.each[number];
+	struct raster *raster = filler->raster;
+	int row = row_of(filler, &(struct command){.queue = bar->queue,
+						   .kind = bar->kind,
+						   .row = open_sub_lane(&history->open, bar)});
+	struct mark mark = {
+		bar->span, history->end + number, {bar->name, bar->queue}, bar->kind, false, 1};
 
-	if (row >= 0 && span_length(span) > 0)
-		add_mark(filler->raster, row,
-			 &(struct mark){
-				 span, history->end, {history->wait.name}, COMMAND_WAIT, false, 1});
+	mark.span.end_ns = MIN(mark.span.end_ns, history_span(history).end_ns);
+
+	struct columns columns = columns_of(raster->scale, mark.span);
+
+	if (row < 0 || span_length(mark.span) <= 0 || columns.first == columns.end)
+		return;
+	if (bar->state == OPEN_WAITING) {
+		add_waiting(filler, row, mark.span.start_ns, mark.span.end_ns);
+	} else if (bar->state == OPEN_HELD) {
+		add_untimed(filler, row, &mark, mark.span.start_ns);
+	} else {
+		add_mark(raster, row, &mark);
+		raster_cell(raster, row, columns.end - 1)->ends_open =
+			history->open.now_ns && mark.span.end_ns - raster->scale.cell_ns <=
+							scale_window(raster->scale).end_ns;
+	}
 }
 
 void raster_of_queues(struct raster *raster, const struct history *history,
@@ -342,8 +377,8 @@ void raster_of_queues(struct raster *raster, const struct history *history,
 				  summaries);
 	}
 
-	if (history->wait.open)
-		add_open_wait(&filler);
+	for (unsigned i = 0; i < history->open.count; i++)
+		add_open_bar(&filler, i);
 
 	const int *step = filler.waiting_steps;
 

@@ -4,6 +4,8 @@
 #include <math.h>
 
 #define CELL_NS_MAX (5000 * SECOND)
+/* The scale grows with an open bar until that is this long. */
+#define OPEN_SHOWN_NS (30 * SECOND)
 
 enum { SAMPLE = 256, CELLS_PER_KERNEL = 9 };
 
@@ -68,13 +70,31 @@ static double ideal_cell_ns(const struct history *history, const struct segment_
 	return MAX(work_ns / count / CELLS_PER_KERNEL, window_ns / MAX(columns, 1));
 }
 
+/* The time per cell at which the oldest open bar is seen from its start; 0 if there is none. */
+static double open_cell_ns(const struct open_bars *open, int columns)
+{
+	int64_t longest_ns = 0;
+
+	for (unsigned i = 0; open->now_ns && i < open->count; i++)
+		if (open->each[i].state == OPEN_RUNNING)
+			longest_ns = MAX(longest_ns, span_length(open->each[i].span));
+	return 1.25 * (double)MIN(longest_ns, OPEN_SHOWN_NS) / MAX(columns, 1);
+}
+
 int64_t scale_fit(const struct history *history, const struct segment_range *range, int columns,
 		  int64_t current_ns)
 {
-	if (range->end <= MAX(range->first, history->first))
+	double open_ns = open_cell_ns(&history->open, columns);
+	bool is_empty = range->end <= MAX(range->first, history->first);
+	double ideal_ns =
+		is_empty ? 1
+			 : CLAMP(ideal_cell_ns(history, range, columns), 1.0, (double)CELL_NS_MAX);
+
+	if (open_ns > ideal_ns)
+		return scale_step((int64_t)open_ns, 1);
+	if (is_empty)
 		return current_ns;
 
-	double ideal_ns = CLAMP(ideal_cell_ns(history, range, columns), 1.0, (double)CELL_NS_MAX);
 	int64_t above = scale_step((int64_t)ideal_ns, 1);
 	int64_t below = scale_step(above, -1);
 
@@ -127,5 +147,7 @@ int64_t scale_sample(const struct history *history, const struct segment_range *
 int64_t scale_latest(const struct history *history, const struct segment_range *range,
 		     int64_t window_ns)
 {
+	if (history->open.now_ns)
+		return MAX(history->open.now_ns - window_ns, history_span(history).start_ns);
 	return align(history, range, history_present(history, range) - window_ns, window_ns);
 }

@@ -1,6 +1,7 @@
 /* Reads the ids that --fail-on lists, and looks for them among the findings. */
 #include "clgantt/cli/fail_on.h"
 
+#include "clgantt/analysis/findings/coverage.h"
 #include "clgantt/base/text.h"
 
 #include <string.h>
@@ -42,5 +43,15 @@ bool fail_on_check(const struct invocation *call, const struct analysis *analysi
 	for (size_t i = 0; i < analysis->result_count; i++)
 		raised |= diagnosis_set(&analysis->results[i]->diagnosis);
 	findings_list_ids(raised & call->fails_on, found, sizeof(found));
-	return !*found || error_reported(error, "--fail-on: found %s", found);
+	if (*found)
+		return error_reported(error, "--fail-on: found %s", found);
+	for (unsigned number = 0; finding_kind_at(number); number++) {
+		char reason[COVERAGE_REASON_SIZE];
+
+		if (call->fails_on & FINDING_BIT(number) &&
+		    !coverage_suffices(analysis, finding_kind_at(number), reason))
+			return error_reported(error, "--fail-on: cannot rule out %s, because %s",
+					      finding_kind_at(number)->id, reason);
+	}
+	return true;
 }

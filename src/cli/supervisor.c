@@ -21,7 +21,7 @@
 #define GRACE_NS (1500 * MS)
 
 /* In memory that both processes share. */
-struct outcome {
+struct child_result {
 	bool finished, done;
 	struct error error;
 };
@@ -34,8 +34,8 @@ struct supervisor {
 	char tail[1024]; /* of the driver's output */
 };
 
-static _Noreturn void be_child(struct invocation *call, struct outcome *outcome, int driver_output,
-			       const sigset_t *mask)
+static _Noreturn void be_child(struct invocation *call, struct child_result *outcome,
+			       int driver_output, const sigset_t *mask)
 {
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 	sigprocmask(SIG_SETMASK, mask, NULL);
@@ -126,8 +126,8 @@ static bool explain(struct supervisor *supervisor, const struct invocation *call
 
 bool supervisor_run(struct invocation *call, struct error *error)
 {
-	struct outcome *outcome = mmap(NULL, sizeof(*outcome), PROT_READ | PROT_WRITE,
-				       MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct child_result *outcome = mmap(NULL, sizeof(*outcome), PROT_READ | PROT_WRITE,
+					    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	struct supervisor supervisor = {0};
 	struct termios modes;
 	bool has_modes = call->subcommand->uses_screen && tcgetattr(STDOUT_FILENO, &modes) == 0;

@@ -195,6 +195,14 @@ static void keep_cost(const struct loaded_trace *loaded, double share)
 	}
 }
 
+static void forget_end(struct trace *trace)
+{
+	trace->program.stall = (struct stall){0};
+	trace->outcome.has_ended = false;
+	trace->outcome.flight_count = 0;
+	trace->outcome.more_flights = 0;
+}
+
 bool cut_trace(struct loaded_trace *loaded, struct span part, struct error *error)
 {
 	if (!part.start_ns && !part.end_ns)
@@ -232,11 +240,12 @@ bool cut_trace(struct loaded_trace *loaded, struct span part, struct error *erro
 	keep_cost(loaded, ratio((int64_t)loaded->count, (int64_t)before));
 	renumber(loaded, &dropped);
 	free(dropped.ids);
-	/* Drop the sweep, which needs all its runs, and a hang unless the end is kept. */
+	/* Drop the sweep, which needs all its runs, and a hang or a crash unless the end is kept.
+	 */
 	free(loaded->sweep.log);
 	loaded->sweep = (struct loaded_sweep){0};
 	if (end_ns < length_ns)
-		loaded->program.trace->program.stall = (struct stall){0};
+		forget_end(loaded->program.trace);
 	loaded_trace_note(
 		loaded,
 		"%s: only the part from %s to %s of its %s; a command that crosses an edge "

@@ -5,6 +5,7 @@
 #include "clgantt/formats/table/columns.h"
 #include "clgantt/report/bugs_json.h"
 #include "clgantt/report/finding_list.h"
+#include "clgantt/report/outcome_report.h"
 #include "clgantt/report/text_report.h"
 #include "clgantt/report/time_bar.h"
 
@@ -374,6 +375,7 @@ static json_t *top_json(const struct analysis *analysis)
 					       ? segment_json(analysis->results[largest])
 					       : nothing_json());
 	json_object_set_new(report, "complete", json_boolean(is_complete(trace)));
+	json_object_set_new(report, "program", outcome_report_json(trace));
 	json_object_set_new(report, "input", reading_report_json(&trace->reading));
 	json_object_set_new(report, "notes", notes);
 	return report;

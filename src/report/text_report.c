@@ -4,6 +4,7 @@
 #include "clgantt/chart/gantt.h"
 #include "clgantt/formats/table/columns.h"
 #include "clgantt/report/finding_list.h"
+#include "clgantt/report/outcome_report.h"
 #include "clgantt/report/readouts.h"
 #include "clgantt/report/time_bar.h"
 
@@ -252,6 +253,18 @@ static int draw_races(struct area area, int y, const struct hazard_figures *haza
 		     : y;
 }
 
+static int draw_ending(struct area area, int y, const struct run_figures *run)
+{
+	struct label ending =
+		run->outcome ? outcome_report_ending(run->outcome) : (struct label){""};
+	char text[1280];
+
+	if (!*ending.text)
+		return y;
+	outcome_report_flights(run->outcome, run->sites, text, sizeof(text));
+	return draw_figure(area, y, "program", ending.text, text);
+}
+
 static int draw_figures(struct area area, int y, const struct result *result)
 {
 	const struct figures *figures = &result->figures;
@@ -266,7 +279,7 @@ static int draw_figures(struct area area, int y, const struct result *result)
 	y = draw_results(area,
 			 draw_transfers(area, draw_blockers(area, y, result), &figures->transfers),
 			 result);
-	y = draw_races(area, y, &result->run.hazards);
+	y = draw_ending(area, draw_races(area, y, &result->run.hazards), &result->run);
 	y = draw_timing(area, draw_added_order(area, y, &figures->added), figures);
 	if (result->segment.has_settings && result->segment.settings.witness &&
 	    result->segment.evidence != EVIDENCE_DEVICE && *result->segment.witness)

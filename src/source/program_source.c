@@ -31,7 +31,11 @@ struct program_source {
 static void close_receiver(struct source *source)
 {
 	struct program_source *own = (struct program_source *)source;
+	struct outcome *outcome = &source->trace.outcome;
 
+	outcome->has_ended = own->program.ended;
+	outcome->signal = own->program.signal;
+	outcome->exit_status = outcome->signal ? 0 : own->program.status;
 	if (own->receiver)
 		receiver_close(own->receiver, own->program.ended && !own->program.status &&
 						      !own->program.interrupted);

@@ -65,7 +65,7 @@ void history_copy(struct history *copy, const struct history *history, uint64_t 
 		.unit_span_end = whole ? history->unit_span_end : 0,
 		.segments =
 			memory_zeroed(history->segment_count + 1, sizeof(struct segment_range *)),
-		.wait = history->wait,
+		.open = history->open,
 		.enqueues_far_ahead = history->enqueues_far_ahead,
 	};
 	names_copy(&copy->names, &history->names);
@@ -207,6 +207,8 @@ struct span history_span(const struct history *history)
 		if (range->first < range->end)
 			whole = span_join(whole, range->with_host);
 	}
+	for (unsigned i = 0; history->open.now_ns && i < history->open.count; i++)
+		whole = span_join(whole, history->open.each[i].span);
 	return whole.start_ns <= whole.end_ns ? whole : (struct span){0, 0};
 }
 

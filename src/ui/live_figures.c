@@ -94,8 +94,11 @@ void live_figures_tick(struct live_figures *live, struct view_context *context)
 		live->measured_ns + (context->measured.settled ? RENEWAL_NS : EARLY_RENEWAL_NS);
 	bool due = context->hurried || context->now_ns >= due_ns ||
 		   range->segment.number != context->viewport.segment;
+	const struct trace *trace = &context->source->trace;
+	bool has_news = span_length(window) > 0 || context->device->history.open.now_ns ||
+			trace->program.stall.length || trace->outcome.failure_count;
 
-	if ((span_length(window) <= 0 && !context->source->trace.program.stall.length) || !due)
+	if (!has_news || !due)
 		return;
 	live->measured_ns = context->now_ns;
 	context->hurried = false;

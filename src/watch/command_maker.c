@@ -150,6 +150,13 @@ static void place_enqueue(const struct shared_record *record, struct command *co
 			(uint32_t)MIN(record->returned_ns - record->called_ns, UINT32_MAX);
 }
 
+static void place_unfinished(const struct arrival *arrival, struct command *command)
+{
+	command->queued_ns = arrival->record.called_ns;
+	command->start_ns = arrival->unfinished_since_ns;
+	command->end_ns = command->seen_ns = arrival->record.seen_ns;
+}
+
 /* A blocking transfer is a wait on the host too. */
 static void add_wait(struct command_maker *maker, struct merged_device *device,
 		     const struct shared_record *record, const struct command *transfer)
@@ -237,8 +244,12 @@ void maker_add(struct command_maker *maker, const struct arrival *arrival)
 
 	follow_gates(device, &command, shared_rule_of(record), &last);
 
+	maker->called_ns = MAX(maker->called_ns, record->called_ns);
+	command.flags |= arrival->unfinished_since_ns ? COMMAND_CUT_RUN : 0;
 	if (command_is_work(&command)) {
-		if (command.flags & COMMAND_UNTIMED)
+		if (arrival->unfinished_since_ns)
+			place_unfinished(arrival, &command);
+		else if (command.flags & COMMAND_UNTIMED)
 			place_enqueue(record, &command);
 		else
 			place_work(device, record, &command, last);
@@ -264,4 +275,61 @@ void maker_add(struct command_maker *maker, const struct arrival *arrival)
 		(struct access_list){record->access_count, arrival->accesses});
 	if (record->state & SHARED_BLOCKING && command_is_work(&command))
 		add_wait(maker, device, record, &command);
+}
+
+/* -1 until the record of the queue's making has been passed on, which settles its lane. */
+static int known_lane(const struct command_maker *maker, const struct arrival *arrival)
+{
+	const uint16_t *lane = id_map_find(&maker->lanes, key_of(arrival, arrival->record.queue));
+
+	return lane ? *lane - 1 : -1;
+}
+
+void maker_note_held(const struct command_maker *maker, const struct arrival *arrival)
+{
+	const struct shared_record *record = &arrival->record;
+	int lane = known_lane(maker, arrival);
+
+	if (lane >= 0)
+		maker->devices[record->device]
+			->held_until_ns[lane][record->kind != COMMAND_KERNEL] = record->seen_ns;
+}
+
+static void add_open_bar(const struct merged_device *device, struct open_bar bar)
+{
+	struct open_bars *open = &device->trace->history.open;
+
+	if (open->count < OPEN_BARS_MAX)
+		open->each[open->count++] = bar;
+}
+
+void maker_show_open(struct command_maker *maker, const struct arrival *arrival)
+{
+	const struct shared_record *record = &arrival->record;
+	bool on_host = record->kind >= COMMAND_FLUSH;
+	struct merged_device *device = on_host ? maker->current : maker->devices[record->device];
+	int lane = on_host ? HOST_LANE : known_lane(maker, arrival);
+	int64_t since_ns = arrival->unfinished_since_ns;
+
+	if (lane >= 0)
+		add_open_bar(device, (struct open_bar){{since_ns ? since_ns : record->called_ns,
+							record->seen_ns},
+						       (uint16_t)lane,
+						       maker_name(maker, device, record->name),
+						       record->kind,
+						       since_ns ? OPEN_RUNNING : OPEN_WAITING});
+}
+
+void maker_show_held(const struct command_maker *maker, const struct merged_device *device)
+{
+	for (unsigned lane = 0; lane < MIN(device->queue_count, HOST_LANE); lane++)
+		for (int track = 0; track < TRACKS; track++)
+			if (device->held_until_ns[lane][track] > maker->called_ns)
+				add_open_bar(device,
+					     (struct open_bar){{maker->called_ns,
+								device->held_until_ns[lane][track]},
+							       (uint16_t)lane,
+							       .kind = track ? COMMAND_TRANSFER
+									     : COMMAND_KERNEL,
+							       .state = OPEN_HELD});
 }

@@ -4,7 +4,7 @@
 #include "clgantt/base/clock.h"
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"
-#include "clgantt/device/opencl.h"
+#include "clgantt/watch/outcome_reader.h"
 #include "clgantt/watch/record_merger.h"
 #include "clgantt/watch/watched_process.h"
 
@@ -30,9 +30,9 @@ struct receiver {
 	struct other_load other_load;
 	struct program_state of_ended; /* the processes that have ended */
 	struct ownership ended_ownership;
+	struct outcome_reader outcome;
 	bool has_heard, has_queue, has_command;
-	uint64_t unfinished, failed, refused, rejected, unwatched, dropped_calls;
-	int32_t rejection;
+	uint64_t unfinished, refused, unwatched, dropped_calls;
 	uint64_t unordered;
 	bool has_order;
 	/* The lists of the record that is being taken. */
@@ -51,6 +51,8 @@ struct receiver *receiver_open(struct trace *trace, struct error *error)
 	receiver->trace = trace;
 	receiver->merger = merger_new(trace);
 	receiver->opened_ns = clock_now_ns();
+	receiver->outcome = (struct outcome_reader){trace, receiver->merger, &receiver->symbols,
+						    receiver->opened_ns};
 	return receiver;
 }
 
@@ -181,7 +183,6 @@ static void take(struct receiver *receiver, struct watched_process *process,
 		receiver->has_command = true;
 	}
 	receiver->has_queue |= index != NO_DEVICE;
-	receiver->failed += (record->state & SHARED_FAILED) != 0;
 	merger_add(receiver->merger, arrival);
 }
 
@@ -266,21 +267,17 @@ static void count_costs(struct receiver *receiver, struct watched_process *proce
 	}
 }
 
-/* Shows the oldest call that has not returned, and returns when that began. */
-static int64_t follow_open_calls(const struct receiver *receiver, struct watched_process *process)
+/* When the oldest call began that has not returned. */
+static int64_t oldest_open_call(const struct receiver *receiver,
+				const struct watched_process *process)
 {
 	int64_t oldest_ns = HORIZON_NONE;
 
 	for (int i = 0; i < SHARED_OPEN_CALLS; i++) {
 		int64_t since_ns = process->shared->open_calls[i].since_ns;
-		uint16_t name = process->shared->open_calls[i].name;
 
-		if (since_ns >= receiver->opened_ns && since_ns < oldest_ns &&
-		    since_ns <= clock_now_ns() && name < SHARED_NAMES) {
-			oldest_ns = since_ns;
-			merger_show_open_call(receiver->merger, name_of(receiver, process, name),
-					      since_ns);
-		}
+		if (since_ns >= receiver->opened_ns)
+			oldest_ns = MIN(oldest_ns, since_ns);
 	}
 	return oldest_ns;
 }
@@ -291,10 +288,6 @@ static void take_final_counts(struct receiver *receiver, struct watched_process 
 	uint16_t unknown = shared->unknown_call;
 	char name[SHARED_NAME_SIZE];
 
-	if (shared->rejected) {
-		receiver->rejected += shared->rejected;
-		receiver->rejection = shared->rejection;
-	}
 	receiver->unwatched += MIN(shared->unwatched, UINT32_MAX);
 	receiver->unordered += MIN(shared->unordered, UINT32_MAX);
 	receiver->dropped_calls += process->dropped_calls;
@@ -315,6 +308,7 @@ static void take_greeting(struct receiver *receiver, struct watched_process *pro
 
 	process->shared = viewer_socket_take_memory(process->socket, &process->inode, &failure);
 	receiver->has_heard |= process->shared || failure;
+	receiver->trace->outcome.unwatched |= failure != 0;
 	if (failure)
 		trace_missing(receiver->trace,
 			      "a process ran unwatched, because it could not share %s of memory "
@@ -331,9 +325,11 @@ static int64_t drain(struct receiver *receiver, struct watched_process *process,
 
 	/* Read these times before the records, so that the records include every earlier call. */
 	int64_t commands_ns = process->shared->horizon_ns;
-	int64_t calls_ns = follow_open_calls(receiver, process);
+	int64_t calls_ns = oldest_open_call(receiver, process);
 
 	take_records(receiver, process);
+	if (last)
+		outcome_reader_end_process(&receiver->outcome, process);
 	count_losses(receiver, process, last);
 	count_costs(receiver, process);
 	if (last)
@@ -359,7 +355,6 @@ static int64_t drain_all(struct receiver *receiver, bool closing)
 	int64_t horizon_ns = clock_now_ns() - MARGIN_NS;
 
 	accept_processes(receiver);
-	merger_show_open_call(receiver->merger, 0, 0);
 	for (unsigned i = 0; i < receiver->process_count;) {
 		struct watched_process *process = receiver->processes[i];
 		/* Asked first, since a process may greet and end at any moment. */
@@ -422,6 +417,7 @@ void receiver_poll(struct receiver *receiver, int64_t patience_ns)
 				 other_load_measure(&receiver->other_load, receiver->processes,
 						    receiver->process_count));
 	read_state(receiver);
+	outcome_reader_poll(&receiver->outcome, receiver->processes, receiver->process_count);
 }
 
 bool receiver_has_processes(const struct receiver *receiver)
@@ -441,7 +437,6 @@ static void note_losses(const struct receiver *receiver)
 
 	note_count(trace, receiver->unfinished,
 		   "commands not seen to finish before the end, and counted as dropped");
-	note_count(trace, receiver->failed, "commands that ended in an error");
 	if (receiver->dropped_calls)
 		trace_missing(trace,
 			      "calls on the host that came faster than clgantt could read them, "
@@ -474,17 +469,16 @@ void receiver_close(struct receiver *receiver, bool ended_well)
 	if (ended_well)
 		receiver->of_ended.stall = (struct stall){0};
 	read_state(receiver);
+	outcome_reader_close(&receiver->outcome);
+	trace->outcome.unwatched |= !receiver->has_heard;
 	if (!receiver->has_heard)
 		trace_missing(trace,
 			      "the program never reported in: it made no OpenCL call, or is linked "
 			      "statically, set-user-ID, in a container, clears its environment, or "
 			      "opens by dlopen a loader that ignores layers, as the CUDA toolkit's "
 			      "does (put ocl-icd's folder first in LD_LIBRARY_PATH)");
-	else if (receiver->rejected)
-		trace_caveat(trace,
-			     "enqueues that the driver refused: %" PRIu64 ", the last with %s",
-			     receiver->rejected, opencl_strerror(receiver->rejection));
-	else if (!receiver->has_command && !trace->incomplete)
+	else if (!receiver->has_command && !trace->incomplete && !trace->outcome.failure_count &&
+		 !trace->outcome.flight_count)
 		trace_caveat(trace, receiver->has_queue
 					    ? "the program made a queue, but enqueued nothing"
 					    : "the program made no OpenCL queue");

@@ -9,11 +9,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Records reach the charts some tens of ms late, so the clock follows only what lasts longer. */
+#define OPEN_LONG_NS (200 * MS)
+
 struct record_merger {
 	struct trace *trace;
 	struct reorder_buffer reorder;
 	struct command_maker maker;
 	unsigned device_count;
+	struct id_map longest; /* by shape_key */
+	int64_t seen_ns;       /* when work was last seen to end */
 };
 
 struct record_merger *merger_new(struct trace *trace)
@@ -21,6 +26,7 @@ struct record_merger *merger_new(struct trace *trace)
 	struct record_merger *merger = memory_zeroed(1, sizeof(*merger));
 
 	merger->trace = trace;
+	merger->longest.value_size = sizeof(int64_t);
 	maker_start(&merger->maker);
 	merger_name(merger, "others");
 	return merger;
@@ -98,6 +104,28 @@ void merger_note_gap(struct record_merger *merger, int64_t until_ns)
 	merger->maker.gap_until_ns = MAX(merger->maker.gap_until_ns, until_ns);
 }
 
+static uint64_t shape_of(const struct shared_record *record)
+{
+	return shape_key(record->device, record->name, record->amount);
+}
+
+static void note_length(struct record_merger *merger, const struct shared_record *record)
+{
+	int64_t *longest_ns = id_map_add(&merger->longest, shape_of(record));
+	uint64_t length_ns = record->stamps[STAMP_END] - record->stamps[STAMP_START];
+
+	*longest_ns =
+		MAX(*longest_ns,
+		    (int64_t)CLAMP(length_ns, 1, (uint64_t)(record->seen_ns - record->called_ns)));
+}
+
+int64_t merger_longest_ns(const struct record_merger *merger, const struct shared_record *record)
+{
+	const int64_t *longest_ns = id_map_find(&merger->longest, shape_of(record));
+
+	return longest_ns ? *longest_ns : 0;
+}
+
 void merger_add(struct record_merger *merger, const struct arrival *arrival)
 {
 	const struct shared_record *record = &arrival->record;
@@ -113,6 +141,11 @@ void merger_add(struct record_merger *merger, const struct arrival *arrival)
 		open_device(merger, device);
 	if (record->state & SHARED_STAMPED && !host.gate_ns && record->kind <= COMMAND_OTHER)
 		driver_clock_learn(&device->clock, record->stamps, &host);
+	if (record->state & SHARED_STAMPED && record->kind <= COMMAND_OTHER) {
+		note_length(merger, record);
+		maker_note_held(&merger->maker, arrival);
+		merger->seen_ns = MAX(merger->seen_ns, record->seen_ns);
+	}
 	if (record->called_ns < merger->maker.released_ns) {
 		merger_note_gap(merger, merger->maker.released_ns);
 		device->health.late++;
@@ -178,28 +211,51 @@ void merger_note_load(struct record_merger *merger, double other_cores)
 	}
 }
 
-void merger_show_open_call(struct record_merger *merger, uint16_t name, int64_t since_ns)
-{
-	for (unsigned i = 0; i < merger->device_count; i++) {
-		struct merged_device *device = merger->maker.devices[i];
-
-		if (device->trace)
-			device->trace->history.wait =
-				since_ns && device == merger->maker.current
-					? (struct open_wait){true,
-							     maker_name(&merger->maker, device,
-									name),
-							     since_ns}
-					: (struct open_wait){0};
-	}
-}
-
 void merger_begin(struct record_merger *merger)
 {
 	if (!merger->device_count)
 		merger_device(merger, &(struct shared_device){0});
 	if (!merger->maker.current)
 		open_device(merger, merger->maker.devices[0]);
+}
+
+void merger_begin_if_known(struct record_merger *merger)
+{
+	if (merger->device_count)
+		merger_begin(merger);
+}
+
+void merger_clear_open(struct record_merger *merger)
+{
+	for (unsigned i = 0; i < merger->device_count; i++)
+		if (merger->maker.devices[i]->trace)
+			merger->maker.devices[i]->trace->history.open = (struct open_bars){0};
+}
+
+void merger_show_open(struct record_merger *merger, const struct arrival *arrival)
+{
+	if (arrival->record.kind < COMMAND_FLUSH)
+		open_device(merger, merger->maker.devices[arrival->record.device]);
+	if (merger->maker.current)
+		maker_show_open(&merger->maker, arrival);
+}
+
+/* A thread may be blocked for ever while others work, so a call counts only if no work ends. */
+void merger_follow_open(struct record_merger *merger, int64_t now_ns)
+{
+	for (unsigned i = 0; i < merger->device_count; i++) {
+		struct merged_device *device = merger->maker.devices[i];
+		struct open_bars *open = device->trace ? &device->trace->history.open : NULL;
+
+		for (unsigned at = 0; open && at < open->count; at++)
+			if (open->each[at].state == OPEN_RUNNING &&
+			    span_length(open->each[at].span) >= OPEN_LONG_NS &&
+			    (open->each[at].queue != HOST_LANE ||
+			     now_ns - merger->seen_ns >= OPEN_LONG_NS))
+				open->now_ns = now_ns;
+		if (open && open->now_ns)
+			maker_show_held(&merger->maker, device);
+	}
 }
 
 /* Calls on the host wait for the first command, whose device they are shown with. */
@@ -231,7 +287,7 @@ void merger_close(struct record_merger *merger)
 
 	while (merger_release(merger, INT64_MAX))
 		;
-	merger_show_open_call(merger, 0, 0);
+	merger_clear_open(merger);
 	for (unsigned i = 0; i < merger->device_count; i++) {
 		late += merger->maker.devices[i]->health.late;
 		lanes_close(&merger->maker.devices[i]->lanes, merger->trace);
@@ -245,6 +301,7 @@ void merger_close(struct record_merger *merger)
 			     late);
 	trace_close(merger->trace);
 	reorder_buffer_free(&merger->reorder);
+	id_map_clear(&merger->longest);
 	maker_free(&merger->maker);
 	free(merger);
 }

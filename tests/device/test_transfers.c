@@ -19,8 +19,6 @@
 /* The program checks the data and the events itself, and fails if they are wrong. */
 static void assert_each_call_is_recorded_once(const char *prefix)
 {
-	char refused[64];
-
 	assert_status(shell("clgantt watch --no-ui --json --report report.json --record r.csv -- "
 			    "%s transfers >calls.txt",
 			    prefix),
@@ -37,8 +35,7 @@ static void assert_each_call_is_recorded_once(const char *prefix)
 	assert_near(number_at("host_calls.waits"), calls);
 	assert_near(number_at("invalid"), 0);
 	/* Before each call the program makes one that the driver must refuse. */
-	TEXT_SET(refused, "the driver refused: %d, the last", calls);
-	assert_has(text_at("notes.0"), refused);
+	assert_near(failed_enqueues(), calls);
 }
 
 static void the_layer_records_each_call_once(void **state)

@@ -134,7 +134,7 @@ static void the_program_sees_what_it_would_unwatched(void **state)
 		      0);
 	assert_near(number_at("kernels"), 6);
 	assert_near(number_at("invalid"), 0);
-	assert_has(text_at("notes.0"), "the driver refused: 18, the last");
+	assert_near(failed_enqueues(), 18);
 
 	const struct ran *ran = shell("echo in | " WATCH "sh -c 'cat; echo err >&2; exit 7'");
 

@@ -13,6 +13,8 @@ enum { CHECKS_MOST = 2 };
 
 static const char *const extra_calls[] = {"OPENCL_LAYERS=./faults.so", "FAULTS=extra-calls", NULL};
 static const char *const own_memory[] = {"OPENCL_LAYERS=./faults.so", "FAULTS=own-memory", NULL};
+static const char *const fault_errors[] = {"OPENCL_LAYERS=./faults.so", "FAULTS=kernel-fault",
+					   NULL};
 static const char *const two_devices[] = {"POCL_DEVICES=pthread pthread", NULL};
 
 static struct fact {
@@ -29,6 +31,9 @@ static struct fact {
 	{"copies-overlap", "copies do not run beside kernels", "copy-overlap"},
 	{"several-units", "the device has only one compute unit"},
 	{"out-of-order-queues", "the driver makes no out-of-order queues"},
+	{"cpu", "the device is no CPU, so a kernel's fault raises no signal"},
+	{"fault-errors", "a kernel's fault does not come as an error of a later call", NULL,
+	 fault_errors},
 	{"own-memory", "the device shares the host's memory", NULL, own_memory},
 	{"native-kernels", "the device runs no native kernels"},
 	{"images", "the device has no images"},
@@ -40,8 +45,8 @@ static struct fact {
 };
 
 /* PoCL's pthread device has every fact but these. Each case that needs one is supplied with it. */
-static const char *const pocl_lacks[] = {"own-memory", "khr-queues", "wait-for-events",
-					 "second-device"};
+static const char *const pocl_lacks[] = {"fault-errors", "own-memory", "khr-queues",
+					 "wait-for-events", "second-device"};
 
 static bool is_pocl_cpu;
 

@@ -36,6 +36,8 @@
  *   no-compiler      the first device has no compiler
  *   item-size=N      no side of a work-group may be longer than N
  *   watchdog=N       a launch of more than N work-groups resets the device
+ *   kernel-fault     a kernel named "stray" is not run, and from then on waits and reads fail as
+ *                    after an illegal access on NVIDIA
  *   interrupted      SIGALRM comes in clFlush, under a lock that reading times needs too
  *   chatter          building prints to both output streams, and its log is its options
  *   error=N, hang=N, crash=N, exit=N    at the Nth kernel; with 0, when devices are listed
@@ -98,6 +100,7 @@ enum fault {
 	FAULT_NO_PROFILING,
 	FAULT_OWN_ENTRY,
 	FAULT_PROFILED_OOO,
+	FAULT_KERNEL_FAULT,
 	FAULT_COUNT
 };
 
@@ -117,6 +120,7 @@ void devices_install(cl_icd_dispatch *layer);
 void sharing_install(cl_icd_dispatch *layer);
 bool sharing_has_read_only_buffer(cl_kernel kernel);
 void waits_install(cl_icd_dispatch *layer);
+void kernel_fault_install(cl_icd_dispatch *layer);
 void stamps_install(cl_icd_dispatch *layer);
 void stamps_note_kernel(cl_command_queue queue, cl_event event);
 

@@ -34,7 +34,7 @@ static void read_faults(void)
 		"trace",         "census",          "extra-calls",  "own-memory",    "gpu",
 		"serial-shared", "gate-holds-all",  "noisy",        "remote",        "kernel-clock",
 		"embedded",      "no-compiler",     "item-size",    "watchdog",      "rocm-queues",
-		"no-profiling",  "own-entry",       "profiled-ooo"};
+		"no-profiling",  "own-entry",       "profiled-ooo", "kernel-fault"};
 	const char *wanted = getenv("FAULTS");
 
 	for (int i = 0; i < FAULT_COUNT; i++)
@@ -287,6 +287,7 @@ static cl_int install(cl_uint num_entries, const cl_icd_dispatch *target_dispatc
 	sharing_install(&layer);
 	stamps_install(&layer);
 	waits_install(&layer);
+	kernel_fault_install(&layer);
 	calls_install(&layer);
 	*layer_dispatch_ret = &layer;
 	*num_entries_ret = (cl_uint)(bytes / sizeof(void *));

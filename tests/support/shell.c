@@ -58,6 +58,20 @@ const char *text_at(const char *path)
 	return json_string_value(at(path));
 }
 
+double failed_enqueues(void)
+{
+	const json_t *failures = at("program.failures");
+	double count = 0;
+
+	for (size_t i = 0; i < json_array_size(failures); i++) {
+		const json_t *failure = json_array_get(failures, i);
+
+		if (strstr(json_string_value(json_object_get(failure, "call")), "clEnqueue"))
+			count += json_number_value(json_object_get(failure, "count"));
+	}
+	return count;
+}
+
 bool finding_at(const char *path, const char *id)
 {
 	const json_t *list = at(path);

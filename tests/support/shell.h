@@ -22,6 +22,9 @@ json_t *at(const char *path);
 double number_at(const char *path);
 const char *text_at(const char *path);
 
+/* How many enqueues the last report counts among its failures. */
+double failed_enqueues(void);
+
 /* Whether the list at `path` has a finding with this id. */
 bool finding_at(const char *path, const char *id);
 

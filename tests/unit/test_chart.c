@@ -57,7 +57,8 @@ static void a_bar_owns_its_cells_and_a_call_that_still_blocks_reaches_the_presen
 	struct device_trace *device = device_of((struct command[]){kernel(0, 15, 40)}, 1);
 	struct raster raster;
 
-	device->history.wait = (struct open_wait){.open = true, .since_ns = 20};
+	device->history.open =
+		(struct open_bars){.count = 1, .each = {{{20, 55}, HOST_LANE, 0, COMMAND_WAIT}}};
 	raster_of_queues(&raster, &device->history, NULL, (struct scale){0, 10, 6}, NULL);
 	assert_int_equal(raster.row_count, 2);
 	for (int column = 0; column < 6; column++) {

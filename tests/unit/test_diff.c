@@ -151,7 +151,11 @@ static void fail_on_follows_the_findings(void **state)
 {
 	write_pair();
 	assert_status(shell("clgantt report after.csv --fail-on in-order-queue"), 0);
-	assert_status(shell("clgantt report before.csv --fail-on race,leak"), 0);
+	assert_status(shell("clgantt report before.csv --fail-on host-wait,late-flush"), 0);
+	assert_has(shell("! clgantt report before.csv --fail-on race")->err,
+		   "cannot rule out race, because the trace does not say which memory");
+	assert_has(shell("! clgantt report before.csv --fail-on leak")->err,
+		   "cannot rule out leak, because the trace is not of a watched program");
 	assert_status(shell("clgantt report before.csv --fail-on in-order-queue --fail-on race"),
 		      1);
 

@@ -225,7 +225,10 @@ static void each_story_gets_exactly_its_findings(void **state)
 						"needless-dependency",
 						"host-memory-in-use",
 						"still-mapped",
-						"shared-kernel"};
+						"shared-kernel",
+						"crashed",
+						"unfinished",
+						"failed-call"};
 	static struct diagnosis diagnosis;
 	uint64_t ever = 0;
 

@@ -60,15 +60,63 @@ static void memory_that_could_vanish_is_refused(void **state)
 	}
 }
 
-static void refused_enqueues_are_named(void **state)
+static void scramble(uint64_t *seed, void *bytes, size_t size, int count)
+{
+	while (count--)
+		((unsigned char *)bytes)[random_below(seed, (int64_t)size)] =
+			(unsigned char)random_below(seed, 256);
+}
+
+static void failures_are_named_and_their_text_stays_text(void **state)
 {
 	struct shared_memory *shared = join(sizeof(*shared), F_SEAL_SHRINK);
+	struct shared_failure *failure = shared->failures.each;
 
-	shared->rejected = 40;
-	shared->rejection = -54;
+	*failure = (struct shared_failure){40, 15, -54};
+	memset(failure->detail, '\033', sizeof(failure->detail));
+	shared->failures.count = UINT32_MAX;
 	leave(shared);
-	assert_has(trace.notes[0], "refused: 40, the last with CL_INVALID_WORK_GROUP_SIZE");
+	assert_int_equal(trace.outcome.failure_count, 2);
+	assert_string_equal(trace.outcome.failures[0].error_name, "CL_INVALID_WORK_GROUP_SIZE");
+	assert_int_equal(trace.outcome.failures[0].count, 25);
+	assert_int_equal(trace.outcome.failures[1].kind, FAILURE_PROBE);
+	assert_int_equal(trace.outcome.failures[1].count, 15);
+	assert_lacks(trace.outcome.failures[0].detail, "\033");
 	trace_free(&trace);
+}
+
+static void damaged_flights_harm_nothing(void **state)
+{
+	for (uint64_t seed = 0; seed < 4; seed++) {
+		struct shared_memory *shared = join(sizeof(*shared), F_SEAL_SHRINK);
+		uint64_t random = seed;
+
+		analysis_start(&analysis, &trace, true);
+		for (size_t i = 0; i < 500; i++) {
+			int64_t now_ns = clock_now_ns();
+
+			snprintf(shared->names[i], SHARED_NAME_SIZE, "kernel%zu", i);
+			shared->flights[i] =
+				(struct shared_flight){now_ns,
+						       now_ns,
+						       .queue = (uint32_t)i % 7,
+						       .name = (uint16_t)i,
+						       .state = (uint8_t)(i % FLIGHT_STATE_COUNT),
+						       .blocking = i % 5 == 0,
+						       .in_call = i % 3 == 0};
+			scramble(&random, &shared->flights[i], sizeof(*shared->flights),
+				 (int)(i % 3));
+		}
+		shared->flight_end = UINT32_MAX;
+		shared->flights_checked_ns = INT64_MAX;
+		scramble(&random, &shared->failures, sizeof(shared->failures), 9000);
+		receiver_poll(receiver, 0);
+		leave(shared);
+		assert_int_equal(trace.outcome.flight_count, FLIGHTS_MAX);
+		assert_in_range(trace.outcome.more_flights, 100, 500 - FLIGHTS_MAX);
+		analysis_free(&analysis);
+		trace_free(&trace);
+	}
 }
 
 /* The driver's clock gains 3us while the host's gains 9us. */
@@ -148,13 +196,6 @@ static void a_handle_means_its_old_event_until_the_enqueue_returns(void **state)
 	trace_free(&trace);
 }
 
-static void scramble(uint64_t *seed, void *bytes, size_t size, int count)
-{
-	while (count--)
-		((unsigned char *)bytes)[random_below(seed, (int64_t)size)] =
-			(unsigned char)random_below(seed, 256);
-}
-
 static void damaged_records_are_counted_and_harm_nothing(void **state)
 {
 	for (uint64_t start = 0; start < 8; start++) {
@@ -204,7 +245,8 @@ static void damaged_records_are_counted_and_harm_nothing(void **state)
 	}
 }
 
-TEST_MAIN(TEST(memory_that_could_vanish_is_refused), TEST(refused_enqueues_are_named),
+TEST_MAIN(TEST(memory_that_could_vanish_is_refused),
+	  TEST(failures_are_named_and_their_text_stays_text), TEST(damaged_flights_harm_nothing),
 	  TEST(calls_keep_the_hosts_times_and_commands_follow_them),
 	  TEST(a_handle_means_its_old_event_until_the_enqueue_returns),
 	  TEST(damaged_records_are_counted_and_harm_nothing))

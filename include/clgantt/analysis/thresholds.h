@@ -129,6 +129,14 @@ enum { FULL_QUEUE_LEAST = 512 };
 /* From one command's end to the next one's start, where the run does not show it. */
 #define BACK_TO_BACK_NS (2 * US)
 
+/* Commands that do not end. Their like is the longest of the same name and shape that has ended. */
+
+/* A driver may compile a kernel again inside its run, so a shorter one is never overdue. */
+#define OVERDUE_NS (2 * SECOND)
+/* Any busy program has commands running when it is stopped; these have run for too long. */
+#define STOPPED_RUNNING_NS (500 * MS)
+enum { OVERDUE_LIKE_FACTOR = 20, STOPPED_LIKE_FACTOR = 4 };
+
 /* Leaks. The work done is counted in kernels, or for events in commands. */
 
 /* Fewer objects from one place may be a cache or a pool that is still filling. */

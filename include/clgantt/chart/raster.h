@@ -60,6 +60,7 @@ struct cell {
 	bool untimed;       /* it holds commands that `watch` left untimed; they have no share */
 	bool started_early; /* a command has started by the driver's times, but not by the witness
 			     */
+	bool ends_open;     /* a bar that is still growing ends here */
 	bool waiting;       /* a command is enqueued and has not started */
 };
 

@@ -69,7 +69,7 @@ enum command_flag {
 	COMMAND_UNTIMED = 1 << 15,
 	/* What it lost when a part was cut out of its trace. Such times lie on the part's edges. */
 	COMMAND_CUT_ENQUEUE = 1 << 16, /* it was enqueued before the part */
-	COMMAND_CUT_RUN = 1 << 17,     /* it ran for longer than its times say */
+	COMMAND_CUT_RUN = 1 << 17,     /* it ran for longer than its times say, or never ended */
 	COMMAND_CUT_OUTSIDE = 1 << 18, /* it is kept only for the order that it gives to others */
 	COMMAND_CUT = COMMAND_CUT_ENQUEUE | COMMAND_CUT_RUN | COMMAND_CUT_OUTSIDE,
 	COMMAND_FLAG_END = 1 << 19,

@@ -27,6 +27,25 @@ struct segment_range {
 	bool *out_of_order;
 };
 
+enum { OPEN_BARS_MAX = 64 };
+
+enum open_state {
+	OPEN_RUNNING, /* or, on the host's lane, a call that has not returned */
+	OPEN_WAITING,
+	OPEN_HELD /* work that has ended, and whose records wait for an earlier command's */
+};
+
+/* What a running program has begun, and the history has no record of yet. */
+struct open_bars {
+	int64_t now_ns; /* 0 unless something has been open for so long that the chart follows it */
+	unsigned count;
+	struct open_bar {
+		struct span span;
+		uint16_t queue, name;
+		uint8_t kind, state;
+	} each[OPEN_BARS_MAX];
+};
+
 struct history {
 	struct command *commands;
 	uint64_t capacity, first, end;
@@ -36,11 +55,7 @@ struct history {
 	unsigned segment_count;
 	size_t segment_capacity;
 	struct names names;
-	struct open_wait {
-		bool open;
-		uint16_t name;
-		int64_t since_ns;
-	} wait;        /* a blocking call of the host that has not yet returned */
+	struct open_bars open;
 	bool borrowed; /* the commands are a file's, and not its own to free */
 	/* The source may enqueue far ahead of the device, so the present is the last END. */
 	bool enqueues_far_ahead;
@@ -75,6 +90,13 @@ static inline int64_t history_present(const struct history *history,
 				      const struct segment_range *range)
 {
 	return history->enqueues_far_ahead ? range->span.end_ns : range->horizon_ns;
+}
+
+/* The latest time that a chart can show. The clock goes on while a command or a call is open. */
+static inline int64_t history_now(const struct history *history, const struct segment_range *range)
+{
+	return MAX(history_present(history, range),
+		   history->open.now_ns ? history->open.now_ns : INT64_MIN);
 }
 
 /* Of all the segments, with the host's calls. */

@@ -8,6 +8,7 @@
 #include "clgantt/base/common.h"
 #include "clgantt/trace/access.h"
 #include "clgantt/trace/device_trace.h"
+#include "clgantt/trace/outcome.h"
 #include "clgantt/trace/ownership.h"
 #include "clgantt/trace/program_state.h"
 #include "clgantt/trace/sweep_log.h"
@@ -34,6 +35,7 @@ struct trace {
 	struct call_sites sites;
 	struct program_state program;
 	struct ownership ownership;
+	struct outcome outcome;
 	bool incomplete; /* commands are missing, and it is not known how many */
 	struct file_reading reading;
 	struct listeners listeners;

@@ -18,7 +18,9 @@ struct merged_device {
 	struct queue_gates {
 		int64_t all_ns, barrier_ns;
 	} gates[LANES_MAX];
-	uint16_t names[NAMES_MAX]; /* the history's number for each name, plus 1 */
+	int64_t held_until_ns[LANES_MAX]
+			     [TRACKS]; /* when the last timed work of each was seen to end */
+	uint16_t names[NAMES_MAX];     /* the history's number for each name, plus 1 */
 };
 
 struct command_maker {
@@ -30,6 +32,7 @@ struct command_maker {
 	struct id_map threads, handles;
 	uint32_t last_id;
 	int64_t released_ns; /* the call of the latest work that was passed on */
+	int64_t called_ns;   /* the same of any record */
 	bool in_gap;
 	int64_t gap_until_ns;
 };
@@ -43,6 +46,12 @@ void maker_free(struct command_maker *maker);
 uint16_t maker_name(const struct command_maker *maker, struct merged_device *device, uint16_t name);
 /* Some device must have a trace. */
 void maker_add(struct command_maker *maker, const struct arrival *arrival);
+
+/* Says that timed work has come, which may be held for a while. */
+void maker_note_held(const struct command_maker *maker, const struct arrival *arrival);
+/* These add open bars: for what is in flight, and for the work that is held behind it. */
+void maker_show_open(struct command_maker *maker, const struct arrival *arrival);
+void maker_show_held(const struct command_maker *maker, const struct merged_device *device);
 
 static inline struct host_times maker_host_times(const struct shared_record *record)
 {

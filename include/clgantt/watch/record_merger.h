@@ -23,6 +23,8 @@ struct arrival {
 	uint32_t process;
 	uint64_t *more_waits; /* after the first */
 	struct access *accesses;
+	/* 0 unless it was still going on when watching ended, at `seen_ns`; else when it began. */
+	int64_t unfinished_since_ns;
 };
 
 enum { ARRIVALS_HELD_MAX = 2 * SHARED_SLOTS };
@@ -78,7 +80,16 @@ void merger_note_load(struct record_merger *merger, double other_cores);
 void merger_note_gap(struct record_merger *merger, int64_t until_ns);
 /* Gives the trace a segment, though no command has come. */
 void merger_begin(struct record_merger *merger);
-/* Shows a call that has not returned yet; with `since_ns` 0, that there is none. */
-void merger_show_open_call(struct record_merger *merger, uint16_t name, int64_t since_ns);
+/* The same, unless it would have to be that of an unnamed device, and a real one may yet come. */
+void merger_begin_if_known(struct record_merger *merger);
+
+/* The longest that work of this name and shape has taken; 0 if none has ended. */
+int64_t merger_longest_ns(const struct record_merger *merger, const struct shared_record *record);
+/* Takes the open bars off the charts. */
+void merger_clear_open(struct record_merger *merger);
+/* Shows a command or a call that is in flight until `seen_ns`. It runs if it has a beginning. */
+void merger_show_open(struct record_merger *merger, const struct arrival *arrival);
+/* After the last of those: lets the charts' clock go on, if something has been open for long. */
+void merger_follow_open(struct record_merger *merger, int64_t now_ns);
 
 #endif

@@ -7,6 +7,7 @@
 #define CLGANTT_WATCH_SHARED_MEMORY_H
 
 #include "clgantt/trace/access.h"
+#include "clgantt/trace/outcome.h"
 #include "clgantt/trace/ownership.h"
 #include "clgantt/trace/program_state.h"
 #include "clgantt/trace/rule.h"
@@ -31,6 +32,7 @@ enum {
 	SHARED_NAMES = 4096,
 	SHARED_NAME_SIZE = 256,
 	SHARED_OPEN_CALLS = 64,
+	SHARED_FLIGHTS = 1 << 15,
 	SHARED_WAITS_MAX = 4096,
 	SHARED_STACKS = 1 << 15,
 	SHARED_MISUSES = 256,
@@ -138,6 +140,38 @@ struct shared_stall {
 	} chain[CHAIN_MAX];
 };
 
+/* A command, from before the driver hears of it until it is known to be over. */
+struct shared_flight {
+	_Atomic int64_t called_ns; /* 0 in a free place */
+	int64_t started_ns; /* it has run since then at least, if its state says that it runs */
+	uint64_t amount;
+	uint32_t queue;
+	uint16_t name, stack, thread, local_size;
+	uint8_t kind, device, queue_mode;
+	_Atomic uint8_t state; /* of enum flight_state */
+	bool has_waits, blocking;
+	bool in_call;  /* its enqueue has not returned */
+	bool reported; /* it has no event, so its record did not wait for its end */
+};
+
+/* As struct failure. */
+struct shared_failure {
+	_Atomic uint64_t count, retried; /* the latter: of those, how many were probes */
+	int32_t error;
+	uint16_t call, stack, kernel;
+	uint8_t kind;
+	char detail[FAILURE_DETAIL_SIZE];
+};
+
+/* Each entry is written before the count that includes it. */
+struct shared_failures {
+	_Atomic uint32_t count, suspect_count;
+	_Atomic uint64_t unlisted;
+	bool more_suspects;
+	struct shared_link suspects[SUSPECTS_MAX];
+	struct shared_failure each[FAILURES_MAX];
+};
+
 struct shared_device {
 	uint8_t place[4]; /* its platform, its number there, and which sub-device it is, from 1 */
 	char name[128], platform[128], vendor[128], driver[128];
@@ -170,20 +204,27 @@ struct shared_memory {
 	_Atomic uint64_t watching_host_ns,
 		watching_device_ns[SHARED_DEVICES]; /* as in struct health */
 	struct shared_stall stall;
-	_Atomic uint64_t rejected; /* enqueues that returned an error */
-	_Atomic int32_t rejection; /* the last of those errors */
 	_Atomic uint16_t
 		unknown_call; /* the name of an enqueue function that the layer cannot follow */
 	/* Calls on the host that have not returned yet. */
 	struct open_call {
 		_Atomic int64_t since_ns; /* 0 in a free place */
 		_Atomic uint16_t name;
+		/* A blocking transfer is among the flights, and has no `kind` of a call here. */
+		uint16_t stack, thread;
+		uint32_t queue;
+		uint8_t kind, device;
 	} open_calls[SHARED_OPEN_CALLS];
+	_Atomic uint32_t flight_end;        /* no place from here on has been used */
+	_Atomic uint64_t unlisted_flights;  /* commands in flight that found no place */
+	_Atomic int64_t flights_checked_ns; /* when those that run were last seen to */
 	_Alignas(64) _Atomic uint64_t pushed;
 	_Alignas(64) _Atomic uint64_t popped;
 	struct shared_device devices[SHARED_DEVICES];
 	char names[SHARED_NAMES][SHARED_NAME_SIZE];
 	char modules[SHARED_MODULES][SHARED_PATH_SIZE];
+	struct shared_failures failures;
+	struct shared_flight flights[SHARED_FLIGHTS];
 	struct shared_record slots[SHARED_SLOTS];
 	struct shared_stack stacks[SHARED_STACKS]; /* last, since few of its pages are ever used */
 };

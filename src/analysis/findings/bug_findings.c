@@ -186,7 +186,8 @@ const struct finding_kind bug_findings[] = {
 	 .advice = "Do not trust this device: undo any overclocking, check its cooling and memory, "
 		   "and try another driver version.",
 	 .example = "clgantt check"},
-	{"stuck", WEIGHT_ALARM, find_stuck, .flags = IS_URGENT | HIDES_VERDICT | IS_ONE_CASE,
+	{"stuck", WEIGHT_ALARM, find_stuck,
+	 .flags = IS_URGENT | HIDES_VERDICT | IS_ONE_CASE | NEEDS_WATCH,
 	 .prediction = PREDICTION_INCOMPLETE,
 	 .sign = "The program is blocked or polling, nothing has moved for half a second, and all "
 		 "that is in flight waits for a user event that is not set, or for a queue that "
@@ -196,18 +197,18 @@ const struct finding_kind bug_findings[] = {
 	 .advice =
 		 "Call clSetUserEventStatus before the wait, or from another thread or a callback. "
 		 "On an error path, set the event to a negative status, so that its commands end."},
-	{"race", WEIGHT_ALARM, find_race, .flags = IS_URGENT,
+	{"race", WEIGHT_ALARM, find_race, .flags = IS_URGENT | NEEDS_ACCESSES,
 	 .sign = "Nothing orders two transfers of the same bytes; a kernel and a transfer of all "
 		 "that it was given; or a kernel that may write and one that declares that it "
 		 "reads. One of the two must write.",
 	 .advice = "Order each pair with an event, or put both commands on one in-order queue. If "
 		   "a kernel only reads that memory, declare its argument const."},
-	{"missing-flush", WEIGHT_WARNING, find_missing_flush,
+	{"missing-flush", WEIGHT_WARNING, find_missing_flush, .flags = NEEDS_WATCH,
 	 .sign = "A blocking call or a polling loop depends, perhaps through another queue or a "
 		 "callback, on a command whose queue nothing flushed. It ended here, which the "
 		 "specification does not promise.",
 	 .advice = missing_flush_advice},
-	{"possible-race", WEIGHT_WARNING, find_possible_race,
+	{"possible-race", WEIGHT_WARNING, find_possible_race, .flags = NEEDS_ACCESSES,
 	 .sign = "As race, where the bytes cannot be known: two kernels that both may write, a "
 		 "transfer of a part of a kernel's buffer, or an argument whose declaration is not "
 		 "known.",

@@ -5,6 +5,7 @@
 #include "clgantt/analysis/findings/rules.h"
 #include "clgantt/analysis/replay/saving.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 /* A live screen shows a change once it has been seen so many times in a row. */
@@ -13,8 +14,8 @@ enum { DISAGREEMENTS_NEEDED = 3 };
 const char *const verdict_names[] = {"unknown", "serial", "no-gain", "unverified", "concurrent"};
 
 static const struct finding_kind *const subjects[] = {
-	ownership_findings, bug_findings,    host_findings,     transfer_findings,
-	ordering_findings,  driver_findings, timestamp_findings};
+	ownership_findings, outcome_findings,  bug_findings,    host_findings,
+	transfer_findings,  ordering_findings, driver_findings, timestamp_findings};
 
 const struct finding_kind *finding_kind_at(unsigned number)
 {
@@ -125,17 +126,49 @@ static void describe_transfers(const struct figures *figures, struct diagnosis *
 		 units_percent(transfers->overlapped).text);
 }
 
+/* A command that has run for long may yet end, so that is said without an alarm. */
+static bool describe_running(const struct observation *seen, struct diagnosis *diagnosis)
+{
+	const struct flight *flight = longest_flight(seen, false);
+
+	if (!flight || flight->running_ns < STOPPED_RUNNING_NS)
+		return false;
+	if (!longest_flight(seen, true))
+		TEXT_SET(diagnosis->aside, " %.40s %s been running for %s.",
+			 flight->state == FLIGHT_RUNNING ? flight->name : "An untimed command",
+			 flight->stopped ? "had" : "has", units_time(flight->running_ns).text);
+	return true;
+}
+
+/* A user stops a healthy program with SIGINT, SIGTERM or SIGHUP. */
+static bool has_ended_in_error(const struct outcome *outcome)
+{
+	int signal = outcome->signal;
+
+	return outcome_ended_badly(outcome) && signal != SIGINT && signal != SIGTERM &&
+	       signal != SIGHUP;
+}
+
 /* Only a whole program, seen in full, can be called free of faults. */
 static void describe_all_clear(const struct observation *seen, struct diagnosis *diagnosis)
 {
 	const struct run_time *time = &seen->run->whole_time;
+	const struct race_figures *races = &seen->run->hazards.races;
 	int64_t build_ns = time->parts[TIME_BUILD].ns + time->parts[TIME_REBUILD].ns +
 			   time->parts[TIME_FIRST_LAUNCH].ns;
 
-	if (!records(seen, RECORDS_SETUP) || !is_timed(seen) || is_incomplete(seen) ||
+	if (describe_running(seen, diagnosis) || has_ended_in_error(outcome_of(seen)) ||
+	    !records(seen, RECORDS_SETUP) || !is_timed(seen) || is_incomplete(seen) ||
 	    seen->run->incomplete || diagnosis_is_slowed(diagnosis))
 		return;
-	TEXT_SET(diagnosis->all_clear, " Nothing in its queues or waits is worth changing.");
+	if (!seen->run->hazards.known || races->unchecked || races->forgotten)
+		TEXT_SET(diagnosis->all_clear,
+			 " No time is lost in its queues or waits, but %s "
+			 "memory was not checked for races.",
+			 races->checked ? "some of its" : "its");
+	else
+		TEXT_SET(diagnosis->all_clear,
+			 " Nothing in its queues or waits is worth changing.");
 	if (ratio(build_ns, time->total_ns) >= COMPILING_NOTABLE)
 		TEXT_APPEND(diagnosis->all_clear,
 			    " Builds and first launches, when drivers compile, took %s of the run.",
@@ -190,6 +223,9 @@ static bool may_try(const struct observation *seen, const struct finding_kind *k
 {
 	if ((kind->flags & NEEDS_TIMES && !is_timed(seen)) ||
 	    (kind->flags & NEEDS_ALL_COMMANDS && is_incomplete(seen)))
+		return false;
+	/* A hang takes most of the time, and what is left says little about a run that ends. */
+	if (kind->weight == WEIGHT_CAUSE && longest_flight(seen, true))
 		return false;
 	return kind->weight != WEIGHT_CAUSE || kind->flags & RESTS_ON_CALLS ||
 	       !added_order_dominates(seen->figures);

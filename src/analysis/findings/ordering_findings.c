@@ -322,7 +322,8 @@ const struct finding_kind ordering_findings[] = {
 	 .advice = "Let each command wait only for the events whose results it reads, and drop the "
 		   "barriers that this makes needless.",
 	 .example = "clgantt -x uneven -q 2 --sync barrier"},
-	{"needless-dependency", WEIGHT_CAUSE, find_needless_dependency, .cure = CHANGE_LISTS,
+	{"needless-dependency", WEIGHT_CAUSE, find_needless_dependency, .flags = NEEDS_ACCESSES,
+	 .cure = CHANGE_LISTS,
 	 .sign = "The wait list, barrier or blocking call behind a dependency or a host-wait "
 		 "orders only kernels that share no written memory.",
 	 .advice = "In its place, let each kernel wait only for the last command that used its own "

@@ -144,25 +144,27 @@ static bool find_leak(const struct observation *seen, struct finding *finding)
 }
 
 const struct finding_kind ownership_findings[] = {
-	{"shared-kernel", WEIGHT_ALARM, find_shared_kernel, .flags = IS_URGENT,
+	{"shared-kernel", WEIGHT_ALARM, find_shared_kernel, .flags = IS_URGENT | NEEDS_WATCH,
 	 .sign = "A thread sets a kernel's argument, another gives it a different value before any "
 		 "launch, and both go on to launch that kernel.",
 	 .advice = "Give each thread its own cl_kernel, from clCreateKernel or clCloneKernel. Or "
 		   "hold one lock from the first clSetKernelArg until the enqueue has returned."},
-	{"host-memory-in-use", WEIGHT_ALARM, find_host_memory_in_use, .flags = IS_URGENT,
+	{"host-memory-in-use", WEIGHT_ALARM, find_host_memory_in_use,
+	 .flags = IS_URGENT | NEEDS_WATCH | NEEDS_UPLOADS,
 	 .sign = "Sampled bytes of a non-blocking upload's source have changed, or cannot be read, "
 		 "before any wait, status query or callback could have told the host of its end.",
 	 .advice =
 		 "Wait for the upload's event before you change or free its source, or free it in "
 		 "that event's callback. Or give each upload in flight its own memory, or make "
 		 "the upload blocking."},
-	{"still-mapped", WEIGHT_ALARM, find_still_mapped, .flags = IS_URGENT,
+	{"still-mapped", WEIGHT_ALARM, find_still_mapped,
+	 .flags = IS_URGENT | NEEDS_WATCH | NEEDS_ACCESSES,
 	 .sign = "Between a map and its unmap, a command writes the mapped bytes, or uses bytes "
 		 "that "
 		 "are mapped for writing. Of a kernel's argument, all must be mapped.",
 	 .advice = "Enqueue the unmap before that command, and map again after it. For a result "
 		   "that the host reads often, clEnqueueReadBuffer needs no unmap."},
-	{"leak", WEIGHT_WARNING, find_leak,
+	{"leak", WEIGHT_WARNING, find_leak, .flags = NEEDS_WATCH,
 	 .sign = "By the program's own retains and releases, 100 or more events, memory objects, "
 		 "kernels, queues, programs, contexts, mappings, SVM or USM allocations from one "
 		 "place are alive, and their number grew with the work; it takes 1000 before the "

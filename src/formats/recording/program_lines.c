@@ -3,6 +3,7 @@
 
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"
+#include "clgantt/formats/recording/line_words.h"
 #include "clgantt/formats/recording/metadata.h"
 #include "clgantt/formats/table/columns.h"
 
@@ -13,7 +14,7 @@
 static const char *const root_names[] = {"user-event", "unflushed", "added-order", NULL};
 
 /* Blanks separate the words of a line, and a dash stands for an empty one. */
-static void write_word(const char *text, FILE *stream)
+void write_word(const char *text, FILE *stream)
 {
 	fputs(*text ? " " : " -", stream);
 	metadata_escape(text, strcmp(text, "-") == 0 ? "-" : " ", stream);
@@ -86,7 +87,7 @@ uint16_t program_lines_site(struct loaded_program *program, uint64_t number)
 	return (uint16_t)(program->site_base + number);
 }
 
-static bool next_text(char **rest, char *text, size_t size, struct error *error)
+bool next_text(char **rest, char *text, size_t size, struct error *error)
 {
 	char *word = strsep(rest, " ");
 
@@ -96,7 +97,7 @@ static bool next_text(char **rest, char *text, size_t size, struct error *error)
 	return true;
 }
 
-static bool next_count(char **rest, int64_t most, int64_t *count, struct error *error)
+bool next_count(char **rest, int64_t most, int64_t *count, struct error *error)
 {
 	char word[32];
 
@@ -104,7 +105,7 @@ static bool next_count(char **rest, int64_t most, int64_t *count, struct error *
 	       units_parse_count(word, 0, most, count, error);
 }
 
-static bool next_choice(char **rest, const char *const *words, int64_t *index, struct error *error)
+bool next_choice(char **rest, const char *const *words, int64_t *index, struct error *error)
 {
 	char word[32];
 
@@ -112,8 +113,7 @@ static bool next_choice(char **rest, const char *const *words, int64_t *index, s
 	       units_parse_word(word, words, index, error);
 }
 
-static bool next_site(char **rest, struct loaded_program *program, uint16_t *site,
-		      struct error *error)
+bool next_site(char **rest, struct loaded_program *program, uint16_t *site, struct error *error)
 {
 	int64_t number = 0;
 	bool done = next_count(rest, CALL_SITES_MAX, &number, error);

@@ -416,6 +416,7 @@ static void queue_last_lines(struct recorder *recorder)
 	queue_new_sites(recorder);
 	write_outcomes(recorder, open_lines(&lines));
 	program_lines_write_state(trace, lines.stream);
+	outcome_lines_write(&trace->outcome, lines.stream);
 	for (unsigned i = 0; i < trace->note_count; i++)
 		if (trace->caveats[i])
 			metadata_write_note(trace->notes[i], lines.stream);

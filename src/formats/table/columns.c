@@ -60,8 +60,8 @@ const char *const flag_names[] = {"bad-stamps",
 				  "one-at-a-time",
 				  "added-wait",
 				  "untimed",
-				  "", /* three of a cut trace, which is not recorded */
-				  "",
+				  "", /* the two without a name are only in a cut trace */
+				  "unfinished",
 				  "",
 				  "after-barrier", /* these two are of enum old_flag */
 				  "user-event",

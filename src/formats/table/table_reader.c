@@ -60,7 +60,9 @@ static bool read_comment(struct table *table, char *line, struct error *error)
 	    !sweep_lines_read(key, value, segments->recordings, (uint32_t)segments->current,
 			      &table->loaded->sweep, error))
 		return false;
-	if (table->is_recording && !program_lines_read(key, value, &table->loaded->program, error))
+	if (table->is_recording &&
+	    !(program_lines_read(key, value, &table->loaded->program, error) &&
+	      outcome_lines_read(key, value, &table->loaded->program, error)))
 		return false;
 	if (text_same_name(key, "segment"))
 		return table_segments_select(segments, value, error);

@@ -24,7 +24,7 @@ void viewport_renew(struct viewport *viewport, const struct history *live,
 	/* Scrolling by whole cells keeps the bars from shimmering. */
 	scale->start_ns =
 		viewport_scrolls(viewport)
-			? history_present(live, range) / scale->cell_ns * scale->cell_ns - window_ns
+			? history_now(live, range) / scale->cell_ns * scale->cell_ns - window_ns
 			: scale_latest(live, range, window_ns);
 }
 

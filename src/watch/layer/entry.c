@@ -115,7 +115,7 @@ static void find_loader(const void *caller)
 	__attribute__((used)) static type preload_##name parameters
 /* clang-format on */
 
-#define WRAPPER(name) (trial_calls.name && trial_memory() ? trial_calls.name : watch_##name)
+#define WRAPPER(name) (trial_calls.name && trial_memory() ? trial_calls.name : check_##name)
 #define FIND_LOADER()                                                                              \
 	if (!has_loader)                                                                           \
 	find_loader(__builtin_return_address(0))
@@ -134,7 +134,7 @@ EXPORT(void, clSVMFree, (cl_context context, void *memory))
 {
 	FIND_LOADER();
 	if (loader.clSVMFree)
-		(layered ? loader.clSVMFree : watch_clSVMFree)(context, memory);
+		(layered ? loader.clSVMFree : check_clSVMFree)(context, memory);
 }
 
 #define INSTALL(type, name, ...) layer.name = below.name ? WRAPPER(name) : NULL;

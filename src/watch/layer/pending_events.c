@@ -1,6 +1,8 @@
 /* Holds each command's event until it is complete, then reads its times and reports it. */
 #include "clgantt/watch/layer/pending_events.h"
 
+#include "clgantt/watch/layer/failures.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,6 +35,7 @@ static struct pending_events {
 
 	/* Under collect_lock, as are the lists of the queues. */
 	struct queue *busy;
+	int64_t collected_ns; /* when the current collection began */
 } pending = {PTHREAD_MUTEX_INITIALIZER, {PTHREAD_MUTEX_INITIALIZER}};
 
 /* A signal handler or a callback may come back here during a collection. */
@@ -72,6 +75,24 @@ static bool may_ask_status(const struct pending_entry *entry, int64_t now_ns)
 	       (!queue->profiled && record->called_ns < queue->flushed_ns);
 }
 
+/* After a kernel's fault, the query itself may fail. */
+static cl_int ask_status(const struct pending_entry *entry)
+{
+	cl_int state = CL_COMPLETE;
+	cl_int status = below.clGetEventInfo(entry->event, CL_EVENT_COMMAND_EXECUTION_STATUS,
+					     sizeof(state), &state, NULL);
+
+	return status == CL_SUCCESS ? state : status;
+}
+
+cl_int pending_status(const struct pending_entry *entry, int64_t now_ns)
+{
+	return may_ask_status(entry, now_ns) ||
+			       entry->report.record.called_ns < entry->queue->flushed_ns
+		       ? ask_status(entry)
+		       : CL_QUEUED;
+}
+
 /*
  * Times can be read only from a complete event, so reading them also tests for completion. But for
  * a command behind a user event NVIDIA returns success, with zeros or an earlier command's times.
@@ -79,7 +100,6 @@ static bool may_ask_status(const struct pending_entry *entry, int64_t now_ns)
 static bool is_over(struct pending_entry *entry, int64_t now_ns)
 {
 	struct shared_record *record = &entry->report.record;
-	cl_int state = CL_COMPLETE;
 
 	if (entry->state != ENTRY_ENQUEUED)
 		return entry->state == ENTRY_REFUSED || entry->state == ENTRY_COMPLETE;
@@ -91,9 +111,13 @@ static bool is_over(struct pending_entry *entry, int64_t now_ns)
 	record->state &= (uint8_t)~SHARED_STAMPED;
 	if (!timed && !may_ask_status(entry, now_ns))
 		return false;
-	below.clGetEventInfo(entry->event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof(state), &state,
-			     NULL);
-	record->state |= state < CL_COMPLETE ? SHARED_FAILED : 0;
+
+	cl_int state = ask_status(entry);
+
+	if (state < CL_COMPLETE) {
+		record->state |= SHARED_FAILED;
+		failures_add_command(entry, state);
+	}
 	if (state == CL_COMPLETE && entry->queue->profiled)
 		read_stamps(entry);
 	return state <= CL_COMPLETE;
@@ -130,6 +154,7 @@ static void collect_queue(struct queue *queue, int64_t now_ns, struct finished *
 		queue->last = entry->next ? queue->last : kept;
 		if (entry->state == ENTRY_ENQUEUED && !(entry->report.record.state & SHARED_FAILED))
 			below.clReleaseEvent(entry->event);
+		flights_finish(entry, pending.collected_ns);
 		append(&finished->first, &finished->last, entry);
 	}
 	if (!whole)
@@ -191,6 +216,7 @@ static bool collect_all(int64_t now_ns, struct finished *finished)
 	struct shared_memory *shared = connection_memory();
 	int64_t horizon_ns = HORIZON_NONE;
 
+	pending.collected_ns = now_ns == INT64_MAX ? clock_now_ns() : now_ns;
 	take_new_entries();
 	for (struct queue **link = &pending.busy, *queue = NULL; (queue = *link);) {
 		collect_queue(queue, now_ns, finished);
@@ -201,8 +227,10 @@ static bool collect_all(int64_t now_ns, struct finished *finished)
 			*link = queue->next_busy;
 		}
 	}
+	flights_confirm();
 	deliver(finished);
 	pthread_mutex_lock(&pending.lock);
+	flights_recycle();
 	if (pending.first)
 		horizon_ns = MIN(horizon_ns, pending.first->report.record.called_ns);
 	if (shared)
@@ -325,8 +353,10 @@ static bool collect_unless_helped(void)
 	bool last = pending.exiting;
 	int64_t now_ns = clock_now_ns();
 	struct finished finished = {0};
+	bool is_blocked = connection_has_open_call();
 
-	if (!(last || connection_has_open_call() || now_ns - pending.helped_ns > HELPED_NS) ||
+	if (!(last || is_blocked || now_ns - pending.helped_ns > HELPED_NS ||
+	      running_is_due(now_ns)) ||
 	    !begin_collecting())
 		return true;
 
@@ -334,10 +364,18 @@ static bool collect_unless_helped(void)
 
 	if (last)
 		pending.stopped = true;
-	else if (!pending.stopped)
+	if (!pending.stopped) {
+		running_check(pending.busy, now_ns);
 		stalls_check(pending.busy, now_ns);
+	}
 	end_collecting(&finished);
-	return busy;
+	return busy || (is_blocked && !pending.stopped && flights_have_untimed());
+}
+
+void pending_wake(void)
+{
+	if (flights_have_untimed())
+		collector_wake(collect_unless_helped, false);
 }
 
 static bool stop_if_idle(const struct shared_memory *shared)
@@ -426,6 +464,7 @@ struct pending_entry *pending_add(struct queue *queue, const struct report *repo
 			entry->report.waits = memcpy(many_waits ? many_waits : &entry->one_wait,
 						     report->waits, count * sizeof(cl_event));
 		list_entry(entry, shared);
+		flights_add(shared, entry);
 	}
 	pthread_mutex_unlock(&pending.lock);
 	if (!entry)

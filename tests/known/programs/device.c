@@ -58,6 +58,7 @@ void features(void)
 	cl_device_exec_capabilities runs = 0;
 	cl_bool unified = CL_TRUE;
 	cl_bool images = CL_FALSE;
+	cl_device_type type = 0;
 	cl_device_svm_capabilities svm = 0;
 
 	MUST(clGetDeviceInfo(plain_device, CL_DEVICE_EXTENSIONS, sizeof(extensions), extensions,
@@ -68,6 +69,9 @@ void features(void)
 			NULL);
 	clGetDeviceInfo(plain_device, CL_DEVICE_IMAGE_SUPPORT, sizeof(images), &images, NULL);
 	clGetDeviceInfo(plain_device, CL_DEVICE_SVM_CAPABILITIES, sizeof(svm), &svm, NULL);
+	clGetDeviceInfo(plain_device, CL_DEVICE_TYPE, sizeof(type), &type, NULL);
+	print_figure("cpu", (type & CL_DEVICE_TYPE_CPU) != 0);
+	print_figure("fault-errors", !(type & CL_DEVICE_TYPE_CPU) && !unified);
 	print_figure("several-units", plain_units() > 1);
 	print_figure("out-of-order-queues", has_out_of_order_queues());
 	print_figure("own-memory", !unified);

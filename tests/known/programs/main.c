@@ -74,6 +74,15 @@ static const struct program {
 	 {"at-once", "own-kernels", "in-turn", "handed-over", "same-value"}},
 	{"kept-objects", kept_objects, {"tiles", "svm", "svm-freed", "usm", "usm-freed"}},
 	{"jobs", jobs, {"programs", "contexts", "released", "library"}},
+	{"endless", endless, {"first", "later", "untimed", "ends", "busy", "killed", "beside"}},
+	{"stray-access", stray_access, {"outside", "inside", "host"}},
+	{"exit-handler", exit_handler, {""}},
+	{"refused-launch",
+	 refused_launch,
+	 {"uneven", "too-large", "argument", "fitting", "retried"}},
+	{"broken-build", broken_build, {"wrong", "right", "fallback"}},
+	{"probes", probes, {"handled", "fatal"}},
+	{"cancelled", cancelled, {"error", "complete"}},
 	{"uploads", uploads, {"pageable", "pinned", "once"}},
 };
 static const struct program *const programs_end = programs + sizeof(programs) / sizeof(*programs);

@@ -33,6 +33,7 @@ extern int64_t opening_ns;
 
 /* helpers.c */
 void print_figure(const char *name, int64_t value);
+#define NAME_NEXT_LINE(name) print_figure(name, __LINE__ + 1)
 /* A figure that `known calibrate` printed, from the environment. */
 int64_t calibrated(const char *name);
 /* A kernel of one work-group that takes about this long. */
@@ -116,6 +117,17 @@ void mapped_legally(void);
 void shared_kernel(void);
 void kept_objects(void);
 void jobs(void);
+
+/* endings.c */
+void endless(void);
+void stray_access(void);
+void exit_handler(void);
+
+/* errors.c */
+void refused_launch(void);
+void broken_build(void);
+void probes(void);
+void cancelled(void);
 
 /* transfers.c */
 void pipeline(void);

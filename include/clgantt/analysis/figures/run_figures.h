@@ -4,6 +4,7 @@
 
 #include "clgantt/analysis/bugs/hazards.h"
 #include "clgantt/analysis/figures/time_division.h"
+#include "clgantt/trace/outcome.h"
 #include "clgantt/trace/ownership.h"
 #include "clgantt/trace/program_state.h"
 
@@ -95,6 +96,7 @@ struct run_figures {
 	struct hazard_figures hazards;
 	struct program_state program;
 	const struct ownership *ownership;       /* the trace's; NULL where nothing has run */
+	const struct outcome *outcome;           /* the same */
 	const struct suppressions *suppressions; /* the analysis's; NULL for none */
 	const struct call_sites *sites;          /* the trace's; NULL where nothing has run */
 	bool incomplete;                         /* as in struct trace */

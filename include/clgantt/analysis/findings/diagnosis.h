@@ -13,7 +13,7 @@ struct diagnosis {
 	char outcome[128]; /* the verdict in words, with its numbers */
 	char aside[96];    /* a sentence on transfers, if there are any */
 	/* What to say if no finding calls for a change; empty if that cannot be told. */
-	char all_clear[160];
+	char all_clear[192];
 	/* Ranked: alarms, causes by what curing them would save, warnings, notes. */
 	struct finding *findings;
 	unsigned count;

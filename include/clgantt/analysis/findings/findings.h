@@ -61,6 +61,10 @@ enum finding_flag {
 	RESTS_ON_CALLS = 1 << 5, /* so it holds even where `watch` has added order */
 	OUTLASTS_CURES = 1 << 6, /* it ranks by the time that the other findings' cures leave */
 	IS_ONE_CASE = 1 << 12, /* its sites are parts of one fault, so any of them suppresses it */
+	/* What must have been checked for --fail-on to pass. */
+	NEEDS_WATCH = 1 << 13,    /* a watched program */
+	NEEDS_ACCESSES = 1 << 14, /* the memory that its commands use */
+	NEEDS_UPLOADS = 1 << 15,  /* the sources of its uploads */
 	MAY_BE_PROFILING = 1 << 7 /* a second run without profiling would tell */
 };
 

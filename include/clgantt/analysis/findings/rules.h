@@ -16,8 +16,9 @@
 #include <string.h>
 
 /* The rows of each subject. The last row of each is empty. */
-extern const struct finding_kind bug_findings[], ownership_findings[], host_findings[],
-	transfer_findings[], ordering_findings[], driver_findings[], timestamp_findings[];
+extern const struct finding_kind bug_findings[], ownership_findings[], outcome_findings[],
+	host_findings[], transfer_findings[], ordering_findings[], driver_findings[],
+	timestamp_findings[];
 
 static inline bool is_timed(const struct observation *seen)
 {
@@ -40,6 +41,11 @@ static inline double share_of_working(const struct observation *seen, int64_t ti
 {
 	return ratio(time_ns, seen->run->time.working_ns);
 }
+
+/* Never NULL. */
+const struct outcome *outcome_of(const struct observation *seen);
+/* Of the commands that run, or only of those that raise `unfinished`. NULL if there is none. */
+const struct flight *longest_flight(const struct observation *seen, bool only_overdue);
 
 /* Whether `part` is at least half of `whole`. */
 bool is_most(uint64_t part, uint64_t whole);

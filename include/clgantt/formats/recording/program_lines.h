@@ -22,6 +22,11 @@ bool program_lines_read(const char *key, char *value, struct loaded_program *pro
 /* The trace's number for one of the current recording's sites. */
 uint16_t program_lines_site(struct loaded_program *program, uint64_t number);
 
+/* The same for how the program ended, what was in flight and what failed; in outcome_lines.c. */
+void outcome_lines_write(const struct outcome *outcome, FILE *stream);
+bool outcome_lines_read(const char *key, char *value, struct loaded_program *program,
+			struct error *error);
+
 /* Room for the cell that lists all that a command may read and write. */
 enum { ACCESS_CELL_SIZE = ACCESSES_MAX * 240 };
 

@@ -15,6 +15,7 @@ struct pending_entry {
 	cl_event event;                 /* the layer's own reference */
 	cl_event one_wait, *many_waits; /* hold the copy of its wait list */
 	struct open_call *blocking;
+	struct shared_flight *flight; /* NULL if there was no room */
 	int64_t probe_ns;
 	uint16_t call; /* the name of the function that enqueued it */
 	enum { ENTRY_IN_CALL, ENTRY_ENQUEUED, ENTRY_REFUSED, ENTRY_COMPLETE } _Atomic state;
@@ -33,6 +34,10 @@ void pending_add_access(struct pending_entry *entry, struct access access, enum 
 void pending_collect(void);
 /* The same, asking every command for its status. */
 void pending_collect_last(void);
+/* Before a wait: has the layer's thread look at any untimed work, though it has no event. */
+void pending_wake(void);
+/* Asks for a command's status, unless that could flush its queue too soon; then CL_QUEUED. */
+cl_int pending_status(const struct pending_entry *entry, int64_t now_ns);
 /* Before the program's last release of a queue: from now on its events go as soon as they can. */
 void pending_release_queue(struct queue *queue);
 /* Gives up the commands in flight without a call to the driver, whose loader is going. */
@@ -48,6 +53,45 @@ void timing_add_cost(int64_t host_ns);
 /* Around a wrapper, to measure some calls' own cost. The first returns 0 for the others. */
 int64_t timing_begin_probe(void);
 void timing_end_probe(int64_t began_ns, int64_t driver_ns);
+
+/*
+ * flights.c: lists each command in the shared memory, where the viewer finds it even after a crash.
+ * Untimed work stays listed after its record has gone, until something shows that it is over.
+ */
+
+/* These two are called under the lock that orders new entries. */
+void flights_add(struct shared_memory *shared, struct pending_entry *entry);
+/* Makes the places that a collection has freed available again. */
+void flights_recycle(void);
+/* Copies what the enqueue has learnt of its command. */
+void flights_returned(const struct pending_entry *entry, bool enqueued);
+/* Says that a wait for these events begins, or has ended with this status. */
+void flights_await(struct event_list waits);
+void flights_awaited(struct event_list waits, cl_int status);
+/* Whether some untimed work is not known to be over. */
+bool flights_have_untimed(void);
+
+/* The rest is called during a collection. */
+void flights_finish(struct pending_entry *entry, int64_t now_ns);
+/* Unlists the untimed work that the host's waits have shown to be over. */
+void flights_confirm(void);
+/* The same for all of one queue's. */
+void flights_confirm_queue(struct queue *queue);
+/* The queues that have untimed work listed, linked by `flights.next_listed`. */
+struct queue *flights_untimed_queues(void);
+/* Goes through a queue's untimed work, beginning with NULL. */
+struct shared_flight *flights_next_untimed(const struct queue *queue,
+					   const struct shared_flight *flight);
+/* A command's place. One that has none gets one of a reserve; NULL if that is used up too. */
+struct shared_flight *flights_place_of(struct pending_entry *entry);
+/* When any command was last seen to end. */
+int64_t flights_moved_ns(void);
+
+/* running.c: tells which of the commands in flight are running. */
+
+bool running_is_due(int64_t now_ns);
+/* Takes the queues that have commands in flight, right after a collection. */
+void running_check(struct queue *busy, int64_t now_ns);
 
 /* stalls.c: tells when nothing that the program waits for can go on. */
 

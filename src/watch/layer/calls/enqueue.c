@@ -21,8 +21,8 @@ static void count_unwatched(cl_command_queue handle)
 }
 
 /*
- * The stack is captured here only if the call may never return. Otherwise enqueue_end does it, so
- * that the device gets its work sooner.
+ * The stack is captured here only if the call may never return, as where a kernel's fault ends the
+ * process. Otherwise enqueue_end does it, so that the device gets its work sooner.
  */
 struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind kind,
 				    const char *call, uint16_t name, bool blocking,
@@ -45,7 +45,7 @@ struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind k
 
 	events_awaited(&report);
 	report.record.state |= blocking ? SHARED_BLOCKING : 0;
-	if (report.record.state & (SHARED_BLOCKING | SHARED_GATED))
+	if (report.record.state & (SHARED_BLOCKING | SHARED_GATED) || queue->shares_host_memory)
 		report.record.stack = stacks_capture(call_name);
 	report.record.flags |= kind == COMMAND_OTHER ? COMMAND_ACCESSES_UNKNOWN : 0;
 
@@ -106,9 +106,6 @@ static void count_enqueue(const struct shared_record *record, cl_int status)
 		shared->commands++;
 		if (record->kind == COMMAND_KERNEL)
 			shared->kernels++;
-	} else if (shared) {
-		shared->rejection = status;
-		shared->rejected++;
 	}
 }
 
@@ -138,6 +135,7 @@ cl_int enqueue_end(struct pending_entry *entry, cl_int status, const cl_event *w
 	}
 	added_order_end(entry, status == CL_SUCCESS);
 	count_enqueue(record, status);
+	flights_returned(entry, status == CL_SUCCESS);
 	connection_close_call(entry->blocking);
 	timing_end_probe(entry->probe_ns, record->returned_ns - record->called_ns);
 	atomic_store_explicit(&entry->state,

@@ -237,7 +237,7 @@ static cl_int watch_clEnqueueCommandBufferKHR(cl_uint queue_count, cl_command_qu
 }
 
 #define EXTENSION_ROW(type, name, ...) {#name, (any_function *)watch_##name},
-#define CORE_ROW(type, name, ...) {#name, (any_function *)watch_##name, &below.name},
+#define CORE_ROW(type, name, ...) {#name, (any_function *)check_##name, &below.name},
 
 /* The extensions come first, in the order of their numbers. */
 static const struct {

@@ -4,6 +4,20 @@
 /* The first clGetPlatformIDs enters as a preload, installs the layer, and so enters again. */
 static _Thread_local bool in_setup;
 
+static struct open_call *open_call_of(const struct shared_record *record)
+{
+	struct open_call *place = connection_open_call(record->name, record->called_ns);
+
+	if (!place)
+		return NULL;
+	place->stack = record->stack;
+	place->thread = record->thread;
+	place->queue = record->queue;
+	place->device = record->device;
+	place->kind = record->kind;
+	return place;
+}
+
 struct host_call host_call_begin(const struct queue *queue, enum command_kind kind,
 				 const char *name, struct event_list waits)
 {
@@ -23,8 +37,7 @@ struct host_call host_call_begin(const struct queue *queue, enum command_kind ki
 		call.report.record.stack = stacks_capture(call.report.record.name);
 	call.report.record.called_ns = clock_now_ns();
 	if (kind != COMMAND_FLUSH)
-		call.place =
-			connection_open_call(call.report.record.name, call.report.record.called_ns);
+		call.place = open_call_of(&call.report.record);
 	return call;
 }
 
@@ -37,6 +50,8 @@ void host_call_end(struct host_call *call)
 	record->returned_ns = record->seen_ns = clock_now_ns();
 	if (call->reported)
 		connection_push(&call->report);
+	if (call->place)
+		call->place->kind = 0;
 	connection_close_call(call->place);
 	timing_end_probe(call->probe_ns, record->returned_ns - record->called_ns);
 }
@@ -126,10 +141,13 @@ static cl_int block(struct wait *wait, const cl_command_queue *queue)
 	volatile cl_int status = CL_SUCCESS;
 
 	stalls_block(&wait->blocked);
+	pending_wake();
 	pthread_cleanup_push(abandon, wait);
 	status = queue ? below.clFinish(*queue) : below.clWaitForEvents(waits.count, waits.events);
 	pthread_cleanup_pop(false);
 	end_if_done(&wait->call, status);
+	if (status == CL_SUCCESS)
+		failures_note_good_wait(wait->call.report.record.called_ns);
 	stalls_unblock(&wait->blocked);
 	return status;
 }
@@ -144,10 +162,14 @@ cl_int watch_clFinish(QUEUE)
 
 	wait.blocked = (struct blocked_call){link_of(&wait.call), .queue = watched};
 	queues_flushed(watched, called_ns);
+	if (watched)
+		watched->flights.awaited_ns = called_ns;
 
 	cl_int status = block(&wait, &queue);
 
 	uploads_learnt_of_queue(watched, called_ns, status == CL_SUCCESS);
+	if (watched)
+		watched->flights.awaited_ns = 0;
 	if (watched && status == CL_SUCCESS)
 		watched->finished_ns = called_ns;
 	pending_collect();
@@ -161,11 +183,13 @@ cl_int watch_clWaitForEvents(cl_uint count, const cl_event *waits)
 
 	wait.blocked = (struct blocked_call){link_of(&wait.call), list};
 	events_flushed(list, wait.call.report.record.called_ns);
+	flights_await(list);
 
 	cl_int status = block(&wait, NULL);
 
 	for (cl_uint i = 0; waits && i < count; i++)
 		uploads_learnt_of_event(waits[i], status == CL_SUCCESS);
+	flights_awaited(list, status);
 	if (status == CL_SUCCESS)
 		events_known(list);
 

@@ -7,6 +7,7 @@
 #define CLGANTT_WATCH_CALLS_H
 
 #include "clgantt/watch/layer/calls/wrappers.h"
+#include "clgantt/watch/layer/failures.h"
 #include "clgantt/watch/layer/trial_calls.h"
 
 #define QUEUE cl_command_queue queue
@@ -306,7 +307,8 @@
 /* Calls that the layer makes, and does not stand in for. */
 #define OWN_QUERIES(X) \
 	X(clGetPlatformInfo) X(clGetDeviceInfo) X(clGetKernelInfo) X(clGetKernelArgInfo) \
-	X(clGetImageInfo) X(clGetMemObjectInfo) X(clGetProgramBuildInfo) X(clGetContextInfo)
+	X(clGetImageInfo) X(clGetMemObjectInfo) X(clGetKernelWorkGroupInfo) \
+	X(clGetProgramBuildInfo) X(clGetContextInfo)
 
 /* clang-format on */
 
@@ -321,8 +323,17 @@
 
 typedef void CL_CALLBACK event_callback(cl_event event, cl_int state, void *data);
 
-#define DECLARE(type, name, parameters, ...) type watch_##name parameters;
+/* The program calls the check_ function, in checks.c, and that calls the watch_ function. */
+#define DECLARE(type, name, parameters, ...)                                                       \
+	type watch_##name parameters;                                                              \
+	type check_##name parameters;
 ALL_CALLS(DECLARE)
+
+#define FIRST_OF(first, ...) first
+#define WITH_SPARE(...) (__VA_ARGS__, 0)
+#define APPLY(macro, arguments) macro arguments
+/* For struct failed_call, from a row's arguments. */
+#define FIRST_ARGUMENT(arguments) ((uintptr_t)APPLY(FIRST_OF, WITH_SPARE arguments))
 
 /* Makes a queue with profiling on, through the core function or the KHR one. */
 cl_command_queue make_profiled_queue(queue_maker *make, const char *name, cl_context context,

@@ -42,6 +42,15 @@ struct queue {
 	struct pending_entry *first, *last;
 	struct queue *next_busy;
 	int64_t next_full_scan_ns, commands_until_full_scan;
+	/* Kept by flights.c and running.c. */
+	struct queue_flights {
+		uint32_t first, last; /* of its untimed work that may not have ended; 0 if none */
+		bool listed;
+		struct queue *next_listed;
+		_Atomic int64_t awaited_ns; /* the host is blocked until all before this is over */
+		_Atomic int64_t confirmed_ns; /* such a wait has returned */
+		int64_t moved_ns;             /* when one of its commands was last seen to end */
+	} flights;
 	/* Kept by gates.c: of all its commands so far, and of its last barrier. */
 	struct gates gates, barrier_gates;
 	/* Kept by added_order.c. */

@@ -1,0 +1,16 @@
+/* The words of a recording's lines on a watched program, which blanks separate. */
+#ifndef CLGANTT_FORMATS_LINE_WORDS_H
+#define CLGANTT_FORMATS_LINE_WORDS_H
+
+#include "clgantt/formats/recording/program_lines.h"
+
+/* With a blank before it. A dash stands for an empty one. */
+void write_word(const char *text, FILE *stream);
+
+/* Each takes the next word from `rest`, which is NULL after the last. */
+bool next_text(char **rest, char *text, size_t size, struct error *error);
+bool next_count(char **rest, int64_t most, int64_t *count, struct error *error);
+bool next_choice(char **rest, const char *const *words, int64_t *index, struct error *error);
+bool next_site(char **rest, struct loaded_program *program, uint16_t *site, struct error *error);
+
+#endif

@@ -1,0 +1,84 @@
+/* Counts the commands that a finding's rule could not look at. */
+#include "clgantt/analysis/findings/coverage.h"
+
+#include "clgantt/analysis/findings/rules.h"
+
+struct tally {
+	uint64_t commands, dropped;
+	uint64_t untimed,
+		among_gaps; /* of the devices whose times, or whose commands, are lacking */
+	bool has_program, is_watched;
+};
+
+static struct tally tally_of(const struct analysis *analysis)
+{
+	struct tally tally = {0};
+
+	for (size_t i = 0; i < analysis->result_count; i++) {
+		const struct result *result = analysis->results[i];
+		struct observation seen = {&result->segment, &result->health, &result->figures,
+					   &result->run};
+		uint64_t commands = result->figures.commands + result->health.dropped;
+
+		if (result->segment.has_settings)
+			continue;
+		tally.has_program = true;
+		tally.is_watched |= records(&seen, RECORDS_SETUP);
+		tally.commands += commands;
+		tally.dropped += result->health.dropped;
+		tally.untimed += result->figures.kernels && !is_timed(&seen) ? commands : 0;
+		tally.among_gaps += is_incomplete(&seen) ? commands : 0;
+	}
+	return tally;
+}
+
+static bool lacks(char *reason, const char *words)
+{
+	text_format(reason, COVERAGE_REASON_SIZE, "%s", words);
+	return false;
+}
+
+static bool lacks_few(char *reason, uint64_t part, uint64_t whole, const char *words)
+{
+	text_format(reason, COVERAGE_REASON_SIZE, "%" PRIu64 " of %" PRIu64 " commands %s", part,
+		    whole, words);
+	return part <= whole / 2;
+}
+
+static bool has_checked_memory(const struct analysis *analysis, uint64_t dropped, char *reason)
+{
+	const struct hazard_figures *hazards = &analysis->ended_run.hazards;
+	const struct race_figures *races = &hazards->races;
+
+	if (!hazards->known)
+		return lacks(reason, "the trace does not say which memory its commands use");
+	return lacks_few(reason, races->unchecked + dropped,
+			 races->checked + races->unchecked + dropped,
+			 "use memory or order that is not known in full");
+}
+
+bool coverage_suffices(const struct analysis *analysis, const struct finding_kind *kind,
+		       char reason[COVERAGE_REASON_SIZE])
+{
+	const struct trace *trace = analysis->trace;
+	struct tally tally = tally_of(analysis);
+	bool is_cause = kind->weight == WEIGHT_CAUSE;
+
+	if (trace->outcome.unwatched)
+		return lacks(reason, "the program, or one of its processes, went unwatched");
+	if (trace->incomplete && !tally.commands && (tally.has_program || !analysis->result_count))
+		return lacks(reason, "none of the program's commands was seen");
+	if (!tally.has_program)
+		return true;
+	/* The layer finds these by itself, whatever becomes of the commands' records. */
+	if (kind->flags & NEEDS_WATCH)
+		return tally.is_watched || lacks(reason, "the trace is not of a watched program");
+	return lacks_few(reason, tally.dropped, tally.commands, "were dropped") &&
+	       (!(kind->flags & NEEDS_ACCESSES) ||
+		has_checked_memory(analysis, tally.dropped, reason)) &&
+	       (!(kind->flags & NEEDS_TIMES || is_cause) ||
+		lacks_few(reason, tally.untimed, tally.commands, "have no times")) &&
+	       (!(kind->flags & NEEDS_ALL_COMMANDS) ||
+		lacks_few(reason, tally.among_gaps, tally.commands,
+			  "are of a device of which too many others are missing"));
+}

@@ -1,0 +1,109 @@
+/* Programs whose calls fail: by mistake, or because they try what the device can do. */
+#include "programs.h"
+
+#include <stdlib.h>
+
+enum { ROUNDS = 20, UNEVEN_ITEMS = 1000 };
+
+/* Any driver refuses a launch that breaks a size which the kernel requires. */
+static const char sized_source[] = "__attribute__((reqd_work_group_size(8, 1, 1)))\n"
+				   "kernel void sized(global uint *cells) { cells[0] = 1; }\n";
+
+static size_t largest_group(cl_kernel kernel)
+{
+	size_t most = 0;
+
+	MUST(clGetKernelWorkGroupInfo(kernel, plain_device, CL_KERNEL_WORK_GROUP_SIZE, sizeof(most),
+				      &most, NULL));
+	return most;
+}
+
+void refused_launch(void)
+{
+	cl_command_queue queue = plain_queue(0);
+	struct task task = task_lasting(10 * US);
+	cl_kernel kernel = task.kernel;
+	bool is_large = variant_is("too-large") || variant_is("retried");
+	size_t local = is_large ? 16 * largest_group(kernel) : variant_is("uneven") ? 64 : 50;
+	size_t global = is_large ? local : UNEVEN_ITEMS;
+
+	if (variant_is("uneven")) {
+		kernel = clCreateKernel(plain_build(sized_source), "sized", NULL);
+		MUST(clSetKernelArg(kernel, 0, sizeof(cl_mem), &task.buffer));
+	}
+	if (variant_is("argument")) {
+		NAME_NEXT_LINE("argument_line");
+		clSetKernelArg(kernel, 7, sizeof(cl_mem), &task.buffer);
+	}
+	for (int i = 0; i < ROUNDS; i++) {
+		NAME_NEXT_LINE("launch_line");
+		if (clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &global, &local, 0, NULL,
+					   NULL) &&
+		    variant_is("retried"))
+			local /= 2;
+		MUST(clFinish(queue));
+	}
+}
+
+static const char picky_source[] = "kernel void store(global int *cells) { cells[0] = VALUE; }\n";
+
+void broken_build(void)
+{
+	const char *source = picky_source;
+	cl_program program = clCreateProgramWithSource(plain_context, 1, &source, NULL, NULL);
+	const char *options = variant_is("right") ? "-DVALUE=1" : "";
+
+	NAME_NEXT_LINE("build_line");
+	if (clBuildProgram(program, 0, NULL, options, NULL, NULL) && variant_is("fallback"))
+		MUST(clBuildProgram(program, 0, NULL, "-DVALUE=1", NULL, NULL));
+	clCreateKernel(program, "store", NULL);
+}
+
+/* Each of these is told no, and the program goes on without. */
+static void ask_for_features(void)
+{
+	static const unsigned char stale[] = "not a binary";
+	const cl_queue_properties unheard_of[] = {CL_QUEUE_PROPERTIES, 1 << 20, 0};
+	const cl_device_partition_property parts[] = {CL_DEVICE_PARTITION_EQUALLY, 1 << 20, 0};
+	cl_platform_id platform = NULL;
+	cl_uint count = 0;
+	char letter = 0;
+
+	MUST(clGetDeviceInfo(plain_device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform,
+			     NULL));
+	clGetDeviceInfo(plain_device, CL_DEVICE_NAME, 1, &letter, NULL);
+	clGetDeviceIDs(platform, CL_DEVICE_TYPE_CUSTOM, 0, NULL, &count);
+	clCreateContextFromType(
+		(cl_context_properties[]){CL_CONTEXT_PLATFORM, (cl_context_properties)platform, 0},
+		CL_DEVICE_TYPE_ACCELERATOR, NULL, NULL, NULL);
+	clCreateSubDevices(plain_device, parts, 0, NULL, &count);
+	clCreateCommandQueueWithProperties(plain_context, plain_device, unheard_of, NULL);
+	clCreateProgramWithBinary(plain_context, 1, &plain_device, &(size_t){sizeof(stale)},
+				  (const unsigned char *[]){stale}, NULL, NULL);
+	clReleaseMemObject(NULL);
+}
+
+void probes(void)
+{
+	cl_command_queue queue = plain_queue(0);
+	struct task task = task_lasting(10 * US);
+
+	if (variant_is("handled"))
+		ask_for_features();
+	NAME_NEXT_LINE("buffer_line");
+	if (!clCreateBuffer(plain_context, 0, (size_t)1 << 50, NULL, NULL) && variant_is("fatal"))
+		exit(3);
+	launch(queue, &task);
+	MUST(clFinish(queue));
+}
+
+void cancelled(void)
+{
+	cl_command_queue queue = plain_queue(0);
+	struct task task = task_lasting(10 * US);
+	cl_event user = clCreateUserEvent(plain_context, NULL);
+	cl_event launched = launch_after(queue, &task, 1, &user);
+
+	MUST(clSetUserEventStatus(user, variant_is("error") ? -1 : CL_COMPLETE));
+	clWaitForEvents(1, &launched);
+}
