@@ -280,9 +280,8 @@ void maker_add(struct command_maker *maker, const struct arrival *arrival)
 /* -1 until the record of the queue's making has been passed on, which settles its lane. */
 static int known_lane(const struct command_maker *maker, const struct arrival *arrival)
 {
-	const uint16_t *lane = id_map_find(&maker->lanes, key_of(arrival, arrival->record.queue));
-
-	return lane ? *lane - 1 : -1;
+	return lanes_find(&maker->devices[arrival->record.device]->lanes,
+			  key_of(arrival, arrival->record.queue));
 }
 
 void maker_note_held(const struct command_maker *maker, const struct arrival *arrival)
@@ -322,7 +321,7 @@ void maker_show_open(struct command_maker *maker, const struct arrival *arrival)
 
 void maker_show_held(const struct command_maker *maker, const struct merged_device *device)
 {
-	for (unsigned lane = 0; lane < MIN(device->queue_count, HOST_LANE); lane++)
+	for (unsigned lane = 0; lane < device->lanes.count; lane++)
 		for (int track = 0; track < TRACKS; track++)
 			if (device->held_until_ns[lane][track] > maker->called_ns)
 				add_open_bar(device,

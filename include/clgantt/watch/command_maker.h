@@ -18,8 +18,8 @@ struct merged_device {
 	struct queue_gates {
 		int64_t all_ns, barrier_ns;
 	} gates[LANES_MAX];
-	int64_t held_until_ns[LANES_MAX]
-			     [TRACKS]; /* when the last timed work of each was seen to end */
+	/* When the last timed work of each was seen to end. */
+	int64_t held_until_ns[LANES_MAX][TRACKS];
 	uint16_t names[NAMES_MAX];     /* the history's number for each name, plus 1 */
 };
 
