@@ -3,8 +3,6 @@
 
 #include "clgantt/base/units.h"
 
-#include <math.h>
-
 enum { PAGE_ROWS = 1024, TABLE_WIDTH = 73 };
 
 static int draw_variant(struct area area, int y, const struct trial *trial,
@@ -28,9 +26,7 @@ static int draw_variant(struct area area, int y, const struct trial *trial,
 	if (id == VARIANT_AS_WRITTEN)
 		return y + 1;
 	area_text_before(area, 48, y, ROLE_ACCENT, units_factor(speedup.value).text);
-	if (!isnan(speedup.low))
-		area_text(area, 50, y, ROLE_TEXT, "%s to %s", units_real(speedup.low).text,
-			  units_real(speedup.high).text);
+	area_text(area, 50, y, ROLE_TEXT, "%s", speedup_interval(speedup).text);
 	area_text(area, 66, y, agreement == AGREEMENT_DIFFERS ? ROLE_BAD : ROLE_TEXT, "%s",
 		  agreements[agreement]);
 	return y + 1;

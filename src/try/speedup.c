@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { TRIMMED_PARTS = 5 };
+enum { TRIMMED_PARTS = 5, WIDEST_SHOWN = 10 };
 
 struct trimmed {
 	double mean, variance; /* the latter is the mean's */
@@ -80,6 +80,15 @@ struct speedup speedup_measure(const struct run_times *before, const struct run_
 	double change = a.mean - b.mean;
 
 	return (struct speedup){exp(change), exp(change - margin), exp(change + margin)};
+}
+
+struct label speedup_interval(struct speedup speedup)
+{
+	if (isnan(speedup.low))
+		return units_label("-");
+	if (speedup.high >= WIDEST_SHOWN * speedup.value)
+		return units_label("very wide");
+	return units_label("%s to %s", units_real(speedup.low).text, units_real(speedup.high).text);
 }
 
 enum trial_verdict speedup_judge(struct speedup speedup)

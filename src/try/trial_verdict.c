@@ -186,8 +186,8 @@ static struct phrase describe_speedup(struct speedup speedup)
 {
 	struct phrase phrase = {""};
 
-	TEXT_SET(phrase.text, "%s as fast as written (%s to %s)", units_factor(speedup.value).text,
-		 units_factor(speedup.low).text, units_factor(speedup.high).text);
+	TEXT_SET(phrase.text, "%s as fast as written (99%% interval: %s)",
+		 units_factor(speedup.value).text, speedup_interval(speedup).text);
 	return phrase;
 }
 

@@ -2,7 +2,7 @@
 #ifndef CLGANTT_TRY_SPEEDUP_H
 #define CLGANTT_TRY_SPEEDUP_H
 
-#include "clgantt/base/common.h"
+#include "clgantt/base/units.h"
 
 enum { ROUNDS_MAX = 1000 };
 
@@ -32,6 +32,8 @@ enum trial_verdict {
 /* The geometric mean, without the fastest and the slowest fifth; NO_TIME without runs. */
 int64_t run_times_typical(const struct run_times *times);
 struct speedup speedup_measure(const struct run_times *before, const struct run_times *after);
+/* Such as "1.82 to 2.04". */
+struct label speedup_interval(struct speedup speedup);
 enum trial_verdict speedup_judge(struct speedup speedup);
 
 #endif
