@@ -8,6 +8,12 @@ static bool is_shared(const struct lanes *lanes, unsigned lane)
 	return lanes->crowded && lane == SHARED_LANE;
 }
 
+/* A lane that has had no command goes first, since nothing is lost with it. */
+static bool goes_before(const struct lane_use *a, const struct lane_use *b)
+{
+	return !a->last_id != !b->last_id ? !a->last_id : a->used_ns < b->used_ns;
+}
+
 /* NULL if none is idle. */
 static struct lane_use *take_back(struct lanes *lanes, int64_t called_ns)
 {
@@ -15,7 +21,7 @@ static struct lane_use *take_back(struct lanes *lanes, int64_t called_ns)
 
 	for (unsigned i = 0; i < lanes->count; i++)
 		if (lanes->each[i].idle_ns <= called_ns && !is_shared(lanes, i) &&
-		    (!oldest || lanes->each[i].used_ns < oldest->used_ns))
+		    (!oldest || goes_before(&lanes->each[i], oldest)))
 			oldest = &lanes->each[i];
 	if (oldest) {
 		*(uint16_t *)id_map_add(&lanes->by_queue, oldest->queue) = 0;

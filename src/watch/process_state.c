@@ -90,8 +90,8 @@ static void note_full_tables(const struct shared_memory *shared, struct trace *t
 	} notes[FULL_TABLE_COUNT] = {
 		[FULL_STACKS] = {SHARED_STACKS - 1, "different call stacks; calls from the others "
 						    "have no site"},
-		[FULL_NAMES] = {SHARED_NAMES - 1, "names of kernels and calls; the rest are all "
-						  "called 'others'"},
+		[FULL_NAMES] = {SHARED_KERNEL_NAMES,
+				"names of kernels; the rest are all called 'others'"},
 		[FULL_MODULES] = {SHARED_MODULES - 1, "libraries in its call stacks; frames in the "
 						      "others are passed over"},
 		[FULL_WAITS] = {SHARED_WAITS_MAX,

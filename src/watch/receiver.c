@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -98,6 +99,11 @@ static uint16_t name_of(const struct receiver *receiver, struct watched_process 
 		process_name(process, number, name, sizeof(name));
 		process->names[number] =
 			(uint16_t)(merger_name(receiver->merger, *name ? name : "kernel") + 1);
+		if (process->names[number] == 1 && strcmp(name, "others") != 0)
+			trace_caveat(receiver->trace,
+				     "the program has more than %d names of kernels and calls; the "
+				     "rest are all called 'others'",
+				     NAMES_MAX - 1);
 	}
 	return (uint16_t)(process->names[number] - 1);
 }
@@ -348,6 +354,17 @@ static void accept_processes(struct receiver *receiver)
 		process->number = receiver->processes_met++;
 		receiver->processes[receiver->process_count++] = process;
 	}
+	if (receiver->process_count == PROCESSES_MAX &&
+	    poll(&(struct pollfd){receiver->socket.socket, POLLIN}, 1, 0) > 0)
+		trace_missing(receiver->trace,
+			      "more than %d processes used OpenCL at once; the others were heard "
+			      "late, or not at all",
+			      PROCESSES_MAX);
+	if (receiver->processes_met > UINT16_MAX)
+		trace_caveat(
+			receiver->trace,
+			"more than %d processes used OpenCL; later ones are taken for earlier ones",
+			UINT16_MAX);
 }
 
 static int64_t drain_all(struct receiver *receiver, bool closing)

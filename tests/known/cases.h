@@ -8,7 +8,7 @@ enum { CLAIMS_MAX = 12, NEEDS_MAX = 3 };
 
 struct known_case {
 	const char *name;
-	/* "known …" is a program to watch; "run …" is clgantt's own subcommand. */
+	/* A program to watch, or "run …", which is clgantt's own subcommand. */
 	const char *command;
 	const char *claims[CLAIMS_MAX]; /* claims.h gives their forms */
 	const char *needs[NEEDS_MAX];   /* names from facts.c; without one, the case is skipped */

@@ -2,6 +2,7 @@
 #include "../support/test.h"
 #include "clgantt/analysis/analysis.h"
 #include "clgantt/base/clock.h"
+#include "clgantt/base/text.h"
 #include "clgantt/watch/receiver.h"
 #include "clgantt/watch/shared_memory.h"
 
@@ -58,6 +59,90 @@ static void memory_that_could_vanish_is_refused(void **state)
 		assert_true(trace.incomplete);
 		trace_free(&trace);
 	}
+}
+
+static bool has_note(const char *words)
+{
+	for (unsigned i = 0; i < trace.note_count; i++)
+		if (strstr(trace.notes[i], words))
+			return true;
+	return false;
+}
+
+/* A site is told by its call and its module, if nothing else is known. */
+static void call_sites_past_the_last_are_noted(void **state)
+{
+	enum { CALLS = 1024 };
+
+	for (unsigned over = 0; over < 2; over++) {
+		struct shared_memory *shared = join(sizeof(*shared), F_SEAL_SHRINK);
+
+		for (unsigned i = 0; i < CALL_SITES_MAX + over; i++) {
+			int64_t now_ns = clock_now_ns();
+			uint16_t call = i % CALLS;
+			uint16_t module = (uint16_t)(i / CALLS);
+
+			TEXT_SET(shared->names[call], "call%u", call);
+			TEXT_SET(shared->modules[module], "missing%u", module);
+			shared->stacks[i + 1] = (struct shared_stack){call, 1, {module}};
+			shared->slots[shared->pushed++] = (struct shared_record){
+				now_ns, now_ns, now_ns, .stack = (uint16_t)(i + 1)};
+		}
+		leave(shared);
+		assert_int_equal(trace.sites.count, 16384);
+		assert_int_equal(has_note("more than 16384 call sites"), over);
+		trace_free(&trace);
+	}
+}
+
+static void processes_past_the_last_are_noted(void **state)
+{
+	for (int over = 0; over < 2; over++) {
+		struct shared_memory *shared = join(sizeof(*shared), F_SEAL_SHRINK);
+		struct sockaddr_un address = socket_address(receiver_address(receiver));
+
+		for (int i = 1; i < 512 + over; i++) {
+			int other = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK, 0);
+
+			assert_int_equal(
+				connect(other, (struct sockaddr *)&address, sizeof(address)), 0);
+			close(other);
+		}
+		leave(shared);
+		assert_int_equal(has_note("more than 512 processes"), over);
+		trace_free(&trace);
+	}
+}
+
+static void each_full_table_has_a_note(void **state)
+{
+	struct shared_memory *shared = join(sizeof(*shared), F_SEAL_SHRINK);
+	int notes = 0;
+
+	shared->full_tables = UINT32_MAX;
+	leave(shared);
+	for (unsigned i = 0; i < trace.note_count; i++)
+		notes += strstr(trace.notes[i], "had more than") && strchr(trace.notes[i], ';');
+	assert_int_equal(notes, FULL_TABLE_COUNT);
+	trace_free(&trace);
+}
+
+static void leaks_and_misuses_past_the_last_site_keep_their_counts(void **state)
+{
+	struct ownership kept = {0};
+
+	for (unsigned site = 1; site <= 64 + 2; site++) {
+		ownership_add_leak(&kept, (struct leak){OBJECT_EVENT, (uint16_t)site, 100});
+		assert_int_equal(kept.leak_count, MIN(site, 64 + 1));
+	}
+	assert_int_equal(kept.leaks->site, 0);
+	assert_int_equal(kept.leaks->live, 200);
+	for (unsigned site = 1; site <= 32 + 2; site++) {
+		misuses_add(&kept.misuses, &(struct misuse){.sites = {(uint16_t)site}, .count = 1});
+		assert_int_equal(kept.misuses.count, MIN(site, 32 + 1));
+	}
+	assert_int_equal(kept.misuses.each[32].sites[0], 0);
+	assert_int_equal(kept.misuses.each[32].count, 2);
 }
 
 static void scramble(uint64_t *seed, void *bytes, size_t size, int count)
@@ -249,4 +334,7 @@ TEST_MAIN(TEST(memory_that_could_vanish_is_refused),
 	  TEST(failures_are_named_and_their_text_stays_text), TEST(damaged_flights_harm_nothing),
 	  TEST(calls_keep_the_hosts_times_and_commands_follow_them),
 	  TEST(a_handle_means_its_old_event_until_the_enqueue_returns),
+	  TEST(call_sites_past_the_last_are_noted), TEST(processes_past_the_last_are_noted),
+	  TEST(each_full_table_has_a_note),
+	  TEST(leaks_and_misuses_past_the_last_site_keep_their_counts),
 	  TEST(damaged_records_are_counted_and_harm_nothing))

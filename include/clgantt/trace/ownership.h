@@ -56,7 +56,7 @@ struct misuse {
 /* What became of a non-blocking upload from the host's memory. */
 enum upload_outcome {
 	UPLOAD_CHECKED,
-	UPLOAD_SKIPPED,   /* to save time; others from its call site were checked */
+	UPLOAD_SKIPPED,   /* or cut short, to save time; later uploads were checked */
 	UPLOAD_UNCHECKED, /* a change of its source could have been legal */
 	UPLOAD_OUTCOME_COUNT
 };

@@ -319,8 +319,8 @@ const struct finding_kind ordering_findings[] = {
 	{"dependency", WEIGHT_CAUSE, find_dependency, .cure = CHANGE_LISTS,
 	 .remedy = REMEDY_STREAMS_OR_SYNC, .roles = {SITES_OF_DEPENDENCIES},
 	 .sign = "Barriers or wait lists keep kernels apart, or user events keep the device idle.",
-	 .advice = "Let each command wait only for the events whose results it reads, and drop the "
-		   "barriers that this makes needless.",
+	 .advice = "Let each command wait only for those that write what it reads, or that read or "
+		   "write what it writes. Then drop the barriers that this makes needless.",
 	 .example = "clgantt -x uneven -q 2 --sync barrier"},
 	{"needless-dependency", WEIGHT_CAUSE, find_needless_dependency, .flags = NEEDS_ACCESSES,
 	 .cure = CHANGE_LISTS,

@@ -20,7 +20,7 @@ static struct connection {
 	ino_t inode; /* the program may close the socket, and get its number for something else */
 	struct shared_memory *_Atomic shared;
 
-	uint16_t name_count;
+	uint16_t name_count, kernel_name_count;
 	_Atomic uint16_t
 		names[NAME_PLACES]; /* a hash table; 0 is a free place, and the name of the rest */
 	_Atomic uint64_t literals[LITERAL_PLACES]; /* an address above its name's number */
@@ -209,7 +209,7 @@ static _Atomic uint16_t *place_of(const struct shared_memory *shared, const char
 	return &viewer.names[at];
 }
 
-uint16_t connection_name(const char *name)
+uint16_t connection_name(const char *name, bool of_kernel)
 {
 	struct shared_memory *shared = connection_memory();
 	uint16_t number = shared ? *place_of(shared, name) : 0;
@@ -220,7 +220,9 @@ uint16_t connection_name(const char *name)
 
 	_Atomic uint16_t *place = place_of(shared, name);
 
-	if (!*place && viewer.name_count + 1 < SHARED_NAMES) {
+	if (!*place && viewer.name_count + 1 < SHARED_NAMES &&
+	    !(of_kernel && viewer.kernel_name_count == SHARED_KERNEL_NAMES)) {
+		viewer.kernel_name_count += of_kernel;
 		memcpy(shared->names[++viewer.name_count], name,
 		       strnlen(name, SHARED_NAME_SIZE - 1));
 		*place = viewer.name_count;
@@ -239,7 +241,7 @@ uint16_t connection_literal(const char *name)
 	uint64_t known = *place;
 
 	if (known - address > UINT16_MAX)
-		*place = known = address | connection_name(name);
+		*place = known = address | connection_name(name, false);
 	return (uint16_t)known;
 }
 

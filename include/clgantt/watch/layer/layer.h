@@ -60,8 +60,9 @@ static inline uint64_t hash_word(uint64_t hash, uint64_t word)
 /* It connects at the first call. NULL while no viewer listens. */
 struct shared_memory *connection_memory(void);
 
-uint16_t connection_name(const char *name);
-/* The same for a string that never changes, which is found by its address. */
+/* 0 if there is no room. Kernels leave some, so that the names of calls always fit. */
+uint16_t connection_name(const char *name, bool of_kernel);
+/* The same for a call's name in a string that never changes, which is found by its address. */
 uint16_t connection_literal(const char *name);
 /* Tells the viewer that something did not fit. */
 void connection_note_full(enum full_table table);

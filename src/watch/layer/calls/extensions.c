@@ -212,7 +212,7 @@ static void note_unknown_call(const char *name)
 	struct shared_memory *shared = connection_memory();
 
 	if (shared)
-		shared->unknown_call = connection_name(name);
+		shared->unknown_call = connection_name(name, false);
 }
 
 static cl_int watch_clEnqueueCommandBufferKHR(cl_uint queue_count, cl_command_queue *queues,

@@ -38,7 +38,7 @@ uint16_t kernel_number_name(const char *function)
 			cut[CUT_NAME_LENGTH + i] = "0123456789abcdef"[hash % 16];
 	}
 
-	uint16_t name = connection_name(cut ? cut : function);
+	uint16_t name = connection_name(cut ? cut : function, true);
 
 	free(cut);
 	return name;

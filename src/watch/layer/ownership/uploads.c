@@ -94,8 +94,7 @@ static unsigned choose_pieces(const struct access *source)
 				    row % source->rows * source->row_pitch +
 				    MIN(at % source->width, source->width - length);
 
-		// NOLINTNEXTLINE(performance-no-int-to-ptr): an access holds its address as a
-		// number
+		// NOLINTNEXTLINE(performance-no-int-to-ptr): an access holds it as a number
 		uploads.pieces[i] = (struct iovec){(void *)address, length};
 	}
 	return count;
@@ -115,12 +114,15 @@ static int take_sample(const struct access *source, uint64_t *hash)
 	return failure;
 }
 
-static void judge(const struct upload *upload, int failure, uint64_t hash)
+/* `outcome` is what it counts as if its source is unchanged. */
+static void judge(const struct upload *upload, int failure, uint64_t hash,
+		  enum upload_outcome outcome)
 {
 	bool known = !is_blind() && (!failure || failure == EFAULT);
+	bool changed = failure || hash != upload->hash;
 
-	count_outcome(known ? UPLOAD_CHECKED : UPLOAD_UNCHECKED);
-	if (known && (failure || hash != upload->hash))
+	count_outcome(!known ? UPLOAD_UNCHECKED : changed ? UPLOAD_CHECKED : outcome);
+	if (known && changed)
 		misuse_report((struct shared_misuse){.kind = failure ? MISUSE_SOURCE_FREED
 								     : MISUSE_SOURCE_CHANGED,
 						     .name = upload->name,
@@ -128,12 +130,12 @@ static void judge(const struct upload *upload, int failure, uint64_t hash)
 						     .amount = bytes_of(&upload->source)});
 }
 
-static void compare(const struct upload *upload)
+static void compare(const struct upload *upload, enum upload_outcome outcome)
 {
 	uint64_t hash = 0;
 	int failure = take_sample(&upload->source, &hash);
 
-	judge(upload, failure, hash);
+	judge(upload, failure, hash, outcome);
 }
 
 /* Which uploads to settle: those of the queue, or of any other, from before these times. */
@@ -155,7 +157,7 @@ static void settle(struct choice choice)
 		if (upload->called_ns <= (upload->queue == choice.queue ? choice.until_ns
 									: choice.others_until_ns) &&
 		    ranges_overlap(address_range_of(&upload->source), choice.range))
-			compare(upload);
+			compare(upload, UPLOAD_CHECKED);
 		else
 			uploads.each[kept++] = *upload;
 	uploads.count = kept;
@@ -317,9 +319,9 @@ static void list_upload(const struct upload *upload)
 
 	for (const struct upload *old = uploads.each; old < uploads.each + uploads.count; old++)
 		if (has_same_source(old, upload))
-			judge(old, 0, upload->hash);
+			judge(old, 0, upload->hash, UPLOAD_CHECKED);
 		else if (makes_room && old == uploads.each)
-			compare(old);
+			compare(old, UPLOAD_SKIPPED);
 		else
 			uploads.each[kept++] = *old;
 	uploads.each[kept] = *upload;
@@ -338,12 +340,13 @@ void uploads_add(struct pending_entry *entry, struct access source)
 				.stack = misuse_stack_of(entry), .name = entry->call};
 
 	pthread_mutex_lock(&uploads.lock);
-	if (source.memory != MEMORY_HOST || record->state & SHARED_GATED || is_blind() ||
-	    may_be_written(address_range_of(&source)))
-		count_outcome(UPLOAD_UNCHECKED);
-	else if (is_skipped(&upload))
+
+	bool can_check = source.memory == MEMORY_HOST && !(record->state & SHARED_GATED) &&
+			 !is_blind() && !may_be_written(address_range_of(&source));
+
+	if (can_check && is_skipped(&upload))
 		count_outcome(UPLOAD_SKIPPED);
-	else if (take_sample(&source, &upload.hash) == 0)
+	else if (can_check && take_sample(&source, &upload.hash) == 0)
 		list_upload(&upload);
 	else
 		count_outcome(UPLOAD_UNCHECKED);
