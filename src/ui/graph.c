@@ -116,6 +116,18 @@ static void draw_overview(struct area area, struct area graph, struct monitor *m
 		area_text_before(border, first, 0, ROLE_DIM, from.text);
 }
 
+/* The log has only the kernels that have ended. */
+static int open_kernels_at(const struct history *history, int64_t time_ns)
+{
+	int count = 0;
+
+	for (const struct open_bar *bar = history->open.each;
+	     bar < history->open.each + history->open.count; bar++)
+		count += bar->kind == COMMAND_KERNEL && bar->state == OPEN_RUNNING &&
+			 span_holds(bar->span, time_ns);
+	return count;
+}
+
 static void draw_last_minute(struct area area, struct area graph, const struct device_trace *device)
 {
 	const struct history *history = device ? &device->history : NULL;
@@ -127,6 +139,8 @@ static void draw_last_minute(struct area area, struct area graph, const struct d
 	int64_t span_ns = SPAN_LEAST_NS;
 	double top = 2;
 
+	if (has_commands && history->open.now_ns)
+		end_ns = MAX(end_ns, history->open.now_ns);
 	while (has_commands &&
 	       span_ns < MIN(end_ns - history_span(history).start_ns, SPEEDUP_SPAN_NS))
 		span_ns *= 2;
@@ -147,6 +161,7 @@ static void draw_last_minute(struct area area, struct area graph, const struct d
 				speedups, (struct span){left_ns, left_ns + MAX(scale.cell_ns,
 									       SPEEDUP_BIN_NS)});
 
+			value = fmax(value, open_kernels_at(history, left_ns));
 			top = fmax(top, ceil(value - 0.15));
 			if (pass)
 				gantt_column(graph, x, value / top,

@@ -70,6 +70,8 @@ static void measure(struct live_figures *live, struct view_context *context,
 	}
 	analysis_observe(&context->source->analysis, context->device, range, window, result);
 	result_diagnose(result, settled ? speedup_with_other_profiling(live, result) : NAN);
+	time_division_extend(&context->source->analysis.builder.division, &context->source->trace,
+			     &result->run.whole_time);
 	steady_update(&live->steady, &result->diagnosis);
 	if (live->steady.shown.verdict != result->diagnosis.verdict)
 		return;

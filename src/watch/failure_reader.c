@@ -39,7 +39,11 @@ static void read_failure(const struct outcome_reader *reader, struct watched_pro
 	process_name(process, shared->call, failure.call, sizeof(failure.call));
 	if (shared->kernel)
 		process_name(process, shared->kernel, failure.kernel, sizeof(failure.kernel));
-	TEXT_SET(failure.error_name, "%s", opencl_strerror(failure.error));
+	/* Programs and PoCL give -1 to any event that fails, and mean no device by it. */
+	TEXT_SET(failure.error_name, "%s",
+		 failure.kind == FAILURE_COMMAND && failure.error == -1
+			 ? "status -1"
+			 : opencl_strerror(failure.error));
 	failure.site = process_site(process, shared->stack, reader->symbols, reader->trace);
 	memcpy(detail, shared->detail, sizeof(detail) - 1);
 	text_clean(failure.detail, sizeof(failure.detail), text_trim(detail));

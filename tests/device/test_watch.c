@@ -204,6 +204,28 @@ static void a_dead_viewer_leaves_the_program_running(void **state)
 	shell_await("grep counted out.txt");
 }
 
+/* Joined to a whole recording, in either order, it is still the one that counts. */
+static void a_recording_that_is_cut_off_passes_no_gate(void **state)
+{
+	static const char *const files[] = {"cut.csv", "cut.csv whole.csv", "whole.csv cut.csv"};
+
+	assert_status(shell(WATCH "--record whole.csv subject side-by-side 4 1 && "
+				  "sed '/^# ended=/,$d' whole.csv >cut.csv"),
+		      0);
+	assert_status(shell("clgantt report --json --fail-on unfinished whole.csv"), 0);
+	assert_true(json_is_true(at("complete")));
+	for (size_t i = 0; i < COUNT_OF(files); i++) {
+		const struct ran *ran = shell("cat %s >joined.csv; clgantt report --json "
+					      "--fail-on unfinished joined.csv",
+					      files[i]);
+
+		assert_status(ran, 1);
+		assert_has(ran->err,
+			   "cannot rule out unfinished, because the recording was cut off");
+		assert_true(json_is_false(at("complete")));
+	}
+}
+
 static void a_slow_viewer_means_counted_drops(void **state)
 {
 	file_write("slow", "kill -STOP $PPID; subject side-by-side 200000 1; kill -CONT $PPID");
@@ -256,5 +278,6 @@ TEST_MAIN(TEST(a_wait_inside_the_enqueue_call_is_the_drivers),
 	  TEST(the_users_own_layers_and_preloads_stay),
 	  TEST(the_library_needs_only_libc_and_exports_only_opencl),
 	  TEST(a_dead_viewer_leaves_the_program_running), TEST(a_slow_viewer_means_counted_drops),
+	  TEST(a_recording_that_is_cut_off_passes_no_gate),
 	  TMUX_TEST(the_screen_stays_open_and_keeps_the_output),
 	  TMUX_TEST(quitting_asks_about_a_running_program))

@@ -268,6 +268,7 @@ const struct known_case known_cases[] = {
 	{"probe-cured", "known probes handled", {"no failed-call", "kernels = 1"}},
 	{"failed-command", "known cancelled error",
 	 {"findings.failed-call.text has The kernel spin ended with", "findings.failed-call.text has a user event",
+	  "findings.failed-call.text lacks CL_DEVICE_NOT_FOUND",
 	  "findings.failed-call.text lacks could be in"}},
 	{"failed-command-cured", "known cancelled complete", {"no failed-call", "kernels = 1"}},
 	{"missing-flush", "known unflushed other-queue",

@@ -3,6 +3,7 @@
 #include "../support/test.h"
 #include "clgantt/analysis/findings/coverage.h"
 
+#include <math.h>
 #include <signal.h>
 
 #define ALL_CLEAR "worth changing"
@@ -152,8 +153,67 @@ static void the_gate_needs_half_of_the_memory_and_the_all_clear_all(void **state
 	assert_has(reason, "went unwatched");
 }
 
+static void the_gate_and_the_all_clear_need_the_uploads_and_mapped_memory(void **state)
+{
+	char reason[COVERAGE_REASON_SIZE];
+
+	play(&(struct outcome){0}, KERNELS / 2 + 1);
+	assert_true(may_pass("host-memory-in-use", reason));
+	assert_false(may_pass("still-mapped", reason));
+	play(&(struct outcome){0}, 0);
+	assert_true(may_pass("still-mapped", reason));
+
+	uint64_t *uploads = program->trace.ownership.misuses.uploads;
+	struct result *result = program->analysis.results[0];
+
+	uploads[UPLOAD_CHECKED] = uploads[UPLOAD_SKIPPED] = 1;
+	uploads[UPLOAD_UNCHECKED] = 2;
+	assert_true(may_pass("host-memory-in-use", reason));
+	result_diagnose(result, NAN);
+	diagnosis_sentence(&result->diagnosis, sentence, sizeof(sentence));
+	assert_lacks(sentence, ALL_CLEAR);
+	assert_has(sentence, "some uploads were not checked");
+	uploads[UPLOAD_UNCHECKED]++;
+	assert_false(may_pass("host-memory-in-use", reason));
+	assert_has(reason, "3 of 5 commands that upload");
+}
+
+static void a_kernel_in_flight_may_have_run(void **state)
+{
+	program = played_begin((struct device_facts){.compute_units = 2}, WATCHED, NULL);
+	played_enqueue(program, (struct played_work){MS, .groups = 64});
+	program->trace.outcome = (struct outcome){
+		.has_ended = true,
+		.signal = SIGSEGV,
+		.flight_count = 1,
+		.flights = {{"scale", 0, COMMAND_KERNEL, FLIGHT_UNKNOWN, true, 1}}};
+	assert_string_equal(played_end(program)->outcome, "Only one kernel was seen to end");
+}
+
+static void open_work_keeps_the_time_going(void **state)
+{
+	struct time_division division = {.started = true, .whole = {0, 100}};
+	struct run_time time = {.total_ns = 100};
+
+	play(&(struct outcome){0}, 0);
+	program->trace.devices[0]->history.open =
+		(struct open_bars){1000,
+				   4,
+				   {{{50, 1000}, HOST_LANE, 0, COMMAND_WAIT},
+				    {{150, 1000}, HOST_LANE, 0, COMMAND_BUILD},
+				    {{200, 1000}, 0, 0, COMMAND_KERNEL, OPEN_WAITING},
+				    {{400, 1000}, 1, 0, COMMAND_KERNEL}}};
+	time_division_extend(&division, &program->trace, &time);
+	assert_int_equal(time.total_ns, 1000);
+	assert_int_equal(time.parts[TIME_KERNELS].ns, 600);
+	assert_int_equal(time.parts[TIME_BUILD].ns, 250);
+	assert_int_equal(time.parts[TIME_UNKNOWN].ns, 50);
+}
+
 TEST_MAIN(TEST(a_command_is_unfinished_only_far_beyond_its_like),
 	  TEST(only_a_faults_signal_is_a_crash_and_no_error_is_all_clear),
 	  TEST(a_probe_counts_only_beside_a_failure_and_comes_after_it),
 	  TEST(the_longest_failures_leave_room_for_the_count_and_the_suspects),
-	  TEST(the_gate_needs_half_of_the_memory_and_the_all_clear_all))
+	  TEST(the_gate_needs_half_of_the_memory_and_the_all_clear_all),
+	  TEST(the_gate_and_the_all_clear_need_the_uploads_and_mapped_memory),
+	  TEST(a_kernel_in_flight_may_have_run), TEST(open_work_keeps_the_time_going))

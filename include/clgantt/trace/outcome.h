@@ -62,6 +62,7 @@ struct outcome {
 	bool has_ended;
 	int exit_status, signal; /* the latter is 0 unless a signal ended it */
 	bool lost_process;       /* one of its processes ended without calling exit() */
+	bool cut_off;            /* its recording lacks the last lines, which hold all of this */
 
 	unsigned flight_count;
 	struct flight flights[FLIGHTS_MAX]; /* what runs or blocks first; else in the order of their

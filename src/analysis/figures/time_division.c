@@ -233,6 +233,56 @@ struct run_time time_division_read(const struct time_division *division)
 	return *time;
 }
 
+static enum time_part part_of_open(const struct open_bar *bar)
+{
+	if (bar->state != OPEN_RUNNING)
+		return TIME_UNKNOWN;
+	switch (bar->kind) {
+	case COMMAND_KERNEL:
+		return TIME_KERNELS;
+	case COMMAND_TRANSFER:
+		return TIME_TRANSFERS;
+	case COMMAND_OTHER:
+		return TIME_OTHER_COMMANDS;
+	case COMMAND_BUILD:
+		return TIME_BUILD;
+	case COMMAND_SETUP:
+		return TIME_SETUP;
+	default:
+		return TIME_UNKNOWN;
+	}
+}
+
+/* Open bars all last until now, so each part takes what lies before the parts that outrank it. */
+void time_division_extend(const struct time_division *division, const struct trace *trace,
+			  struct run_time *time)
+{
+	int64_t since_ns[TIME_PART_COUNT];
+	int64_t until_ns = 0;
+
+	for (enum time_part part = 0; part < TIME_PART_COUNT; part++)
+		since_ns[part] = INT64_MAX;
+	for (unsigned i = 0; i < trace->device_count; i++) {
+		const struct open_bars *open = &trace->devices[i]->history.open;
+
+		until_ns = MAX(until_ns, open->now_ns);
+		for (const struct open_bar *bar = open->each; bar < open->each + open->count; bar++)
+			since_ns[part_of_open(bar)] =
+				MIN(since_ns[part_of_open(bar)], bar->span.start_ns);
+	}
+	if (!division->started || !until_ns)
+		return;
+	since_ns[TIME_UNKNOWN] = division->whole.end_ns;
+	for (enum time_part part = 0; part < TIME_PART_COUNT; part++) {
+		int64_t from_ns = MAX(since_ns[part], division->whole.end_ns);
+		int64_t length_ns = until_ns - MIN(from_ns, until_ns);
+
+		time->parts[part].ns += length_ns;
+		time->total_ns += length_ns;
+		until_ns -= length_ns;
+	}
+}
+
 void time_division_clear(struct time_division *division)
 {
 	heap_free(&division->upcoming);

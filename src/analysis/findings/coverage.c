@@ -57,6 +57,27 @@ static bool has_checked_memory(const struct analysis *analysis, uint64_t dropped
 			 "use memory or order that is not known in full");
 }
 
+/* One that was skipped to save time is like those of its call site that were checked. */
+static bool has_checked_uploads(const struct trace *trace, char *reason)
+{
+	const uint64_t *uploads = trace->ownership.misuses.uploads;
+
+	return lacks_few(reason, uploads[UPLOAD_UNCHECKED],
+			 uploads[UPLOAD_CHECKED] + uploads[UPLOAD_SKIPPED] +
+				 uploads[UPLOAD_UNCHECKED],
+			 "that upload without blocking have a source that could not be checked");
+}
+
+/* The layer finds these by itself, whatever becomes of the commands' records. */
+static bool has_layer_checked(const struct analysis *analysis, const struct finding_kind *kind,
+			      bool is_watched, char *reason)
+{
+	if (!is_watched)
+		return lacks(reason, "the trace is not of a watched program");
+	return (!(kind->flags & NEEDS_ACCESSES) || has_checked_memory(analysis, 0, reason)) &&
+	       (!(kind->flags & NEEDS_UPLOADS) || has_checked_uploads(analysis->trace, reason));
+}
+
 bool coverage_suffices(const struct analysis *analysis, const struct finding_kind *kind,
 		       char reason[COVERAGE_REASON_SIZE])
 {
@@ -66,13 +87,14 @@ bool coverage_suffices(const struct analysis *analysis, const struct finding_kin
 
 	if (trace->outcome.unwatched)
 		return lacks(reason, "the program, or one of its processes, went unwatched");
+	if (trace->outcome.cut_off)
+		return lacks(reason, "the recording was cut off");
 	if (trace->incomplete && !tally.commands && (tally.has_program || !analysis->result_count))
 		return lacks(reason, "none of the program's commands was seen");
 	if (!tally.has_program)
 		return true;
-	/* The layer finds these by itself, whatever becomes of the commands' records. */
 	if (kind->flags & NEEDS_WATCH)
-		return tally.is_watched || lacks(reason, "the trace is not of a watched program");
+		return has_layer_checked(analysis, kind, tally.is_watched, reason);
 	return lacks_few(reason, tally.dropped, tally.commands, "were dropped") &&
 	       (!(kind->flags & NEEDS_ACCESSES) ||
 		has_checked_memory(analysis, tally.dropped, reason)) &&

@@ -77,14 +77,30 @@ static enum verdict verdict_of(const struct figures *figures)
 		       : verdict;
 }
 
-static void describe(const struct figures *figures, struct diagnosis *diagnosis)
+/* Whether a kernel that the figures leave out may have run. One that was stopped is among them. */
+static bool has_kernel_in_flight(const struct outcome *outcome)
+{
+	for (const struct flight *flight = outcome->flights;
+	     flight < outcome->flights + outcome->flight_count; flight++)
+		if (flight->kind == COMMAND_KERNEL && flight->state != FLIGHT_BEHIND &&
+		    !(flight->stopped && flight->state == FLIGHT_RUNNING))
+			return true;
+	return false;
+}
+
+static void describe(const struct figures *figures, const struct outcome *outcome,
+		     struct diagnosis *diagnosis)
 {
 	enum verdict verdict = diagnosis->verdict;
 	char *text = diagnosis->outcome;
 	size_t size = sizeof(diagnosis->outcome);
 	double mean = figures->concurrency.mean;
 
-	if (!figures->kernels && figures->commands)
+	if (figures->kernels < 2 && has_kernel_in_flight(outcome))
+		text_format(text, size, "%s kernel %s seen to end",
+			    figures->kernels ? "Only one" : "No",
+			    outcome->has_ended ? "was" : "has been");
+	else if (!figures->kernels && figures->commands)
 		text_format(text, size, "No kernel has run, only other commands");
 	else if (!figures->kernels)
 		text_format(text, size, "No kernel has run");
@@ -166,6 +182,9 @@ static void describe_all_clear(const struct observation *seen, struct diagnosis 
 			 " No time is lost in its queues or waits, but %s "
 			 "memory was not checked for races.",
 			 races->checked ? "some of its" : "its");
+	else if (ownership_of(seen)->misuses.uploads[UPLOAD_UNCHECKED])
+		TEXT_SET(diagnosis->all_clear, " No time is lost in its queues or waits, but the "
+					       "sources of some uploads were not checked.");
 	else
 		TEXT_SET(diagnosis->all_clear,
 			 " Nothing in its queues or waits is worth changing.");
@@ -265,7 +284,7 @@ void diagnose(const struct observation *given, struct diagnosis *diagnosis)
 		seen.figures = &unwatched.figures;
 		seen.run = &unwatched.run;
 	}
-	describe(figures, diagnosis);
+	describe(figures, outcome_of(&seen), diagnosis);
 	describe_transfers(figures, diagnosis);
 	describe_all_clear(&seen, diagnosis);
 	describe_added_schedule(figures, diagnosis);

@@ -40,6 +40,12 @@ static void write_lists(const struct outcome *outcome, FILE *stream)
 	}
 }
 
+/* Bugs are written last, so a reader must be able to tell that the last lines are missing. */
+void outcome_lines_write_opening(FILE *stream)
+{
+	fputs("# closed=off\n", stream);
+}
+
 void outcome_lines_write(const struct outcome *outcome, FILE *stream)
 {
 	if (outcome->unwatched)
@@ -52,6 +58,18 @@ void outcome_lines_write(const struct outcome *outcome, FILE *stream)
 	if (outcome->more_flights || outcome->more_failures || outcome->more_suspects)
 		fprintf(stream, "# unlisted=%" PRIu64 " %" PRIu64 " %s\n", outcome->more_flights,
 			outcome->more_failures, switch_names[outcome->more_suspects]);
+	if (!outcome->cut_off)
+		fputs("# closed=on\n", stream);
+}
+
+static bool read_closed(char *rest, struct loaded_program *program, struct error *error)
+{
+	int64_t closed = 0;
+
+	if (!next_choice(&rest, switch_names, &closed, error))
+		return false;
+	program->unclosed = closed ? MAX(program->unclosed, 1) - 1 : program->unclosed + 1;
+	return true;
 }
 
 static bool read_unwatched(char *rest, struct loaded_program *program, struct error *error)
@@ -179,7 +197,8 @@ bool outcome_lines_read(const char *key, char *value, struct loaded_program *pro
 		bool (*read)(char *rest, struct loaded_program *program, struct error *error);
 	} lines[] = {{"unwatched", read_unwatched}, {"ended", read_ending},
 		     {"in_flight", read_flight},    {"failed", read_failure},
-		     {"suspect", read_suspect},     {"unlisted", read_unlisted}};
+		     {"suspect", read_suspect},     {"unlisted", read_unlisted},
+		     {"closed", read_closed}};
 
 	for (size_t i = 0; i < COUNT_OF(lines); i++)
 		if (text_same_name(key, lines[i].key))

@@ -56,8 +56,9 @@ struct recorder {
 
 	/* The listening thread's. */
 	struct heard heard[TRACE_DEVICES_MAX];
-	uint32_t first_id;  /* 0 before the first command */
-	bool stalled;       /* the ring stayed full for all of PATIENCE_NS, and still is */
+	uint32_t first_id; /* 0 before the first command */
+	bool stalled;      /* the ring stayed full for all of PATIENCE_NS, and still is */
+	bool is_of_program;
 	uint32_t described; /* the segment that the last lines were about */
 	unsigned sites;     /* how many have been written */
 	unsigned outcomes;  /* how many of a sweep's have been written */
@@ -305,6 +306,9 @@ static void hear_segment(void *context, const struct device_trace *device)
 	heard->lost = 0;
 	metadata_write_segment(segment, open_lines_about(recorder, &lines, segment->number));
 	fputs("# dropped=0\n", lines.stream);
+	recorder->is_of_program |= first && segment->records & RECORDS_SETUP;
+	if (first && recorder->is_of_program)
+		outcome_lines_write_opening(lines.stream);
 	if (first && recorder->trace->sweep)
 		sweep_lines_write(&recorder->trace->sweep->sweep, lines.stream);
 	write_outcomes(recorder, lines.stream);
@@ -416,7 +420,8 @@ static void queue_last_lines(struct recorder *recorder)
 	queue_new_sites(recorder);
 	write_outcomes(recorder, open_lines(&lines));
 	program_lines_write_state(trace, lines.stream);
-	outcome_lines_write(&trace->outcome, lines.stream);
+	if (recorder->is_of_program)
+		outcome_lines_write(&trace->outcome, lines.stream);
 	for (unsigned i = 0; i < trace->note_count; i++)
 		if (trace->caveats[i])
 			metadata_write_note(trace->notes[i], lines.stream);

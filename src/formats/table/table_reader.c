@@ -285,6 +285,17 @@ static bool read_lines(struct reader *reader, struct error *error)
 	return true;
 }
 
+static void note_cut_off(struct loaded_trace *loaded)
+{
+	struct trace *trace = loaded->program.trace;
+
+	trace->incomplete = trace->outcome.cut_off = true;
+	loaded_trace_note(loaded,
+			  "%s: the recording was cut off, or is still being written, so it does "
+			  "not tell of the program's hangs, errors, leaks or end",
+			  loaded->path);
+}
+
 bool table_read(struct text_file *input, struct loaded_trace *loaded, struct error *error)
 {
 	struct reader *reader = memory_zeroed(1, sizeof(*reader));
@@ -300,6 +311,8 @@ bool table_read(struct text_file *input, struct loaded_trace *loaded, struct err
 	loaded->reading.passed_over = reader->titles + reader->muted + reader->words + reader->cut;
 	if (reader->table.is_recording)
 		loaded->reading = (struct file_reading){FORMAT_NONE};
+	if (loaded->program.unclosed)
+		note_cut_off(loaded);
 	table_row_free(&reader->table.cells);
 	free(reader->header);
 	free(reader);

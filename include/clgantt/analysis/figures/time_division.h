@@ -8,6 +8,7 @@
 #include "clgantt/analysis/order/order.h"
 #include "clgantt/base/heap.h"
 #include "clgantt/base/id_map.h"
+#include "clgantt/trace/trace.h"
 
 enum time_part {
 	TIME_KERNELS,
@@ -78,6 +79,9 @@ void time_division_begin(struct time_division *division, int64_t start_ns);
 void time_division_add(struct time_division *division, const struct ordered *ordered);
 /* The division of all that has been added so far. */
 struct run_time time_division_read(const struct time_division *division);
+/* Adds to `time`, which was read from the division, the time since then of what is still open. */
+void time_division_extend(const struct time_division *division, const struct trace *trace,
+			  struct run_time *time);
 /* Leaves it empty. */
 void time_division_clear(struct time_division *division);
 

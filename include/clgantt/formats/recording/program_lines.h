@@ -10,6 +10,7 @@ struct loaded_program {
 	struct trace *trace;
 	struct id_map lists_by_cell; /* by a hash of its text: a loop repeats the same few cells */
 	unsigned site_base, last_site; /* each of several joined recordings counts sites from 1 */
+	uint64_t unclosed;             /* recordings whose last lines have not come */
 };
 
 void program_lines_write_site(const struct call_sites *sites, unsigned number, FILE *stream);
@@ -23,6 +24,7 @@ bool program_lines_read(const char *key, char *value, struct loaded_program *pro
 uint16_t program_lines_site(struct loaded_program *program, uint64_t number);
 
 /* The same for how the program ended, what was in flight and what failed; in outcome_lines.c. */
+void outcome_lines_write_opening(FILE *stream);
 void outcome_lines_write(const struct outcome *outcome, FILE *stream);
 bool outcome_lines_read(const char *key, char *value, struct loaded_program *program,
 			struct error *error);
