@@ -68,9 +68,12 @@ static bool waits_for_descendants(struct program_source *own)
 
 static bool start_program(struct program_source *own, struct error *error)
 {
-	return signal_relay_open(&own->relay, own->words, error) &&
-	       program_start(&own->program, own->words, receiver_address(own->receiver),
-			     own->output.terminal, &own->mask, error);
+	bool started = signal_relay_open(&own->relay, own->words, error) &&
+		       program_start(&own->program, own->words, receiver_address(own->receiver),
+				     own->output.terminal, &own->mask, error);
+
+	own->source.trace.outcome.process_id = own->program.id;
+	return started;
 }
 
 static bool poll_program(struct source *source, struct error *error)

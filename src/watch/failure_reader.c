@@ -22,10 +22,18 @@ static void add_failure(struct outcome *outcome, const struct failure *failure)
 		own++;
 	if (own < outcome->failures + outcome->failure_count)
 		own->count += failure->count;
-	else if (outcome->failure_count < FAILURES_MAX)
+	else if (outcome->failure_count < failures_room(failure->kind))
 		outcome->failures[outcome->failure_count++] = *failure;
 	else if (failure->kind != FAILURE_PROBE)
 		outcome->more_failures += failure->count;
+}
+
+/* Programs and PoCL give -1 to any event that fails, and mean no device by it. */
+static const char *error_name(const struct failure *failure)
+{
+	if (failure->kind == FAILURE_COMMAND && failure->error == -1)
+		return "status -1";
+	return failure->error == NO_ERROR_GIVEN ? "NULL" : opencl_strerror(failure->error);
 }
 
 static void read_failure(const struct outcome_reader *reader, struct watched_process *process,
@@ -39,11 +47,7 @@ static void read_failure(const struct outcome_reader *reader, struct watched_pro
 	process_name(process, shared->call, failure.call, sizeof(failure.call));
 	if (shared->kernel)
 		process_name(process, shared->kernel, failure.kernel, sizeof(failure.kernel));
-	/* Programs and PoCL give -1 to any event that fails, and mean no device by it. */
-	TEXT_SET(failure.error_name, "%s",
-		 failure.kind == FAILURE_COMMAND && failure.error == -1
-			 ? "status -1"
-			 : opencl_strerror(failure.error));
+	TEXT_SET(failure.error_name, "%s", error_name(&failure));
 	failure.site = process_site(process, shared->stack, reader->symbols, reader->trace);
 	memcpy(detail, shared->detail, sizeof(detail) - 1);
 	text_clean(failure.detail, sizeof(failure.detail), text_trim(detail));

@@ -14,12 +14,14 @@ static void publish(const struct outcome_reader *reader)
 	bool has_ended = outcome->has_ended;
 	int exit_status = outcome->exit_status;
 	int signal = outcome->signal;
+	int process_id = outcome->process_id;
 
 	*outcome = reader->of_ended;
 	outcome->unwatched = unwatched;
 	outcome->has_ended = has_ended;
 	outcome->exit_status = exit_status;
 	outcome->signal = signal;
+	outcome->process_id = process_id;
 }
 
 void outcome_reader_poll(struct outcome_reader *reader, struct watched_process *const *processes,
@@ -46,8 +48,9 @@ void outcome_reader_end_process(struct outcome_reader *reader, struct watched_pr
 {
 	flight_reader_read(reader, process, true, &reader->of_ended);
 	failure_reader_read(reader, process, &reader->of_ended);
-	reader->of_ended.lost_process |=
-		viewer_socket_has_hung_up(process->socket) && !process->shared->exited;
+	reader->of_ended.lost_process |= process->id != reader->trace->outcome.process_id &&
+					 viewer_socket_has_hung_up(process->socket) &&
+					 !process->shared->exited;
 }
 
 void outcome_reader_close(struct outcome_reader *reader)

@@ -265,6 +265,8 @@ const struct known_case known_cases[] = {
 	 {"findings.failed-call.text has clCreateBuffer was refused", "findings.failed-call.sites.0.line = own.buffer_line",
 	  "program.exit_status = 3"},
 	 .status = 3},
+	{"probe-many", "known probes many", {"program.unlisted_failures = 0", "summary has clSetKernelArg of spin FAILED"}},
+	{"probe-svm", "known probes svm", {"findings.failed-call.text has clSVMAlloc was refused with NULL"}, {"svm"}, 3},
 	{"probe-cured", "known probes handled", {"no failed-call", "kernels = 1"}},
 	{"failed-command", "known cancelled error",
 	 {"findings.failed-call.text has The kernel spin ended with", "findings.failed-call.text has a user event",

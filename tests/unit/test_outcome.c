@@ -69,6 +69,7 @@ static void only_a_faults_signal_is_a_crash_and_no_error_is_all_clear(void **sta
 		bool lost_process, crashed, all_clear;
 	} cases[] = {{.all_clear = true},
 		     {1},
+		     {.lost_process = true},
 		     {0, SIGTERM, true, .all_clear = true},
 		     {0, SIGKILL, true},
 		     {0, SIGABRT, true, true},
@@ -87,19 +88,23 @@ static void only_a_faults_signal_is_a_crash_and_no_error_is_all_clear(void **sta
 
 static void a_probe_counts_only_beside_a_failure_and_comes_after_it(void **state)
 {
-	struct outcome outcome = {.has_ended = true,
-				  .failure_count = 1,
-				  .failures = {{FAILURE_PROBE, "clCreateBuffer", "", -61,
-						"CL_INVALID_BUFFER_SIZE", 0, 1},
-					       {FAILURE_CALL, "clEnqueueReadBuffer", "", -38,
-						"CL_INVALID_MEM_OBJECT", 0, 3}}};
+	struct outcome outcome = {
+		.has_ended = true,
+		.failure_count = 1,
+		.failures = {
+			{FAILURE_PROBE, "clCreateBuffer", "", -61, "CL_INVALID_BUFFER_SIZE", 0, 1},
+			{FAILURE_CALL, "clEnqueueReadBuffer", "", -30, "CL_INVALID_VALUE", 0, 3}}};
 
 	assert_null(diagnosis_find(play(&outcome, 0), "failed-call"));
 	assert_has(sentence, ALL_CLEAR);
 	outcome.failure_count = 2;
 	assert_has(diagnosis_find(play(&outcome, 0), "failed-call")->text,
-		   "CL_INVALID_MEM_OBJECT, 3 times. clCreateBuffer was refused");
+		   "CL_INVALID_VALUE, 3 times. clCreateBuffer was refused");
 	assert_lacks(sentence, ALL_CLEAR);
+	/* Unless the failure is the use of what was refused. */
+	strcpy(outcome.failures[1].error_name, "CL_INVALID_MEM_OBJECT");
+	assert_has(diagnosis_find(play(&outcome, 0), "failed-call")->cause,
+		   "clCreateBuffer FAILED");
 }
 
 static void the_longest_failures_leave_room_for_the_count_and_the_suspects(void **state)
@@ -148,6 +153,10 @@ static void the_gate_needs_half_of_the_memory_and_the_all_clear_all(void **state
 	assert_true(may_pass("leak", reason) && may_pass("host-wait", reason));
 	assert_false(may_pass("race", reason));
 	assert_has(reason, "6 of 10 commands use memory");
+	assert_true(may_pass("crashed", reason));
+	play(&(struct outcome){.has_ended = true, .lost_process = true}, 0);
+	assert_true(may_pass("leak", reason));
+	assert_false(may_pass("crashed", reason));
 	play(&(struct outcome){.unwatched = true}, 0);
 	assert_false(may_pass("leak", reason));
 	assert_has(reason, "went unwatched");

@@ -44,6 +44,15 @@ enum failure_kind {
 
 extern const char *const failure_kind_names[];
 
+/* The error of a call that can only return NULL, as clSVMAlloc. */
+enum { NO_ERROR_GIVEN = 0 };
+
+/* How full a table may be for one more of this kind. Probes leave room for what surely failed. */
+static inline unsigned failures_room(enum failure_kind kind)
+{
+	return kind == FAILURE_PROBE ? FAILURES_MAX * 3 / 4 : FAILURES_MAX;
+}
+
 /* Calls from one place that failed with one error. */
 struct failure {
 	enum failure_kind kind;
@@ -61,8 +70,9 @@ struct outcome {
 	bool unwatched; /* it never reported in, or one of its processes could not */
 	bool has_ended;
 	int exit_status, signal; /* the latter is 0 unless a signal ended it */
-	bool lost_process;       /* one of its processes ended without calling exit() */
+	bool lost_process;       /* another of its processes ended without calling exit() */
 	bool cut_off;            /* its recording lacks the last lines, which hold all of this */
+	int process_id;          /* of the program itself, while it is watched */
 
 	unsigned flight_count;
 	struct flight flights[FLIGHTS_MAX]; /* what runs or blocks first; else in the order of their
@@ -100,6 +110,12 @@ static inline bool flight_runs(const struct flight *flight)
 int outcome_crash_signal(const struct outcome *outcome);
 /* Whether it has ended in any other way than with status 0. */
 bool outcome_ended_badly(const struct outcome *outcome);
+/* Whether one of its processes may have crashed, without the program's own end saying so. */
+static inline bool outcome_hides_an_ending(const struct outcome *outcome)
+{
+	return outcome->lost_process && !outcome->signal;
+}
+
 /* Such as "SIGSEGV". */
 struct label signal_name(int number);
 

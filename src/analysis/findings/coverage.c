@@ -74,6 +74,8 @@ static bool has_layer_checked(const struct analysis *analysis, const struct find
 {
 	if (!is_watched)
 		return lacks(reason, "the trace is not of a watched program");
+	if (kind->flags & NEEDS_ENDINGS && outcome_hides_an_ending(&analysis->trace->outcome))
+		return lacks(reason, "one of its processes died, or left by _exit or exec");
 	return (!(kind->flags & NEEDS_ACCESSES) || has_checked_memory(analysis, 0, reason)) &&
 	       (!(kind->flags & NEEDS_UPLOADS) || has_checked_uploads(analysis->trace, reason));
 }

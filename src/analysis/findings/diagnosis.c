@@ -177,7 +177,11 @@ static void describe_all_clear(const struct observation *seen, struct diagnosis 
 	    !records(seen, RECORDS_SETUP) || !is_timed(seen) || is_incomplete(seen) ||
 	    seen->run->incomplete || diagnosis_is_slowed(diagnosis))
 		return;
-	if (!seen->run->hazards.known || races->unchecked || races->forgotten)
+	if (outcome_hides_an_ending(outcome_of(seen)))
+		TEXT_SET(diagnosis->all_clear,
+			 " No time is lost in its queues or waits, but one of "
+			 "its processes died, or left by _exit or exec.");
+	else if (!seen->run->hazards.known || races->unchecked || races->forgotten)
 		TEXT_SET(diagnosis->all_clear,
 			 " No time is lost in its queues or waits, but %s "
 			 "memory was not checked for races.",

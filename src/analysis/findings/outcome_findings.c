@@ -311,6 +311,26 @@ static void add_failure_sites(const struct outcome *outcome, const struct failur
 	}
 }
 
+/* A refusal was no probe if the program went on to use the object that it never got. */
+static bool is_sure(const struct outcome *outcome, const struct failure *failure)
+{
+	static const struct {
+		const char *maker, *error;
+	} uses[] = {{"clCreateKernel", "CL_INVALID_KERNEL"},
+		    {"clCreateBuffer", "CL_INVALID_MEM_OBJECT"},
+		    {"clCreateImage", "CL_INVALID_MEM_OBJECT"},
+		    {"clCreateProgram", "CL_INVALID_PROGRAM"}};
+
+	for (size_t i = 0; i < COUNT_OF(uses); i++)
+		for (const struct failure *later = failure + 1;
+		     strstr(failure->call, uses[i].maker) &&
+		     later < outcome->failures + outcome->failure_count;
+		     later++)
+			if (strcmp(later->error_name, uses[i].error) == 0)
+				return true;
+	return failure->kind != FAILURE_PROBE;
+}
+
 /* The sure failures, in the order in which they first came; then the probes, if they count. */
 static unsigned list_failures(const struct outcome *outcome, const struct failure **listed)
 {
@@ -318,12 +338,12 @@ static unsigned list_failures(const struct outcome *outcome, const struct failur
 	unsigned count = 0;
 
 	for (const struct failure *failure = outcome->failures; failure < end; failure++)
-		if (failure->kind != FAILURE_PROBE)
+		if (is_sure(outcome, failure))
 			listed[count++] = failure;
 	if (!count && !outcome->more_failures && !probes_count(outcome))
 		return 0;
 	for (const struct failure *failure = outcome->failures; failure < end; failure++)
-		if (failure->kind == FAILURE_PROBE)
+		if (!is_sure(outcome, failure))
 			listed[count++] = failure;
 	return count;
 }
@@ -365,7 +385,8 @@ static bool find_failed_call(const struct observation *seen, struct finding *fin
 }
 
 const struct finding_kind outcome_findings[] = {
-	{"crashed", WEIGHT_ALARM, find_crashed, .flags = IS_URGENT | HIDES_VERDICT | NEEDS_WATCH,
+	{"crashed", WEIGHT_ALARM, find_crashed,
+	 .flags = IS_URGENT | HIDES_VERDICT | NEEDS_WATCH | NEEDS_ENDINGS,
 	 .prediction = PREDICTION_INCOMPLETE,
 	 .sign = "The program died of SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP or SIGSYS. "
 		 "The finding names what had been enqueued and was not seen to end.",
@@ -382,9 +403,9 @@ const struct finding_kind outcome_findings[] = {
 	{"failed-call", WEIGHT_ALARM, find_failed_call,
 	 .flags = IS_URGENT | HIDES_VERDICT | NEEDS_WATCH,
 	 .sign = "An OpenCL call, a build or a command failed. Queries and requests for a feature "
-		 "do not count. Refused memory, and a launch or a build that works when it is "
-		 "tried "
-		 "again in another way, count only if something else fails too.",
+		 "do not count. Refused memory, a kernel's unknown name, and a launch or a build "
+		 "that works when it is tried again in another way, count only if something else "
+		 "fails too.",
 	 .advice = "Cure the first error, since later ones often follow from it, and check the "
-		   "status of every call. A launch that is refused leaves its output as it was."},
+		   "status of every call. A command that is refused leaves its output as it was."},
 	{0}};

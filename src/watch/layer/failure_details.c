@@ -234,6 +234,13 @@ void buffer_failed(struct failed_call call, cl_context context, size_t size)
 	failures_add_call(&call);
 }
 
+void svm_failed(const char *name, cl_context context, size_t size)
+{
+	if (size)
+		buffer_failed((struct failed_call){name, NO_ERROR_GIVEN, (uintptr_t)context},
+			      context, size);
+}
+
 /* Builds. */
 
 /* The caller frees it. NULL unless the build for this device failed and left a log. */

@@ -125,7 +125,7 @@ static struct shared_failure *count(struct shared_memory *shared, const struct s
 
 	if (!failure && may_be_fault)
 		list_suspects(shared, key->kind != FAILURE_COMMAND);
-	if (!failure && table->count < FAILURES_MAX) {
+	if (!failure && table->count < failures_room(key->kind)) {
 		failure = memcpy(&table->each[table->count], key, sizeof(*key));
 		table->count++;
 	}
@@ -167,13 +167,18 @@ static bool is_no_failure(const struct failed_call *call)
 	return begins(call->name, "clRelease") && !call->first_argument;
 }
 
-/* Programs ask for less after these, and build from source if a cached binary is stale. */
+/*
+ * Programs ask for less after these, and build from source if a cached binary is stale. PyOpenCL
+ * tries each unknown attribute of a program as a kernel's name.
+ */
 static bool may_be_probe(const struct failed_call *call)
 {
 	cl_int error = call->error;
 
-	return !call->is_never_probe && begins(call->name, "clCreate") &&
-	       (error == CL_INVALID_BUFFER_SIZE || error == CL_INVALID_IMAGE_SIZE ||
+	return !call->is_never_probe &&
+	       (begins(call->name, "clCreate") || strstr(call->name, "Alloc")) &&
+	       (error == NO_ERROR_GIVEN || error == CL_INVALID_KERNEL_NAME ||
+		error == CL_INVALID_BUFFER_SIZE || error == CL_INVALID_IMAGE_SIZE ||
 		error == CL_MEM_OBJECT_ALLOCATION_FAILURE || error == CL_OUT_OF_RESOURCES ||
 		error == CL_OUT_OF_HOST_MEMORY || error == CL_INVALID_BINARY);
 }
@@ -207,7 +212,7 @@ struct shared_failure *failures_add_call(const struct failed_call *call)
 
 	key.stack = stacks_capture(key.call);
 	if (call->describe && !find(&shared->failures, &key) &&
-	    shared->failures.count < FAILURES_MAX)
+	    shared->failures.count < failures_room(key.kind))
 		call->describe(call->subject, key.detail);
 	errno = kept_errno;
 	return count(shared, &key, may_be_fault(call));

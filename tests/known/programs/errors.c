@@ -81,6 +81,17 @@ static void ask_for_features(void)
 	clCreateProgramWithBinary(plain_context, 1, &plain_device, &(size_t){sizeof(stale)},
 				  (const unsigned char *[]){stale}, NULL, NULL);
 	clReleaseMemObject(NULL);
+	clCreateKernel(plain_build(sized_source), "absent", NULL);
+}
+
+/* Each is refused at a place of its own. */
+#define REFUSED clCreateBuffer(plain_context, 0, (size_t)1 << 50, NULL, NULL)
+#define FOUR_TIMES(call) call, call, call, call
+
+static void fail_after_many_probes(cl_kernel kernel)
+{
+	FOUR_TIMES((FOUR_TIMES((FOUR_TIMES(REFUSED)))));
+	clSetKernelArg(kernel, 7, 0, NULL);
 }
 
 void probes(void)
@@ -90,6 +101,10 @@ void probes(void)
 
 	if (variant_is("handled"))
 		ask_for_features();
+	if (variant_is("many"))
+		fail_after_many_probes(task.kernel);
+	if (variant_is("svm") && !clSVMAlloc(plain_context, CL_MEM_READ_WRITE, (size_t)1 << 50, 0))
+		exit(3);
 	NAME_NEXT_LINE("buffer_line");
 	if (!clCreateBuffer(plain_context, 0, (size_t)1 << 50, NULL, NULL) && variant_is("fatal"))
 		exit(3);

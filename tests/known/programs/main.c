@@ -81,7 +81,7 @@ static const struct program {
 	 refused_launch,
 	 {"uneven", "too-large", "argument", "fitting", "retried"}},
 	{"broken-build", broken_build, {"wrong", "right", "fallback"}},
-	{"probes", probes, {"handled", "fatal"}},
+	{"probes", probes, {"handled", "fatal", "many", "svm"}},
 	{"cancelled", cancelled, {"error", "complete"}},
 	{"uploads", uploads, {"pageable", "pinned", "once"}},
 };

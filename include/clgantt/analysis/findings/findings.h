@@ -65,6 +65,7 @@ enum finding_flag {
 	NEEDS_WATCH = 1 << 13,    /* a watched program */
 	NEEDS_ACCESSES = 1 << 14, /* the memory that its commands use */
 	NEEDS_UPLOADS = 1 << 15,  /* the sources of its uploads */
+	NEEDS_ENDINGS = 1 << 11,  /* how each of its processes ended */
 	MAY_BE_PROFILING = 1 << 7 /* a second run without profiling would tell */
 };
 

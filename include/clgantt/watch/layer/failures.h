@@ -42,6 +42,8 @@ void launch_failed(struct failed_call call, cl_command_queue queue, cl_kernel ke
 void argument_failed(struct failed_call call, cl_kernel kernel, cl_uint index, size_t size);
 void kernel_failed(struct failed_call call, cl_program program, const char *name);
 void buffer_failed(struct failed_call call, cl_context context, size_t size);
+/* For an allocator that has no status, and has returned NULL. */
+void svm_failed(const char *name, cl_context context, size_t size);
 /* `program` may be NULL. */
 void build_failed(struct failed_call call, cl_program program, const char *options);
 

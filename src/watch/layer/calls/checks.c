@@ -10,6 +10,7 @@
 #define BEFORE_clSetUserEventStatus , state < CL_COMPLETE ? failures_note_cancel() : (void)0
 
 #define WORKED_clEnqueueNDRangeKernel , launch_succeeded(kernel, SIZES_OF_LAUNCH)
+#define WORKED_clSVMAlloc , result ? (void)0 : svm_failed("clSVMAlloc", context, size)
 #define WORKED_clBuildProgram , build_succeeded(program)
 #define WORKED_clCompileProgram , build_succeeded(program)
 
