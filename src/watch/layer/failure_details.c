@@ -28,10 +28,11 @@ struct attempt {
 		struct shared_failure *failure;
 		uint64_t count;
 	} entries[ATTEMPT_FAILURES];
-	uint64_t global, local; /* hashes of a launch's sizes */
 };
 
 static _Thread_local struct attempt launching, building;
+/* Hashes of the sizes of the launch that failed last. */
+static _Thread_local uint64_t failed_global, failed_local;
 
 static void forget_attempts(void)
 {
@@ -175,8 +176,8 @@ void launch_failed(struct failed_call call, cl_command_queue queue, cl_kernel ke
 	struct shared_failure *failure = failures_add_call(&call);
 
 	attempt_fail(&launching, call.kernel, is_about_sizes ? failure : NULL);
-	launching.global = is_about_sizes ? hash_sizes(sizes.global, sizes.dimensions) : 0;
-	launching.local = is_about_sizes ? hash_sizes(sizes.local, sizes.dimensions) : 0;
+	failed_global = is_about_sizes ? hash_sizes(sizes.global, sizes.dimensions) : 0;
+	failed_local = is_about_sizes ? hash_sizes(sizes.local, sizes.dimensions) : 0;
 }
 
 /* A retry has another local size, and the same global size or else the same line. */
@@ -189,8 +190,8 @@ void launch_succeeded(cl_kernel kernel, struct launch_sizes sizes)
 
 	attempt_end(&launching,
 		    are_readable(sizes) && kernel_name(kernel) == launching.thing &&
-			    hash_sizes(sizes.local, sizes.dimensions) != launching.local &&
-			    (hash_sizes(sizes.global, sizes.dimensions) == launching.global ||
+			    hash_sizes(sizes.local, sizes.dimensions) != failed_local &&
+			    (hash_sizes(sizes.global, sizes.dimensions) == failed_global ||
 			     stacks_capture(last->call) == last->stack));
 }
 

@@ -31,6 +31,14 @@ void failures_note_cancel(void)
 	failures.has_cancelled = true;
 }
 
+/* Intel's CPU runtime calls a cancelled command complete, and gives it a START of 0. */
+bool failures_was_cancelled(const struct shared_record *record)
+{
+	return failures.has_cancelled && record->state & SHARED_GATED &&
+	       record->state & SHARED_STAMPED &&
+	       !record->stamps[CL_PROFILING_COMMAND_START - CL_PROFILING_COMMAND_QUEUED];
+}
+
 void failures_note_launch(const struct shared_record *record)
 {
 	struct last_launch *last = &launches[record->name];

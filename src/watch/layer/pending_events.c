@@ -114,12 +114,13 @@ static bool is_over(struct pending_entry *entry, int64_t now_ns)
 
 	cl_int state = ask_status(entry);
 
+	if (state == CL_COMPLETE && entry->queue->profiled && read_stamps(entry) &&
+	    failures_was_cancelled(record))
+		state = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 	if (state < CL_COMPLETE) {
-		record->state |= SHARED_FAILED;
+		record->state = (record->state & (uint8_t)~SHARED_STAMPED) | SHARED_FAILED;
 		failures_add_command(entry, state);
 	}
-	if (state == CL_COMPLETE && entry->queue->profiled)
-		read_stamps(entry);
 	return state <= CL_COMPLETE;
 }
 

@@ -77,6 +77,8 @@ void command_buffer(void)
 	void *buffer = record_kernels(queue);
 	int64_t start_ns = plain_now_ns();
 
+	if (variant_is("refused"))
+		enqueue(0, NULL, buffer, 1, NULL, NULL);
 	for (int turn = 0; turn < TURNS; turn++) {
 		if (variant_is("between-kernels"))
 			plain_launch(queue, &task, NULL, NULL);

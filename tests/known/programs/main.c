@@ -27,7 +27,7 @@ static const struct program {
 	{"user-event", user_event, {"late", "early"}},
 	{"two-devices", two_devices, {"pause", "chain", "together"}, true},
 	{"khr-queues", khr_queues, {"one", "two"}},
-	{"command-buffer", command_buffer, {"alone", "between-kernels"}},
+	{"command-buffer", command_buffer, {"alone", "between-kernels", "refused"}},
 	{"native-kernels", native_kernels, {""}},
 	{"local-size", local_size, {"left-out", "given"}},
 	{"slow-host", slow_host, {"no-wait", "finish", "quick"}},

@@ -26,6 +26,8 @@ struct shared_failure *failures_add_call(const struct failed_call *call);
 void failures_add_command(const struct pending_entry *entry, cl_int error);
 /* Says that the program is about to set a user event to an error. */
 void failures_note_cancel(void);
+/* Of a command that the driver calls complete, once its times have been read. */
+bool failures_was_cancelled(const struct shared_record *record);
 void failures_note_launch(const struct shared_record *record);
 /* Says that a blocking call which began at this time has returned no error. */
 void failures_note_good_wait(int64_t called_ns);

@@ -1,10 +1,7 @@
-/* The outermost wrapper of each call, which notes an error that the program is about to get. */
-#include "clgantt/watch/layer/calls/calls.h"
+/* The outermost wrapper of each core call. */
+#include "clgantt/watch/layer/calls/checks.h"
 
-/*
- * What is done for particular calls: before them, after they have worked, and in place of simply
- * adding the failure. Each begins with a comma, by which HOOK tells that it is defined.
- */
+/* The hooks of particular calls; see checks.h. */
 #define SIZES_OF_LAUNCH ((struct launch_sizes){dimensions, global, local})
 
 #define BEFORE_clSetUserEventStatus , state < CL_COMPLETE ? failures_note_cancel() : (void)0
@@ -26,45 +23,6 @@
 #define FAILED_clCompileProgram , build_failed(failed, program, options)
 #define FAILED_clLinkProgram , build_failed(failed, result, options)
 
-#define SECOND_OF(first, second, ...) (second)
-#define HOOK(hook, otherwise) SECOND_OF(hook, otherwise, )
-
-/*
- * A call that returns an object puts its error where its parameter `status` points, and that may be
- * NULL. In all other calls the name means this function, which does not exist.
- */
-void status(void);
-
-#define STATUS_PARAMETER _Generic(status, cl_int * : &status, default : (cl_int **)NULL)
-
-static cl_int *ask_for_status(cl_int **parameter, cl_int *own)
-{
-	if (!parameter)
-		return own;
-	return *parameter ? *parameter : (*parameter = own);
-}
-
-#define CHECK(type, call, parameters, arguments, ...)                                              \
-	type check_##call parameters                                                               \
-	{                                                                                          \
-		cl_int own_status = CL_SUCCESS;                                                    \
-		const cl_int *given_status = ask_for_status(STATUS_PARAMETER, &own_status);        \
-                                                                                                   \
-		HOOK(BEFORE_##call, (void)0);                                                      \
-                                                                                                   \
-		type result = watch_##call arguments;                                              \
-		cl_int error = _Generic(result, cl_int : result, default : *given_status);         \
-                                                                                                   \
-		if (error == CL_SUCCESS) {                                                         \
-			HOOK(WORKED_##call, (void)0);                                              \
-			return result;                                                             \
-		}                                                                                  \
-                                                                                                   \
-		struct failed_call failed = {#call, error, FIRST_ARGUMENT(arguments)};             \
-                                                                                                   \
-		HOOK(FAILED_##call, failures_add_call(&failed));                                   \
-		return result;                                                                     \
-	}
 CALLS_WITH_RESULT(CHECK)
 
 void check_clSVMFree(cl_context context, void *memory)

@@ -2,7 +2,7 @@
  * Functions that a program fetches by name. The driver's own would bypass the layer, so the
  * program gets a wrapper, which finds the driver's again by the platform.
  */
-#include "clgantt/watch/layer/calls/calls.h"
+#include "clgantt/watch/layer/calls/checks.h"
 
 #include <string.h>
 
@@ -32,12 +32,18 @@ typedef void any_function(void);
 	  (kernel, a, b, c), kernel_set_information(kernel, b, c))
 
 #define OWN_EXTENSIONS(X) \
-	X(, clCreateCommandQueueWithPropertiesKHR, ) X(, clCreateCommandBufferKHR, ) \
-	X(, clEnqueueCommandBufferKHR, ) X(, clMemFreeINTEL, ) X(, clMemBlockingFreeINTEL, ) \
-	X(, clSVMFreeARM, )
+	X(cl_command_queue, clCreateCommandQueueWithPropertiesKHR, (cl_context a, cl_device_id b, \
+	  const cl_queue_properties *c, STATUS), (a, b, c, status), ) \
+	X(void *, clCreateCommandBufferKHR, (cl_uint a, const cl_command_queue *b, const void *c, \
+	  STATUS), (a, b, c, status), ) \
+	X(cl_int, clEnqueueCommandBufferKHR, (cl_uint a, cl_command_queue *b, void *c, WAITS), \
+	  (a, b, c, WAITED), ) \
+	X(cl_int, clMemFreeINTEL, (cl_context a, void *b), (a, b), ) \
+	X(cl_int, clMemBlockingFreeINTEL, (cl_context a, void *b), (a, b), )
 /* clang-format on */
-#define ALL_EXTENSIONS(X)                                                                          \
+#define EXTENSIONS_WITH_RESULT(X)                                                                  \
 	EXTENSION_TRANSFERS(X) EXTENSION_WORK(X) ALLOCATORS(X) KERNEL_SETTERS(X) OWN_EXTENSIONS(X)
+#define ALL_EXTENSIONS(X) EXTENSIONS_WITH_RESULT(X) X(void, clSVMFreeARM, )
 
 #define NUMBER(type, name, ...) NUMBER_##name,
 enum extension { ALL_EXTENSIONS(NUMBER) EXTENSION_COUNT };
@@ -236,7 +242,21 @@ static cl_int watch_clEnqueueCommandBufferKHR(cl_uint queue_count, cl_command_qu
 		false, 0, entry->report.record.state |= SHARED_BATCH);
 }
 
-#define EXTENSION_ROW(type, name, ...) {#name, (any_function *)watch_##name},
+#define WORKED_clSVMAllocARM , result ? (void)0 : svm_failed("clSVMAllocARM", context, size)
+#define FAILED_clHostMemAllocINTEL , buffer_failed(failed, context, size)
+#define FAILED_clDeviceMemAllocINTEL , buffer_failed(failed, context, size)
+#define FAILED_clSharedMemAllocINTEL , buffer_failed(failed, context, size)
+#define FAILED_clSetKernelArgMemPointerINTEL , argument_failed(failed, kernel, a, sizeof(b))
+#define FAILED_clSetKernelArgSVMPointerARM , argument_failed(failed, kernel, a, sizeof(b))
+#define CHECK_EXTENSION(...) static CHECK(__VA_ARGS__)
+EXTENSIONS_WITH_RESULT(CHECK_EXTENSION)
+
+static void check_clSVMFreeARM(cl_context context, void *memory)
+{
+	watch_clSVMFreeARM(context, memory);
+}
+
+#define EXTENSION_ROW(type, name, ...) {#name, (any_function *)check_##name},
 #define CORE_ROW(type, name, ...) {#name, (any_function *)check_##name, &below.name},
 
 /* The extensions come first, in the order of their numbers. */
