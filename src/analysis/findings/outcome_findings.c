@@ -47,7 +47,7 @@ static struct flight_names name_flights(const struct outcome *outcome, flight_te
 		if (at == names.count)
 			named[names.count++] = flight;
 	}
-	for (unsigned i = 0; i < names.count && i < FLIGHTS_NAMED; i++)
+	for (unsigned i = 0, shown = MIN(names.count, FLIGHTS_NAMED); i < shown; i++)
 		TEXT_APPEND(names.text, "%s%.40s",
 			    !i                    ? ""
 			    : i + 1 < names.count ? ", "

@@ -249,6 +249,8 @@ static cl_int watch_clEnqueueCommandBufferKHR(cl_uint queue_count, cl_command_qu
 #define FAILED_clSetKernelArgMemPointerINTEL , argument_failed(failed, kernel, a, sizeof(b))
 #define FAILED_clSetKernelArgSVMPointerARM , argument_failed(failed, kernel, a, sizeof(b))
 #define CHECK_EXTENSION(...) static CHECK(__VA_ARGS__)
+
+DECLARE_NO_STATUS;
 EXTENSIONS_WITH_RESULT(CHECK_EXTENSION)
 
 static void check_clSVMFreeARM(cl_context context, void *memory)
