@@ -23,7 +23,6 @@
 #define FAILED_clCompileProgram , build_failed(failed, program, options)
 #define FAILED_clLinkProgram , build_failed(failed, result, options)
 
-DECLARE_NO_STATUS;
 CALLS_WITH_RESULT(CHECK)
 
 void check_clSVMFree(cl_context context, void *memory)

@@ -111,6 +111,7 @@ static any_function *function_in(enum extension extension, cl_context context, c
 #define DRIVERS(name, context, kernel)                                                             \
 	((__typeof__(&watch_##name))function_in(NUMBER_##name, context, kernel))
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments come in their own. */
 #define WRAP_ALLOCATOR(type, name, parameters, arguments, kind, flags)                             \
 	static type watch_##name parameters                                                        \
 	{                                                                                          \
@@ -133,6 +134,7 @@ ALLOCATORS(WRAP_ALLOCATOR)
 		return status;                                                                     \
 	}
 KERNEL_SETTERS(WRAP_SETTER)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static cl_int watch_clMemFreeINTEL(cl_context context, void *memory)
 {
@@ -140,10 +142,10 @@ static cl_int watch_clMemFreeINTEL(cl_context context, void *memory)
 
 	allocation_ends(memory);
 
-	cl_int status = DRIVERS(clMemFreeINTEL, context, NULL)(context, memory);
+	cl_int result = DRIVERS(clMemFreeINTEL, context, NULL)(context, memory);
 
 	host_call_end(&call);
-	return status;
+	return result;
 }
 
 static cl_int watch_clMemBlockingFreeINTEL(cl_context context, void *memory)
@@ -152,11 +154,11 @@ static cl_int watch_clMemBlockingFreeINTEL(cl_context context, void *memory)
 
 	allocation_ends(memory);
 
-	cl_int status = DRIVERS(clMemBlockingFreeINTEL, context, NULL)(context, memory);
+	cl_int result = DRIVERS(clMemBlockingFreeINTEL, context, NULL)(context, memory);
 
 	uploads_learnt_anything();
 	host_call_end(&call);
-	return status;
+	return result;
 }
 
 static void watch_clSVMFreeARM(cl_context context, void *memory)
@@ -250,7 +252,6 @@ static cl_int watch_clEnqueueCommandBufferKHR(cl_uint queue_count, cl_command_qu
 #define FAILED_clSetKernelArgSVMPointerARM , argument_failed(failed, kernel, a, sizeof(b))
 #define CHECK_EXTENSION(...) static CHECK(__VA_ARGS__)
 
-DECLARE_NO_STATUS;
 EXTENSIONS_WITH_RESULT(CHECK_EXTENSION)
 
 static void check_clSVMFreeARM(cl_context context, void *memory)

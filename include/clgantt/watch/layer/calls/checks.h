@@ -13,10 +13,10 @@
 
 /*
  * A call that returns an object puts its error where its parameter `status` points, and that may be
- * NULL. In all other calls the name means this function, which does not exist. Declare it just
- * before using CHECK.
+ * NULL. In all other calls the name means this function, which does not exist.
  */
-#define DECLARE_NO_STATUS void status(void)
+void status(void);
+
 #define STATUS_PARAMETER _Generic(status, cl_int * : &status, default : (cl_int **)NULL)
 
 static inline cl_int *ask_for_status(cl_int **parameter, cl_int *own)
