@@ -336,6 +336,8 @@ const struct known_case known_cases[] = {
 	 {"findings.0.id = shared-kernel", "findings.0.text has argument 1 of stamp", "findings.0.text has 10 times",
 	  "findings.0.sites.0.line = own.launch_line"}},
 	{"shared-kernel-cured", "known shared-kernel own-kernels", {"no shared-kernel"}},
+	{"shared-kernel-overtaken", "known shared-kernel overtaken", {"findings.shared-kernel.text has seen once"}},
+	{"shared-kernel-set-up", "known shared-kernel set-up", {"no shared-kernel"}},
 	{"shared-kernel-in-turn", "known shared-kernel in-turn", {"no shared-kernel"}},
 	{"shared-kernel-handed-over", "known shared-kernel handed-over", {"no shared-kernel"}},
 	{"shared-kernel-same-value", "known shared-kernel same-value", {"no shared-kernel"}},

@@ -71,7 +71,7 @@ static const struct program {
 	{"mapped-legally", mapped_legally, {""}},
 	{"shared-kernel",
 	 shared_kernel,
-	 {"at-once", "own-kernels", "in-turn", "handed-over", "same-value"}},
+	 {"at-once", "own-kernels", "in-turn", "handed-over", "same-value", "overtaken", "set-up"}},
 	{"kept-objects", kept_objects, {"tiles", "svm", "svm-freed", "usm", "usm-freed"}},
 	{"jobs", jobs, {"programs", "contexts", "released", "library"}},
 	{"endless", endless, {"first", "later", "untimed", "ends", "busy", "killed", "beside"}},

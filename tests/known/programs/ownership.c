@@ -149,6 +149,23 @@ static void take_step(int thread, cl_kernel kernel, bool sets, bool launches)
 	}
 }
 
+/* The first thread is held up between setting and launching, while the other goes on. */
+static void overtake(int thread)
+{
+	if (!thread && variant_is("overtaken"))
+		run(stamp);
+	if (!thread)
+		give_tag(stamp, 1);
+	pthread_barrier_wait(&barrier);
+	for (cl_uint i = 0; thread && i < ROUNDS; i++) {
+		give_tag(stamp, 2 + i);
+		run(stamp);
+	}
+	pthread_barrier_wait(&barrier);
+	if (!thread)
+		run(stamp);
+}
+
 static void *use_kernel(void *second)
 {
 	int thread = second != NULL;
@@ -157,6 +174,10 @@ static void *use_kernel(void *second)
 
 	if (kernel != stamp)
 		give(kernel, 0, buffer);
+	if (variant_is("overtaken") || variant_is("set-up")) {
+		overtake(thread);
+		return NULL;
+	}
 	for (int i = 0; i < TURNS; i++) {
 		if (variant_is("in-turn")) {
 			take_step(thread, kernel, true, true);

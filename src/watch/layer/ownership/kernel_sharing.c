@@ -5,34 +5,41 @@
  */
 #include "clgantt/watch/layer/ownership/misuses.h"
 
-/* After so many launches, the first thread may well know of the new value. */
 enum { LAUNCHES_REMEMBERED = 8 };
 
+/*
+ * After a few launches, a thread that only set the kernel up may well know of the new value. One
+ * that was itself launching it has more likely been off its core, which may last for any time.
+ */
 static bool is_open(const struct kernel_sharing *kernel)
 {
-	return kernel->victim && kernel->launches - kernel->overwritten_at <= LAUNCHES_REMEMBERED;
+	return kernel->victim &&
+	       (kernel->launches - kernel->overwritten_at <= LAUNCHES_REMEMBERED ||
+		(kernel->victim_had_launched && kernel->launched[1]));
 }
 
-/* A case that has seen the first thread launch is kept until the other has, too. */
-void kernel_sharing_overwritten(struct kernel_sharing *kernel, struct argument_setter before,
-				cl_uint index)
+/*
+ * A thread that sets its argument again ends its case. A case that has seen the first thread launch
+ * is kept until the other has, too.
+ */
+void kernel_sharing_replace(struct kernel_sharing *kernel, const struct argument_setter *setter,
+			    cl_uint index, uint64_t value)
 {
+	struct argument_setter before = *setter;
+	uint16_t thread = connection_thread();
+
 	objects_lock();
-	if (before.launches == kernel->launches && !(is_open(kernel) && kernel->launched[0])) {
+	if (kernel->victim == thread && kernel->index == index && !kernel->launched[0])
+		kernel->victim = 0;
+	if (before.thread && before.thread != thread && before.value != value &&
+	    before.launches == kernel->launches && !(is_open(kernel) && kernel->launched[0])) {
 		kernel->overwritten_at = before.launches;
 		kernel->index = index;
-		kernel->intruder = connection_thread();
+		kernel->intruder = thread;
 		kernel->launched[0] = kernel->launched[1] = false;
+		kernel->victim_had_launched = kernel->launchers >> before.thread % 64 & 1;
 		kernel->victim = before.thread;
 	}
-	objects_unlock();
-}
-
-void kernel_sharing_settle(struct kernel_sharing *kernel, cl_uint index)
-{
-	objects_lock();
-	if (kernel->victim == connection_thread() && kernel->index == index && !kernel->launched[0])
-		kernel->victim = 0;
 	objects_unlock();
 }
 

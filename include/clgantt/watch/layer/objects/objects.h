@@ -106,6 +106,7 @@ struct argument_setter {
 
 /* The latest case in which one thread overwrote an argument that another had just set. */
 struct kernel_sharing {
+	_Atomic uint64_t launchers; /* a bit for each thread that has launched it, modulo 64 */
 	_Atomic uint32_t launches;
 	_Atomic uint16_t victim; /* 0 if there is no case; the rest is under the objects' lock */
 	uint16_t intruder;
@@ -113,6 +114,7 @@ struct kernel_sharing {
 	cl_uint index;
 	uint16_t stacks[2]; /* of the victim's launch, and of the intruder's */
 	bool launched[2];
+	bool victim_had_launched; /* before this case */
 };
 
 struct kernel_facts {

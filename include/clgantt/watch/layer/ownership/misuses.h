@@ -91,28 +91,29 @@ void mappings_check(struct pending_entry *entry);
 
 /* kernel_sharing.c: finds threads that overwrite each other's kernel arguments. */
 
-/* For a change of an argument's value, if its last setter was another thread. */
-void kernel_sharing_overwritten(struct kernel_sharing *kernel, struct argument_setter before,
-				cl_uint index);
-void kernel_sharing_settle(struct kernel_sharing *kernel, cl_uint index);
+/* Before `setter` is replaced by the calling thread, with a new value. */
+void kernel_sharing_replace(struct kernel_sharing *kernel, const struct argument_setter *setter,
+			    cl_uint index, uint64_t value);
 void kernel_sharing_judge(struct kernel_sharing *kernel, struct pending_entry *entry);
 
 /* After an argument was set. `value` is a hash of what it now holds. */
 static inline void kernel_sharing_set(struct kernel_sharing *kernel, struct argument_setter *setter,
 				      cl_uint index, uint64_t value)
 {
-	struct argument_setter before = *setter;
+	uint16_t thread = connection_thread();
 
-	*setter = (struct argument_setter){value, kernel->launches, connection_thread()};
-	if (kernel->victim)
-		kernel_sharing_settle(kernel, index);
-	if (before.thread && before.thread != setter->thread && before.value != value)
-		kernel_sharing_overwritten(kernel, before, index);
+	if (kernel->victim == thread || (setter->thread && setter->thread != thread))
+		kernel_sharing_replace(kernel, setter, index, value);
+	*setter = (struct argument_setter){value, kernel->launches, thread};
 }
 
 static inline void kernel_sharing_launch(struct kernel_sharing *kernel, struct pending_entry *entry)
 {
+	uint64_t launcher = UINT64_C(1) << entry->report.record.thread % 64;
+
 	atomic_store_explicit(&kernel->launches, kernel->launches + 1, memory_order_relaxed);
+	if (!(kernel->launchers & launcher))
+		kernel->launchers |= launcher;
 	if (kernel->victim)
 		kernel_sharing_judge(kernel, entry);
 }
