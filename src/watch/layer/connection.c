@@ -164,25 +164,21 @@ __attribute__((destructor)) static void note_exit(void)
 		shared->exited = true;
 }
 
-static _Thread_local uint16_t thread_number;
+_Thread_local uint16_t connection_thread_number;
 
-uint16_t connection_thread(void)
+uint16_t connection_number_thread(void)
 {
 	static _Atomic uint64_t threads;
-
-	if (thread_number)
-		return thread_number;
-
 	uint64_t earlier = threads++;
 
 	if (earlier >= UINT16_MAX)
 		connection_note_full(FULL_THREADS);
-	return thread_number = (uint16_t)(earlier % UINT16_MAX + 1);
+	return connection_thread_number = (uint16_t)(earlier % UINT16_MAX + 1);
 }
 
 void connection_adopt_thread(uint16_t number)
 {
-	thread_number = number;
+	connection_thread_number = number;
 }
 
 /* A child of a fork reports on its own. */

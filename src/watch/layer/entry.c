@@ -11,6 +11,8 @@
 
 /* Where the preloaded functions' calls would have gone. */
 static cl_icd_dispatch loader;
+/* Where they go if the loader ignores layers. */
+static cl_icd_dispatch wrappers;
 static atomic_bool layered, has_loader;
 
 /* The variables that loaders take their layers from, as they were at the start. */
@@ -62,6 +64,13 @@ static void *look_up(void *caller, const char *name, void *function)
 
 #define LOOK_UP(name) look_up(library, #name, &found->name);
 #define LOOK_UP_CALL(type, name, ...) LOOK_UP(name)
+#define WRAPPER(name) (trial_calls.name && trial_memory() ? trial_calls.name : check_##name)
+#define CHOOSE_WRAPPER(type, name, ...) wrappers.name = WRAPPER(name);
+
+static void choose_wrappers(void)
+{
+	CALLS_WITH_RESULT(CHOOSE_WRAPPER)
+}
 
 /*
  * A Python module's loader is private to it, and in a wheel even has another name. This is the one
@@ -90,8 +99,10 @@ static void find_loader(const void *caller)
 		dlclose(library);
 	dlerror();
 	pthread_mutex_lock(&lock);
-	if (!has_loader)
+	if (!has_loader) {
 		loader = *found;
+		choose_wrappers();
+	}
 	if (!has_loader && !layered)
 		below = *found;
 	has_loader = true;
@@ -115,7 +126,6 @@ static void find_loader(const void *caller)
 	__attribute__((used)) static type preload_##name parameters
 /* clang-format on */
 
-#define WRAPPER(name) (trial_calls.name && trial_memory() ? trial_calls.name : check_##name)
 #define FIND_LOADER()                                                                              \
 	if (!has_loader)                                                                           \
 	find_loader(__builtin_return_address(0))
@@ -126,7 +136,7 @@ static void find_loader(const void *caller)
 		FIND_LOADER();                                                                     \
 		if (!loader.name)                                                                  \
 			return _Generic((type)0, cl_int : CL_INVALID_OPERATION, default : NULL);   \
-		return layered ? loader.name arguments : WRAPPER(name) arguments;                  \
+		return (layered ? loader.name : wrappers.name)arguments;                           \
 	}
 CALLS_WITH_RESULT(PRELOAD)
 

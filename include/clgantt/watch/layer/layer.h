@@ -66,8 +66,16 @@ uint16_t connection_name(const char *name, bool of_kernel);
 uint16_t connection_literal(const char *name);
 /* Tells the viewer that something did not fit. */
 void connection_note_full(enum full_table table);
+
+extern _Thread_local uint16_t connection_thread_number; /* 0 until it has one */
+uint16_t connection_number_thread(void);
+
 /* The number of the calling thread. */
-uint16_t connection_thread(void);
+static inline uint16_t connection_thread(void)
+{
+	return connection_thread_number ? connection_thread_number : connection_number_thread();
+}
+
 /* For a thread that runs something in the place of another. */
 void connection_adopt_thread(uint16_t number);
 

@@ -1,6 +1,7 @@
 /* Follows kernels and their arguments, and tells what a launch may read and write. */
 #include "clgantt/watch/layer/calls/calls.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,10 +27,26 @@ static _Thread_local struct last_kernel {
 static _Atomic uint64_t kernels_ended;
 static atomic_bool arguments_distrusted;
 
+/*
+ * The arguments of the kernel that was released last. Some libraries make a kernel for each launch,
+ * and malloc is slow for blocks of over 1 KiB.
+ */
+static struct argument *_Atomic spare_arguments;
+
+static struct argument *allocate_arguments(size_t bytes)
+{
+	struct argument *spare = atomic_exchange(&spare_arguments, NULL);
+
+	if (spare && malloc_usable_size(spare) >= bytes)
+		return spare;
+	free(spare);
+	return malloc(bytes);
+}
+
 static void end_kernel(struct object *kernel, bool unlisted)
 {
 	kernels_ended++;
-	free(kernel->kernel.arguments);
+	free(atomic_exchange(&spare_arguments, kernel->kernel.arguments));
 }
 
 static void forget_last_kernel(void)
@@ -39,18 +56,20 @@ static void forget_last_kernel(void)
 
 ON_FORK(forget_last_kernel)
 
-/* It needs no lock from here on, since the caller holds the kernel. NULL if it is not listed. */
-static struct kernel_facts *find_kernel(cl_kernel kernel)
+__attribute__((noinline)) static void look_up_kernel(cl_kernel kernel)
 {
 	uint64_t ended = kernels_ended;
 
-	if (!last.object || last.handle != kernel || last.ended_before != ended) {
-		objects_lock();
-		last.object = objects_find(kernel, OBJECT_KERNEL);
-		objects_unlock();
-		last.handle = kernel;
-		last.ended_before = ended;
-	}
+	objects_lock();
+	last = (struct last_kernel){objects_find(kernel, OBJECT_KERNEL), kernel, ended};
+	objects_unlock();
+}
+
+/* It needs no lock from here on, since the caller holds the kernel. NULL if it is not listed. */
+static inline struct kernel_facts *find_kernel(cl_kernel kernel)
+{
+	if (!last.object || last.handle != kernel || last.ended_before != kernels_ended)
+		look_up_kernel(kernel);
 	return last.object ? &last.object->kernel : NULL;
 }
 
@@ -58,8 +77,8 @@ static struct kernel_facts *find_kernel(cl_kernel kernel)
  */
 static struct kernel_facts new_facts(uint16_t name, cl_uint count, size_t memory_count)
 {
-	struct argument *arguments = malloc(count * sizeof(struct argument) +
-					    (memory_count + 1) * sizeof(struct access));
+	struct argument *arguments = allocate_arguments(count * sizeof(struct argument) +
+							(memory_count + 1) * sizeof(struct access));
 
 	return (struct kernel_facts){name, !arguments, arguments ? count : 0, arguments};
 }
@@ -192,7 +211,7 @@ static struct argument *argument_of(const struct kernel_facts *facts, cl_uint in
 	return facts && index < facts->argument_count ? &facts->arguments[index] : NULL;
 }
 
-static void note_setter(struct kernel_facts *facts, cl_uint index)
+static inline void note_setter(struct kernel_facts *facts, cl_uint index)
 {
 	struct argument *argument = &facts->arguments[index];
 	const struct access *given = argument->given;
@@ -229,8 +248,8 @@ cl_int watch_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const 
 		return status;
 	if (argument->given)
 		give_memory(argument, size, value);
-	argument->holds_address =
-		value && size >= sizeof(void *) && memory_holds_address(value, size);
+	argument->holds_address = value && size >= sizeof(void *) && memory_has_svm() &&
+				  memory_holds_address(value, size);
 	argument->value = 0;
 	if (value && size == sizeof(uint32_t))
 		memcpy(&argument->value, value, sizeof(uint32_t));

@@ -272,7 +272,7 @@ bool memory_has_svm(void)
 /* A packed struct may have one at any offset. */
 bool memory_holds_address(const void *value, size_t size)
 {
-	for (size_t at = 0; at + sizeof(void *) <= size && svm_end; at++) {
+	for (size_t at = 0; at + sizeof(void *) <= size; at++) {
 		const void *address = NULL;
 
 		memcpy(&address, (const char *)value + at, sizeof(address));
