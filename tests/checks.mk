@@ -13,7 +13,7 @@ TEST_ENVIRONMENT = TEST_BUILD=$(abspath $(BUILD)) POCL_CACHE_DIR=$(abspath $(BUI
 	ASAN_OPTIONS=use_sigaltstack=0:verify_asan_link_order=0:print_suppressions=0
 KNOWN_ANSWERS = $(BUILD)/test-device $(BUILD)/known $(BUILD)/crowd $(BUILD)/faults.so
 PLAIN_PROGRAMS = $(BUILD)/subject $(BUILD)/transfers $(BUILD)/awkward $(BUILD)/entangled \
-	$(BUILD)/rods $(BUILD)/builds $(BUILD)/crowd $(BUILD)/tried
+	$(BUILD)/rods $(BUILD)/builds $(BUILD)/crowd $(BUILD)/tried $(BUILD)/random_spread $(BUILD)/streams
 POCL_ONLY = OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd POCL_MAX_PTHREAD_COUNT=2
 TEST_HELPERS = $(PLAIN_PROGRAMS) $(addprefix $(BUILD)/,opener random_order host fetcher known)
 

@@ -84,6 +84,8 @@ static void take_ordered(void *context, const struct ordered *ordered)
 	if (analysis->hazards)
 		hazards_add(analysis->hazards, ordered);
 	run_builder_add(&analysis->builder, ordered);
+	spread_obstacles_add(&analysis->obstacles, ordered->device, &ordered->command,
+			     ordered->accesses);
 	if (analysis->recent)
 		analysis->recent[analysis->ordered_count++ % RECENT_RECORDS] = *ordered;
 	if (analysis->keeps_results)
@@ -143,6 +145,7 @@ static void analysis_run(const struct analysis *analysis, struct run_figures *ru
 
 	run_builder_read(&analysis->builder, &now);
 	now.whole_time = now.time;
+	spread_obstacles_describe(&analysis->obstacles, now.sites, now.spread_obstacle);
 	if (analysis->hazards)
 		hazards_read(analysis->hazards, &now.hazards);
 	run_figures_copy(run, &now);
@@ -245,6 +248,7 @@ static void end_run(struct analysis *analysis)
 	analysis_run(analysis, &analysis->ended_run);
 	analysis->order = NULL;
 	run_builder_clear(&analysis->builder);
+	spread_obstacles_clear(&analysis->obstacles);
 	if (analysis->hazards)
 		hazards_free(analysis->hazards);
 	analysis->hazards = NULL;

@@ -79,7 +79,7 @@ static void add_totals(struct diff_side *side, const struct result *result)
 	const struct transfer_sum *sums = result->figures.transfers.by_direction;
 
 	side->kernels += result->figures.kernels;
-	side->added_order |= result->figures.added.waits > 0;
+	side->added_order |= result->figures.added.waits || result->figures.added.moved;
 	side->estimated |= result->figures.timing.untimed > 0;
 	side->incomplete |= result->health.dropped > 0;
 	for (enum direction direction = 0; direction < DIRECTION_MAP; direction++)
@@ -237,7 +237,7 @@ static void check_side(struct trace_diff *diff, const struct diff_side *side,
 		warn(diff, "incomplete", "Commands are missing from %.200s.", side->name);
 	if (side->added_order)
 		warn(diff, "added-order",
-		     "%.200s was recorded with --verify or -m in-order, which made commands wait.",
+		     "%.200s was recorded with --verify or -m, which changed its order.",
 		     side->name);
 	if (side->estimated)
 		warn(diff, "estimated",

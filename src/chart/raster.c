@@ -290,6 +290,7 @@ static void lay_out(struct raster *raster, const struct history *history,
 {
 	uint16_t rows[LANES_MAX][TRACKS] = {{0}};
 	bool out_of_order[LANES_MAX] = {0};
+	bool has_hidden_queues = false;
 	int count = 0;
 
 	for (unsigned i = 0; i < (only ? 1 : history->segment_count); i++) {
@@ -298,6 +299,7 @@ static void lay_out(struct raster *raster, const struct history *history,
 		for (unsigned queue = 0; is_shown(range, only, scale) && queue < range->queues;
 		     queue++) {
 			out_of_order[queue] = range->out_of_order[queue];
+			has_hidden_queues |= range->has_hidden_queues;
 			for (unsigned kind = 0; kind < TRACKS; kind++) {
 				int more = MAX(range->rows[queue][kind] - rows[queue][kind], 0);
 
@@ -320,10 +322,13 @@ static void lay_out(struct raster *raster, const struct history *history,
 			first_rows[queue][kind] = row;
 			for (uint16_t sub_lane = 0;
 			     sub_lane < rows[queue][kind] && row + sub_lane < ROWS_MAX; sub_lane++)
-				raster->rows[row + sub_lane] = (struct raster_row){
-					(uint16_t)queue, sub_lane, (uint8_t)kind,
-					row + sub_lane == first_rows[queue][0],
-					out_of_order[queue]};
+				raster->rows[row + sub_lane] =
+					(struct raster_row){(uint16_t)queue,
+							    sub_lane,
+							    (uint8_t)kind,
+							    row + sub_lane == first_rows[queue][0],
+							    out_of_order[queue],
+							    has_hidden_queues && sub_lane && !kind};
 			row += rows[queue][kind];
 		}
 }

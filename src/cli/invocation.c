@@ -7,6 +7,7 @@
 #include "clgantt/report/sweep_report.h"
 #include "clgantt/source/sources.h"
 #include "clgantt/ui/terminal.h"
+#include "clgantt/watch/order_request.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -142,4 +143,18 @@ bool invocation_show(const struct invocation *call, struct source *source, bool 
 			      &(struct screen_options){call->out, settings.theme, settings.ascii,
 						       demo, call->flags[FLAG_MANUAL], call->utf8},
 			      error);
+}
+
+/* Only the command line counts: queues in the user's defaults are for clgantt's own kernels. */
+bool invocation_hidden_queues(const struct invocation *call, struct error *error)
+{
+	unsetenv(STREAMS_VARIABLE);
+	if (!(call->chosen.given & OPTION_BIT(OPTION_QUEUES)))
+		return true;
+	if (call->chosen.queues > STREAMS_MAX)
+		return error_input(error,
+				   "--queues: a program's queue can be spread over at most %d",
+				   STREAMS_MAX);
+	setenv(STREAMS_VARIABLE, units_label("%u", (unsigned)call->chosen.queues).text, 1);
+	return true;
 }

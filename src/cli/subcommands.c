@@ -27,7 +27,8 @@ const struct subcommand subcommands[] = {
 		 FLAG_BIT(FLAG_TIMEOUT) | FLAG_BIT(FLAG_JSON),
 	 check_command},
 	{"watch", "[--no-ui] [--record FILE] [--report FILE] [--json] -- PROGRAM [ARG...]",
-	 "the chart and diagnosis for your own program", OPTION_BIT(OPTION_MODE) | LOOK,
+	 "the chart and diagnosis for your own program",
+	 OPTION_BIT(OPTION_MODE) | OPTION_BIT(OPTION_QUEUES) | LOOK,
 	 FLAG_BIT(FLAG_NO_UI) | FLAG_BIT(FLAG_RECORD) | FLAG_BIT(FLAG_VERIFY) |
 		 FLAG_BIT(FLAG_TIMING) | FLAG_BIT(FLAG_REPORT) | FLAG_BIT(FLAG_SUPPRESS) |
 		 FLAG_BIT(FLAG_DEVICE_FACTS) | FLAG_BIT(FLAG_FAIL_ON) | FLAG_BIT(FLAG_JSON),

@@ -23,11 +23,10 @@ static void show_progress(const void *context, const struct trial_progress *prog
 	TEXT_APPEND(bar, " run ");
 	progress_show(bar, progress->done, progress->runs, progress->left_ns,
 		      units_label("%s %s", progress->is_timed ? "timing" : "checking",
-				  variant_names[progress->variant])
+				  program_mode_names[progress->variant])
 			      .text);
 }
 
-/* Only the command line counts: queues in the user's defaults are for clgantt's own kernels. */
 static bool read_options(const struct invocation *call, struct trial_options *options,
 			 struct error *error)
 {
@@ -37,9 +36,8 @@ static bool read_options(const struct invocation *call, struct trial_options *op
 	    !units_parse_count(call->flags[FLAG_RUNS], 1, ROUNDS_MAX, &rounds, error))
 		return error_within(error, "--runs");
 	options->rounds = (unsigned)rounds;
-	if (call->chosen.given & OPTION_BIT(OPTION_QUEUES))
-		options->hidden_queues = (unsigned)call->chosen.queues;
-	return invocation_seconds(call, FLAG_TIMEOUT, &options->timeout_ns, error);
+	return invocation_hidden_queues(call, error) &&
+	       invocation_seconds(call, FLAG_TIMEOUT, &options->timeout_ns, error);
 }
 
 static int exit_status_of(const struct trial *trial, const struct trial_answer *answer)
@@ -47,7 +45,7 @@ static int exit_status_of(const struct trial *trial, const struct trial_answer *
 	if (answer->verdict == TRIAL_RESULTS_DIFFER)
 		return STATUS_FAILED;
 	return trial->launcher.interruption ? 128 + trial->launcher.interruption
-					    : trial->variants[VARIANT_AS_WRITTEN].status;
+					    : trial->variants[PROGRAM_AS_WRITTEN].status;
 }
 
 static void report(struct invocation *call, const struct trial *trial, const struct page *page)

@@ -127,18 +127,24 @@ static bool run_and_report(struct invocation *call, struct source *source, struc
 	return done || call->exit_status;
 }
 
-/* Only the command line counts: a mode in the user's defaults is for clgantt's own kernels. */
+/* Only the command line counts: the user's defaults are for clgantt's own kernels. */
 static bool read_order(const struct invocation *call, unsigned *order, struct error *error)
 {
-	bool has_mode = call->chosen.given & OPTION_BIT(OPTION_MODE);
-
-	*order = (call->flags[FLAG_VERIFY] ? ORDER_SAMPLES : 0) |
-		 (has_mode ? ORDER_ONE_AT_A_TIME : 0);
-	return !has_mode || call->chosen.mode == MODE_IN_ORDER ||
-	       error_input(error,
-			   "--mode %s: watch can only add order to a program, so its one mode is "
-			   "in-order",
-			   mode_names[call->chosen.mode]);
+	*order = call->flags[FLAG_VERIFY] ? ORDER_SAMPLES : 0;
+	if (!(call->chosen.given & OPTION_BIT(OPTION_MODE)))
+		return true;
+	if (call->chosen.mode == MODE_IN_ORDER) {
+		*order = order_with_mode(*order, PROGRAM_IN_ORDER);
+		return true;
+	}
+	if (call->chosen.mode != MODE_MULTI_QUEUE)
+		return error_input(error,
+				   "--mode %s: the modes of watch are in-order and multi-queue",
+				   mode_names[call->chosen.mode]);
+	*order = order_with_mode(*order, PROGRAM_MULTI_QUEUE);
+	return !call->flags[FLAG_VERIFY] ||
+	       error_input(error, "--verify measures the program's own overlap, so it cannot go "
+				  "with --mode multi-queue; clgantt try measures that mode's gain");
 }
 
 /* The program inherits the environment. */
@@ -161,7 +167,8 @@ bool watch_command(struct invocation *call, struct error *error)
 {
 	unsigned order = 0;
 
-	if (!read_order(call, &order, error) || !read_timing(call, error))
+	if (!read_order(call, &order, error) || !read_timing(call, error) ||
+	    !invocation_hidden_queues(call, error))
 		return false;
 	invocation_reserve_closed_streams();
 

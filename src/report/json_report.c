@@ -264,6 +264,19 @@ static void add_figures(json_t *object, const struct figures *figures)
 	json_object_set_new(object, "per_queue", queues(figures));
 }
 
+static json_t *spread(const struct result *result)
+{
+	const struct added_figures *added = &result->figures.added;
+	const char *obstacle = result->run.spread_obstacle;
+
+	if (!added->spread && !added->not_spread)
+		return json_null();
+	return json_pack("{s:I, s:I, s:I, s:i, s:s?}", "spread", (json_int_t)added->spread,
+			 "on_hidden_queues", (json_int_t)added->moved, "as_written",
+			 (json_int_t)added->not_spread, "queues", (int)added->streams, "obstacle",
+			 *obstacle ? obstacle : NULL);
+}
+
 static json_t *kernels(const struct result *result)
 {
 	const struct figures *figures = &result->figures;
@@ -320,6 +333,7 @@ static json_t *segment_json(const struct result *result)
 	add_figures(object, figures);
 	json_object_set_new(object, "timing", timing(result));
 	add_run(object, &result->run);
+	json_object_set_new(object, "multi_queue", spread(result));
 	json_object_set_new(object, "per_kernel", kernels(result));
 	json_object_set_new(object, "host_calls",
 			    json_pack("{s:I, s:I}", "flushes", (json_int_t)figures->flushes,

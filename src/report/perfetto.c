@@ -84,6 +84,8 @@ static void print_command(const struct writer *writer, const struct history *his
 								    : EVIDENCE_WALL]);
 	if (command->flags & COMMAND_RUNS_ALONE)
 		fputs(",\"made_to_run_alone\":true", stream);
+	if (command->flags & COMMAND_SPREAD)
+		fprintf(stream, ",\"hidden_queue\":%u", command_stream(command));
 	if (command->readiness.blocker)
 		fprintf(stream, ",\"blocker\":\"%s\"", blocker_names[command->readiness.blocker]);
 	chrome_args_write(&shown, trace_wait_list(writer->trace, command), stream);

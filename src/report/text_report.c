@@ -208,6 +208,21 @@ static int draw_added_order(struct area area, int y, const struct added_figures 
 	return draw_figure(area, y, "added order", "commands", text);
 }
 
+static int draw_spread(struct area area, int y, const struct result *result)
+{
+	const struct added_figures *added = &result->figures.added;
+	char text[OBSTACLE_TEXT_SIZE + 128];
+
+	if (!added->spread && !added->not_spread)
+		return y;
+	if (added->moved)
+		TEXT_SET(text, "%" PRIu64 " of %" PRIu64 " ran on hidden queues. %s", added->moved,
+			 added->spread + added->not_spread, result->run.spread_obstacle);
+	else
+		TEXT_SET(text, "all ran as written. %s", result->run.spread_obstacle);
+	return draw_figure(area, y, "multi-queue", "commands", text);
+}
+
 static int draw_timing(struct area area, int y, const struct figures *figures)
 {
 	char text[320];
@@ -280,7 +295,8 @@ static int draw_figures(struct area area, int y, const struct result *result)
 			 draw_transfers(area, draw_blockers(area, y, result), &figures->transfers),
 			 result);
 	y = draw_ending(area, draw_races(area, y, &result->run.hazards), &result->run);
-	y = draw_timing(area, draw_added_order(area, y, &figures->added), figures);
+	y = draw_spread(area, draw_added_order(area, y, &figures->added), result);
+	y = draw_timing(area, y, figures);
 	if (result->segment.has_settings && result->segment.settings.witness &&
 	    result->segment.evidence != EVIDENCE_DEVICE && *result->segment.witness)
 		y = draw_figure(area, y, "witness", "", result->segment.witness);

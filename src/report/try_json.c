@@ -28,7 +28,7 @@ static json_t *difference_json(const struct trial *trial, const struct differenc
 }
 
 static json_t *variant_json(const struct trial *trial, const struct trial_answer *answer,
-			    enum variant_id id)
+			    enum program_mode id)
 {
 	const struct variant *variant = &trial->variants[id];
 	struct speedup speedup = answer->speedups[id];
@@ -39,7 +39,7 @@ static json_t *variant_json(const struct trial *trial, const struct trial_answer
 		json_array_append_new(times, json_integer(variant->working.each_ns[i]));
 	return json_pack(
 		"{s:s, s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "mode",
-		variant_names[id], "runs", (int)variant->working.count, "time_ns",
+		program_mode_names[id], "runs", (int)variant->working.count, "time_ns",
 		report_json_time(run_times_typical(&variant->working)), "times_ns", times,
 		"whole_run_ns", report_json_time(run_times_typical(&variant->whole)), "speedup",
 		report_json_real(speedup.value), "speedup_low", report_json_real(speedup.low),
@@ -80,7 +80,7 @@ void try_report_json(const struct trial *trial, const struct trial_answer *answe
 	json_t *plan = json_array();
 	json_t *notes = json_array();
 
-	for (enum variant_id id = 0; id < VARIANT_COUNT; id++)
+	for (enum program_mode id = 0; id < PROGRAM_MODE_COUNT; id++)
 		json_array_append_new(variants, variant_json(trial, answer, id));
 	for (size_t i = 0; answer->verdict == TRIAL_FASTER && i < trial->plan.count; i++)
 		json_array_append_new(plan,

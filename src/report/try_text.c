@@ -6,7 +6,7 @@
 enum { PAGE_ROWS = 1024, TABLE_WIDTH = 73 };
 
 static int draw_variant(struct area area, int y, const struct trial *trial,
-			const struct trial_answer *answer, enum variant_id id)
+			const struct trial_answer *answer, enum program_mode id)
 {
 	static const char *const agreements[] = {[AGREEMENT_UNKNOWN] = "-",
 						 [AGREEMENT_SAME] = "same",
@@ -17,13 +17,13 @@ static int draw_variant(struct area area, int y, const struct trial *trial,
 	struct speedup speedup = answer->speedups[id];
 	enum agreement agreement = answer->differences[id].agreement;
 
-	area_text(area, 0, y, ROLE_TEXT, "%s", variant_names[id]);
+	area_text(area, 0, y, ROLE_TEXT, "%s", program_mode_names[id]);
 	area_text_before(area, 17, y, ROLE_TEXT, units_label("%u", variant->working.count).text);
 	area_text_before(area, 27, y, ROLE_ACCENT,
 			 units_time(run_times_typical(&variant->working)).text);
 	area_text_before(area, 38, y, ROLE_TEXT,
 			 units_time(run_times_typical(&variant->whole)).text);
-	if (id == VARIANT_AS_WRITTEN)
+	if (id == PROGRAM_AS_WRITTEN)
 		return y + 1;
 	area_text_before(area, 48, y, ROLE_ACCENT, units_factor(speedup.value).text);
 	area_text(area, 50, y, ROLE_TEXT, "%s", speedup_interval(speedup).text);
@@ -39,7 +39,7 @@ static int draw_variants(struct area area, int y, const struct trial *trial,
 		area_text(area, 0, y++, ROLE_DIM, "%s", trial->device.name);
 	area_text(area, 0, y++, ROLE_DIM,
 		  "mode         runs   working  whole run  speed-up  99%% interval    results");
-	for (enum variant_id id = 0; id < VARIANT_COUNT; id++)
+	for (enum program_mode id = 0; id < PROGRAM_MODE_COUNT; id++)
 		y = draw_variant(area, y, trial, answer, id);
 	return y;
 }

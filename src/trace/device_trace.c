@@ -3,13 +3,15 @@
 
 #include <stdlib.h>
 
-/* The first row in which a placed command fits. */
+/* The first row in which a placed command fits. A spread kernel has the row of its stream. */
 static uint16_t sub_lanes_place(struct sub_lanes *lanes, const struct command *command)
 {
 	struct lane *lane = &lanes->lanes[command->queue][command_track(command)];
 	struct span span = command_span(command);
 	size_t row = 0;
 
+	if (command->flags & COMMAND_SPREAD && command->kind == COMMAND_KERNEL)
+		return command_stream(command);
 	if (!command_timed(command))
 		return 0;
 	while (row < MIN(lane->count, SUB_LANES_MAX - 1) &&
@@ -85,6 +87,9 @@ static void store(struct device_trace *device, struct command *command)
 
 	if (range->first == range->end && range->segment.has_settings)
 		mark_change(device, command_life(command).start_ns);
+	if (command_is_work(command) && range->has_work && program_mode_of(command) != range->mode)
+		speedup_log_mark(&device->speedups, command_span(command).start_ns,
+				 program_mode_names[program_mode_of(command)]);
 	command->row = sub_lanes_place(&device->sub_lanes, command);
 	history_add(&device->history, command);
 	if (!device->history.borrowed)

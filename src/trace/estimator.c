@@ -56,10 +56,22 @@ static void mean_add(struct mean *mean, int64_t sample_ns)
 	mean->samples = MIN(mean->samples + 1, WEIGHT);
 }
 
-static struct queue_timing *queue_of(struct estimator *estimator, const struct device_trace *device,
-				     unsigned lane)
+/* Each of a spread queue's streams keeps an order of its own. Its first is the queue itself. */
+static uint64_t stream_key(const struct device_trace *device, unsigned lane, unsigned stream)
 {
-	return id_map_add(&estimator->queues, queue_key(device->index, lane));
+	return queue_key(device->index, lane) * STREAMS_MAX + stream;
+}
+
+static uint64_t key_of(const struct device_trace *device, const struct command *command)
+{
+	return stream_key(device, command->queue,
+			  command->flags & COMMAND_SPREAD ? command_stream(command) : 0);
+}
+
+static struct queue_timing *queue_of(struct estimator *estimator, const struct device_trace *device,
+				     const struct command *command)
+{
+	return id_map_add(&estimator->queues, key_of(device, command));
 }
 
 static struct mean *length_of(struct estimator *estimator, const struct device_trace *device,
@@ -119,8 +131,8 @@ static void settle(struct estimator *estimator, struct queue_timing *queue, int6
 	for (const struct held_command *first = each; each <= last; each++) {
 		struct command *command = &each->command;
 
-		if (!each->is_open || each->device != first->device ||
-		    command->queue != first->command.queue)
+		if (!each->is_open ||
+		    key_of(each->device, command) != key_of(first->device, &first->command))
 			continue;
 
 		int64_t period_ns = (int64_t)(scale * (double)(each->length_ns + queue->gap.ns));
@@ -158,7 +170,7 @@ static int64_t without_event(const struct device_trace *device, int64_t length_n
 static void add_timed(struct estimator *estimator, const struct device_trace *device,
 		      const struct command *command, struct id_list waits)
 {
-	struct queue_timing *queue = queue_of(estimator, device, command->queue);
+	struct queue_timing *queue = queue_of(estimator, device, command);
 	struct mean *length = length_of(estimator, device, command);
 	struct span span = command_span(command);
 	int64_t queued_ns = command_life(command).start_ns;
@@ -182,7 +194,8 @@ static void add_timed(struct estimator *estimator, const struct device_trace *de
 static void add_wait(struct estimator *estimator, const struct device_trace *device,
 		     const struct command *wait)
 {
-	struct queue_timing *queue = queue_of(estimator, device, wait->host_queue - 1U);
+	unsigned lane = wait->host_queue - 1U;
+	struct queue_timing *queue = id_map_add(&estimator->queues, stream_key(device, lane, 0));
 	int64_t waking_ns = MIN(queue->waking.ns, span_length(command_span(wait)));
 
 	if (!queue->run_end && queue->is_end_measured && queue->end_ns > wait->start_ns)
@@ -192,6 +205,10 @@ static void add_wait(struct estimator *estimator, const struct device_trace *dev
 	       span_length(command_span(wait)) > 2 * queue->waking.ns + queue->latency.ns
 		       ? INT64_MAX
 		       : 0);
+	for (unsigned stream = 1;
+	     history_current(&device->history)->has_hidden_queues && stream < STREAMS_MAX; stream++)
+		if ((queue = id_map_find(&estimator->queues, stream_key(device, lane, stream))))
+			settle(estimator, queue, wait->end_ns - waking_ns, 0);
 }
 
 static struct held_command *hold(struct estimator *estimator, struct device_trace *device,
@@ -226,7 +243,7 @@ static struct held_command *hold(struct estimator *estimator, struct device_trac
 
 static void join_run(struct estimator *estimator, struct held_command *held)
 {
-	struct queue_timing *queue = queue_of(estimator, held->device, held->command.queue);
+	struct queue_timing *queue = queue_of(estimator, held->device, &held->command);
 
 	held->is_open = true;
 	held->length_ns = length_of(estimator, held->device, &held->command)->ns;
@@ -255,7 +272,7 @@ static void drop_released(struct estimator *estimator)
 		held->first_id -= ids;
 		held->first_access -= accesses;
 		if (held->is_open)
-			queue_of(estimator, held->device, held->command.queue)->run_end = i + 1;
+			queue_of(estimator, held->device, &held->command)->run_end = i + 1;
 	}
 	estimator->count = kept;
 	estimator->released = 0;
@@ -271,7 +288,7 @@ static void release(struct estimator *estimator, int64_t now_ns)
 		    held->command.queued_ns + OPEN_RUN_NS > now_ns)
 			break;
 		if (held->is_open)
-			settle(estimator, queue_of(estimator, held->device, held->command.queue),
+			settle(estimator, queue_of(estimator, held->device, &held->command),
 			       INT64_MAX / 2, 0);
 		estimator->output(
 			held->device, &held->command,
@@ -301,7 +318,7 @@ void estimator_add(struct estimator *estimator, struct device_trace *device,
 	else if (command->kind == COMMAND_WAIT && command->host_queue && command_stamped(command))
 		add_wait(estimator, device, command);
 	else if (!command_on_host(command) && waits.count)
-		queue_of(estimator, device, command->queue)->after_list = true;
+		queue_of(estimator, device, command)->after_list = true;
 	if (!is_untimed && !estimator->count) {
 		estimator->output(device, command, waits, accesses);
 		return;

@@ -151,6 +151,11 @@ void history_add(struct history *history, const struct command *command)
 
 	uint16_t *rows = &range->rows[command->queue][command_track(command)];
 
+	if (command_is_work(command) && program_mode_of(command) != range->mode) {
+		range->mode = program_mode_of(command);
+		range->mode_since_ns = range->has_work ? command_span(command).start_ns : 0;
+	}
+	range->has_hidden_queues |= command->flags & COMMAND_SPREAD && command->stream > 1;
 	extend_spans(range, command);
 	range->out_of_order[command->queue] = command->queue_mode == QUEUE_OUT_OF_ORDER;
 	*rows = MAX(*rows, (uint16_t)(command->row + 1));

@@ -16,7 +16,7 @@
 /* How long processes that the program leaves behind are followed after its end. */
 #define LINGER_NS (3 * SECOND)
 
-enum { POLL_MS = 25, SOCKETS_MAX = 512, ORDER_MULTI_QUEUE = 4 };
+enum { POLL_MS = 25, SOCKETS_MAX = 512 };
 
 struct run {
 	struct launcher *launcher;
@@ -72,12 +72,12 @@ static bool open_memory(struct run *run, struct error *error)
 
 static void set_variables(const struct run *run)
 {
-	static const unsigned orders[VARIANT_COUNT] = {0, ORDER_ONE_AT_A_TIME, ORDER_MULTI_QUEUE};
 	char path[64];
 
 	TEXT_SET(path, "/proc/%d/fd/%d", (int)getpid(), run->memory_file);
 	setenv(TRIAL_VARIABLE, path, 1);
-	setenv(ORDER_VARIABLE, units_label("%u", orders[run->request->variant]).text, 1);
+	setenv(ORDER_VARIABLE, units_label("%u", order_with_mode(0, run->request->variant)).text,
+	       1);
 	/* A checksum needs its read's event. */
 	if (run->receiver)
 		setenv(TIME_ALL_VARIABLE, "1", 1);

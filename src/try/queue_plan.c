@@ -12,7 +12,7 @@
 
 /* A buffer's older uses are forgotten, and so are the buffers and the steps past these. */
 enum { USES_MOST = 64, BUFFERS_MOST = 1 << 18, STEPS_MOST = 1 << 14 };
-enum { STREAMS = QUEUES_MAX + 1, SEVERAL = UINT8_MAX };
+enum { STREAMS = STREAMS_MAX + 1, SEVERAL = UINT8_MAX };
 
 /* One of the program's queues. Its spread commands are numbered from 1. */
 struct spread_queue {
@@ -49,6 +49,7 @@ struct buffer {
 struct planner {
 	struct trace *trace;
 	struct id_map queues, buffers, steps;
+	struct spread_obstacles obstacles;
 };
 
 /* A command that is being added. */
@@ -283,6 +284,7 @@ static void hear_command(void *context, const struct device_trace *device,
 	struct queue_plan *plan = context;
 	struct placing placing = {plan->planner, device, command};
 
+	spread_obstacles_add(&plan->planner->obstacles, device, command, accesses);
 	plan->commands += command_is_work(command);
 	if (command->kind == COMMAND_WAIT || command->kind == COMMAND_QUERY)
 		add_host_wait(&placing, waits);
@@ -388,6 +390,8 @@ void queue_plan_finish(struct queue_plan *plan)
 	struct planner *planner = plan->planner;
 
 	trace_unlisten(planner->trace, plan);
+	spread_obstacles_describe(&planner->obstacles, &planner->trace->sites, plan->obstacle);
+	spread_obstacles_clear(&planner->obstacles);
 	list_buffers(planner);
 	plan->steps = sorted_values(&planner->steps, compare_steps);
 	/* A queue whose commands never ran side by side is best left as it is. */

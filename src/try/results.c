@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const variant_names[VARIANT_COUNT] = {"as-written", "in-order", "multi-queue"};
-
 #define NOWHERE SIZE_MAX
 
 /* The earliest difference that a variant has shown in a series. */
@@ -22,7 +20,7 @@ struct series {
 	struct result_value *values; /* of the first run */
 	size_t count, capacity;
 	size_t stable; /* where a run as written first differed, or NOWHERE */
-	struct departure *departures[VARIANT_COUNT];
+	struct departure *departures[PROGRAM_MODE_COUNT];
 	/* Within the run that is being added. */
 	size_t next;
 	bool has_differed;
@@ -80,14 +78,14 @@ static void keep_first_run(struct kind_comparison *kind, const struct result_lis
 	}
 }
 
-static void note_difference(struct series *series, enum variant_id variant,
+static void note_difference(struct series *series, enum program_mode variant,
 			    struct result_value value, struct line_cursor *lines)
 {
 	struct departure **departure = &series->departures[variant];
 	size_t at = series->next;
 
 	series->has_differed = true;
-	if (variant == VARIANT_AS_WRITTEN)
+	if (variant == PROGRAM_AS_WRITTEN)
 		series->stable = MIN(series->stable, at);
 	if (at >= series->stable)
 		return;
@@ -111,7 +109,7 @@ static bool differs(const struct kind_comparison *kind, const struct series *ser
 }
 
 /* A series that the first run lacks is passed over: whatever led to it differs in another one. */
-static void compare_run(const struct kind_comparison *kind, enum variant_id variant,
+static void compare_run(const struct kind_comparison *kind, enum program_mode variant,
 			const struct result_list *list)
 {
 	struct line_cursor lines = {list->text};
@@ -134,14 +132,14 @@ static void compare_run(const struct kind_comparison *kind, enum variant_id vari
 		    series->next < series->count)
 			note_difference(series, variant, (struct result_value){0}, &lines);
 		/* What this run did not get to has not been seen twice as written. */
-		if (variant == VARIANT_AS_WRITTEN && list->extent != LIST_WHOLE)
+		if (variant == PROGRAM_AS_WRITTEN && list->extent != LIST_WHOLE)
 			series->stable = MIN(series->stable, series->next);
 		series->next = 0;
 		series->has_differed = false;
 	}
 }
 
-void results_add(struct result_comparison *comparison, enum variant_id variant,
+void results_add(struct result_comparison *comparison, enum program_mode variant,
 		 const struct run_results *results)
 {
 	for (enum result_kind id = 0; id < RESULT_KIND_COUNT; id++) {
@@ -150,9 +148,9 @@ void results_add(struct result_comparison *comparison, enum variant_id variant,
 
 		if (list->extent == LIST_NOT_TAKEN)
 			continue;
-		if (kind->runs[VARIANT_AS_WRITTEN])
+		if (kind->runs[PROGRAM_AS_WRITTEN])
 			compare_run(kind, variant, list);
-		else if (variant == VARIANT_AS_WRITTEN)
+		else if (variant == PROGRAM_AS_WRITTEN)
 			keep_first_run(kind, list);
 		else
 			continue;
@@ -165,7 +163,7 @@ size_t results_compared(const struct result_comparison *comparison, enum result_
 	const struct kind_comparison *kind = &comparison->kinds[id];
 	size_t count = 0;
 
-	for (size_t place = 0; kind->runs[VARIANT_AS_WRITTEN] > 1 && place < kind->series.capacity;
+	for (size_t place = 0; kind->runs[PROGRAM_AS_WRITTEN] > 1 && place < kind->series.capacity;
 	     place++) {
 		const struct series *series = id_map_at(&kind->series, place);
 
@@ -176,7 +174,7 @@ size_t results_compared(const struct result_comparison *comparison, enum result_
 }
 
 static struct difference difference_in(const struct series *series, enum result_kind kind,
-				       enum variant_id variant, bool reads_agree)
+				       enum program_mode variant, bool reads_agree)
 {
 	const struct departure *departure = series ? series->departures[variant] : NULL;
 
@@ -205,7 +203,7 @@ static uint64_t rank_of(const struct difference *difference)
 }
 
 static struct difference first_difference(const struct kind_comparison *kind, enum result_kind id,
-					  enum variant_id variant, bool reads_agree)
+					  enum program_mode variant, bool reads_agree)
 {
 	struct difference first = {AGREEMENT_SAME};
 
@@ -221,7 +219,8 @@ static struct difference first_difference(const struct kind_comparison *kind, en
 	return first;
 }
 
-struct difference results_judge(const struct result_comparison *comparison, enum variant_id variant)
+struct difference results_judge(const struct result_comparison *comparison,
+				enum program_mode variant)
 {
 	struct difference worst = {AGREEMENT_UNKNOWN};
 	bool reads_agree = false;
@@ -229,7 +228,7 @@ struct difference results_judge(const struct result_comparison *comparison, enum
 	for (enum result_kind id = 0; id < RESULT_KIND_COUNT; id++) {
 		const struct kind_comparison *kind = &comparison->kinds[id];
 
-		if (kind->runs[VARIANT_AS_WRITTEN] < 2 || !kind->runs[variant])
+		if (kind->runs[PROGRAM_AS_WRITTEN] < 2 || !kind->runs[variant])
 			continue;
 
 		struct difference own = first_difference(kind, id, variant, reads_agree);
@@ -256,7 +255,7 @@ void results_free(struct result_comparison *comparison)
 		for (size_t place = 0; place < kind->series.capacity; place++) {
 			struct series *series = id_map_at(&kind->series, place);
 
-			for (int variant = 0; series && variant < VARIANT_COUNT; variant++)
+			for (int variant = 0; series && variant < PROGRAM_MODE_COUNT; variant++)
 				free(series->departures[variant]);
 			if (series)
 				free(series->values);

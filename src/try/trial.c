@@ -11,7 +11,7 @@
 /* Without --runs, there are as many rounds as fit in this time. */
 #define USUAL_NS (20 * SECOND)
 
-enum { ROUNDS_FEWEST = 4, ROUNDS_USUAL_MOST = 20, FIRST_CHECKS = VARIANT_COUNT + 1 };
+enum { ROUNDS_FEWEST = 4, ROUNDS_USUAL_MOST = 20, FIRST_CHECKS = PROGRAM_MODE_COUNT + 1 };
 /* A variant that has differed only once gets this many checked runs to do so again. */
 enum { CONFIRMING_OTHERS = 4 };
 /* A program that does not end is compared for this part of the timeout. */
@@ -89,11 +89,11 @@ static void keep_outcome(struct trial *trial, const struct run_request *request,
 	variant->whole.each_ns[variant->whole.count++] = outcome->whole_ns;
 }
 
-static bool goes_on(const struct trial *trial, enum variant_id id)
+static bool goes_on(const struct trial *trial, enum program_mode id)
 {
 	return !trial->launcher.interruption && trial->variants[id].state != VARIANT_HUNG &&
 	       (!trial->has_run || trial->has_waited) &&
-	       trial->variants[VARIANT_AS_WRITTEN].state != VARIANT_HUNG;
+	       trial->variants[PROGRAM_AS_WRITTEN].state != VARIANT_HUNG;
 }
 
 static int64_t usual_run_ns(const struct trial *trial)
@@ -114,11 +114,10 @@ static void show_progress(struct trial *trial, const struct run_request *request
 	trial->options.show(trial->options.context, progress);
 }
 
-static bool run_once(struct trial *trial, enum variant_id id, struct trace *trace,
+static bool run_once(struct trial *trial, enum program_mode id, struct trace *trace,
 		     struct error *error)
 {
-	struct run_request request = {id, trial->options.hidden_queues, trace, trial->stop_after,
-				      trial->timeout_ns};
+	struct run_request request = {id, trace, trial->stop_after, trial->timeout_ns};
 	struct run_outcome outcome = {0};
 	int64_t began_ns = clock_now_ns();
 
@@ -137,18 +136,18 @@ static bool run_for_plan(struct trial *trial, struct error *error)
 {
 	queue_plan_start(&trial->plan, &trial->spread_trace);
 
-	bool done = run_once(trial, VARIANT_MULTI_QUEUE, &trial->spread_trace, error);
+	bool done = run_once(trial, PROGRAM_MULTI_QUEUE, &trial->spread_trace, error);
 
 	queue_plan_finish(&trial->plan);
-	trial->has_plan = trial->variants[VARIANT_MULTI_QUEUE].checked_runs;
+	trial->has_plan = trial->variants[PROGRAM_MULTI_QUEUE].checked_runs;
 	return done;
 }
 
-static bool run_checked(struct trial *trial, enum variant_id id, struct error *error)
+static bool run_checked(struct trial *trial, enum program_mode id, struct error *error)
 {
 	if (!goes_on(trial, id))
 		return true;
-	if (id == VARIANT_MULTI_QUEUE && !trial->has_plan)
+	if (id == PROGRAM_MULTI_QUEUE && !trial->has_plan)
 		return run_for_plan(trial, error);
 
 	struct trace *trace = memory_zeroed(1, sizeof(*trace));
@@ -159,17 +158,17 @@ static bool run_checked(struct trial *trial, enum variant_id id, struct error *e
 	return done;
 }
 
-static bool can_be_timed(const struct trial *trial, enum variant_id id)
+static bool can_be_timed(const struct trial *trial, enum program_mode id)
 {
 	return goes_on(trial, id) && trial->variants[id].state == VARIANT_RUNS &&
-	       trial->variants[VARIANT_AS_WRITTEN].state == VARIANT_RUNS;
+	       trial->variants[PROGRAM_AS_WRITTEN].state == VARIANT_RUNS;
 }
 
 /* The count is fixed beforehand: going on until a gain shows would find gains in noise. */
 static unsigned count_rounds(const struct trial *trial)
 {
 	int64_t run_ns = MAX(usual_run_ns(trial), MS);
-	int64_t rounds = (USUAL_NS / run_ns - FIRST_CHECKS) / VARIANT_COUNT;
+	int64_t rounds = (USUAL_NS / run_ns - FIRST_CHECKS) / PROGRAM_MODE_COUNT;
 
 	return trial->options.rounds ? trial->options.rounds
 				     : (unsigned)CLAMP(rounds, ROUNDS_FEWEST, ROUNDS_USUAL_MOST);
@@ -193,12 +192,12 @@ static bool run_rounds(struct trial *trial, struct error *error)
 	struct cpu_load load = {0};
 	double cores = 0;
 
-	trial->progress.runs = trial->progress.done + rounds * VARIANT_COUNT;
+	trial->progress.runs = trial->progress.done + rounds * PROGRAM_MODE_COUNT;
 	measure_load(&load);
-	for (unsigned round = 0; round < rounds && can_be_timed(trial, VARIANT_AS_WRITTEN);
+	for (unsigned round = 0; round < rounds && can_be_timed(trial, PROGRAM_AS_WRITTEN);
 	     round++) {
-		for (unsigned turn = 0; turn < VARIANT_COUNT; turn++) {
-			enum variant_id id = (round + turn) % VARIANT_COUNT;
+		for (unsigned turn = 0; turn < PROGRAM_MODE_COUNT; turn++) {
+			enum program_mode id = (round + turn) % PROGRAM_MODE_COUNT;
 
 			if (!can_be_timed(trial, id))
 				trial->progress.runs--;
@@ -211,24 +210,24 @@ static bool run_rounds(struct trial *trial, struct error *error)
 	return true;
 }
 
-/* The variant that is to be checked once more, or VARIANT_COUNT. */
-static enum variant_id next_to_confirm(const struct trial *trial)
+/* The variant that is to be checked once more, or PROGRAM_MODE_COUNT. */
+static enum program_mode next_to_confirm(const struct trial *trial)
 {
-	for (enum variant_id id = VARIANT_IN_ORDER; id < VARIANT_COUNT; id++) {
+	for (enum program_mode id = PROGRAM_IN_ORDER; id < PROGRAM_MODE_COUNT; id++) {
 		struct difference difference = results_judge(&trial->results, id);
 		/* Timed runs have shown their output and their status too. */
 		const unsigned *runs = trial->results.kinds[difference.kind].runs;
 
 		if (difference.agreement < AGREEMENT_DIFFERS_ONCE ||
-		    !goes_on(trial, VARIANT_AS_WRITTEN))
+		    !goes_on(trial, PROGRAM_AS_WRITTEN))
 			continue;
-		if (runs[VARIANT_AS_WRITTEN] < CONFIRMING_AS_WRITTEN)
-			return VARIANT_AS_WRITTEN;
+		if (runs[PROGRAM_AS_WRITTEN] < CONFIRMING_AS_WRITTEN)
+			return PROGRAM_AS_WRITTEN;
 		if (difference.agreement == AGREEMENT_DIFFERS_ONCE && goes_on(trial, id) &&
 		    trial->variants[id].checked_runs < CONFIRMING_OTHERS)
 			return id;
 	}
-	return VARIANT_COUNT;
+	return PROGRAM_MODE_COUNT;
 }
 
 bool trial_run(struct trial *trial, const struct trial_options *options, struct error *error)
@@ -237,13 +236,13 @@ bool trial_run(struct trial *trial, const struct trial_options *options, struct 
 
 	trial->options = *options;
 	trial->timeout_ns = options->timeout_ns;
-	trial->progress.runs = FIRST_CHECKS + VARIANT_COUNT * MAX(options->rounds, 1);
+	trial->progress.runs = FIRST_CHECKS + PROGRAM_MODE_COUNT * MAX(options->rounds, 1);
 	launcher_open(&trial->launcher, options->words);
 	/* The runs as written come first and last, so that they span any change of the clock. */
 	for (unsigned i = 0; done && i < FIRST_CHECKS; i++)
-		done = run_checked(trial, i % VARIANT_COUNT, error);
+		done = run_checked(trial, i % PROGRAM_MODE_COUNT, error);
 	done = done && run_rounds(trial, error);
-	for (enum variant_id id = 0; done && (id = next_to_confirm(trial)) != VARIANT_COUNT;)
+	for (enum program_mode id = 0; done && (id = next_to_confirm(trial)) != PROGRAM_MODE_COUNT;)
 		done = run_checked(trial, id, error);
 	return done;
 }

@@ -12,8 +12,8 @@ const char *const trial_verdict_names[] = {"unknown", "faster", "no-gain", "slow
 					   "results-differ"};
 
 /* How a sentence says that something happened in a variant. */
-static const char *const manners[VARIANT_COUNT] = {"as written", "with one command at a time",
-						   "on several queues"};
+static const char *const manners[PROGRAM_MODE_COUNT] = {"as written", "with one command at a time",
+							"on several queues"};
 
 struct phrase {
 	char text[TRIAL_TEXT_SIZE / 2];
@@ -81,20 +81,20 @@ static struct phrase describe_difference(const struct trial *trial,
 
 static unsigned runs_as_written(const struct trial *trial, const struct difference *difference)
 {
-	return trial->results.kinds[difference->kind].runs[VARIANT_AS_WRITTEN];
+	return trial->results.kinds[difference->kind].runs[PROGRAM_AS_WRITTEN];
 }
 
 /* In order, only a program's own race can change a result, so that variant is told of first. */
 static bool results_differ(const struct trial *trial, struct trial_answer *answer)
 {
-	static const char *const causes[VARIANT_COUNT] = {
-		[VARIANT_IN_ORDER] = "Suspect a race; clgantt watch looks for one.",
-		[VARIANT_MULTI_QUEUE] =
+	static const char *const causes[PROGRAM_MODE_COUNT] = {
+		[PROGRAM_IN_ORDER] = "Suspect a race; clgantt watch looks for one.",
+		[PROGRAM_MULTI_QUEUE] =
 			"Suspect a kernel that writes to memory which it does not declare, a "
 			"read of bytes that nothing wrote, or a race; clgantt watch looks for "
 			"races."};
 
-	for (enum variant_id id = VARIANT_IN_ORDER; id < VARIANT_COUNT; id++) {
+	for (enum program_mode id = PROGRAM_IN_ORDER; id < PROGRAM_MODE_COUNT; id++) {
 		const struct difference *difference = &answer->differences[id];
 
 		if (difference->agreement != AGREEMENT_DIFFERS)
@@ -109,7 +109,7 @@ static bool results_differ(const struct trial *trial, struct trial_answer *answe
 	return false;
 }
 
-static struct phrase describe_failure(const struct trial *trial, enum variant_id id)
+static struct phrase describe_failure(const struct trial *trial, enum program_mode id)
 {
 	const struct variant *variant = &trial->variants[id];
 	struct phrase phrase = {""};
@@ -130,7 +130,7 @@ static struct phrase describe_failure(const struct trial *trial, enum variant_id
 
 static bool cannot_be_timed(const struct trial *trial, struct trial_answer *answer)
 {
-	const struct variant *written = &trial->variants[VARIANT_AS_WRITTEN];
+	const struct variant *written = &trial->variants[PROGRAM_AS_WRITTEN];
 
 	if (!trial->has_run)
 		return decide(answer, TRIAL_UNKNOWN, "Interrupted during the first run.");
@@ -141,22 +141,22 @@ static bool cannot_be_timed(const struct trial *trial, struct trial_answer *answ
 			      units_time(trial->options.timeout_ns).text);
 	if (written->state != VARIANT_RUNS)
 		return decide(answer, TRIAL_UNKNOWN, "%s",
-			      describe_failure(trial, VARIANT_AS_WRITTEN).text);
+			      describe_failure(trial, PROGRAM_AS_WRITTEN).text);
 	if (!trial->has_waited)
 		return decide(answer, TRIAL_UNKNOWN, "There is nothing to time: %s.",
 			      trial->commands  ? "the program never waits for its commands"
 			      : *trial->caveat ? trial->caveat
 					       : "the program enqueued nothing");
-	if (trial->variants[VARIANT_MULTI_QUEUE].state != VARIANT_RUNS)
+	if (trial->variants[PROGRAM_MULTI_QUEUE].state != VARIANT_RUNS)
 		return decide(answer, TRIAL_UNKNOWN, "%s",
-			      describe_failure(trial, VARIANT_MULTI_QUEUE).text);
+			      describe_failure(trial, PROGRAM_MULTI_QUEUE).text);
 	return false;
 }
 
 /* A gain must not be advised while a wrong result is in doubt. */
 static bool results_are_in_doubt(const struct trial *trial, struct trial_answer *answer)
 {
-	const struct difference *difference = &answer->differences[VARIANT_MULTI_QUEUE];
+	const struct difference *difference = &answer->differences[PROGRAM_MULTI_QUEUE];
 
 	return difference->agreement == AGREEMENT_DIFFERS_ONCE &&
 	       decide(answer, TRIAL_UNKNOWN,
@@ -169,6 +169,9 @@ static bool nothing_was_spread(const struct trial *trial, struct trial_answer *a
 {
 	if (!trial->has_plan || trial->plan.uses_several || trial->spread_trace.incomplete)
 		return false;
+	if (*trial->plan.obstacle)
+		return decide(answer, TRIAL_NO_GAIN, "More queues have nothing to overlap. %s",
+			      trial->plan.obstacle);
 	return decide(
 		answer, TRIAL_NO_GAIN, "%s",
 		trial->plan.spread
@@ -193,7 +196,7 @@ static struct phrase describe_speedup(struct speedup speedup)
 
 static bool judge_times(const struct trial *trial, struct trial_answer *answer)
 {
-	struct speedup speedup = answer->speedups[VARIANT_MULTI_QUEUE];
+	struct speedup speedup = answer->speedups[PROGRAM_MULTI_QUEUE];
 	enum trial_verdict verdict = speedup_judge(speedup);
 	struct phrase figure = describe_speedup(speedup);
 
@@ -213,15 +216,17 @@ static bool judge_times(const struct trial *trial, struct trial_answer *answer)
 			"Noise decides: on several queues the program is %s. Give more --runs, "
 			"or a longer task.",
 			figure.text);
+	if (verdict != TRIAL_FASTER && *trial->plan.obstacle)
+		note(answer, "%s", trial->plan.obstacle);
 	return decide(answer, verdict, "On several queues the program is %s.", figure.text);
 }
 
 static void note_in_order(const struct trial *trial, struct trial_answer *answer)
 {
-	struct speedup speedup = answer->speedups[VARIANT_IN_ORDER];
+	struct speedup speedup = answer->speedups[PROGRAM_IN_ORDER];
 
-	if (trial->variants[VARIANT_IN_ORDER].state != VARIANT_RUNS)
-		note(answer, "%s", describe_failure(trial, VARIANT_IN_ORDER).text);
+	if (trial->variants[PROGRAM_IN_ORDER].state != VARIANT_RUNS)
+		note(answer, "%s", describe_failure(trial, PROGRAM_IN_ORDER).text);
 	else if (speedup_judge(speedup) == TRIAL_FASTER)
 		note(answer, "With one command at a time the program is %s.",
 		     describe_speedup(speedup).text);
@@ -232,7 +237,7 @@ static void note_results(const struct trial *trial, struct trial_answer *answer)
 	size_t reads = trial->results.kinds[RESULT_READ].count;
 	size_t compared = results_compared(&trial->results, RESULT_READ);
 
-	for (enum variant_id id = VARIANT_IN_ORDER; id < VARIANT_COUNT; id++) {
+	for (enum program_mode id = PROGRAM_IN_ORDER; id < PROGRAM_MODE_COUNT; id++) {
 		const struct difference *difference = &answer->differences[id];
 
 		if (difference->agreement == AGREEMENT_LIKE_A_TIME)
@@ -240,11 +245,11 @@ static void note_results(const struct trial *trial, struct trial_answer *answer)
 			     "A number in the output changes %s. Every read is the same, so it may "
 			     "be a time. %s",
 			     manners[id], describe_difference(trial, difference).text);
-		if (difference->agreement == AGREEMENT_DIFFERS_ONCE && id == VARIANT_IN_ORDER)
+		if (difference->agreement == AGREEMENT_DIFFERS_ONCE && id == PROGRAM_IN_ORDER)
 			note(answer, "A result changed %s, but too rarely to rule out chance. %s",
 			     manners[id], describe_difference(trial, difference).text);
 	}
-	if (trial->results.kinds[RESULT_READ].runs[VARIANT_AS_WRITTEN] < 2)
+	if (trial->results.kinds[RESULT_READ].runs[PROGRAM_AS_WRITTEN] < 2)
 		return;
 	if (!reads)
 		note(answer,
@@ -276,10 +281,10 @@ static void note_conditions(const struct trial *trial, struct trial_answer *answ
 
 void trial_judge(const struct trial *trial, struct trial_answer *answer)
 {
-	const struct variant *written = &trial->variants[VARIANT_AS_WRITTEN];
+	const struct variant *written = &trial->variants[PROGRAM_AS_WRITTEN];
 
 	memset(answer, 0, sizeof(*answer));
-	for (enum variant_id id = 0; id < VARIANT_COUNT; id++) {
+	for (enum program_mode id = 0; id < PROGRAM_MODE_COUNT; id++) {
 		struct difference *difference = &answer->differences[id];
 
 		answer->speedups[id] =
@@ -291,14 +296,14 @@ void trial_judge(const struct trial *trial, struct trial_answer *answer)
 			difference->agreement = AGREEMENT_DIFFERS_ONCE;
 	}
 	if (written->working.count)
-		answer->speedups[VARIANT_AS_WRITTEN] = (struct speedup){1, 1, 1};
+		answer->speedups[PROGRAM_AS_WRITTEN] = (struct speedup){1, 1, 1};
 	(void)(results_differ(trial, answer) || cannot_be_timed(trial, answer) ||
 	       results_are_in_doubt(trial, answer) || nothing_was_spread(trial, answer) ||
 	       judge_times(trial, answer));
 	if (written->state == VARIANT_RUNS)
 		note_in_order(trial, answer);
 	else if (answer->verdict == TRIAL_RESULTS_DIFFER)
-		note(answer, "%s", describe_failure(trial, VARIANT_AS_WRITTEN).text);
+		note(answer, "%s", describe_failure(trial, PROGRAM_AS_WRITTEN).text);
 	note_results(trial, answer);
 	note_conditions(trial, answer);
 }

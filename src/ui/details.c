@@ -51,6 +51,11 @@ static int draw_times(struct area area, int y, const struct command *command)
 				(command->flags & COMMAND_RUNS_ALONE)
 					? "clgantt made it run alone"
 					: "it waited for one that clgantt made run alone");
+	if (command->flags & COMMAND_NOT_SPREAD)
+		y = draw_detail(area, y, "multi-queue", "it had to run as written");
+	else if (command->flags & COMMAND_SPREAD && command_stream(command))
+		y = draw_detail(area, y, "multi-queue",
+				units_label("on hidden queue %u", command_stream(command)).text);
 	if (command->flags & COMMAND_BAD_STAMPS)
 		y = draw_detail(area, y, "START to END", "impossible, and left out");
 	return command->solo_ns == NO_TIME

@@ -14,6 +14,8 @@
 /* Returns the column where it begins. */
 static int draw_state(struct area area, const struct view_context *context)
 {
+	static const char *const tags[PROGRAM_MODE_COUNT] = {" ▚ VERIFY", " ▚ IN ORDER",
+							     " ↳ MULTI-QUEUE"};
 	const struct source *source = context->source;
 	int64_t silent_ns = context->now_ns - source->alive_ns;
 	int x = area.box.width - 1;
@@ -27,9 +29,7 @@ static int draw_state(struct area area, const struct view_context *context)
 	if (context->source->recorder)
 		x = area_text_before(area, x, 0, ROLE_BAD, " ● REC");
 	if (source->order)
-		x = area_text_before(area, x, 0, ROLE_WARN,
-				     (source->order & ORDER_ONE_AT_A_TIME) ? " ▚ IN ORDER"
-									   : " ▚ VERIFY");
+		x = area_text_before(area, x, 0, ROLE_WARN, tags[order_mode(source->order)]);
 	if (context->measured.wrong_results)
 		return area_text_before(area, x, 0, ROLE_BAD | LOOK_REVERSE, " WRONG RESULTS ");
 	if (source->alive_ns && silent_ns >= SILENCE_NS)

@@ -132,7 +132,8 @@ void handle_menu(struct monitor *monitor, enum action_id action, int argument)
 void handle_try_modes(struct monitor *monitor, enum action_id action, int unused)
 {
 	monitor->context.popup = POPUP_NONE;
-	monitor_show_view(monitor, VIEW_MODES);
+	monitor_show_view(monitor,
+			  monitor->context.place == IN_WATCH ? VIEW_PROGRAM_MODES : VIEW_MODES);
 	monitor_offer(monitor, action, 0);
 }
 
@@ -153,20 +154,23 @@ static void name_a_new_file(char *path, size_t size)
 		text_format(path, size, "%s-%d.csv", stem, number);
 }
 
-void handle_one_at_a_time(struct monitor *monitor, enum action_id action, int unused)
+void handle_program_mode(struct monitor *monitor, enum action_id action, int unused)
 {
+	static const char *const changes[PROGRAM_MODE_COUNT] = {
+		[PROGRAM_AS_WRITTEN] = "run as written",
+		[PROGRAM_IN_ORDER] = "run one at a time",
+		[PROGRAM_MULTI_QUEUE] = "are spread over hidden queues"};
 	struct view_context *context = &monitor->context;
 	struct source *source = context->source;
+	enum program_mode mode = (order_mode(source->order) + 1) % PROGRAM_MODE_COUNT;
 
 	if (source->state == SOURCE_ENDED) {
-		context_notify(context, "The program has ended; watch it again with -m in-order.");
+		context_notify(context, "The program has ended; clgantt try runs it in each mode.");
 		return;
 	}
-	source->order ^= ORDER_ONE_AT_A_TIME;
-	context_notify(context,
-		       (source->order & ORDER_ONE_AT_A_TIME)
-			       ? "Commands enqueued from now on run one at a time; m ends that."
-			       : "Commands enqueued from now on may overlap again.");
+	source->order = order_with_mode(source->order, mode);
+	context_notify(context, "Commands enqueued from now on %s; m goes on to %s.", changes[mode],
+		       program_mode_names[(mode + 1) % PROGRAM_MODE_COUNT]);
 }
 
 void handle_record(struct monitor *monitor, enum action_id action, int unused)

@@ -36,6 +36,8 @@ static struct span recent_window(const struct history *history, const struct seg
 	if (first > MAX(range->first, history->first))
 		window.start_ns =
 			MAX(window.start_ns, command_span(history_at(history, first)).start_ns);
+	if (range->mode_since_ns)
+		window.start_ns = CLAMP(range->mode_since_ns, window.start_ns, window.end_ns);
 	return window;
 }
 
@@ -62,9 +64,12 @@ static void measure(struct live_figures *live, struct view_context *context,
 {
 	struct measurement *measured = &context->measured;
 	struct result *result = &live->latest;
-	bool settled = window.end_ns - range->span.start_ns >= SETTLED_NS;
+	bool settled = window.end_ns - (range->mode_since_ns ? range->mode_since_ns
+							     : range->span.start_ns) >=
+		       SETTLED_NS;
 
-	if (!measured->settled || measured->result.segment.number != range->segment.number) {
+	if (!measured->settled || measured->mode != range->mode ||
+	    measured->result.segment.number != range->segment.number) {
 		diagnosis_free(&live->steady.shown);
 		live->steady = (struct steady_diagnosis){0};
 	}
@@ -79,6 +84,7 @@ static void measure(struct live_figures *live, struct view_context *context,
 	diagnosis_copy(&measured->result.diagnosis, &live->steady.shown);
 	measured->valid = true;
 	measured->settled = settled;
+	measured->mode = range->mode;
 	measured->serial++;
 	measured->rounds = live->steady.rounds;
 }

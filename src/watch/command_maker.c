@@ -208,6 +208,12 @@ static struct merged_device *describe(struct command_maker *maker, const struct 
 	}
 	command->queue = lane;
 	command->queue_mode = record->queue_mode;
+	if (record->stream) {
+		bool is_spread = record->stream <= STREAMS_MAX;
+
+		command->flags |= is_spread ? COMMAND_SPREAD : COMMAND_NOT_SPREAD;
+		command->stream = is_spread ? record->stream : 0;
+	}
 	if (command->kind == COMMAND_KERNEL) {
 		command->groups = (uint32_t)record->amount;
 		command->local_size = record->local_size;

@@ -167,10 +167,10 @@ static void nothing_is_added_unless_asked_for(void **state)
 			    number_at("added_order.waits"),
 		    0);
 
-	const struct ran *ran = shell(WATCH "-m multi-queue true");
+	const struct ran *ran = shell(WATCH "-m out-of-order true");
 
 	assert_status(ran, 2);
-	assert_has(ran->err, "its one mode is in-order");
+	assert_has(ran->err, "in-order and multi-queue");
 }
 
 static void the_key_m_begins_and_ends_it(void **state)
@@ -183,7 +183,7 @@ static void the_key_m_begins_and_ends_it(void **state)
 	screen_await("IN ORDER");
 	screen_await("as asked");
 	shell_await("grep -q 'one-at-a-time added-wait' keys.csv");
-	tmux("send-keys m");
+	tmux("send-keys m m");
 	screen_await_gone("IN ORDER");
 	shell_await("! tail -n 40 keys.csv | grep -q one-at-a-time");
 	file_write("stop", "");

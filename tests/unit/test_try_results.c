@@ -6,7 +6,7 @@ static struct trial trial;
 static struct trial_answer answer;
 
 /* Each letter of `reads` is the checksum of a read of one buffer; '?' is unknown. */
-static void add_run(enum variant_id variant, const char *reads, const char *output)
+static void add_run(enum program_mode variant, const char *reads, const char *output)
 {
 	struct run_results results = {0};
 
@@ -20,7 +20,7 @@ static void add_run(enum variant_id variant, const char *reads, const char *outp
 	run_results_free(&results);
 }
 
-static void add_runs(enum variant_id variant, int count, const char *reads, const char *output)
+static void add_runs(enum program_mode variant, int count, const char *reads, const char *output)
 {
 	while (count--)
 		add_run(variant, reads, output);
@@ -32,8 +32,8 @@ static void begin(void)
 	results_free(&trial.results);
 	trial = (struct trial){
 		.has_run = true, .has_waited = true, .has_plan = true, .plan.uses_several = true};
-	trial.variants[VARIANT_AS_WRITTEN].working = (struct run_times){3, {2000, 2010, 1990}};
-	trial.variants[VARIANT_MULTI_QUEUE].working = (struct run_times){3, {1000, 1010, 990}};
+	trial.variants[PROGRAM_AS_WRITTEN].working = (struct run_times){3, {2000, 2010, 1990}};
+	trial.variants[PROGRAM_MULTI_QUEUE].working = (struct run_times){3, {1000, 1010, 990}};
 }
 
 static enum trial_verdict verdict(void)
@@ -45,10 +45,10 @@ static enum trial_verdict verdict(void)
 static enum agreement agreement_of(const char *reads, const char *written, const char *changed)
 {
 	begin();
-	add_runs(VARIANT_AS_WRITTEN, CONFIRMING_AS_WRITTEN, reads, written);
-	add_runs(VARIANT_MULTI_QUEUE, 2, reads, changed);
+	add_runs(PROGRAM_AS_WRITTEN, CONFIRMING_AS_WRITTEN, reads, written);
+	add_runs(PROGRAM_MULTI_QUEUE, 2, reads, changed);
 	verdict();
-	return answer.differences[VARIANT_MULTI_QUEUE].agreement;
+	return answer.differences[PROGRAM_MULTI_QUEUE].agreement;
 }
 
 static void times_and_rates_in_the_output_are_no_results(void **state)
@@ -94,27 +94,27 @@ static void what_differs_as_written_is_no_evidence_and_hides_nothing_else(void *
 {
 	for (int wrong = 0; wrong < 2; wrong++) {
 		begin();
-		add_runs(VARIANT_AS_WRITTEN, 7, "abxd", "seed 1 sum 7\n");
-		add_run(VARIANT_AS_WRITTEN, "abyd", "seed 2 sum 7\n");
-		add_runs(VARIANT_MULTI_QUEUE, 2, "a?zz",
+		add_runs(PROGRAM_AS_WRITTEN, 7, "abxd", "seed 1 sum 7\n");
+		add_run(PROGRAM_AS_WRITTEN, "abyd", "seed 2 sum 7\n");
+		add_runs(PROGRAM_MULTI_QUEUE, 2, "a?zz",
 			 wrong ? "seed 3 sum 8\n" : "seed 3 sum 7\n");
 		assert_int_equal(verdict(), wrong ? TRIAL_RESULTS_DIFFER : TRIAL_FASTER);
 		assert_int_equal(results_compared(&trial.results, RESULT_READ), 2);
 	}
-	add_run(VARIANT_AS_WRITTEN, "z", "seed 3 sum 8\n");
-	assert_int_equal(results_judge(&trial.results, VARIANT_MULTI_QUEUE).agreement,
+	add_run(PROGRAM_AS_WRITTEN, "z", "seed 3 sum 8\n");
+	assert_int_equal(results_judge(&trial.results, PROGRAM_MULTI_QUEUE).agreement,
 			 AGREEMENT_UNKNOWN);
 }
 
 static void the_first_read_that_differs_is_the_headline(void **state)
 {
 	begin();
-	add_runs(VARIANT_AS_WRITTEN, 2, "abcd", "sum 7\n");
-	add_run(VARIANT_MULTI_QUEUE, "abxy", "sum 8\n");
+	add_runs(PROGRAM_AS_WRITTEN, 2, "abcd", "sum 7\n");
+	add_run(PROGRAM_MULTI_QUEUE, "abxy", "sum 8\n");
 	assert_int_equal(verdict(), TRIAL_UNKNOWN);
-	add_run(VARIANT_MULTI_QUEUE, "abcy", "sum 8\n");
+	add_run(PROGRAM_MULTI_QUEUE, "abcy", "sum 8\n");
 	assert_int_equal(verdict(), TRIAL_UNKNOWN);
-	add_runs(VARIANT_AS_WRITTEN, CONFIRMING_AS_WRITTEN - 2, "abcd", "sum 7\n");
+	add_runs(PROGRAM_AS_WRITTEN, CONFIRMING_AS_WRITTEN - 2, "abcd", "sum 7\n");
 	assert_int_equal(verdict(), TRIAL_RESULTS_DIFFER);
 	assert_has(answer.text, "The first read that differs is number 3");
 }
@@ -132,8 +132,8 @@ static void coin_tosses_seldom_pass_for_a_fault(void **state)
 
 			for (int toss = 0; toss < TOSSES; toss++)
 				tosses[toss] = "ht"[random_below(&seed, 2)];
-			add_run(run < CONFIRMING_AS_WRITTEN ? VARIANT_AS_WRITTEN
-							    : VARIANT_MULTI_QUEUE,
+			add_run(run < CONFIRMING_AS_WRITTEN ? PROGRAM_AS_WRITTEN
+							    : PROGRAM_MULTI_QUEUE,
 				tosses, "");
 		}
 		alarms += verdict() == TRIAL_RESULTS_DIFFER;
@@ -149,7 +149,7 @@ static void no_gain_is_claimed_or_denied_without_cause(void **state)
 	assert_int_equal(verdict(), TRIAL_NO_GAIN);
 
 	begin();
-	trial.variants[VARIANT_MULTI_QUEUE].working = trial.variants[VARIANT_AS_WRITTEN].working;
+	trial.variants[PROGRAM_MULTI_QUEUE].working = trial.variants[PROGRAM_AS_WRITTEN].working;
 	trial.other_cores = 1;
 	assert_int_equal(verdict(), TRIAL_NO_GAIN);
 	trial.device.cpu = true;
@@ -157,12 +157,12 @@ static void no_gain_is_claimed_or_denied_without_cause(void **state)
 	assert_has(answer.text, "Other load decides");
 
 	begin();
-	trial.variants[VARIANT_MULTI_QUEUE].working.each_ns[0] = 3000;
+	trial.variants[PROGRAM_MULTI_QUEUE].working.each_ns[0] = 3000;
 	assert_int_equal(verdict(), TRIAL_UNKNOWN);
 	assert_has(answer.text, "Noise decides");
 
 	begin();
-	trial.variants[VARIANT_MULTI_QUEUE].state = VARIANT_HUNG;
+	trial.variants[PROGRAM_MULTI_QUEUE].state = VARIANT_HUNG;
 	assert_int_equal(verdict(), TRIAL_UNKNOWN);
 }
 

@@ -31,6 +31,7 @@ struct analysis {
 	struct device_model models[TRACE_DEVICES_MAX];
 	/* Of the current run: the segments that are open together. */
 	struct order *order;
+	struct spread_obstacles obstacles;
 	struct run_builder builder;
 	struct ordered
 		*recent; /* a ring of the latest, kept for a live screen; without their lists */

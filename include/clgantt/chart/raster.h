@@ -68,6 +68,7 @@ struct raster_row {
 	uint16_t queue, sub_lane;
 	uint8_t kind;             /* its track */
 	bool first, out_of_order; /* of its queue */
+	bool hidden;              /* it holds the kernels of a hidden queue */
 };
 
 static inline bool raster_row_holds(const struct raster_row *row, const struct command *command)

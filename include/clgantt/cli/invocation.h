@@ -35,6 +35,8 @@ struct invocation {
 /* A flag's value as seconds, which may also have a unit; left as it is if the flag is not given. */
 bool invocation_seconds(const struct invocation *call, enum flag_id id, int64_t *time_ns,
 			struct error *error);
+/* Passes --queues on to the programs that are started from now on. */
+bool invocation_hidden_queues(const struct invocation *call, struct error *error);
 
 /* The defaults, the user's file and the flags, for a subcommand that runs no mix. */
 bool invocation_settings(const struct invocation *call, struct settings *settings,

@@ -56,6 +56,7 @@ struct access {
 	 * keeps commands in order, and is no evidence of a race.
 	 */
 	uint8_t is_precaution;
+	uint8_t argument; /* of a kernel that is to be spread, its index plus 1; else 0 */
 };
 
 struct access_list {

@@ -6,7 +6,7 @@
 #define CLGANTT_TRACE_HISTORY_H
 
 #include "clgantt/base/names.h"
-#include "clgantt/trace/command.h"
+#include "clgantt/trace/program_mode.h"
 #include "clgantt/trace/segment.h"
 
 enum { HISTORY_COMMANDS = 400000, HISTORY_UNIT_SPANS = 1 << 17, HISTORY_SEGMENTS = 256 };
@@ -22,7 +22,10 @@ struct segment_range {
 	struct span with_host; /* the same of all its records */
 	int64_t horizon_ns;    /* no command still to come begins before this */
 	int64_t longest_life_ns;
-	unsigned queues; /* the highest queue number plus 1, and the length of both arrays */
+	enum program_mode mode; /* of its latest work */
+	int64_t mode_since_ns; /* when the first work in that mode started; 0 if it never changed */
+	bool has_hidden_queues; /* kernels' sub-lanes stand for those */
+	unsigned queues;        /* the highest queue number plus 1, and the length of both arrays */
 	uint16_t (*rows)[TRACKS]; /* sub-lanes in use */
 	bool *out_of_order;
 };

@@ -25,8 +25,7 @@ void launcher_open(struct launcher *launcher, char **words);
 void launcher_close(struct launcher *launcher);
 
 struct run_request {
-	enum variant_id variant;
-	unsigned hidden_queues; /* 0 for the default */
+	enum program_mode variant;
 	/* NULL for a timed run. Any other is watched whole, and its reads get checksums. */
 	struct trace *trace;
 	uint64_t stop_after; /* as in struct trial_memory */

@@ -6,6 +6,7 @@
 #ifndef CLGANTT_TRY_QUEUE_PLAN_H
 #define CLGANTT_TRY_QUEUE_PLAN_H
 
+#include "clgantt/analysis/figures/spread_obstacles.h"
 #include "clgantt/trace/trace.h"
 
 enum step_kind {
@@ -43,6 +44,7 @@ struct queue_plan {
 	uint64_t commands, spread; /* all work, and what went to hidden queues */
 	bool uses_several;         /* some queue had work on several hidden queues at once */
 	struct planner *planner;
+	char obstacle[OBSTACLE_TEXT_SIZE]; /* what kept most kernels in order, if anything did */
 };
 
 /* Listens to a trace of a spread run until it is finished. The plan must stay where it is. */

@@ -9,10 +9,7 @@
 #define CLGANTT_TRY_RESULTS_H
 
 #include "clgantt/base/id_map.h"
-
-enum variant_id { VARIANT_AS_WRITTEN, VARIANT_IN_ORDER, VARIANT_MULTI_QUEUE, VARIANT_COUNT };
-
-extern const char *const variant_names[VARIANT_COUNT];
+#include "clgantt/trace/program_mode.h"
 
 /* In the order in which a difference is worth telling. */
 enum result_kind { RESULT_READ, RESULT_STATUS, RESULT_OUTPUT, RESULT_ERRORS, RESULT_KIND_COUNT };
@@ -67,7 +64,7 @@ struct difference {
 struct result_comparison {
 	struct kind_comparison {
 		struct id_map series;
-		unsigned runs[VARIANT_COUNT];
+		unsigned runs[PROGRAM_MODE_COUNT];
 		bool first_is_whole;
 		char *text;   /* of the first run */
 		size_t count; /* of the first run's values */
@@ -75,10 +72,10 @@ struct result_comparison {
 };
 
 /* The first run must be one as written. */
-void results_add(struct result_comparison *comparison, enum variant_id variant,
+void results_add(struct result_comparison *comparison, enum program_mode variant,
 		 const struct run_results *results);
 struct difference results_judge(const struct result_comparison *comparison,
-				enum variant_id variant);
+				enum program_mode variant);
 /* How many of the first run's results of this kind are evidence. */
 size_t results_compared(const struct result_comparison *comparison, enum result_kind id);
 void results_free(struct result_comparison *comparison);

@@ -20,14 +20,13 @@ enum { CONFIRMING_AS_WRITTEN = 8 };
 struct trial_progress {
 	unsigned done, runs;
 	int64_t left_ns; /* NO_TIME if unknown */
-	enum variant_id variant;
+	enum program_mode variant;
 	bool is_timed;
 };
 
 struct trial_options {
 	char **words;
-	unsigned rounds;        /* 0 for as many as fit */
-	unsigned hidden_queues; /* 0 for the default */
+	unsigned rounds; /* 0 for as many as fit */
 	int64_t timeout_ns;
 	void (*show)(const void *context, const struct trial_progress *progress);
 	const void *context;
@@ -44,7 +43,7 @@ struct variant {
 struct trial {
 	struct trial_options options;
 	struct launcher launcher;
-	struct variant variants[VARIANT_COUNT];
+	struct variant variants[PROGRAM_MODE_COUNT];
 	struct result_comparison results;
 	/* Of the first run. */
 	bool has_run, has_waited;
@@ -76,9 +75,9 @@ enum { TRIAL_TEXT_SIZE = 1536, TRIAL_NOTES_MAX = 12 };
 struct trial_answer {
 	enum trial_verdict verdict;
 	char text[TRIAL_TEXT_SIZE];
-	struct speedup speedups[VARIANT_COUNT];
-	struct difference differences[VARIANT_COUNT];
-	enum variant_id differing; /* the variant that the text tells of, if results differ */
+	struct speedup speedups[PROGRAM_MODE_COUNT];
+	struct difference differences[PROGRAM_MODE_COUNT];
+	enum program_mode differing; /* the variant that the text tells of, if results differ */
 	unsigned note_count;
 	char notes[TRIAL_NOTES_MAX][TRIAL_TEXT_SIZE];
 };

@@ -8,7 +8,7 @@
 /* What a key does in every view. `argument` is its binding's: a direction, a step or a value. */
 typedef void key_handler(struct monitor *monitor, enum action_id action, int argument);
 
-key_handler handle_setting, handle_menu, handle_try_modes, handle_one_at_a_time;
+key_handler handle_setting, handle_menu, handle_try_modes, handle_program_mode;
 key_handler handle_zoom, handle_fit, handle_pan, handle_freeze, handle_live;
 key_handler handle_command, handle_details, handle_blocker, handle_prediction;
 key_handler handle_search, handle_match, handle_gap, handle_whole, handle_segment, handle_device;

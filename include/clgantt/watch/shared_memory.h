@@ -41,7 +41,8 @@ enum {
 	SHARED_FRAMES = 16,
 	SHARED_MODULES = 256,
 	SHARED_PATH_SIZE = 512,
-	NO_DEVICE = 0xff
+	NO_DEVICE = 0xff,
+	STREAM_AS_WRITTEN = 0xff
 };
 
 enum shared_state {
@@ -71,6 +72,8 @@ struct shared_record {
 	uint16_t flags;   /* of enum command_flag */
 	uint16_t variant; /* of a kernel: a hash of its sizes and of the values of its arguments */
 	uint8_t state, kind, queue_mode, device, direction, access_count;
+	/* While commands are to be spread: its stream, from 1, or STREAM_AS_WRITTEN. Else 0. */
+	uint8_t stream;
 };
 
 static inline struct rule shared_rule_of(const struct shared_record *record)
@@ -202,6 +205,7 @@ struct shared_memory {
 	_Atomic uint8_t order;      /* of enum order_request; the viewer may change it */
 	_Atomic uint64_t unordered; /* commands that could not be given all of that order */
 	bool times_all;
+	uint8_t stream_count;
 	_Atomic uint64_t watching_host_ns,
 		watching_device_ns[SHARED_DEVICES]; /* as in struct health */
 	struct shared_stall stall;

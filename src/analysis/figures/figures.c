@@ -152,7 +152,7 @@ static void count_transfer(struct figures *figures, const struct command *transf
 	}
 }
 
-/* Counts work that `watch --verify` or `watch -m in-order` may have ordered. */
+/* Counts work whose order `watch --verify` or `watch -m` may have changed. */
 static void count_added_order(struct added_figures *added, const struct command *command,
 			      struct span range)
 {
@@ -163,6 +163,12 @@ static void count_added_order(struct added_figures *added, const struct command 
 	added->work_ns += length_ns;
 	added->kernel_ns += command->kind == COMMAND_KERNEL ? length_ns : 0;
 	added->waits += (command->flags & COMMAND_ADDED_WAIT) != 0;
+	added->not_spread += (command->flags & COMMAND_NOT_SPREAD) != 0;
+	if (command->flags & COMMAND_SPREAD) {
+		added->spread++;
+		added->moved += command->stream > 1 || command->queue_mode == QUEUE_OUT_OF_ORDER;
+		added->streams = MAX(added->streams, command->stream);
+	}
 	if (command->flags & COMMAND_SAMPLE) {
 		added->samples++;
 		added->sample_ns += length_ns;

@@ -215,9 +215,10 @@ static bool added_order_dominates(const struct figures *figures)
 {
 	const struct added_figures *added = &figures->added;
 
-	return added->waits &&
-	       (is_one_at_a_time(added) ||
-		(added->samples && added->sample_ns >= SAMPLED_MOST * added->kernel_ns));
+	return added->moved ||
+	       (added->waits &&
+		(is_one_at_a_time(added) ||
+		 (added->samples && added->sample_ns >= SAMPLED_MOST * added->kernel_ns)));
 }
 
 /* Where the added order decided how commands overlapped, corrects the verdict and its words. */
@@ -228,7 +229,11 @@ static void describe_added_schedule(const struct figures *figures, struct diagno
 	if (!added_order_dominates(figures))
 		return;
 	*diagnosis->all_clear = '\0';
-	if (is_one_at_a_time(added)) {
+	if (added->moved) {
+		TEXT_SET(diagnosis->aside,
+			 " They were spread over %u %s, as asked; clgantt try measures the gain.",
+			 added->streams, added->streams > 1 ? "queues" : "queue");
+	} else if (is_one_at_a_time(added)) {
 		if (diagnosis->verdict == VERDICT_SERIAL)
 			TEXT_SET(diagnosis->outcome, "Commands run one at a time, as asked");
 		if (added->one_at_a_time_ns < added->work_ns)
@@ -246,6 +251,9 @@ static bool may_try(const struct observation *seen, const struct finding_kind *k
 {
 	if ((kind->flags & NEEDS_TIMES && !is_timed(seen)) ||
 	    (kind->flags & NEEDS_ALL_COMMANDS && is_incomplete(seen)))
+		return false;
+	/* Spreading has cured some causes, and may have brought about others. */
+	if (kind->weight == WEIGHT_CAUSE && seen->figures->added.moved)
 		return false;
 	/* A hang takes most of the time, and what is left says little about a run that ends. */
 	if (kind->weight == WEIGHT_CAUSE && longest_flight(seen, true))

@@ -205,6 +205,10 @@ static struct readiness readiness_of(const struct command *command,
 
 		readiness = (struct readiness){last->done_ns, last->id, last->via,
 					       inherits ? last->root : last->via};
+		/* It did not wait for that, and the records do not say what it kept of its order.
+		 */
+		if (command->flags & COMMAND_SPREAD && last->done_ns > start_ns)
+			return (struct readiness){NO_TIME};
 	} else if (command->queued_ns == NO_TIME) {
 		return (struct readiness){NO_TIME};
 	} else if (command->flags & COMMAND_CUT_ENQUEUE) {

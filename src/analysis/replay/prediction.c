@@ -31,6 +31,8 @@ static enum prediction_status status_of(const struct observation *seen,
 
 	if (seen->segment->has_settings)
 		return PREDICTION_OWN_WORKLOAD;
+	if (figures->added.moved)
+		return PREDICTION_SPREAD;
 	if (seen->run->time.total_ns <= 0 || (figures->kernels && !is_timed(seen)))
 		return PREDICTION_NO_TIMES;
 	for (unsigned i = 0; i < diagnosis->count; i++)

@@ -117,6 +117,7 @@ struct saving_text prediction_why_not(const struct prediction *prediction)
 		[PREDICTION_MADE] = "",
 		[PREDICTION_OWN_WORKLOAD] =
 			"clgantt's own workloads can be run with other settings",
+		[PREDICTION_SPREAD] = "the commands were spread over hidden queues",
 		[PREDICTION_NO_TIMES] = "the commands' times are not known",
 		[PREDICTION_NO_ENQUEUES] = "the trace does not say when commands were enqueued",
 		[PREDICTION_INCOMPLETE] = "commands are missing",

@@ -273,6 +273,8 @@ char *access_cell_put(char *at, struct access_list accesses)
 
 		at = stpcpy(stpcpy(at, i ? "+" : ""), access->is_precaution ? "?" : "");
 		at = stpcpy(at, access_mode_names[access->mode]);
+		if (access->argument)
+			at = cell_put_number(stpcpy(at, "@"), access->argument - 1);
 		at = stpcpy(stpcpy(at, ":"), memory_kind_names[access->memory]);
 		for (int each = 0; each < count; each++)
 			at = cell_put_number(stpcpy(at, ":"), (int64_t)numbers[each]);
@@ -286,11 +288,16 @@ static bool read_access(char *text, struct loaded_program *program, struct acces
 	int64_t numbers[NUMBERS] = {[ROWS] = 1, [SLICES] = 1};
 	int64_t mode = 0;
 	int64_t memory = 0;
+	int64_t argument = -1;
 	int count = 0;
 	bool is_precaution = *text == '?';
 
 	text += is_precaution;
-	if (!units_parse_word(strsep(&text, ":"), access_mode_names, &mode, error) ||
+
+	char *index = strsep(&text, ":");
+
+	if (!units_parse_word(strsep(&index, "@"), access_mode_names, &mode, error) ||
+	    (index && !units_parse_count(index, 0, UINT8_MAX - 1, &argument, error)) ||
 	    (text && !units_parse_word(strsep(&text, ":"), memory_kind_names, &memory, error)))
 		return false;
 	for (; text && count < NUMBERS; count++)
@@ -315,7 +322,8 @@ static bool read_access(char *text, struct loaded_program *program, struct acces
 				  .indexed_width = (uint64_t)numbers[INDEXED_WIDTH],
 				  .mode = (uint8_t)mode,
 				  .memory = (uint8_t)memory,
-				  .is_precaution = is_precaution};
+				  .is_precaution = is_precaution,
+				  .argument = (uint8_t)(argument + 1)};
 	return access_is_sound(access) ||
 	       error_input(error, "a range is empty, too large, or has rows that overlap");
 }

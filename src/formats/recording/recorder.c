@@ -119,6 +119,8 @@ static char *put_cell(char *at, enum column_id id, const struct item *item)
 		return put_count(at, command->thread);
 	case COLUMN_SITE:
 		return put_count(at, command->site);
+	case COLUMN_HIDDEN_QUEUE:
+		return put_count(at, command->flags & COMMAND_SPREAD ? command_stream(command) : 0);
 	case COLUMN_ENQUEUE:
 		return put_count(at, command->enqueue_ns);
 	case COLUMN_BYTES:

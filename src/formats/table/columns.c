@@ -38,6 +38,7 @@ const struct column_spec column_specs[COLUMN_COUNT] = {
 	[COLUMN_ENQUEUE] = {"enqueue_call_ns", " enqueuecallns "},
 	[COLUMN_SITE] = {"call_site", " callsite "},
 	[COLUMN_ACCESSES] = {"memory_accesses", " memoryaccesses "},
+	[COLUMN_HIDDEN_QUEUE] = {"hidden_queue", " hiddenqueue "},
 };
 
 const char *const kind_names[] = {"kernel", "transfer", "other", "barrier", "marker",     "flush",
@@ -63,6 +64,8 @@ const char *const flag_names[] = {"bad-stamps",
 				  "", /* the two without a name are only in a cut trace */
 				  "unfinished",
 				  "",
+				  "spread",
+				  "not-spread",
 				  "after-barrier", /* these two are of enum old_flag */
 				  "user-event",
 				  NULL};

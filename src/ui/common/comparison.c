@@ -33,8 +33,20 @@ static const enum readout_id columns[] = {READOUT_SPEEDUP,   READOUT_AT_ONCE, RE
 
 enum { METER_LEAST = 8 };
 
-/* The headings, without a result. Returns the column after the last. */
-static int draw_cells(struct area area, const struct result *result)
+static double speedup_of(const struct comparison_row *row)
+{
+	return row->compares_rates ? row->speedup : row->snapshot->result.figures.wall_speedup;
+}
+
+static struct label cell_of(const struct comparison_row *row, enum readout_id id)
+{
+	if (id == READOUT_SPEEDUP && row->compares_rates)
+		return isnan(row->speedup) ? units_label("-") : units_label("%.2f×", row->speedup);
+	return readout_read(id, &row->snapshot->result.figures).value;
+}
+
+/* The headings, without a row. Returns the column after the last. */
+static int draw_cells(struct area area, const struct comparison_row *row)
 {
 	int x = 1 + LABEL_WIDTH + VERDICT_WIDTH;
 
@@ -44,9 +56,9 @@ static int draw_cells(struct area area, const struct result *result)
 
 		if (i && end + METER_LEAST > area.box.width)
 			break;
-		if (result)
+		if (row)
 			area_text_before(area, end, 0, i ? ROLE_TEXT : ROLE_ACCENT,
-					 readout_read(columns[i], &result->figures).value.text);
+					 cell_of(row, columns[i]).text);
 		else
 			area_text_before(area, end, 0, ROLE_DIM, name);
 		x = end + 2;
@@ -65,14 +77,14 @@ static void draw_row(struct area area, const struct comparison_row *row, double 
 	}
 
 	enum role role = readout_verdict_role(&result->diagnosis);
-	int x = draw_cells(area, result);
+	int x = draw_cells(area, row);
 
 	area_text(area, 1 + LABEL_WIDTH, 0, role, "%s", verdict_names[result->diagnosis.verdict]);
 	if (*row->note)
 		area_text(area, x, 0, ROLE_WARN, "%s", row->note);
 	else
-		gantt_meter(area_part(area, x, 0, area.box.width - x - 1, 1),
-			    result->figures.wall_speedup / top, role);
+		gantt_meter(area_part(area, x, 0, area.box.width - x - 1, 1), speedup_of(row) / top,
+			    role);
 }
 
 /* If the lanes do not fit, draws the number of kernels running at once instead. */
@@ -154,7 +166,7 @@ int comparison_draw(struct area area, const struct comparison_row *rows, int cou
 
 		if (!snapshot->taken)
 			continue;
-		top = fmax(top, snapshot->result.figures.wall_speedup);
+		top = fmax(top, speedup_of(&rows[i]));
 		if (!scale.cell_ns)
 			scale.cell_ns =
 				scale_fit(&snapshot->history, history_current(&snapshot->history),

@@ -75,6 +75,7 @@ static struct shared_memory *share_memory(int socket)
 	int memory = memfd_create("clgantt", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 	struct shared_memory *shared = MAP_FAILED;
 	const char *order = getenv(ORDER_VARIABLE);
+	const char *streams = getenv(STREAMS_VARIABLE);
 
 	if (memory >= 0 && resize(memory, sizeof(*shared)) &&
 	    fcntl(memory, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) == 0)
@@ -85,6 +86,8 @@ static struct shared_memory *share_memory(int socket)
 		shared->version = SHARED_VERSION;
 		shared->horizon_ns = HORIZON_NONE;
 		shared->order = order ? (uint8_t)strtoul(order, NULL, 10) : 0;
+		shared->stream_count = (uint8_t)CLAMP(
+			streams ? strtol(streams, NULL, 10) : STREAMS_DEFAULT, 1, STREAMS_MAX);
 		shared->times_all = getenv(TIME_ALL_VARIABLE);
 		strcpy(shared->names[0], "others");
 		if (!greet(socket, memory, 0)) {

@@ -321,7 +321,7 @@ void pending_release_queue(struct queue *queue)
 		last = entry->state == ENTRY_ENQUEUED ? entry : last;
 	for (const struct pending_entry *entry = queue->first; entry; entry = entry->next)
 		if (entry->state == ENTRY_ENQUEUED && below.clSetEventCallback &&
-		    (entry == last || !rule_keeps_order(queue->mode)))
+		    (entry == last || !rule_keeps_order(queue->mode) || queue->spread))
 			below.clSetEventCallback(entry->event, CL_COMPLETE, collect_at_end, NULL);
 	end_collecting(&finished);
 	/* The callback of a command that has ended meanwhile ran at once, and could do nothing. */

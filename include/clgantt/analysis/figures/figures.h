@@ -101,9 +101,12 @@ struct idle_figures {
 	uint64_t long_ones, long_ones_at_queue_change;
 };
 
-/* The order that `watch` added on request. Times are sums of lengths. */
+/* The order that `watch` added or removed on request. Times are sums of lengths. */
 struct added_figures {
 	uint64_t samples, one_at_a_time, waits; /* commands with each of the flags */
+	uint64_t spread, not_spread;
+	uint64_t moved;   /* spread commands that ran on a hidden queue */
+	unsigned streams; /* the most queues that stood for one of the program's */
 	double sample_ns, kernel_ns;
 	double one_at_a_time_ns, work_ns;
 };

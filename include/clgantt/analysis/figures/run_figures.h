@@ -3,6 +3,7 @@
 #define CLGANTT_ANALYSIS_RUN_FIGURES_H
 
 #include "clgantt/analysis/bugs/hazards.h"
+#include "clgantt/analysis/figures/spread_obstacles.h"
 #include "clgantt/analysis/figures/time_division.h"
 #include "clgantt/trace/outcome.h"
 #include "clgantt/trace/ownership.h"
@@ -94,6 +95,7 @@ struct run_figures {
 	/* The rest is of the whole run so far, since a bug that was seen stays one. */
 	struct run_time whole_time;
 	struct hazard_figures hazards;
+	char spread_obstacle[OBSTACLE_TEXT_SIZE];
 	struct program_state program;
 	const struct ownership *ownership;       /* the trace's; NULL where nothing has run */
 	const struct outcome *outcome;           /* the same */

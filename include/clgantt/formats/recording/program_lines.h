@@ -30,7 +30,7 @@ bool outcome_lines_read(const char *key, char *value, struct loaded_program *pro
 			struct error *error);
 
 /* Room for the cell that lists all that a command may read and write. */
-enum { ACCESS_CELL_SIZE = ACCESSES_MAX * 240 };
+enum { ACCESS_CELL_SIZE = ACCESSES_MAX * 248 };
 
 /* Returns the end of the text. */
 char *access_cell_put(char *at, struct access_list accesses);

@@ -35,6 +35,7 @@ enum column_id {
 	COLUMN_ENQUEUE,
 	COLUMN_SITE,
 	COLUMN_ACCESSES,
+	COLUMN_HIDDEN_QUEUE,
 	COLUMN_COUNT,
 	COLUMN_LENGTH /* a duration, which a table may have in place of its end */
 };
@@ -54,7 +55,7 @@ extern const char *const queue_mode_names[];
 extern const char *const direction_names[];
 extern const char *const flag_names[]; /* in the order of their bits; empty if not recorded */
 
-enum { UNIT_UNSTATED = -1, FLAGS_TEXT_SIZE = 160 };
+enum { UNIT_UNSTATED = -1, FLAGS_TEXT_SIZE = 224 };
 
 /*
  * COLUMN_COUNT for a heading that means nothing here. `unit_digits` is 0 for ns, 3 for us, and so

@@ -24,6 +24,9 @@ struct comparison_row {
 	const char *label;
 	const struct snapshot *snapshot;
 	char note[96]; /* what stands in place of its figures, or beside them */
+	/* Then its speed-up is this one, over the first row's rate, and not that of its figures. */
+	bool compares_rates;
+	double speedup;
 };
 
 /* Returns the row after it. */

@@ -29,6 +29,7 @@ struct measurement {
 	uint64_t serial;    /* rises with each new one */
 	unsigned rounds;    /* measurements made so far with these settings */
 	bool wrong_results; /* at any time */
+	enum program_mode mode;
 	struct result result;
 	enum { WINDOW_IS_WHOLE, WINDOW_PENDING, WINDOW_MEASURED } window;
 	struct figures window_figures; /* of the part of a file that the chart shows */

@@ -9,6 +9,7 @@
 	X(CHART, chart_view) \
 	X(UNITS, units_view) \
 	X(MODES, modes_view) \
+	X(PROGRAM_MODES, program_modes_view) \
 	X(KERNELS, kernels_view) \
 	X(FINDINGS, findings_view) \
 	X(OUTPUT, output_view) \

@@ -22,6 +22,7 @@ struct pending_entry {
 	struct gates gates, queue_gates; /* the latter as they were before it */
 	bool opaque;                     /* what it waits for cannot be told */
 	struct order_state order;
+	struct placement placement;
 	struct wait_list *longer_waits;           /* its own list, and what was added to that */
 	struct access few_accesses[FEW_ACCESSES]; /* more are allocated; it must come last */
 };

@@ -8,8 +8,10 @@ void allocation_made(const void *memory, size_t bytes, enum object_kind kind,
 		return;
 	memory_svm_allocated(memory, bytes, stack);
 	objects_add(&(struct object){memory, kind, stack, .svm_flags = flags});
-	if (flags & CL_MEM_SVM_ATOMICS)
+	if (flags & CL_MEM_SVM_ATOMICS) {
 		uploads_allow_signals();
+		spread_forbid();
+	}
 }
 
 void allocation_ends(const void *memory)

@@ -32,6 +32,7 @@ struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind k
 	struct queue *queue = queues_watched(handle);
 
 	if (!queue) {
+		spread_stop(queues_find(handle));
 		count_unwatched(handle);
 		return NULL;
 	}
@@ -53,6 +54,7 @@ struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind k
 	struct pending_entry *entry = pending_add(queue, &report);
 
 	if (!entry) {
+		spread_stop(queue);
 		count_unreported(queue);
 		added_order_cancel(&order);
 		return NULL;
@@ -69,6 +71,20 @@ struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind k
 						       entry->report.record.called_ns);
 	}
 	return entry;
+}
+
+bool enqueue_describes_first(struct pending_entry *entry)
+{
+	return entry && (entry->placement.described = entry->order.spreads);
+}
+
+void enqueue_schedule(struct pending_entry *entry, cl_command_queue *handle, cl_uint *count,
+		      const cl_event **waits, const cl_event *wanted)
+{
+	if (!entry)
+		return;
+	added_order_apply(entry, count, waits);
+	spread_place(entry, handle, count, waits, wanted);
 }
 
 /*
@@ -90,10 +106,12 @@ cl_event *enqueue_event(struct pending_entry *entry, cl_event *wanted)
 	struct shared_record *record = &entry->report.record;
 	bool is_work = record->kind <= COMMAND_OTHER;
 
-	if (is_work && !timing_choose(entry, wanted))
+	if (is_work && !timing_choose(entry, wanted || entry->placement.needs_event))
 		record->flags |= COMMAND_UNTIMED;
 	if (is_work ? entry->queue->awaits_others : record->wait_count)
 		entry->queue->awaits_others = !is_work;
+	if (entry->placement.has_stand_in)
+		return &entry->event;
 	return wanted || !needs_event(record) ? wanted : &entry->event;
 }
 
@@ -109,8 +127,25 @@ static void count_enqueue(const struct shared_record *record, cl_int status)
 	}
 }
 
+/* Lists the event that the program gets. The layer needs its own reference to the command's. */
+static void hand_over(struct pending_entry *entry, cl_event event, struct point *stood_for)
+{
+	struct shared_record *record = &entry->report.record;
+
+	record->event = (uintptr_t)event;
+	objects_add(&(struct object){
+		event, OBJECT_EVENT, record->stack, .end = stood_for ? spread_end_event : NULL,
+		.event = {entry->queue, record->called_ns, .known = record->state & SHARED_BLOCKING,
+			  .gates = entry->gates,
+			  .place =
+				  rule_keeps_order(record->queue_mode) ? entry->placement.place : 0,
+			  .point = stood_for}});
+	if (!stood_for && needs_event(record) && below.clRetainEvent(event) == CL_SUCCESS)
+		entry->event = event;
+}
+
 /* Once its state is stored, the entry belongs to whichever thread collects it. */
-cl_int enqueue_end(struct pending_entry *entry, cl_int status, const cl_event *wanted)
+cl_int enqueue_end(struct pending_entry *entry, cl_int status, cl_event *wanted)
 {
 	if (!entry)
 		return status;
@@ -125,14 +160,11 @@ cl_int enqueue_end(struct pending_entry *entry, cl_int status, const cl_event *w
 	if (status == CL_SUCCESS)
 		mappings_check(entry);
 	gates_end(entry, status == CL_SUCCESS);
-	if (status == CL_SUCCESS && wanted && *wanted) {
-		record->event = (uintptr_t)*wanted;
-		objects_add(&(struct object){*wanted, OBJECT_EVENT, record->stack,
-					     .event = {entry->queue, record->called_ns,
-						       .known = blocking, .gates = entry->gates}});
-		if (needs_event(record) && below.clRetainEvent(*wanted) == CL_SUCCESS)
-			entry->event = *wanted;
-	}
+
+	struct point *stood_for = spread_end(entry, status == CL_SUCCESS, wanted);
+
+	if (status == CL_SUCCESS && wanted && *wanted)
+		hand_over(entry, *wanted, stood_for);
 	added_order_end(entry, status == CL_SUCCESS);
 	count_enqueue(record, status);
 	flights_returned(entry, status == CL_SUCCESS);
@@ -180,6 +212,12 @@ static uint16_t fold(uint64_t hash)
 	return (uint16_t)(hash ^ hash >> 16 ^ hash >> 32 ^ hash >> 48);
 }
 
+static struct item_range items_of(cl_uint dimensions, SIZES offset, SIZES global)
+{
+	return dimensions == 1 && offset ? (struct item_range){*offset, *global}
+					 : (struct item_range){0};
+}
+
 /* A call with more may be invalid, so its sizes are read only if the driver accepts it. */
 enum { DIMENSIONS_MAX = 3 };
 
@@ -193,22 +231,21 @@ cl_int watch_clEnqueueNDRangeKernel(QUEUE, cl_kernel kernel, cl_uint dimensions,
 
 	if (measures_first)
 		measure_launch(entry, dimensions, global, local);
+	if (measures_first && enqueue_describes_first(entry))
+		kernel_add_accesses(entry, kernel, items_of(dimensions, offset, global));
 	if (measures_first && added_order_is_used())
 		entry->report.record.variant = fold(
 			hash_bytes(kernel_values(kernel), global, dimensions * sizeof(*global)));
-	added_order_apply(entry, &count, &waits);
+	enqueue_schedule(entry, &queue, &count, &waits, event);
 
 	cl_int status =
 		below.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
 					     count, waits, enqueue_event(entry, event));
 
-	if (entry && status == CL_SUCCESS && global) {
+	if (entry && status == CL_SUCCESS && global && !entry->placement.described) {
 		if (!measures_first)
 			measure_launch(entry, dimensions, global, local);
-		kernel_add_accesses(entry, kernel,
-				    dimensions == 1 && offset
-					    ? (struct item_range){*offset, *global}
-					    : (struct item_range){0});
+		kernel_add_accesses(entry, kernel, items_of(dimensions, offset, global));
 	}
 	return enqueue_end(entry, status, event);
 }
@@ -221,11 +258,12 @@ cl_int watch_clEnqueueTask(QUEUE, cl_kernel kernel, WAITS)
 
 	if (entry) {
 		entry->report.record.amount = entry->report.record.local_size = 1;
+		enqueue_describes_first(entry);
 		kernel_add_accesses(entry, kernel, (struct item_range){0});
 		entry->report.record.variant =
 			added_order_is_used() ? fold(kernel_values(kernel)) : 0;
 	}
-	added_order_apply(entry, &count, &waits);
+	enqueue_schedule(entry, &queue, &count, &waits, event);
 	return enqueue_end(
 		entry,
 		below.clEnqueueTask(queue, kernel, count, waits, enqueue_event(entry, event)),
@@ -236,16 +274,20 @@ cl_int watch_clEnqueueTask(QUEUE, cl_kernel kernel, WAITS)
 	type watch_##name parameters                                                               \
 	{                                                                                          \
 		__VA_ARGS__;                                                                       \
-		ENQUEUE(below.name, arguments, COMMAND_OTHER, name, false, 0, (void)0);            \
+		ENQUEUE(below.name, arguments, COMMAND_OTHER, name, false, (struct transfer){0},   \
+			(void)0);                                                                  \
 	}
 OTHER_WORK(OTHER)
 
 static struct pending_entry *begin_ordering(QUEUE, enum command_kind kind, const char *call,
 					    struct event_list waits)
 {
-	return enqueue_begin(queue, kind, call,
-			     connection_literal(kind == COMMAND_MARKER ? "marker" : "barrier"),
-			     false, waits);
+	struct pending_entry *entry = enqueue_begin(
+		queue, kind, call,
+		connection_literal(kind == COMMAND_MARKER ? "marker" : "barrier"), false, waits);
+
+	spread_pass(entry);
+	return entry;
 }
 
 cl_int watch_clEnqueueMarkerWithWaitList(QUEUE, WAITS)

@@ -17,6 +17,7 @@ struct callback {
 	int64_t registered_ns;
 	cl_int awaited, state;
 	bool retained;
+	bool is_of_stand_in; /* which stays listed, since the callback may ask for its times */
 };
 
 static _Thread_local const struct callback *running_callback;
@@ -84,8 +85,10 @@ void events_known(struct event_list waits)
 	for (cl_uint i = 0; i < waits.count; i++) {
 		struct object *awaited = objects_find(waits.events[i], OBJECT_EVENT);
 
-		if (awaited)
+		if (awaited) {
 			awaited->event.known = true;
+			spread_learnt(awaited->event.queue, awaited->event.place);
+		}
 	}
 	objects_unlock();
 }
@@ -209,7 +212,8 @@ void events_note_status(cl_event event, cl_int state, const char *call)
 
 cl_int watch_clGetEventInfo(cl_event event, QUERY)
 {
-	cl_int status = below.clGetEventInfo(event, name, room, value, size);
+	cl_event real = name == CL_EVENT_COMMAND_TYPE ? spread_stood_for(event) : NULL;
+	cl_int status = below.clGetEventInfo(real ? real : event, name, room, value, size);
 
 	if (status == CL_SUCCESS && name == CL_EVENT_COMMAND_EXECUTION_STATUS && value)
 		events_note_status(event, *(const cl_int *)value, "clGetEventInfo");
@@ -228,6 +232,8 @@ static void run_callback(void *data)
 	running_callback = &callback;
 	callback.function(callback.event, callback.state, callback.data);
 	running_callback = outer;
+	if (callback.is_of_stand_in)
+		objects_release(callback.event, OBJECT_EVENT);
 	if (callback.retained)
 		below.clReleaseEvent(callback.event);
 }
@@ -255,10 +261,15 @@ cl_int watch_clSetEventCallback(cl_event event, cl_int state, event_callback *ca
 	is_program_thread |= !running_callback;
 	if (!own)
 		return below.clSetEventCallback(event, state, callback, data);
-	*own = (struct callback){callback, data, event, clock_now_ns(), state};
+	*own = (struct callback){callback,       data,  event,
+				 clock_now_ns(), state, .is_of_stand_in = spread_stood_for(event)};
+	if (own->is_of_stand_in)
+		objects_retain(event, OBJECT_EVENT);
 
 	cl_int status = below.clSetEventCallback(event, state, call_back, own);
 
+	if (status != CL_SUCCESS && own->is_of_stand_in)
+		objects_release(event, OBJECT_EVENT);
 	if (status != CL_SUCCESS)
 		free(own);
 	return status;

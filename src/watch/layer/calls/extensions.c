@@ -170,17 +170,17 @@ static void watch_clSVMFreeARM(cl_context context, void *memory)
 	host_call_end(&call);
 }
 
-#define WRAP(type, name, parameters, arguments, kind, blocks, size, describe)                      \
+#define WRAP(type, name, parameters, arguments, kind, blocks, moves, describe)                     \
 	static type watch_##name parameters                                                        \
 	{                                                                                          \
 		ENQUEUE(((__typeof__(&watch_##name))function_for(NUMBER_##name, queue)),           \
-			arguments, kind, name, blocks, size, describe);                            \
+			arguments, kind, name, blocks, moves, describe);                           \
 	}
 #define WRAP_TRANSFER(type, name, parameters, arguments, blocks, moves, from, to)                  \
-	WRAP(type, name, parameters, arguments, COMMAND_TRANSFER, blocks, transfer_begin(moves),   \
+	WRAP(type, name, parameters, arguments, COMMAND_TRANSFER, blocks, moves,                   \
 	     transfer_describe(entry, moves, from, to))
 #define WRAP_WORK(type, name, parameters, arguments, more)                                         \
-	WRAP(type, name, parameters, arguments, COMMAND_OTHER, false, 0,                           \
+	WRAP(type, name, parameters, arguments, COMMAND_OTHER, false, (struct transfer){0},        \
 	     entry->report.record.flags |= (more))
 EXTENSION_TRANSFERS(WRAP_TRANSFER)
 EXTENSION_WORK(WRAP_WORK)
@@ -221,6 +221,7 @@ static void note_unknown_call(const char *name)
 
 	if (shared)
 		shared->unknown_call = connection_name(name, false);
+	spread_forbid();
 }
 
 static cl_int watch_clEnqueueCommandBufferKHR(cl_uint queue_count, cl_command_queue *queues,
@@ -241,7 +242,7 @@ static cl_int watch_clEnqueueCommandBufferKHR(cl_uint queue_count, cl_command_qu
 		note_unknown_call("clEnqueueCommandBufferKHR");
 	ENQUEUE(((enqueue *)function_for(NUMBER_clEnqueueCommandBufferKHR, queue)),
 		(queue_count, queues, buffer, WAITED), COMMAND_OTHER, clEnqueueCommandBufferKHR,
-		false, 0, entry->report.record.state |= SHARED_BATCH);
+		false, (struct transfer){0}, entry->report.record.state |= SHARED_BATCH);
 }
 
 #define WORKED_clSVMAllocARM , result ? (void)0 : svm_failed("clSVMAllocARM", context, size)

@@ -84,8 +84,11 @@ cl_int watch_clReleaseCommandQueue(QUEUE)
 
 	/* Most drivers wait for the queue's commands here, and programs rely on that. */
 	uploads_learnt_of_queue(known, call.report.record.called_ns, false);
-	if (objects_release(queue, OBJECT_QUEUE) && known)
+	if (objects_release(queue, OBJECT_QUEUE) && known) {
 		pending_release_queue(known);
+		spread_release(known);
+	}
+	spread_flush(known);
 	added_order_release_queue(known);
 	queues_flushed(known, call.report.record.called_ns);
 	return end_if_done(&call, below.clReleaseCommandQueue(queue));
@@ -111,6 +114,7 @@ cl_int watch_clFlush(QUEUE)
 						(struct event_list){0});
 
 	queues_flushed(queues_find(queue), call.report.record.called_ns);
+	spread_flush(queues_find(queue));
 	return end_if_done(&call, below.clFlush(queue));
 }
 
@@ -165,11 +169,14 @@ cl_int watch_clFinish(QUEUE)
 	if (watched)
 		watched->flights.awaited_ns = called_ns;
 
+	uint64_t place = spread_join(queues_find(queue));
 	cl_int status = block(&wait, &queue);
 
 	uploads_learnt_of_queue(watched, called_ns, status == CL_SUCCESS);
 	if (watched)
 		watched->flights.awaited_ns = 0;
+	if (status == CL_SUCCESS)
+		spread_learnt(watched, place);
 	if (watched && status == CL_SUCCESS)
 		watched->finished_ns = called_ns;
 	pending_collect();

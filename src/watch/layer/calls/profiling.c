@@ -155,6 +155,9 @@ cl_int watch_clSetCommandQueueProperty(QUEUE, cl_command_queue_properties proper
 	const cl_command_queue_properties profiling = CL_QUEUE_PROFILING_ENABLE;
 	struct queue *known = queues_find(queue);
 	bool hides = known && known->profiled && !enable;
+
+	spread_stop(known);
+
 	cl_int status = below.clSetCommandQueueProperty(
 		queue, hides ? properties & ~profiling : properties, enable, before);
 
@@ -225,7 +228,10 @@ cl_int watch_clGetEventProfilingInfo(cl_event event, cl_profiling_info name, siz
 		return CL_PROFILING_INFO_NOT_AVAILABLE;
 
 	cl_int status = below.clGetEventProfilingInfo(event, name, room, value, size);
+	cl_event real = status == CL_SUCCESS ? spread_stood_for(event) : NULL;
 
+	if (real)
+		status = below.clGetEventProfilingInfo(real, name, room, value, size);
 	/* Only a complete command has an END, so this too tells the host that it is done. */
 	if (status == CL_SUCCESS && name == CL_PROFILING_COMMAND_END && value &&
 	    *(const cl_ulong *)value)

@@ -64,6 +64,8 @@ static struct access host_pixels(cl_mem image, const void *host, SIZES region, s
 {
 	cl_mem_object_type type = 0;
 
+	if (!region)
+		return UNKNOWN_MEMORY;
 	below.clGetMemObjectInfo(image, CL_MEM_TYPE, sizeof(type), &type, NULL);
 	/* The layers of an array of rows count as its rows, but lie a slice apart. */
 	if (type == CL_MEM_OBJECT_IMAGE1D_ARRAY && slice_pitch)
@@ -77,8 +79,8 @@ static struct access host_pixels(cl_mem image, const void *host, SIZES region, s
 #define TRANSFER(type, name, parameters, arguments, blocks, moves, from, to)                       \
 	type watch_##name parameters                                                               \
 	{                                                                                          \
-		ENQUEUE(below.name, arguments, COMMAND_TRANSFER, name, blocks,                     \
-			transfer_begin(moves), transfer_describe(entry, moves, from, to));         \
+		ENQUEUE(below.name, arguments, COMMAND_TRANSFER, name, blocks, moves,              \
+			transfer_describe(entry, moves, from, to));                                \
 	}
 TRANSFERS(TRANSFER)
 
@@ -94,7 +96,7 @@ TRANSFERS(TRANSFER)
 		status = status ? status : &own_status;                                            \
 		if (entry)                                                                         \
 			entry->report.record.amount = (moves).bytes;                               \
-		added_order_apply(entry, &count, &waits);                                          \
+		enqueue_schedule(entry, &queue, &count, &waits, wanted);                           \
 		event = enqueue_event(entry, wanted);                                              \
                                                                                                    \
 		void *mapped = below.name arguments;                                               \

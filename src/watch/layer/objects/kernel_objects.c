@@ -428,7 +428,14 @@ void kernel_add_accesses(struct pending_entry *entry, cl_kernel kernel, struct i
 		/* A kernel that can leave a result in only one place is taken to do so. */
 		if (mode == ACCESS_MAY_WRITE && results == 1 && !indirect)
 			mode = ACCESS_WRITE;
+
+		unsigned first = entry->report.record.access_count;
+
 		add_argument(entry, each, mode, effects, items);
+		while (entry->placement.described && first < entry->report.record.access_count &&
+		       each - facts->arguments < UINT8_MAX)
+			entry->report.accesses[first++].argument =
+				(uint8_t)(each - facts->arguments + 1);
 	}
 	add_effects(entry, facts->code);
 	entry->report.record.flags |= indirect ? COMMAND_ACCESSES_UNKNOWN : 0;

@@ -17,6 +17,13 @@ struct queue *queues_find(cl_command_queue handle)
 	return queue;
 }
 
+void queues_visit(void (*visit)(struct queue *queue))
+{
+	for (int i = 0; i < BUCKETS; i++)
+		for (struct queue *queue = buckets[i]; queue; queue = queue->chained)
+			visit(queue);
+}
+
 static void forget_queues(void)
 {
 	for (int i = 0; i < BUCKETS; i++)
@@ -55,6 +62,7 @@ struct queue *queues_add(cl_command_queue handle)
 				    NULL);
 	queue->gates = queue->barrier_gates = (struct gates){0};
 	queue->awaited_tail = 0;
+	queue->spread = NULL;
 	queue->handle = handle;
 	queue->device = devices_add(device);
 	queue->number = ++queue_count;

@@ -67,12 +67,14 @@ struct order_state added_order_begin(enum command_kind kind)
 	uint8_t asked = shared && kind <= COMMAND_OTHER ? shared->order : 0;
 	struct order_state state = {asked & ORDER_ONE_AT_A_TIME};
 
+	if (asked && !added.used)
+		added.used = true;
+	if (asked & ORDER_SPREAD)
+		return (struct order_state){.spreads = true};
 	if (!state.request && kind == COMMAND_KERNEL)
 		state.request = asked & ORDER_SAMPLES;
 	if (!state.request)
 		return state;
-	if (!added.used)
-		added.used = true;
 	state.waited = !patient_lock_try(&added.turn);
 	state.has_turn = !state.waited || patient_lock_take(&added.turn);
 	return state;

@@ -352,20 +352,28 @@ cl_command_queue make_profiled_queue(queue_maker *make, const char *name, cl_con
 		return result;                                                                     \
 	}
 
-/* The body of a wrapper that enqueues through `function`. `describe` runs if that succeeded. */
-#define ENQUEUE(function, arguments, kind, name, blocks, size, describe)                           \
+/*
+ * The body of a wrapper that enqueues through `function`. `describe` runs if that succeeded, or
+ * before it for a transfer that may be spread. What a map hands over is known only afterwards.
+ */
+#define ENQUEUE(function, arguments, kind, name, blocks, moves, describe)                          \
 	struct pending_entry *entry =                                                              \
 		enqueue_begin(queue, kind, #name, 0, blocks, (struct event_list){count, waits});   \
+	__typeof__(*function) *const enqueue_function = function;                                  \
+	const struct transfer moved = entry ? moves : (struct transfer){0};                        \
 	cl_event *wanted = event;                                                                  \
                                                                                                    \
 	if (entry)                                                                                 \
-		entry->report.record.amount = size;                                                \
-	added_order_apply(entry, &count, &waits);                                                  \
+		entry->report.record.amount = transfer_begin(moved);                               \
+	if (kind == COMMAND_TRANSFER && moved.direction != DIRECTION_MAP &&                        \
+	    enqueue_describes_first(entry))                                                        \
+		(describe);                                                                        \
+	enqueue_schedule(entry, &queue, &count, &waits, wanted);                                   \
 	event = enqueue_event(entry, wanted);                                                      \
                                                                                                    \
-	cl_int result = function arguments;                                                        \
+	cl_int result = enqueue_function arguments;                                                \
                                                                                                    \
-	if (entry && result == CL_SUCCESS)                                                         \
+	if (entry && result == CL_SUCCESS && !entry->placement.described)                          \
 		(describe);                                                                        \
 	trial_end_enqueue(entry, result, event);                                                   \
 	return enqueue_end(entry, result, wanted)

@@ -35,10 +35,15 @@ struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind k
 				    const char *call, uint16_t name, bool blocking,
 				    struct event_list waits);
 
+/* Whether a command's accesses are wanted before the driver's call, to schedule it. */
+bool enqueue_describes_first(struct pending_entry *entry);
+/* Gives work the queue and the wait list that the order on request calls for. */
+void enqueue_schedule(struct pending_entry *entry, cl_command_queue *handle, cl_uint *count,
+		      const cl_event **waits, const cl_event *wanted);
 /* The event to ask the driver for: the program's if it wants one, else the layer's own, or NULL. */
 cl_event *enqueue_event(struct pending_entry *entry, cl_event *wanted);
 /* Passes the status on. */
-cl_int enqueue_end(struct pending_entry *entry, cl_int status, const cl_event *wanted);
+cl_int enqueue_end(struct pending_entry *entry, cl_int status, cl_event *wanted);
 
 /* transfers.c */
 

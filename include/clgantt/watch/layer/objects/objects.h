@@ -58,9 +58,14 @@ struct queue {
 	uint64_t awaited_tail; /* the last tail that one of its commands was made to wait for */
 	atomic_bool listed, needs_flush;
 	struct queue *next_listed;
+	/* Kept by spread.c. */
+	struct spread *_Atomic spread;
+	atomic_uint calls_as_written; /* that are in the driver now */
 };
 
 struct queue *queues_find(cl_command_queue handle);
+/* Released queues too. */
+void queues_visit(void (*visit)(struct queue *queue));
 /* NULL if the handle is not a queue. */
 struct queue *queues_add(cl_command_queue handle);
 /* NULL unless its commands are to be reported. One that was made in an unknown way is added. */
@@ -82,7 +87,9 @@ struct event_facts {
 	unsigned polls;              /* queries of its status with no enqueue between them */
 	int64_t polled_ns;           /* at the first of those */
 	uint64_t polled_commands;
-	struct gates gates; /* of its command; of a user event, its own bit */
+	struct gates gates;  /* of its command; of a user event, its own bit */
+	uint64_t place;      /* as in struct placement */
+	struct point *point; /* of a stand-in: the command that it stands for */
 };
 
 struct memory_facts {

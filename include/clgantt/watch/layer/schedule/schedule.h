@@ -1,11 +1,13 @@
-/* Order that the layer adds to a program on request, and what it must know to do so safely. */
+/* Order that the layer adds or removes on request, and what it must know to do so safely. */
 #ifndef CLGANTT_WATCH_SCHEDULE_H
 #define CLGANTT_WATCH_SCHEDULE_H
 
 #include "clgantt/watch/layer/layer.h"
 
 struct event_facts;
+struct object;
 struct pending_entry;
+struct point;
 struct queue;
 
 /* What a command cannot start without: each bit is a user event that is not set. See gates.c. */
@@ -25,7 +27,18 @@ struct tails {
 struct order_state {
 	uint8_t request; /* one of enum order_request, or 0 */
 	bool has_turn;
-	bool waited; /* for another thread's turn to end */
+	bool waited;  /* for another thread's turn to end */
+	bool spreads; /* ORDER_SPREAD holds, and `request` is 0 */
+};
+
+/* Where spread.c has put a command, during its enqueue. */
+struct placement {
+	struct spread *spread; /* whose lock it holds, if it is on a stream */
+	uint64_t place;        /* when it is complete, so is all up to this place; 0 if unknown */
+	bool described;        /* its accesses were added before the driver's call */
+	bool as_written;
+	bool needs_event;  /* the layer wants one, whether or not the program does */
+	bool has_stand_in; /* the program is to get a marker's event in the place of that */
 };
 
 /* gates.c: follows which commands depend on user events that are not set. */
@@ -64,6 +77,34 @@ void added_order_release_queue(struct queue *queue);
 void added_order_abandon(void);
 /* Whether this process has been asked for any order so far. */
 bool added_order_is_used(void);
+
+/* spread.c: puts independent commands on hidden queues. Any `queue` may be NULL. */
+
+/* Before the driver's call. It may change the queue and the wait list that the driver gets. */
+void spread_place(struct pending_entry *entry, cl_command_queue *handle, cl_uint *count,
+		  const cl_event **waits, bool wants_event);
+/* In its place, for a marker or a barrier. `entry` may be NULL. */
+void spread_pass(struct pending_entry *entry);
+/* After the call. If the program gets a stand-in, this returns a reference to the command. */
+struct point *spread_end(struct pending_entry *entry, bool enqueued, cl_event *wanted);
+/* The `end` of a stand-in, which gives that reference up. */
+void spread_end_event(struct object *event, bool unlisted);
+/* The event of the command that a stand-in stands for; NULL for any other event. */
+cl_event spread_stood_for(cl_event event);
+/* Makes the queue wait for its hidden ones. Returns the place of its last command, or 0. */
+uint64_t spread_join(struct queue *queue);
+/* Says that all up to this place is complete. */
+void spread_learnt(struct queue *queue, uint64_t place);
+void spread_flush(struct queue *queue);
+/* Joins the queue, and leaves it as written from now on. */
+void spread_stop(struct queue *queue);
+/*
+ * Waits for all spread work, and leaves every queue as written from now on. It is for a program
+ * that may enqueue, or learn that a command is complete, in a way that the layer cannot order.
+ */
+void spread_forbid(void);
+/* As spread_stop, before the program's last release of it, which must not be NULL. */
+void spread_release(struct queue *queue);
 
 /* callback_thread.c */
 
