@@ -65,7 +65,7 @@ const char *const flag_names[] = {"bad-stamps",
 				  "unfinished",
 				  "",
 				  "spread",
-				  "not-spread",
+				  "as-written",
 				  "after-barrier", /* these two are of enum old_flag */
 				  "user-event",
 				  NULL};

@@ -340,6 +340,7 @@ bool table_read_command(struct table *table, struct error *error)
 	    !read_kind(table, &command, groups, error) ||
 	    !read_word(table, COLUMN_QUEUE_MODE, queue_mode_names, &command.queue_mode, error))
 		return false;
+	command.flags = cell_flags(table_cell(table, COLUMN_FLAGS));
 	command.segment = table_segments_find(
 		&table->segments, cell_unguard(table_cell(table, COLUMN_DEVICE)), error);
 	if (!command.segment || !read_dependencies(table, &command, error) ||
@@ -350,7 +351,6 @@ bool table_read_command(struct table *table, struct error *error)
 	command.local_size = (uint16_t)local_size;
 	command.thread = (uint16_t)thread;
 	command.enqueue_ns = (uint32_t)enqueue_ns;
-	command.flags = cell_flags(table_cell(table, COLUMN_FLAGS));
 	return loaded_trace_add(table->loaded, &command, *name ? name : kind_names[command.kind],
 				table_cell(table, COLUMN_QUEUE), error);
 }
