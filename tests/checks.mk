@@ -15,7 +15,7 @@ KNOWN_ANSWERS = $(BUILD)/test-device $(BUILD)/known $(BUILD)/crowd $(BUILD)/faul
 PLAIN_PROGRAMS = $(BUILD)/subject $(BUILD)/transfers $(BUILD)/awkward $(BUILD)/entangled \
 	$(BUILD)/rods $(BUILD)/builds $(BUILD)/crowd $(BUILD)/tried $(BUILD)/random_spread $(BUILD)/streams
 POCL_ONLY = OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd POCL_MAX_PTHREAD_COUNT=2
-TEST_HELPERS = $(PLAIN_PROGRAMS) $(addprefix $(BUILD)/,opener random_order host fetcher known)
+TEST_HELPERS = $(PLAIN_PROGRAMS) $(addprefix $(BUILD)/,opener random_order host fetcher known wrapped impostor)
 
 # ONLY='word ...' chooses the tests whose path has one of the words in it.
 CHOSEN = $(foreach test,$(TEST_SOURCES:.c=) tests/known, \
@@ -116,14 +116,29 @@ $(BUILD)/opener: tests/programs/opener.c tests/programs/plain.h
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -o $@ $<
 
 # A program that does not link OpenCL, and its plug-ins.
-$(BUILD)/host: tests/programs/hosting/host.c $(BUILD)/plugin-1.so $(BUILD)/plugin-2.so $(BUILD)/own_names.so
+$(BUILD)/host: tests/programs/hosting/host.c $(BUILD)/plugin-1.so $(BUILD)/plugin-2.so $(BUILD)/own_names.so \
+		$(BUILD)/waiter-1.so $(BUILD)/waiter-2.so
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -o $@ $<
 
 $(BUILD)/plugin-%.so: tests/programs/hosting/plugin.c $(wildcard tests/programs/plain.*)
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -shared -fPIC -DVERSION=$* -o $@ $(filter %.c,$^) -lOpenCL -pthread
 
+$(BUILD)/waiter-%.so: tests/programs/hosting/waiter.c $(wildcard tests/programs/plain.*)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -shared -fPIC -DVERSION=$* -o $@ $(filter %.c,$^) -lOpenCL -Wl,--build-id
+
 $(BUILD)/own_names.so: tests/programs/hosting/own_names.c
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -shared -fPIC -o $@ $<
+
+# One program with its debug information in each form. The last one's split files are gone.
+WRAPPED = $(CC) $(LANGUAGE) $(WARNINGS) -O2 -g $(filter %.c,$^) -lOpenCL
+$(BUILD)/wrapped: tests/programs/lines/wrapped.c $(wildcard tests/programs/plain.*)
+	$(WRAPPED) -flto -o $@-lto
+	$(WRAPPED) -gsplit-dwarf -o $@-split
+	$(WRAPPED) -gsplit-dwarf -o $@-lost && rm $@-lost*.dwo
+	$(WRAPPED) -o $@
+
+$(BUILD)/impostor: tests/programs/lines/impostor.c $(wildcard tests/programs/plain.*)
+	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -rdynamic -o $@ $(filter %.c,$^) -lOpenCL
 
 $(BUILD)/fetcher: tests/programs/hosting/fetcher.c $(BUILD)/small_loader.so
 	$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -o $@ $^ -Wl,-rpath,'$$ORIGIN'

@@ -138,6 +138,8 @@ void loaded_trace_free(struct loaded_trace *loaded)
 	free(loaded->segments);
 	free(loaded->sweep.log);
 	id_map_clear(&loaded->program.lists_by_cell);
+	id_map_clear(&loaded->program.frames);
+	id_map_clear(&loaded->program.stacks);
 	names_free(&loaded->names);
 	names_free(&loaded->queues);
 }

@@ -13,10 +13,11 @@ json_t *site_json(const struct call_site *site)
 {
 	if (!site)
 		return json_null();
-	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "call", text_or_null(site->call),
+	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "call", text_or_null(site->call),
 			 "function", text_or_null(site->function), "file", text_or_null(site->file),
 			 "line", site->line ? json_integer(site->line) : json_null(), "module",
-			 text_or_null(site->module), "caller", text_or_null(site->caller));
+			 text_or_null(site->module), "caller", text_or_null(site->caller),
+			 "library", text_or_null(frame_place(&site->library).text));
 }
 
 json_t *bugs_json_sites(const struct call_sites *sites, const struct finding *finding)

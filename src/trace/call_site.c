@@ -6,11 +6,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+uint64_t frame_hash(const struct frame *frame)
+{
+	return id_map_hash(id_map_hash(id_map_hash(frame->line, frame->function), frame->file),
+			   frame->module);
+}
+
 static uint64_t hash_of(const struct call_site *site)
 {
 	const char *const texts[] = {site->call, site->function, site->file, site->module,
 				     site->caller};
-	uint64_t hash = site->line;
+	/* Sites that read the same should not be told apart by a library's lines. */
+	uint64_t hash = site->line + (site->names_library ? frame_hash(&site->library)
+							  : id_map_hash(0, site->library.function));
 
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
 		hash = id_map_hash(hash, texts[i]);
@@ -56,18 +64,27 @@ void call_sites_free(struct call_sites *sites)
 	*sites = (struct call_sites){0};
 }
 
-struct site_text call_site_place(const struct call_site *site)
+static struct site_text place_of(const char *function, const char *file, uint32_t line,
+				 const char *module)
 {
 	struct site_text place = {""};
-	const char *in = *site->function ? " in " : "";
+	const char *in = *function ? " in " : "";
 
-	if (*site->file)
-		TEXT_SET(place.text, "%s:%u%s%s", basename(site->file), site->line, in,
-			 site->function);
+	if (*file)
+		TEXT_SET(place.text, "%s:%u%s%s", basename(file), line, in, function);
 	else
-		TEXT_SET(place.text, "%s%s%s", site->function, *site->module ? in : "",
-			 basename(site->module));
+		TEXT_SET(place.text, "%s%s%s", function, *module ? in : "", basename(module));
 	return place;
+}
+
+struct site_text frame_place(const struct frame *frame)
+{
+	return place_of(frame->function, frame->file, frame->line, frame->module);
+}
+
+struct site_text call_site_place(const struct call_site *site)
+{
+	return place_of(site->function, site->file, site->line, site->module);
 }
 
 struct site_text call_site_describe(const struct call_site *site)
@@ -82,5 +99,7 @@ struct site_text call_site_describe(const struct call_site *site)
 		 place.text);
 	if (*site->caller)
 		TEXT_APPEND(whole.text, ", called at %s", site->caller);
+	if (site->names_library)
+		TEXT_APPEND(whole.text, ", through %s", frame_place(&site->library).text);
 	return whole;
 }

@@ -128,5 +128,6 @@ void trace_free(struct trace *trace)
 	access_lists_free(&trace->access_lists);
 	free(trace->sweep);
 	call_sites_free(&trace->sites);
+	call_stacks_free(&trace->stacks);
 	*trace = (struct trace){0};
 }

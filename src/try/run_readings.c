@@ -34,16 +34,12 @@ int64_t working_time_combine(const struct working_time *each, size_t count)
 
 static uint16_t resolve_site(const struct trial_site *shared, struct launcher *launcher)
 {
-	struct trial_site own = *shared;
-	struct stack_frame frames[SHARED_FRAMES];
 	struct call_site site = {""};
+	struct resolved_stack stack;
 
-	for (int i = 0; i < SHARED_FRAMES; i++) {
-		own.modules[i][SHARED_PATH_SIZE - 1] = '\0';
-		frames[i] = (struct stack_frame){own.modules[i], own.addresses[i]};
-	}
-	shared_text_copy(site.call, sizeof(site.call), own.call, sizeof(own.call));
-	symbols_resolve(&launcher->symbols, frames, MIN(own.depth, SHARED_FRAMES), &site);
+	shared_text_copy(site.call, sizeof(site.call), shared->call, sizeof(shared->call));
+	symbols_resolve(&launcher->symbols, &shared->stack, &stack);
+	own_line_choose(&stack, &site);
 	return call_sites_add(&launcher->sites, &site);
 }
 

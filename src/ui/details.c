@@ -113,6 +113,16 @@ static int draw_waits(struct area area, int y, const struct command *command,
 	return draw_detail(area, y, "once ready", text);
 }
 
+/* The innermost frame is first. */
+static int draw_stack(struct area area, int y, const struct call_stacks *stacks, unsigned number)
+{
+	const struct frame *frame = NULL;
+
+	for (unsigned i = 0; (frame = call_stacks_frame(stacks, number, i)); i++)
+		y = draw_detail(area, y, i ? "" : "stack", frame_place(frame).text);
+	return y;
+}
+
 int details_paint(struct area area, int y, const struct view_context *context)
 {
 	static const char *const queue_modes[] = {"", " (in order)", " (out of order)"};
@@ -145,5 +155,6 @@ int details_paint(struct area area, int y, const struct view_context *context)
 					    .text);
 		y = draw_detail(area, y, "size", text);
 	}
-	return draw_times(area, draw_waits(area, y, command, context), command);
+	y = draw_times(area, draw_waits(area, y, command, context), command);
+	return draw_stack(area, y, &context->source->trace.stacks, command->stack);
 }

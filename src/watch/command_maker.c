@@ -171,6 +171,7 @@ static void add_wait(struct command_maker *maker, struct merged_device *device,
 	wait.segment = transfer->segment;
 	wait.thread = transfer->thread;
 	wait.site = transfer->site;
+	wait.stack = transfer->stack;
 	wait.queue = HOST_LANE;
 	wait.host_queue = (uint16_t)(transfer->queue + 1);
 	wait.start_ns = MIN(transfer->queued_ns, record->returned_ns);
@@ -195,6 +196,7 @@ static struct merged_device *describe(struct command_maker *maker, const struct 
 	command->name = maker_name(maker, device, record->name);
 	command->thread = thread_of(maker, arrival);
 	command->site = record->stack;
+	command->stack = arrival->stack;
 	command->flags = record->flags &
 			 (COMMAND_WAITS_UNKNOWN | COMMAND_GROUPS_ESTIMATED | COMMAND_PAGEABLE |
 			  COMMAND_REPEATED | COMMAND_ACCESSES_UNKNOWN | COMMAND_IN_CALLBACK |

@@ -92,7 +92,9 @@ static void note_full_tables(const struct shared_memory *shared, struct trace *t
 						    "have no site"},
 		[FULL_NAMES] = {SHARED_KERNEL_NAMES,
 				"names of kernels; the rest are all called 'others'"},
-		[FULL_MODULES] = {SHARED_MODULES - 1, "libraries in its call stacks; frames in the "
+		[FULL_LIBRARIES] = {SHARED_LIBRARIES, "libraries in its call stacks; frames in the "
+						      "others are passed over"},
+		[FULL_FUNCTIONS] = {SHARED_FUNCTIONS, "Python functions in its call stacks; the "
 						      "others are passed over"},
 		[FULL_WAITS] = {SHARED_WAITS_MAX,
 				"events in one wait list; the order that the rest "

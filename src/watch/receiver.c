@@ -169,6 +169,7 @@ static void take(struct receiver *receiver, struct watched_process *process,
 {
 	struct shared_record *record = &arrival->record;
 	unsigned index = record->device;
+	unsigned stack = record->stack;
 	uint64_t slot = process->popped + 1;
 
 	if (index != NO_DEVICE &&
@@ -178,7 +179,8 @@ static void take(struct receiver *receiver, struct watched_process *process,
 		return;
 	}
 	record->name = name_of(receiver, process, record->name);
-	record->stack = site_of(receiver, process, record->stack);
+	record->stack = site_of(receiver, process, stack);
+	arrival->stack = stack < SHARED_STACKS ? process->stacks[stack] : 0;
 	arrival->more_waits =
 		read_slots(process->shared, &slot, receiver->more_waits, shared_wait_bytes(record));
 	arrival->accesses = read_slots(process->shared, &slot, receiver->accesses,

@@ -1,69 +1,39 @@
-/* Looks up addresses in modules' debug information, and chooses the frame to name. */
-#include "clgantt/watch/watched_process.h"
+/* Turns the frames of a captured stack into text, once for each address. */
+#include "clgantt/watch/symbols.h"
 
 #include "clgantt/base/text.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
-#include <dwarf.h>
-#include <elfutils/libdwfl.h>
 #include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-struct module {
-	char *path;
-	Dwfl *session;
-	Dwfl_Module *handle; /* NULL if the file cannot be read */
+/* One address stands for several frames where functions were inlined. */
+struct known_address {
+	size_t count;
+	struct owned_frame {
+		struct frame frame;
+		enum frame_owner owner;
+	} * frames;
 };
-
-/* What stands between a program's own line and the driver. Each list ends with NULL. */
-static const char *const passing_modules[] = {"libclgantt-layer.so", "libOpenCL[.-]*", "libc.so*",
-					      NULL};
-static const char *const wrapper_modules[] = {"_cl.*",     "python[23]*", "libpython*",
-					      "_ctypes.*", "libffi.*",    NULL};
-static const char *const wrapper_files[] = {"*/CL/*.hpp", "*/opencl.hpp",      "*/cl2.hpp",
-					    "*/cl.hpp",   "*/boost/compute/*", "*/include/c++/*",
-					    NULL};
-static const char *const wrapper_functions[] = {"cl::*", "boost::compute::*", "_start", NULL};
-
-static bool matches(const char *const *patterns, const char *text)
-{
-	while (*patterns && fnmatch(*patterns, text, 0) != 0)
-		patterns++;
-	return *patterns;
-}
-
-/* Separate debug files are found by build id, on this machine only. */
-static Dwfl_Module *module_at(struct symbols *symbols, const char *path)
-{
-	static const Dwfl_Callbacks callbacks = {.find_debuginfo = dwfl_build_id_find_debuginfo};
-	struct stat status;
-
-	for (size_t i = 0; i < symbols->count; i++)
-		if (strcmp(symbols->modules[i].path, path) == 0)
-			return symbols->modules[i].handle;
-
-	struct module module = {memory_zeroed(strlen(path) + 1, 1), dwfl_begin(&callbacks)};
-
-	memcpy(module.path, path, strlen(path) + 1);
-	if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
-		module.handle = dwfl_report_elf(module.session, path, path, -1, 0, true);
-	dwfl_report_end(module.session, NULL, NULL);
-	symbols->modules =
-		memory_room(symbols->modules, symbols->count, &symbols->capacity, sizeof(module));
-	symbols->modules[symbols->count++] = module;
-	return module.handle;
-}
 
 void symbols_free(struct symbols *symbols)
 {
-	for (size_t i = 0; i < symbols->count; i++) {
-		dwfl_end(symbols->modules[i].session);
-		free(symbols->modules[i].path);
+	for (size_t i = 0; i < symbols->modules.capacity; i++) {
+		struct debug_info **info = id_map_at(&symbols->modules, i);
+
+		if (info)
+			debug_info_close(*info);
 	}
-	free(symbols->modules);
-	*symbols = (struct symbols){0};
+	for (size_t i = 0; i < symbols->addresses.capacity; i++) {
+		struct known_address *known = id_map_at(&symbols->addresses, i);
+
+		if (known)
+			free(known->frames);
+	}
+	id_map_clear(&symbols->modules);
+	id_map_clear(&symbols->addresses);
 }
 
 /* A C++ program has brought the library that can read its names. */
@@ -83,7 +53,7 @@ static char *demangle(const char *name)
 }
 
 /* Without the return type, the template arguments and the parameters. */
-static void name_function(struct call_site *place, const char *symbol)
+static void name_function(struct frame *place, const char *symbol)
 {
 	static const char anonymous[] = "(anonymous namespace)::";
 	char *whole = demangle(symbol);
@@ -95,6 +65,15 @@ static void name_function(struct call_site *place, const char *symbol)
 		if (strncmp(at, anonymous, strlen(anonymous)) == 0) {
 			at += strlen(anonymous) - 1;
 			continue;
+		}
+		if (!depth && length >= 8 && memcmp(name + length - 8, "operator", 8) == 0 &&
+		    !isalnum((unsigned char)*at) && *at != '_') {
+			/* Its brackets and blanks are part of its name. */
+			name[length] = '\0';
+			TEXT_APPEND(name, "%.*s", (int)strcspn(at + 1, *at == ' ' ? "(" : "( ") + 1,
+				    at);
+			length = strlen(name);
+			break;
 		}
 		depth += *at == '<';
 		if (!depth && *at == '(')
@@ -110,135 +89,105 @@ static void name_function(struct call_site *place, const char *symbol)
 	free(whole);
 }
 
-/* The program's own place, and then where that was called. */
-struct choice {
-	int count;
-	struct call_site places[2];
-};
-
-static void offer(struct choice *choice, const char *module, const char *function, const char *file,
-		  int line)
+/* Of a long path, the end says most. */
+static void copy_path(char text[SITE_TEXT_SIZE], const char *path)
 {
-	struct call_site place = {.line = file ? (uint32_t)MAX(line, 0) : 0};
-	size_t length = file ? strlen(file) : 0;
+	size_t length = strlen(path);
 
-	name_function(&place, function ? function : "");
-	text_clean(place.module, sizeof(place.module), basename(module));
-	/* Of a long path, the end says most. */
-	text_clean(place.file, sizeof(place.file),
-		   file ? file + length - MIN(length, sizeof(place.file) - 1) : "");
-	if (choice->count < 2 && !matches(wrapper_files, place.file) &&
-	    !matches(wrapper_functions, place.function) &&
-	    (!choice->count || *place.file || *place.function))
-		choice->places[choice->count++] = place;
+	text_clean(text, SITE_TEXT_SIZE, path + length - MIN(length, SITE_TEXT_SIZE - 1));
 }
 
-static const char *function_of(Dwarf_Die *scope)
+static struct owned_frame native_frame(const char *module, struct source_place place)
 {
-	Dwarf_Attribute attribute;
-	const char *name =
-		dwarf_formstring(dwarf_attr_integrate(scope, DW_AT_linkage_name, &attribute));
+	struct frame frame = {.line = 0};
 
-	return name ? name : dwarf_diename(scope);
+	name_function(&frame, place.symbol ? place.symbol : "");
+	copy_path(frame.module, module);
+
+	struct owned_frame plain = {frame, own_line_owner(&frame)};
+
+	copy_path(frame.file, place.file ? place.file : "");
+	frame.line = place.file ? (uint32_t)MAX(place.line, 0) : 0;
+
+	struct owned_frame own = {frame, own_line_owner(&frame)};
+
+	/* Passing over a function for a header's line in it would name its caller instead. */
+	if (place.may_be_inlined && own.owner < plain.owner)
+		own = plain;
+	text_clean(own.frame.module, sizeof(own.frame.module), basename(module));
+	return own;
 }
 
-static Dwarf_Word number_of(Dwarf_Die *scope, unsigned name)
+static struct owned_frame script_frame(const struct shared_module *function, uint64_t line)
 {
-	Dwarf_Attribute attribute;
-	Dwarf_Word number = 0;
+	struct frame frame = {.line = (uint32_t)line};
 
-	dwarf_formudata(dwarf_attr(scope, name, &attribute), &number);
-	return number;
+	text_clean(frame.function, sizeof(frame.function), function->function);
+	copy_path(frame.file, function->path);
+	text_clean(frame.module, sizeof(frame.module), basename(function->path));
+	return (struct owned_frame){frame, own_line_owner(&frame)};
 }
 
-/* Clang writes no table of address ranges, which dwfl_module_addrdie would need. */
-static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *bias)
+/* These are in every stack. */
+static bool is_left_out(const char *path)
 {
-	Dwarf_Die *unit = NULL;
+	static const char *const names[] = {"", "libclgantt-layer.so", "libOpenCL[.-]*",
+					    "libc.so*"};
 
-	while ((unit = dwfl_module_nextcu(module, unit, bias)) &&
-	       dwarf_haspc(unit, address - *bias) <= 0)
-		;
-	return unit;
+	for (size_t i = 0; i < COUNT_OF(names); i++)
+		if (fnmatch(names[i], basename(path), 0) == 0)
+			return true;
+	return false;
 }
 
-/* The scopes around an address as they were inlined, innermost first. The caller frees them. */
-static int scopes_at(Dwarf_Die *unit, Dwarf_Addr address, Dwarf_Die **scopes)
+static struct known_address look_up(struct symbols *symbols, uint64_t module_key,
+				    const struct whole_frame *captured)
 {
-	Dwarf_Die *lexical = NULL;
-	int count = unit && dwarf_getscopes(unit, address, &lexical) > 0
-			    ? dwarf_getscopes_die(lexical, scopes)
-			    : 0;
+	const struct shared_module *module = &captured->module;
+	struct known_address known = {1};
+	struct source_place places[INLINED_MAX];
 
-	free(lexical);
-	return count;
-}
+	if (!*module->function) {
+		struct debug_info **info = id_map_add(&symbols->modules, module_key);
 
-/* One address stands for several frames where functions were inlined. */
-static void offer_frame(struct choice *choice, Dwfl_Module *module, const char *path,
-			Dwarf_Addr address)
-{
-	Dwarf_Addr bias = 0;
-	Dwarf_Die *unit = unit_at(module, address, &bias);
-	Dwarf_Line *row = unit ? dwarf_getsrc_die(unit, address - bias) : NULL;
-	const char *file = dwarf_linesrc(row, NULL, NULL);
-	Dwarf_Files *files = NULL;
-	Dwarf_Die *scopes = NULL;
-	int count = scopes_at(unit, address - bias, &scopes);
-	int line = 0;
-	int at = 0;
-	GElf_Sym symbol = {0};
-	GElf_Off offset = 0;
-	const char *name =
-		dwfl_module_addrinfo(module, address, &offset, &symbol, NULL, NULL, NULL);
-
-	dwarf_lineno(row, &line);
-	dwarf_getsrcfiles(unit, &files, NULL);
-	for (; at < count && dwarf_tag(&scopes[at]) != DW_TAG_subprogram; at++) {
-		if (dwarf_tag(&scopes[at]) != DW_TAG_inlined_subroutine)
-			continue;
-		offer(choice, path, function_of(&scopes[at]), file, line);
-		file = dwarf_filesrc(files, number_of(&scopes[at], DW_AT_call_file), NULL, NULL);
-		line = (int)number_of(&scopes[at], DW_AT_call_line);
-	}
-	/* In a stripped library, the nearest symbol may be that of another function. */
-	offer(choice, path,
-	      at < count                ? function_of(&scopes[at])
-	      : offset < symbol.st_size ? name
-					: NULL,
-	      file, line);
-	free(scopes);
-}
-
-void symbols_resolve(struct symbols *symbols, const struct stack_frame *frames, size_t count,
-		     struct call_site *site)
-{
-	struct choice choice = {0};
-	const char *wrapper = "";
-
-	for (const struct stack_frame *frame = frames; frame < frames + count && choice.count < 2;
-	     frame++) {
-		const char *name = basename(frame->module);
-
-		if (!*name || matches(passing_modules, name))
-			continue;
-		if (matches(wrapper_modules, name)) {
-			wrapper = *wrapper ? wrapper : name;
-			continue;
-		}
-
-		Dwfl_Module *module = module_at(symbols, frame->module);
-
+		if (!*info)
+			*info = debug_info_open(module->path, module->build_id);
 		/* A return address is that of the instruction after the call. */
-		if (module)
-			offer_frame(&choice, module, frame->module, frame->address - 1);
-		else
-			offer(&choice, frame->module, NULL, NULL, 0);
+		known.count = debug_info_places(*info, captured->position - 1, places);
 	}
-	memcpy(choice.places->call, site->call, sizeof(site->call));
-	*site = choice.places[0];
-	if (!choice.count)
-		text_clean(site->module, sizeof(site->module), wrapper);
-	if (choice.count == 2)
-		TEXT_SET(site->caller, "%s", call_site_place(&choice.places[1]).text);
+	known.frames = memory_zeroed(known.count, sizeof(*known.frames));
+	for (size_t i = 0; i < known.count; i++)
+		known.frames[i] = *module->function ? script_frame(module, captured->position)
+						    : native_frame(module->path, places[i]);
+	return known;
+}
+
+void symbols_resolve(struct symbols *symbols, const struct whole_stack *captured,
+		     struct resolved_stack *stack)
+{
+	size_t depth = captured->depth;
+
+	symbols->modules.value_size = sizeof(struct debug_info *);
+	symbols->addresses.value_size = sizeof(struct known_address);
+	stack->depth = 0;
+	for (size_t i = 0; i < MIN(depth, SHARED_FRAMES); i++) {
+		struct whole_frame own = captured->frames[i];
+
+		own.module.path[sizeof(own.module.path) - 1] = '\0';
+		own.module.function[sizeof(own.module.function) - 1] = '\0';
+		if (is_left_out(own.module.path))
+			continue;
+
+		uint64_t module_key = id_map_hash(id_map_hash(own.module.build_id, own.module.path),
+						  own.module.function);
+		struct known_address *known =
+			id_map_add(&symbols->addresses, module_key + own.position);
+
+		if (!known->count)
+			*known = look_up(symbols, module_key, &own);
+		for (size_t each = 0; each < known->count; each++, stack->depth++) {
+			stack->frames[stack->depth] = &known->frames[each].frame;
+			stack->owners[stack->depth] = known->frames[each].owner;
+		}
+	}
 }

@@ -86,18 +86,15 @@ uint16_t process_site(struct watched_process *process, unsigned stack, struct sy
 	if (process->sites[stack])
 		return (uint16_t)(process->sites[stack] - 1);
 
-	struct shared_stack own = process->shared->stacks[stack];
-	char paths[SHARED_FRAMES][SHARED_PATH_SIZE] = {""};
-	struct stack_frame frames[SHARED_FRAMES];
+	struct whole_stack captured;
+	struct resolved_stack resolved;
 	struct call_site site = {""};
 
-	for (int i = 0; i < SHARED_FRAMES; i++) {
-		memcpy(paths[i], process->shared->modules[own.modules[i] % SHARED_MODULES],
-		       SHARED_PATH_SIZE - 1);
-		frames[i] = (struct stack_frame){paths[i], own.addresses[i]};
-	}
-	process_name(process, own.call, site.call, sizeof(site.call));
-	symbols_resolve(symbols, frames, MIN(own.depth, SHARED_FRAMES), &site);
+	shared_copy_stack(process->shared, stack, &captured);
+	process_name(process, process->shared->stacks[stack].call, site.call, sizeof(site.call));
+	symbols_resolve(symbols, &captured, &resolved);
+	own_line_choose(&resolved, &site);
+	process->stacks[stack] = call_stacks_add(&trace->stacks, resolved.frames, resolved.depth);
 	process->sites[stack] = (uint16_t)(call_sites_add(&trace->sites, &site) + 1);
 	if (process->sites[stack] == 1)
 		trace_caveat(trace,

@@ -83,8 +83,9 @@ static void call_sites_past_the_last_are_noted(void **state)
 			uint16_t module = (uint16_t)(i / CALLS);
 
 			TEXT_SET(shared->names[call], "call%u", call);
-			TEXT_SET(shared->modules[module], "missing%u", module);
-			shared->stacks[i + 1] = (struct shared_stack){call, 1, {module}};
+			TEXT_SET(shared->modules[module].path, "missing%u", module);
+			shared->stacks[i + 1] =
+				(struct shared_stack){call, 1, {shared_location(module, 0)}};
 			shared->slots[shared->pushed++] = (struct shared_record){
 				now_ns, now_ns, now_ns, .stack = (uint16_t)(i + 1)};
 		}

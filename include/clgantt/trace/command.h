@@ -137,6 +137,7 @@ struct command {
 	uint16_t row;    /* its sub-lane, chosen when it enters the history */
 	uint16_t thread; /* that made the call, numbered from 1; 0 if unknown */
 	uint16_t site;   /* of its call, in the trace's table; 0 if unknown */
+	uint16_t stack;  /* likewise */
 	uint8_t queue_mode, direction;
 	uint8_t stream; /* the worker's or the layer's, plus 1; 0 where its queue stands for it */
 	uint8_t step;   /* the worker's: which of its segment's steps it is */

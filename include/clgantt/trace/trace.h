@@ -7,6 +7,7 @@
 
 #include "clgantt/base/common.h"
 #include "clgantt/trace/access.h"
+#include "clgantt/trace/call_stack.h"
 #include "clgantt/trace/device_trace.h"
 #include "clgantt/trace/outcome.h"
 #include "clgantt/trace/ownership.h"
@@ -33,6 +34,7 @@ struct trace {
 	struct access_lists access_lists; /* of a file */
 	struct sweep_log *sweep;          /* NULL unless its segments are those of a sweep */
 	struct call_sites sites;
+	struct call_stacks stacks;
 	struct program_state program;
 	struct ownership ownership;
 	struct outcome outcome;

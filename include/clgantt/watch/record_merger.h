@@ -21,6 +21,7 @@
 struct arrival {
 	struct shared_record record;
 	uint32_t process;
+	uint16_t stack;       /* the trace's number; the record's `stack` is that of its site */
 	uint64_t *more_waits; /* after the first */
 	struct access *accesses;
 	/* 0 unless it was still going on when watching ended, at `seen_ns`; else when it began. */

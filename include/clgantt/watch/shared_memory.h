@@ -38,8 +38,10 @@ enum {
 	SHARED_STACKS = 1 << 15,
 	SHARED_MISUSES = 256,
 	SHARED_MAPPINGS_COMPARED = 256, /* of one object, with each command that uses it */
-	SHARED_FRAMES = 16,
-	SHARED_MODULES = 256,
+	SHARED_FRAMES = STACK_FRAMES_MAX,
+	SHARED_LIBRARIES = 255,
+	SHARED_FUNCTIONS = 3840, /* of scripts */
+	SHARED_MODULES = 1 + SHARED_LIBRARIES + SHARED_FUNCTIONS,
 	SHARED_PATH_SIZE = 512,
 	NO_DEVICE = 0xff,
 	STREAM_AS_WRITTEN = 0xff
@@ -107,11 +109,35 @@ struct shared_growth {
 	uint32_t kind;          /* of enum object_kind */
 };
 
-/* The return addresses of a call, the innermost first. The first stack stands for unknown ones. */
+/* The program, a shared library, or a function of a script. */
+struct shared_module {
+	char path[SHARED_PATH_SIZE];
+	char function[128]; /* empty unless it is a script's */
+	uint64_t build_id;  /* the first bytes of the file's; 0 if it has none */
+};
+
+enum { LOCATION_MODULE_SHIFT = 48 };
+
+/* A module's number, 0 if unknown, and a return address as in its file or else a script's line. */
+static inline uint64_t shared_location(uint16_t module, uint64_t position)
+{
+	return (uint64_t)module << LOCATION_MODULE_SHIFT | position;
+}
+
+static inline unsigned location_module(uint64_t location)
+{
+	return (unsigned)(location >> LOCATION_MODULE_SHIFT) % SHARED_MODULES;
+}
+
+static inline uint64_t location_position(uint64_t location)
+{
+	return location % (UINT64_C(1) << LOCATION_MODULE_SHIFT);
+}
+
+/* The frames of a call, the innermost first. The first stack stands for unknown ones. */
 struct shared_stack {
 	uint16_t call, depth;
-	uint16_t modules[SHARED_FRAMES];      /* 0 if unknown */
-	uint64_t addresses[SHARED_FRAMES];    /* as in the module's file */
+	uint64_t locations[SHARED_FRAMES];
 	struct shared_growth events, objects; /* a map makes both */
 };
 
@@ -126,7 +152,8 @@ struct shared_misuse {
 enum full_table {
 	FULL_STACKS,
 	FULL_NAMES,
-	FULL_MODULES,
+	FULL_LIBRARIES,
+	FULL_FUNCTIONS,
 	FULL_WAITS,
 	FULL_OPEN_CALLS,
 	FULL_THREADS,
@@ -227,12 +254,34 @@ struct shared_memory {
 	_Alignas(64) _Atomic uint64_t popped;
 	struct shared_device devices[SHARED_DEVICES];
 	char names[SHARED_NAMES][SHARED_NAME_SIZE];
-	char modules[SHARED_MODULES][SHARED_PATH_SIZE];
+	struct shared_module modules[SHARED_MODULES];
 	struct shared_failures failures;
 	struct shared_flight flights[SHARED_FLIGHTS];
 	struct shared_record slots[SHARED_SLOTS];
 	struct shared_stack stacks[SHARED_STACKS]; /* last, since few of its pages are ever used */
 };
+
+/* A stack that needs no table beside it. */
+struct whole_stack {
+	uint16_t depth;
+	struct whole_frame {
+		struct shared_module module;
+		uint64_t position;
+	} frames[SHARED_FRAMES];
+};
+
+static inline void shared_copy_stack(const struct shared_memory *shared, unsigned number,
+				     struct whole_stack *copy)
+{
+	const struct shared_stack *stack = &shared->stacks[number];
+	uint16_t depth = stack->depth;
+
+	copy->depth = MIN(depth, SHARED_FRAMES);
+	for (unsigned i = 0; i < copy->depth; i++) {
+		copy->frames[i].module = shared->modules[location_module(stack->locations[i])];
+		copy->frames[i].position = location_position(stack->locations[i]);
+	}
+}
 
 static inline uint64_t shared_work(const struct shared_memory *shared, enum object_kind kind)
 {

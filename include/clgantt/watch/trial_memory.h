@@ -17,12 +17,9 @@ struct working_time {
 	int64_t length_ns; /* the time between those, less start-up and compiling */
 };
 
-/* A stack, as in struct shared_stack. */
 struct trial_site {
 	char call[CALL_NAME_SIZE];
-	uint16_t depth;
-	uint64_t addresses[SHARED_FRAMES];
-	char modules[SHARED_FRAMES][SHARED_PATH_SIZE];
+	struct whole_stack stack;
 };
 
 /* A read or a map. Its place in the list is taken when it is enqueued. */

@@ -4,28 +4,8 @@
 
 #include "clgantt/base/error.h"
 #include "clgantt/device/cpu_load.h"
-#include "clgantt/trace/call_site.h"
 #include "clgantt/trace/trace.h"
-#include "clgantt/watch/shared_memory.h"
-
-/* Turns return addresses into files, lines and functions, with libdw. Zeroed, it is ready. */
-struct symbols {
-	struct module *modules;
-	size_t count, capacity;
-};
-
-struct stack_frame {
-	const char *module; /* its path */
-	uint64_t address;   /* as in that file */
-};
-
-/*
- * Fills in all but the call, from the innermost frame that is the program's own: not the loader's,
- * the C++ bindings' or another language's wrapper's.
- */
-void symbols_resolve(struct symbols *symbols, const struct stack_frame *frames, size_t count,
-		     struct call_site *site);
-void symbols_free(struct symbols *symbols);
+#include "clgantt/watch/symbols.h"
 
 /* The viewer's end of the socket, on which the user's own processes hand over their memory. */
 struct viewer_socket {
@@ -61,8 +41,9 @@ struct watched_process {
 		uint64_t host_ns,
 			device_ns; /* of the cost of watching, as far as it is passed on */
 	} uses[SHARED_DEVICES];
-	uint16_t names[SHARED_NAMES];  /* the merger's numbers, plus 1 */
-	uint16_t sites[SHARED_STACKS]; /* the trace's numbers, plus 1 */
+	uint16_t names[SHARED_NAMES];   /* the merger's numbers, plus 1 */
+	uint16_t sites[SHARED_STACKS];  /* the trace's numbers, plus 1 */
+	uint16_t stacks[SHARED_STACKS]; /* the trace's numbers, once process_site has been asked */
 };
 
 /* A process that has closed its descriptors still has the memory, and goes on reporting. */

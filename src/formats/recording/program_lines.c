@@ -12,12 +12,21 @@
 #include <string.h>
 
 static const char *const root_names[] = {"user-event", "unflushed", "added-order", NULL};
+static const char *const library_words[] = {"thin", "through", NULL};
 
 /* Blanks separate the words of a line, and a dash stands for an empty one. */
 void write_word(const char *text, FILE *stream)
 {
 	fputs(*text ? " " : " -", stream);
 	metadata_escape(text, strcmp(text, "-") == 0 ? "-" : " ", stream);
+}
+
+void write_frame(const struct frame *frame, FILE *stream)
+{
+	fprintf(stream, " %" PRIu32, frame->line);
+	write_word(frame->function, stream);
+	write_word(frame->file, stream);
+	write_word(frame->module, stream);
 }
 
 void program_lines_write_site(const struct call_sites *sites, unsigned number, FILE *stream)
@@ -29,6 +38,10 @@ void program_lines_write_site(const struct call_sites *sites, unsigned number, F
 	fprintf(stream, "# site=%u %" PRIu32, number, site->line);
 	for (size_t i = 0; i < COUNT_OF(words); i++)
 		write_word(words[i], stream);
+	if (*site->library.module) {
+		write_word(library_words[site->names_library], stream);
+		write_frame(&site->library, stream);
+	}
 	fputc('\n', stream);
 }
 
@@ -77,6 +90,8 @@ void program_lines_write_state(const struct trace *trace, FILE *stream)
 void program_lines_begin_recording(struct loaded_program *program)
 {
 	program->site_base = program->last_site;
+	id_map_clear(&program->frames);
+	id_map_clear(&program->stacks);
 }
 
 uint16_t program_lines_site(struct loaded_program *program, uint64_t number)
@@ -122,12 +137,25 @@ bool next_site(char **rest, struct loaded_program *program, uint16_t *site, stru
 	return done;
 }
 
+bool next_frame(char **rest, struct frame *frame, struct error *error)
+{
+	int64_t line = 0;
+	bool done = next_count(rest, UINT32_MAX, &line, error) &&
+		    next_text(rest, frame->function, sizeof(frame->function), error) &&
+		    next_text(rest, frame->file, sizeof(frame->file), error) &&
+		    next_text(rest, frame->module, sizeof(frame->module), error);
+
+	frame->line = (uint32_t)line;
+	return done;
+}
+
 static bool read_site(char *rest, struct loaded_program *program, struct error *error)
 {
 	struct call_site site = {.line = 0};
 	char *const texts[] = {site.function, site.file, site.module, site.caller};
 	uint16_t number = 0;
 	int64_t line = 0;
+	int64_t names_library = 0;
 
 	if (!next_site(&rest, program, &number, error) ||
 	    !next_count(&rest, UINT32_MAX, &line, error) ||
@@ -136,6 +164,10 @@ static bool read_site(char *rest, struct loaded_program *program, struct error *
 	for (size_t i = 0; i < COUNT_OF(texts); i++)
 		if (!next_text(&rest, texts[i], SITE_TEXT_SIZE, error))
 			return false;
+	if (rest && !(next_choice(&rest, library_words, &names_library, error) &&
+		      next_frame(&rest, &site.library, error)))
+		return false;
+	site.names_library = names_library;
 	site.line = (uint32_t)line;
 	if (number)
 		call_sites_put(&program->trace->sites, number, &site);

@@ -61,7 +61,8 @@ struct recorder {
 	bool is_of_program;
 	uint32_t described; /* the segment that the last lines were about */
 	unsigned sites;     /* how many have been written */
-	unsigned outcomes;  /* how many of a sweep's have been written */
+	struct written_stacks stacks;
+	unsigned outcomes; /* how many of a sweep's have been written */
 
 	/* The writing thread's. */
 	bool begun, has_header;
@@ -121,6 +122,8 @@ static char *put_cell(char *at, enum column_id id, const struct item *item)
 		return put_count(at, command->site);
 	case COLUMN_HIDDEN_QUEUE:
 		return put_count(at, command->flags & COMMAND_SPREAD ? command_stream(command) : 0);
+	case COLUMN_STACK:
+		return put_count(at, command->stack);
 	case COLUMN_ENQUEUE:
 		return put_count(at, command->enqueue_ns);
 	case COLUMN_BYTES:
@@ -347,13 +350,15 @@ static void copy_wait_list(const struct recorder *recorder, struct item *item, s
 static void queue_new_sites(struct recorder *recorder)
 {
 	const struct call_sites *sites = &recorder->trace->sites;
+	const struct call_stacks *stacks = &recorder->trace->stacks;
 	struct lines lines;
 
-	if (recorder->sites == sites->count)
+	if (recorder->sites == sites->count && recorder->stacks.count == stacks->count)
 		return;
 	open_lines(&lines);
 	while (recorder->sites < sites->count)
 		program_lines_write_site(sites, ++recorder->sites, lines.stream);
+	stack_lines_write_new(stacks, &recorder->stacks, lines.stream);
 	queue_lines(recorder, &lines);
 }
 

@@ -307,15 +307,18 @@ static bool read_site_and_accesses(const struct table *table, struct command *co
 	struct loaded_program *program = &table->loaded->program;
 	uint64_t site = 0;
 	uint64_t hidden_queue = 0;
+	uint64_t stack = 0;
 
 	if (!table->is_recording)
 		return true;
 	if (!read_count(table, COLUMN_SITE, CALL_SITES_MAX, &site, error) ||
-	    !read_count(table, COLUMN_HIDDEN_QUEUE, STREAMS_MAX - 1, &hidden_queue, error))
+	    !read_count(table, COLUMN_HIDDEN_QUEUE, STREAMS_MAX - 1, &hidden_queue, error) ||
+	    !read_count(table, COLUMN_STACK, CALL_STACKS_MAX, &stack, error))
 		return false;
 	if (command->flags & COMMAND_SPREAD)
 		command->stream = (uint8_t)(hidden_queue + 1);
 	command->site = program_lines_site(program, site);
+	command->stack = stack_lines_number(program, stack);
 	if (table->layout.at[COLUMN_ACCESSES] < 0)
 		loaded_trace_segment_of(table->loaded, command)->segment.records &=
 			~(unsigned)RECORDS_ACCESSES;

@@ -62,6 +62,7 @@ static bool read_comment(struct table *table, char *line, struct error *error)
 		return false;
 	if (table->is_recording &&
 	    !(program_lines_read(key, value, &table->loaded->program, error) &&
+	      stack_lines_read(key, value, &table->loaded->program, error) &&
 	      outcome_lines_read(key, value, &table->loaded->program, error)))
 		return false;
 	if (text_same_name(key, "segment"))

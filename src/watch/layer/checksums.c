@@ -63,15 +63,10 @@ static uint16_t site_of(struct trial_memory *trial, uint16_t call)
 	if (index >= TRIAL_SITES)
 		return 0;
 
-	const struct shared_stack *stack = &shared->stacks[number];
 	struct trial_site *site = &trial->sites[index];
 
 	memcpy(site->call, shared->names[call], sizeof(site->call) - 1);
-	site->depth = stack->depth;
-	for (unsigned i = 0; i < stack->depth; i++) {
-		site->addresses[i] = stack->addresses[i];
-		memcpy(site->modules[i], shared->modules[stack->modules[i]], SHARED_PATH_SIZE);
-	}
+	shared_copy_stack(shared, number, &site->stack);
 	reads.sites[number] = (uint16_t)(index + 1);
 	return reads.sites[number];
 }

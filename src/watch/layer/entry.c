@@ -81,7 +81,8 @@ static void find_loader(const void *caller)
 	static const struct unload_hook hook = {forget_loader};
 	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 	cl_icd_dispatch *found = calloc(1, sizeof(*found));
-	const char *path = modules_find(caller).name;
+	struct module module;
+	const char *path = modules_find(caller, &module) ? module.name : NULL;
 	void *library = found && path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
 
 	if (!found)

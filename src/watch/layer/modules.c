@@ -19,7 +19,8 @@ int __cxa_atexit(void (*function)(void *), void *data, const void *library);
 static struct {
 	pthread_mutex_t lock; /* for numbering */
 	_Atomic uint16_t count;
-	uint64_t name_hashes[SHARED_MODULES];
+	uint16_t function_count; /* of those */
+	uint64_t hashes[SHARED_MODULES];
 } numbered = {PTHREAD_MUTEX_INITIALIZER};
 
 /* The load addresses of those that the process started with, which are never unloaded. */
@@ -28,7 +29,7 @@ static size_t permanent_count;
 
 static void forget_modules(void)
 {
-	numbered.count = 0;
+	numbered.count = numbered.function_count = 0;
 	pthread_mutex_init(&numbered.lock, NULL);
 }
 
@@ -67,26 +68,83 @@ static int holds_address(struct dl_phdr_info *module, size_t size, void *context
 	return false;
 }
 
-struct module modules_find(const void *address)
+/* Linkers put the headers and the notes in the first page, which is sure to be readable. */
+static uint64_t build_id_at(uintptr_t start)
+{
+	enum { FIRST_PAGE = 4096, NAME_BYTES = sizeof(ELF_NOTE_GNU) };
+	// NOLINTNEXTLINE(performance-no-int-to-ptr): ELF gives addresses as numbers
+	const ElfW(Ehdr) *header = (const void *)start;
+	const ElfW(Phdr) *parts = (const void *)(header + 1);
+	uint64_t id = 0;
+
+	if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0 || header->e_phoff != sizeof(*header) ||
+	    sizeof(*header) + header->e_phnum * sizeof(*parts) > FIRST_PAGE)
+		return 0;
+	for (const ElfW(Phdr) *part = parts; part < parts + header->e_phnum; part++) {
+		size_t end = MIN(part->p_offset + part->p_filesz, FIRST_PAGE);
+
+		for (size_t at = part->p_offset;
+		     part->p_type == PT_NOTE && !id &&
+		     at + sizeof(ElfW(Nhdr)) + NAME_BYTES + sizeof(id) <= end;) {
+			const ElfW(Nhdr) *note = (const void *)((const char *)header + at);
+
+			if (note->n_type == NT_GNU_BUILD_ID && note->n_descsz >= sizeof(id) &&
+			    memcmp(note + 1, ELF_NOTE_GNU, NAME_BYTES) == 0)
+				memcpy(&id, (const char *)(note + 1) + NAME_BYTES, sizeof(id));
+			at += sizeof(*note) + (note->n_namesz + 3UL) / 4 * 4 +
+			      (note->n_descsz + 3UL) / 4 * 4;
+		}
+	}
+	return id;
+}
+
+static bool locate(const void *address, struct module *module)
 {
 #ifdef DLFO_EH_SEGMENT_TYPE /* glibc 2.35 can do it without any lock */
 	struct dl_find_object found;
 
 	if (_dl_find_object((void *)address, &found) != 0)
-		return (struct module){0};
-
-	struct module module = {found.dlfo_link_map->l_name, found.dlfo_link_map->l_addr};
+		return false;
+	*module = (struct module){found.dlfo_link_map->l_name, found.dlfo_link_map->l_addr,
+				  (uintptr_t)found.dlfo_map_start,
+				  (uintptr_t)found.dlfo_map_end - (uintptr_t)found.dlfo_map_start,
+				  .identity = (uintptr_t)found.dlfo_eh_frame};
 #else
 	struct module_search search = {address};
 
 	if (!dl_iterate_phdr(holds_address, &search))
-		return (struct module){0};
+		return false;
+	*module = (struct module){search.found.dlpi_name, search.found.dlpi_addr};
+	for (const ElfW(Phdr) *part = search.found.dlpi_phdr;
+	     part < search.found.dlpi_phdr + search.found.dlpi_phnum; part++) {
+		uintptr_t start = module->load_address + part->p_vaddr;
 
-	struct module module = {search.found.dlpi_name, search.found.dlpi_addr};
+		if (part->p_type == PT_GNU_EH_FRAME)
+			module->identity = start;
+		if (part->p_type == PT_LOAD && !module->start)
+			module->start = start;
+		if (part->p_type == PT_LOAD)
+			module->size = start + part->p_memsz - module->start;
+	}
 #endif
-	for (size_t i = 0; i < permanent_count && !module.is_permanent; i++)
-		module.is_permanent = permanent[i] == module.load_address;
-	return module;
+	return true;
+}
+
+static uint64_t hash_of(const struct module *module)
+{
+	return hash_bytes(hash_word(1, module->build_id), module->name, strlen(module->name));
+}
+
+/* Two builds without an id are told apart by their sizes, and by where their frame tables lie. */
+bool modules_find(const void *address, struct module *module)
+{
+	if (!locate(address, module))
+		return false;
+	for (size_t i = 0; i < permanent_count && !module->is_permanent; i++)
+		module->is_permanent = permanent[i] == module->load_address;
+	module->build_id = build_id_at(module->start);
+	module->identity = hash_word(hash_word(hash_of(module), module->identity), module->size);
+	return true;
 }
 
 /* The viewer has another working folder. A path that does not fit is left empty. */
@@ -108,29 +166,53 @@ static uint16_t number_of(uint64_t hash)
 {
 	uint16_t number = numbered.count;
 
-	while (number && numbered.name_hashes[number] != hash)
+	while (number && numbered.hashes[number] != hash)
 		number--;
 	return number;
 }
 
-uint16_t modules_number(struct shared_memory *shared, const char *name)
+static uint16_t number_by(struct shared_memory *shared, uint64_t hash, bool is_function,
+			  module_describer *describe, const void *code)
 {
-	uint64_t hash = hash_bytes(1, name, strlen(name));
 	uint16_t number = number_of(hash);
 
 	if (number)
 		return number;
 	pthread_mutex_lock(&numbered.lock);
-	if (!(number = number_of(hash)) && numbered.count + 1 < SHARED_MODULES) {
+
+	bool has_room = is_function ? numbered.function_count < SHARED_FUNCTIONS
+				    : numbered.count - numbered.function_count < SHARED_LIBRARIES;
+
+	if (!(number = number_of(hash)) && has_room) {
+		numbered.function_count += is_function;
 		number = (uint16_t)(numbered.count + 1);
-		write_path(shared->modules[number], name);
-		numbered.name_hashes[number] = hash;
+		describe(code, &shared->modules[number]);
+		numbered.hashes[number] = hash;
 		numbered.count = number;
 	}
 	pthread_mutex_unlock(&numbered.lock);
 	if (!number)
-		connection_note_full(FULL_MODULES);
+		connection_note_full(is_function ? FULL_FUNCTIONS : FULL_LIBRARIES);
 	return number;
+}
+
+static void describe_module(const void *code, struct shared_module *entry)
+{
+	const struct module *module = code;
+
+	write_path(entry->path, module->name);
+	entry->build_id = module->build_id;
+}
+
+uint16_t modules_number(struct shared_memory *shared, const struct module *module)
+{
+	return number_by(shared, hash_of(module), false, describe_module, module);
+}
+
+uint16_t modules_number_function(struct shared_memory *shared, uint64_t hash,
+				 module_describer *describe, const void *code)
+{
+	return number_by(shared, hash, true, describe, code);
 }
 
 static atomic_bool exiting;
@@ -153,8 +235,10 @@ static void run_unless_exiting(void *hook)
 void modules_on_unload(const void *address, const struct unload_hook *hook)
 {
 	struct module_search search = {address};
+	struct module module;
 
-	if (modules_find(address).is_permanent || !dl_iterate_phdr(holds_address, &search))
+	if (!modules_find(address, &module) || module.is_permanent ||
+	    !dl_iterate_phdr(holds_address, &search))
 		return;
 	for (const ElfW(Phdr) *part = search.found.dlpi_phdr;
 	     part < search.found.dlpi_phdr + search.found.dlpi_phnum; part++) {

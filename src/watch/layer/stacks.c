@@ -1,16 +1,21 @@
-/* Captures the return addresses of each call, and keeps each different stack once. */
+/* Captures the frames of each call, native and Python's, and keeps each different stack once. */
+#include "clgantt/watch/layer/python.h"
 #include "clgantt/watch/layer/trial_calls.h"
 #include "clgantt/watch/layer/unwind.h"
 
 #include <errno.h>
 #include <string.h>
 
-enum { PLACES = 2 * SHARED_STACKS, KNOWN_CALLS = 1 << 13, MODULE_SHIFT = 48 };
+enum { PLACES = 2 * SHARED_STACKS, KNOWN_CALLS = 1 << 14 };
 
-/* What is known of a return address. */
+/* No address has this bit, so a key that has it cannot be taken for one. */
+#define NO_ADDRESS (UINT64_C(1) << 63)
+
+/* What is known of a return address, or of a place in a script. */
 struct call {
 	struct unwind_rule rule;
-	uint64_t location; /* the module's number, and the address as in its file; 0 in the layer */
+	uint64_t location; /* as in struct shared_stack; 0 in the layer */
+	bool in_interpreter;
 };
 
 /* Two hash tables, which are read without the lock. */
@@ -20,14 +25,26 @@ static struct {
 		_Atomic uint64_t hash; /* 0 in a free place */
 		uint16_t number;
 	} places[PLACES];
-	/* Only of modules that cannot be unloaded: another could come to lie at the same address.
+	/*
+	 * The key is the return address. In a module that can be unloaded, another could come to
+	 * lie there, so the module's identity is mixed in. A script's key is python_key's.
 	 */
 	struct known_call {
-		const void *_Atomic return_address;
+		_Atomic uint64_t key;
 		struct call call;
 	} calls[KNOWN_CALLS];
 	atomic_uint call_count;
 } stacks = {PTHREAD_MUTEX_INITIALIZER};
+
+/* A walk up the calling thread's stack. */
+struct walk {
+	struct shared_memory *shared;
+	struct module module; /* the last that had to be looked up */
+	struct call learnt;
+	uint64_t hash;
+	uint16_t depth;
+	uint64_t locations[SHARED_FRAMES];
+};
 
 static void forget_stacks(void)
 {
@@ -48,61 +65,113 @@ static struct place *place_of(uint64_t hash)
 	return &stacks.places[at];
 }
 
-/* The same for a return address. */
-static struct known_call *known_call_of(const void *address)
+/* The same for a call's key. */
+static inline struct known_call *known_call_of(uint64_t key)
 {
-	size_t at = ((uintptr_t)address * UINT64_C(0x9e3779b97f4a7c15) >> 40) % KNOWN_CALLS;
+	size_t at = (key * UINT64_C(0x9e3779b97f4a7c15) >> 40) % KNOWN_CALLS;
 
-	while (stacks.calls[at].return_address && stacks.calls[at].return_address != address)
+	while (stacks.calls[at].key != key && stacks.calls[at].key)
 		at = (at + 1) % KNOWN_CALLS;
 	return &stacks.calls[at];
 }
 
-__attribute__((noinline)) static struct call learn_call(struct shared_memory *shared,
-							const void *address)
+/* Returns the table's copy, or else `call` if the table is full. */
+static const struct call *keep_call(uint64_t key, const struct call *call)
 {
-	int kept_errno = errno;
-	struct module module = modules_find(address);
-	bool is_own = module.load_address == modules_find(&stacks).load_address;
-	struct call call = {unwind_find_rule(address)};
-
-	if (module.name && !is_own)
-		call.location = (uint64_t)modules_number(shared, module.name) << MODULE_SHIFT |
-				((uintptr_t)address - module.load_address);
-	errno = kept_errno;
-	if (!(module.is_permanent || is_own) || stacks.call_count >= KNOWN_CALLS / 2)
+	if (stacks.call_count >= KNOWN_CALLS / 2)
 		return call;
 	pthread_mutex_lock(&stacks.lock);
 
-	struct known_call *known = known_call_of(address);
+	struct known_call *known = known_call_of(key);
 
-	if (!known->return_address) {
-		known->call = call;
-		known->return_address = address;
+	if (!known->key) {
+		known->call = *call;
+		known->key = key;
 		stacks.call_count++;
 	}
 	pthread_mutex_unlock(&stacks.lock);
-	return call;
+	return &known->call;
 }
 
-static uint16_t add_stack(struct shared_memory *shared, uint64_t hash, uint16_t call,
-			  const uint64_t *locations, uint16_t depth)
+__attribute__((noinline)) static const struct call *learn_call(struct walk *walk, uint64_t key,
+							       const void *address)
 {
+	int kept_errno = errno;
+	const struct module *module = &walk->module;
+	bool is_own = modules_holds(module, &stacks); /* the layer is never unloaded */
+
+	walk->learnt = (struct call){unwind_find_rule(address),
+				     .in_interpreter = modules_holds(module, python_interpreter())};
+	if (!is_own)
+		walk->learnt.location = shared_location(modules_number(walk->shared, module),
+							(uintptr_t)address - module->load_address);
+	errno = kept_errno;
+	return keep_call(is_own ? (uintptr_t)address : key, &walk->learnt);
+}
+
+/* For an address that is new, or lies in a module that can be unloaded. NULL if it lies in none. */
+__attribute__((noinline)) static const struct call *call_in_module(struct walk *walk,
+								   const void *address)
+{
+	if (!modules_holds(&walk->module, address) && !modules_find(address, &walk->module))
+		return NULL;
+
+	uint64_t key = (uintptr_t)address ^
+		       (walk->module.is_permanent ? 0 : walk->module.identity | NO_ADDRESS);
+	const struct known_call *known = known_call_of(key);
+
+	return known->key == key ? &known->call : learn_call(walk, key, address);
+}
+
+static inline void add_frame(struct walk *walk, uint64_t location)
+{
+	walk->locations[walk->depth++] = location;
+	walk->hash = hash_word(walk->hash, location);
+}
+
+__attribute__((noinline)) static const struct call *learn_line(struct walk *walk, uint64_t key,
+							       struct python_place place)
+{
+	uint64_t function = python_function_key(place);
+	uint16_t number =
+		modules_number_function(walk->shared, function, python_describe, place.code);
+
+	walk->learnt = (struct call){.location = shared_location(number, python_line(place))};
+	return keep_call(key, &walk->learnt);
+}
+
+__attribute__((noinline)) static void walk_script(struct walk *walk, const char *frame)
+{
+	while (frame && walk->depth < SHARED_FRAMES) {
+		struct python_place place = python_read_frame(&frame);
+
+		if (place.offset < 0 || python_is_generated(place))
+			continue;
+
+		uint64_t key = python_key(place) | NO_ADDRESS;
+		const struct known_call *known = known_call_of(key);
+
+		add_frame(walk, (known->key == key ? &known->call : learn_line(walk, key, place))
+					->location);
+	}
+}
+
+static uint16_t add_stack(const struct walk *walk, uint16_t call)
+{
+	struct shared_memory *shared = walk->shared;
+
 	pthread_mutex_lock(&stacks.lock);
 
-	struct place *place = place_of(hash);
+	struct place *place = place_of(walk->hash);
 
 	if (!place->hash && shared->stack_count + 1 < SHARED_STACKS) {
 		struct shared_stack *stack = &shared->stacks[shared->stack_count + 1];
 
 		stack->call = call;
-		stack->depth = depth;
-		for (int i = 0; i < depth; i++) {
-			stack->modules[i] = (uint16_t)(locations[i] >> MODULE_SHIFT);
-			stack->addresses[i] = locations[i] % (UINT64_C(1) << MODULE_SHIFT);
-		}
+		stack->depth = walk->depth;
+		memcpy(stack->locations, walk->locations, walk->depth * sizeof(*walk->locations));
 		place->number = ++shared->stack_count;
-		place->hash = hash;
+		place->hash = walk->hash;
 	}
 
 	uint16_t number = place->number;
@@ -113,31 +182,39 @@ static uint16_t add_stack(struct shared_memory *shared, uint64_t hash, uint16_t 
 	return number;
 }
 
+/* Where a script runs, its frames take the place of the interpreter's and of all beyond them. */
 __attribute__((noinline)) uint16_t stacks_capture(uint16_t call)
 {
 	struct unwind_frame frame = UNWIND_CALLER;
-	struct shared_memory *shared = trial_is_timed() ? NULL : connection_memory();
-	uint64_t locations[SHARED_FRAMES];
-	uint64_t hash = (uint64_t)call << 32;
-	uint16_t depth = 0;
+	struct walk walk; /* most of it need not be cleared */
 
-	for (bool more = shared; more && depth < SHARED_FRAMES;) {
-		const struct known_call *known = known_call_of(frame.return_address);
-		struct call own = known->return_address == frame.return_address
-					  ? known->call
-					  : learn_call(shared, frame.return_address);
-
-		if (own.location) {
-			locations[depth++] = own.location;
-			hash = hash_word(hash, own.location) | 1;
-		}
-		more = unwind_step(&frame, own.rule);
-	}
-	if (!depth)
+	if (!(walk.shared = trial_is_timed() ? NULL : connection_memory()))
 		return 0;
+	walk.module = (struct module){0};
+	walk.depth = 0;
+	walk.hash = (uint64_t)call << 32;
 
-	const struct place *place = place_of(hash);
+	const char *script = python_top_frame();
 
-	return place->hash == hash ? place->number
-				   : add_stack(shared, hash, call, locations, depth);
+	for (bool more = true; more && walk.depth < SHARED_FRAMES;) {
+		const struct known_call *known = known_call_of((uintptr_t)frame.return_address);
+		const struct call *own = known->key == (uintptr_t)frame.return_address
+						 ? &known->call
+						 : call_in_module(&walk, frame.return_address);
+
+		if (!own || (script && own->in_interpreter))
+			break;
+		if (own->location)
+			add_frame(&walk, own->location);
+		more = unwind_step(&frame, own->rule);
+	}
+	if (script)
+		walk_script(&walk, script);
+	if (!walk.depth)
+		return 0;
+	walk.hash |= 1;
+
+	const struct place *place = place_of(walk.hash);
+
+	return place->hash == walk.hash ? place->number : add_stack(&walk, call);
 }

@@ -11,20 +11,31 @@
 /* Longer than a watcher leaves a command alone. */
 #define PAUSE_US 200000
 
-/* Each gets the same name, as a plug-in that is rebuilt does. */
-static void run_plugin(const char *file, const char *function)
+static const char *built(const char *file)
 {
-	char path[4096];
+	static char path[4096];
 
 	snprintf(path, sizeof(path), "%s/%s", getenv("TEST_BUILD"), file);
-	unlink("plugin.so");
+	return path;
+}
 
-	void *plugin = symlink(path, "plugin.so") ? NULL : dlopen("./plugin.so", RTLD_NOW);
+static void run_file(const char *path, const char *function)
+{
+	void *plugin = dlopen(path, RTLD_NOW);
 
 	if (!plugin)
 		exit(1);
 	(__extension__(void (*)(void)) dlsym(plugin, function))();
 	dlclose(plugin);
+}
+
+/* Each gets the same name, as a plug-in that is rebuilt does. */
+static void run_plugin(const char *file, const char *function)
+{
+	unlink("plugin.so");
+	if (symlink(built(file), "plugin.so") != 0)
+		exit(1);
+	run_file("./plugin.so", function);
 }
 
 static void run_and_unload(const char *file, const char *function)
@@ -50,6 +61,14 @@ int main(int argc, char **argv)
 		run_and_unload("plugin-1.so", "leave_a_command");
 		usleep(PAUSE_US);
 		run_and_unload("plugin-2.so", "tell_version");
+	} else if (strcmp(habit, "in-turn") == 0) {
+		dlopen("libOpenCL.so.1", RTLD_NOW);
+		run_file(built("waiter-1.so"), "wait_once");
+		run_file(built("waiter-2.so"), "wait_once");
+	} else if (strcmp(habit, "rebuilt") == 0) {
+		dlopen("libOpenCL.so.1", RTLD_NOW);
+		run_plugin("waiter-1.so", "wait_once");
+		run_plugin("waiter-2.so", "wait_once");
 	} else if (strcmp(habit, "own-names") == 0) {
 		puts(dlsym(RTLD_DEFAULT, "clFinish") ? "OpenCL is there" : "no OpenCL yet");
 		run_plugin("own_names.so", "count_platforms");

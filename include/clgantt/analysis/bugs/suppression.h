@@ -16,7 +16,18 @@ static inline bool site_is_suppressed(const struct suppressions *suppressions,
 	if (site)
 		call = (struct suspect_call){finding,      kernel,       site->function, site->file,
 					     site->module, site->caller, site->line};
-	return suppressions && suppressions_match(suppressions, &call);
+	if (suppressions && suppressions_match(suppressions, &call))
+		return true;
+	if (!site || !*site->library.module)
+		return false;
+	call = (struct suspect_call){finding,
+				     kernel,
+				     site->library.function,
+				     site->library.file,
+				     site->library.module,
+				     NULL,
+				     site->library.line};
+	return suppressions_match(suppressions, &call);
 }
 
 #endif

@@ -6,11 +6,13 @@
 
 /* With a blank before it. A dash stands for an empty one. */
 void write_word(const char *text, FILE *stream);
+void write_frame(const struct frame *frame, FILE *stream);
 
 /* Each takes the next word from `rest`, which is NULL after the last. */
 bool next_text(char **rest, char *text, size_t size, struct error *error);
 bool next_count(char **rest, int64_t most, int64_t *count, struct error *error);
 bool next_choice(char **rest, const char *const *words, int64_t *index, struct error *error);
+bool next_frame(char **rest, struct frame *frame, struct error *error);
 bool next_site(char **rest, struct loaded_program *program, uint16_t *site, struct error *error);
 
 #endif

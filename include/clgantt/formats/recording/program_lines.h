@@ -11,6 +11,8 @@ struct loaded_program {
 	struct id_map lists_by_cell; /* by a hash of its text: a loop repeats the same few cells */
 	unsigned site_base, last_site; /* each of several joined recordings counts sites from 1 */
 	uint64_t unclosed;             /* recordings whose last lines have not come */
+	/* The trace's numbers of the current recording's frames and stacks. */
+	struct id_map frames, stacks;
 };
 
 void program_lines_write_site(const struct call_sites *sites, unsigned number, FILE *stream);
@@ -22,6 +24,17 @@ bool program_lines_read(const char *key, char *value, struct loaded_program *pro
 			struct error *error);
 /* The trace's number for one of the current recording's sites. */
 uint16_t program_lines_site(struct loaded_program *program, uint64_t number);
+
+/* The same for call stacks and their frames; in stack_lines.c. */
+struct written_stacks {
+	size_t frame_count, count;
+};
+
+void stack_lines_write_new(const struct call_stacks *stacks, struct written_stacks *written,
+			   FILE *stream);
+bool stack_lines_read(const char *key, char *value, struct loaded_program *program,
+		      struct error *error);
+uint16_t stack_lines_number(const struct loaded_program *program, uint64_t number);
 
 /* The same for how the program ended, what was in flight and what failed; in outcome_lines.c. */
 void outcome_lines_write_opening(FILE *stream);

@@ -36,6 +36,7 @@ enum column_id {
 	COLUMN_SITE,
 	COLUMN_ACCESSES,
 	COLUMN_HIDDEN_QUEUE,
+	COLUMN_STACK,
 	COLUMN_COUNT,
 	COLUMN_LENGTH /* a duration, which a table may have in place of its end */
 };

@@ -97,8 +97,10 @@ bool connection_has_open_call(void);
 /* modules.c */
 
 struct module {
-	const char *name; /* empty for the program itself; NULL if there is no such module */
-	uintptr_t load_address;
+	const char *name; /* empty for the program itself */
+	uintptr_t load_address, start, size;
+	uint64_t build_id; /* as in struct shared_module */
+	uint64_t identity; /* tells it from others that have lain, or will lie, in its place */
 	bool is_permanent; /* it cannot be unloaded */
 };
 
@@ -106,10 +108,20 @@ struct unload_hook {
 	void (*run)(void);
 };
 
-/* The program or the shared library that holds an address. */
-struct module modules_find(const void *address);
+static inline bool modules_holds(const struct module *module, const void *address)
+{
+	return (uintptr_t)address - module->start < module->size;
+}
+
+/* Finds the program or the shared library that holds an address. If none does, it changes nothing.
+ */
+bool modules_find(const void *address, struct module *module);
 /* Its number in the shared memory; 0 if there is no room. */
-uint16_t modules_number(struct shared_memory *shared, const char *name);
+uint16_t modules_number(struct shared_memory *shared, const struct module *module);
+/* The same for a script's function with this hash. If it is new, `describe` fills in its entry. */
+typedef void module_describer(const void *code, struct shared_module *entry);
+uint16_t modules_number_function(struct shared_memory *shared, uint64_t hash,
+				 module_describer *describe, const void *code);
 /* Runs the hook if dlclose unloads the library that holds an address, while that is still mapped.
  */
 void modules_on_unload(const void *address, const struct unload_hook *hook);
