@@ -261,6 +261,7 @@ const struct known_case known_cases[] = {
 	 {"command-buffers"}},
 	{"broken-build", "known broken-build wrong",
 	 {"findings.failed-call.text has CL_BUILD_PROGRAM_FAILURE", "program.failures.0.detail has VALUE",
+	  "program.failures.0.detail lacks error[0]",
 	  "findings.failed-call.sites.0.line = own.build_line"}},
 	{"broken-build-cured", "known broken-build right", {"no failed-call"}},
 	{"broken-build-retried", "known broken-build fallback", {"no failed-call"}},

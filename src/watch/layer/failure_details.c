@@ -275,13 +275,15 @@ static void say_log_line(char *detail, char *line)
 	say(detail, "%s%s", *detail ? " | " : "Its log: ", line);
 }
 
+/* Clang quotes the source under each error, and the bare word may occur there too. */
 static void say_log(char *detail, char *log)
 {
-	bool has_errors = strcasestr(log, "error");
+	const char *sign = strcasestr(log, "error:") ? "error:" : "error";
+	bool has_errors = strcasestr(log, sign);
 	int said = 0;
 
 	for (char *line = NULL; said < LOG_ERRORS && (line = strsep(&log, "\r\n"));)
-		if (has_errors ? strcasestr(line, "error") != NULL : line[strspn(line, " \t")]) {
+		if (has_errors ? strcasestr(line, sign) != NULL : line[strspn(line, " \t")]) {
 			say_log_line(detail, line);
 			said++;
 		}

@@ -45,7 +45,7 @@ void refused_launch(void)
 	}
 }
 
-static const char picky_source[] = "kernel void store(global int *cells) { cells[0] = VALUE; }\n";
+static const char picky_source[] = "kernel void store(global int *error) { error[0] = VALUE; }\n";
 
 void broken_build(void)
 {
