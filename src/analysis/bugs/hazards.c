@@ -9,6 +9,7 @@ struct hazards {
 	struct happens_before *graph;
 	struct races *races;
 	struct independence *independence;
+	struct wait_purposes purposes;
 	/* Commands that may not have been flushed. A callback does not clear them. */
 	struct record_set unflushed;
 	struct missing_flush missing_flush;
@@ -71,11 +72,20 @@ static void check_flushes(struct hazards *hazards, struct node *wait)
 	}
 }
 
+static bool is_call_for_completion(const struct node *wait)
+{
+	return (wait->kind == COMMAND_WAIT || wait->kind == COMMAND_QUERY) &&
+	       !(wait->flags & COMMAND_IN_CALLBACK);
+}
+
 static void end_waits_before(struct hazards *hazards, const struct command *next)
 {
 	for (struct node *wait = NULL; (wait = happens_before_returned(hazards->graph, next));) {
-		if (!(wait->flags & COMMAND_IN_CALLBACK))
+		if (is_call_for_completion(wait)) {
 			check_flushes(hazards, wait);
+			if (has_waited(wait))
+				wait_purposes_add_wait(&hazards->purposes, hazards->graph, wait);
+		}
 		independence_add_wait(hazards->independence, wait);
 		happens_before_learn(hazards->graph, wait);
 	}
@@ -94,6 +104,8 @@ void hazards_add(struct hazards *hazards, const struct ordered *ordered)
 	hazards->unchecked += command_is_work(command) && !whole;
 	if (node && node->access_count && command_is_work(command))
 		races_check(hazards->races, node);
+	if (node && node->is_work)
+		wait_purposes_add_work(&hazards->purposes, hazards->graph, node);
 	if (node && node->queue) {
 		independence_add(hazards->independence, node, ordered->edges);
 		record_set_add(&hazards->unflushed, node->number);
@@ -115,5 +127,6 @@ void hazards_read(const struct hazards *hazards, struct hazard_figures *figures)
 	figures->races.checked = hazards->checked;
 	figures->races.unchecked = hazards->unchecked;
 	independence_read(hazards->independence, &figures->independence);
+	figures->purposes = hazards->purposes.figures;
 	figures->missing_flush = hazards->missing_flush;
 }

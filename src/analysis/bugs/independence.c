@@ -1,6 +1,8 @@
 /* Holds the commands after each wait list, barrier or blocking call against those before it. */
 #include "clgantt/analysis/bugs/independence.h"
 
+#include "clgantt/analysis/bugs/wait_purposes.h"
+
 #include <stdlib.h>
 
 /* A link that waits for more commands than this is taken to be needed. */
@@ -58,10 +60,19 @@ static struct call_uses *uses_of(struct independence *independence, const struct
 	return uses;
 }
 
+/* The accesses of a map or an unmap leave out the mapped addresses, which a transfer may use. */
+static bool may_use_mapping(const struct node *transfer, const struct node *map)
+{
+	for (size_t i = 0; map->direction == DIRECTION_MAP && i < transfer->access_count; i++)
+		if (transfer->accesses[i].memory == MEMORY_HOST)
+			return true;
+	return false;
+}
+
 static bool may_share(const struct node *a, const struct node *b)
 {
-	return (a->flags | b->flags) & COMMAND_ACCESSES_UNKNOWN ||
-	       accesses_conflict(node_accesses(a), node_accesses(b));
+	return (a->flags | b->flags) & COMMAND_ACCESSES_UNKNOWN || may_use_mapping(a, b) ||
+	       may_use_mapping(b, a) || accesses_conflict(node_accesses(a), node_accesses(b));
 }
 
 static bool shares_written_memory(const struct node *a, const struct node *b)
@@ -162,7 +173,13 @@ static void compare_neighbours(struct independence *independence, const struct n
 		figures->dependent_neighbours++;
 		return;
 	}
-	for (uint64_t number = before->number + 1; number <= kernel->number; number++) {
+	if (may_share(before, kernel)) {
+		figures->unknown_neighbours++;
+		return;
+	}
+	if (node_reaches_host(before) && before->known_ns != INT64_MAX)
+		return;
+	for (uint64_t number = before->number + 1; number < kernel->number; number++) {
 		const struct node *after = happens_before_node(independence->graph, number);
 
 		if (after && may_share(before, after))

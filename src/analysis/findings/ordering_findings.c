@@ -16,6 +16,21 @@ static bool is_chain(const struct observation *seen)
 						   CHAIN_SHARE * (double)figures->neighbour_count;
 }
 
+/* Whether most waits between kernels bring the host a value, which the next launch may need. */
+static bool is_steered_by_host(const struct observation *seen)
+{
+	const struct purpose_figures *figures = &seen->run->hazards.purposes;
+
+	return 2 * figures->by_purpose[PURPOSE_VALUE] > figures->waits;
+}
+
+static bool do_waits_serve(const struct observation *seen, enum wait_purpose purpose)
+{
+	const struct purpose_figures *figures = &seen->run->hazards.purposes;
+
+	return figures->by_purpose[purpose] >= MIN(figures->waits, REPEATS_LEAST) && figures->waits;
+}
+
 /* "another " where both have one name, for "such as blur after another blur". */
 static const char *another_if_alike(const struct independent_pair *pair)
 {
@@ -77,6 +92,48 @@ static const struct call_figures *name_the_waits(const struct observation *seen,
 	return call;
 }
 
+#define STILL_WAIT                                                                                 \
+	" Still wait for a read's event before the host uses its data, and for a write's before "  \
+	"it changes or frees the source."
+
+static const char steered_advice[] =
+	"Keep these waits if the host uses the value for the next launch, or to decide whether "
+	"there is one. To need fewer, leave the value in a buffer that the next kernel reads, test "
+	"for the end only every few rounds, or run an independent job on another queue "
+	"meanwhile." STILL_WAIT;
+
+/* Says what the waits are for, and lets the advice keep that. */
+static void describe_purposes(const struct observation *seen, struct finding *finding)
+{
+	const struct purpose_figures *figures = &seen->run->hazards.purposes;
+
+	if (is_steered_by_host(seen)) {
+		TEXT_APPEND(
+			finding->text,
+			" %" PRIu64
+			" launches came after the host had read a value, on which they may depend.",
+			figures->by_purpose[PURPOSE_VALUE]);
+		finding->advice = steered_advice;
+		finding->cure = 0;
+	} else if (do_waits_serve(seen, PURPOSE_ORDER)) {
+		TEXT_APPEND(finding->text,
+			    " Only a wait orders %.40s before %.40s, which share written memory.",
+			    figures->ordered[0], figures->ordered[1]);
+		finding->advice = "These waits order commands that need it. Before you take one "
+				  "out, put its commands' events in the wait lists of those that "
+				  "use the same memory, and flush their queue." STILL_WAIT;
+	} else if (do_waits_serve(seen, PURPOSE_RESULTS)) {
+		finding->advice = "Keep any wait whose data the host needs for the next launch. "
+				  "For the rest, enqueue ahead with non-blocking transfers, each "
+				  "with host memory of its own, and call clFlush." STILL_WAIT;
+	} else if (do_waits_serve(seen, PURPOSE_SOURCE)) {
+		finding->advice =
+			"Enqueue ahead with non-blocking writes, call clFlush, and wait once at "
+			"the end. Still wait for a write's event before the host changes or frees "
+			"its source, or give each write a source of its own.";
+	}
+}
+
 static void describe_host_wait(const struct observation *seen, bool keeps_apart,
 			       bool between_queues, struct finding *finding)
 {
@@ -113,6 +170,7 @@ static void describe_host_wait(const struct observation *seen, bool keeps_apart,
 				  "in the loop, take that out: enqueue ahead, call clFlush, and "
 				  "wait once at the end, and for any transfer whose host memory is "
 				  "about to be used. clgantt watch shows whether it does.";
+	describe_purposes(seen, finding);
 }
 
 /* A wait costs idle time. It also keeps kernels apart, which matters if they leave room. */
@@ -181,6 +239,20 @@ static bool find_in_order_queue(const struct observation *seen, struct finding *
 			"More queues or an out-of-order queue alone would give wrong results. If "
 			"separate pieces of work only take turns in the same buffers, give each "
 			"its own buffers first, and then its own queue.";
+	} else if (is_steered_by_host(seen) &&
+		   2 * seen->run->hazards.purposes.waits > figures->neighbour_count) {
+		TEXT_APPEND(finding->text,
+			    " They may have to: the host reads a value between them.");
+		finding->advice = steered_advice;
+		finding->cure = 0;
+	} else if (2 * figures->unknown_neighbours > figures->neighbour_count) {
+		TEXT_APPEND(finding->text,
+			    " Whether they must is not known: %" PRIu64
+			    " of them%s may share memory or output with the one before in a way "
+			    "that cannot be seen.",
+			    figures->unknown_neighbours, ever);
+		finding->advice = "Keep this order unless you know from the source that some "
+				  "kernels share nothing. Only those may have a queue each.";
 	} else if (apart->count) {
 		TEXT_APPEND(finding->text,
 			    " %" PRIu64 " of them%s share no written memory with the one before, "

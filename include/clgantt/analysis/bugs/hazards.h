@@ -4,6 +4,7 @@
 
 #include "clgantt/analysis/bugs/independence.h"
 #include "clgantt/analysis/bugs/races.h"
+#include "clgantt/analysis/bugs/wait_purposes.h"
 
 /* Waits for a command whose queue nothing flushed. All but the count is of the first. */
 struct missing_flush {
@@ -16,6 +17,7 @@ struct hazard_figures {
 	bool known; /* the source records accesses */
 	struct race_figures races;
 	struct independence_figures independence;
+	struct purpose_figures purposes;
 	struct missing_flush missing_flush;
 };
 

@@ -22,6 +22,7 @@ struct independence_figures {
 	/* Of kernels and the one enqueued before. Some are neither independent nor dependent. */
 	struct independent_pair neighbours;
 	uint64_t neighbour_count, dependent_neighbours;
+	uint64_t unknown_neighbours; /* that may share something, though that was not shown */
 };
 
 struct independence *independence_new(struct happens_before *graph);
