@@ -78,11 +78,14 @@ static void take_ordered(void *context, const struct ordered *ordered)
 	if (command_placed(&ordered->command))
 		history_annotate(&ordered->device->history, ordered->index,
 				 ordered->command.readiness);
+	if (analysis->hazards)
+		hazards_add(analysis->hazards, ordered);
+	/* It is no call of its own, and may lie in the middle of a polling loop. */
+	if (ordered->command.kind == COMMAND_NOTICE)
+		return;
 	if (analysis->keeps_results &&
 	    !history_current(&ordered->device->history)->segment.has_settings)
 		replay_log_add(&analysis->log, ordered);
-	if (analysis->hazards)
-		hazards_add(analysis->hazards, ordered);
 	run_builder_add(&analysis->builder, ordered);
 	spread_obstacles_add(&analysis->obstacles, ordered->device, &ordered->command,
 			     ordered->accesses);

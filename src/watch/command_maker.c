@@ -9,6 +9,8 @@
 struct event {
 	uint32_t id;
 	int64_t end_ns, gate_ns;
+	/* Or was set to an error. Intel's CPU runtime calls a cancelled command complete. */
+	bool never_ran;
 };
 
 /* Another thread may use and release a handle's earlier event during the enqueue that reuses it. */
@@ -101,6 +103,7 @@ static size_t resolve_waits(const struct command_maker *maker, const struct arri
 			ids[count++] = event->id;
 			last->end_ns = MAX(last->end_ns, event->end_ns);
 			last->gate_ns = MAX(last->gate_ns, event->gate_ns);
+			last->never_ran |= event->never_ran;
 		} else {
 			command->flags |= COMMAND_WAITS_UNKNOWN;
 		}
@@ -120,7 +123,7 @@ static void place_work(struct merged_device *device, const struct shared_record 
 		free_ns = MAX(free_ns, device->clock.queue_busy_until_ns[command->queue]);
 	if (!(record->state & SHARED_STAMPED &&
 	      driver_clock_place(&device->clock, record->stamps, &host, command)) &&
-	    !(record->state & (SHARED_FAILED | SHARED_UNPROFILED)))
+	    !awaited.never_ran && !(record->state & SHARED_UNPROFILED))
 		command->flags |= COMMAND_BAD_STAMPS;
 	/* NVIDIA stamps QUEUED after any wait inside the call, and after a user event. */
 	if (command->queued_ns == NO_TIME ||
@@ -247,7 +250,7 @@ void maker_add(struct command_maker *maker, const struct arrival *arrival)
 	struct command command = command_blank();
 	struct merged_device *device = describe(maker, arrival, &command);
 	uint32_t ids[SHARED_WAITS_MAX];
-	struct event last = {.end_ns = NO_TIME};
+	struct event last = {.end_ns = NO_TIME, .never_ran = record->state & SHARED_FAILED};
 	size_t count = resolve_waits(maker, arrival, &command, ids, &last);
 
 	follow_gates(device, &command, shared_rule_of(record), &last);
@@ -273,14 +276,17 @@ void maker_add(struct command_maker *maker, const struct arrival *arrival)
 		command.start_ns = is_user_event ? record->returned_ns : record->called_ns;
 		command.end_ns = record->returned_ns;
 		last.gate_ns = is_user_event ? command.end_ns : last.gate_ns;
+		last.never_ran = is_user_event ? record->amount : last.never_ran;
 	}
 	if (record->event)
-		note_event(maker, arrival,
-			   (struct event){command.id, command.end_ns, last.gate_ns});
+		note_event(
+			maker, arrival,
+			(struct event){command.id, command.end_ns, last.gate_ns, last.never_ran});
 	lanes_add(&device->lanes, &command, (struct id_list){count, ids});
 	device_trace_add_with_accesses(
 		device->trace, &command, (struct id_list){count, ids},
-		(struct access_list){record->access_count, arrival->accesses});
+		last.never_ran ? NO_ACCESSES
+			       : (struct access_list){record->access_count, arrival->accesses});
 	if (record->state & SHARED_BLOCKING && command_is_work(&command))
 		add_wait(maker, device, record, &command);
 }

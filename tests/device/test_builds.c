@@ -67,7 +67,7 @@ static void declarations_follow_the_code(void **state)
 		{"", "linked", "read write"},
 		{"", "unseen-header", "undeclared undeclared"},
 		{"POCL_EXTRA_BUILD_FLAGS=-Dconst=", "callback", "undeclared undeclared"},
-		{"", "driver-tells", "read ?may-write write"},
+		{"", "driver-tells", "read ?may-write may-write"},
 	};
 
 	for (size_t i = 0; i < COUNT_OF(rows); i++) {

@@ -23,8 +23,7 @@
 /* They enqueue nothing, and wait for nothing. */
 #define SETTINGS(X) \
 	X(clUnloadCompiler) X(clUnloadPlatformCompiler) X(clSetDefaultDeviceCommandQueue) \
-	X(clSetMemObjectDestructorCallback) X(clSetProgramReleaseCallback) \
-	X(clSetContextDestructorCallback) X(clSetProgramSpecializationConstant)
+	X(clSetProgramReleaseCallback) X(clSetProgramSpecializationConstant)
 
 /* A command that waits for an event of unknown origin is marked as such. */
 #define FOREIGN_EVENTS(X) X(clCreateEventFromGLsyncKHR) X(clCreateEventFromEGLSyncKHR)

@@ -33,6 +33,11 @@ enum command_kind {
 	 * callback set it, that event is its wait list.
 	 */
 	COMMAND_USER_EVENT,
+	/*
+	 * The host has learnt in passing that the commands of its wait list have started, or that
+	 * all which used the bytes of its access have ended; with neither, that all have ended.
+	 */
+	COMMAND_NOTICE,
 	COMMAND_KIND_COUNT
 };
 

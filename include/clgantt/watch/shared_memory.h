@@ -65,7 +65,7 @@ enum shared_state {
 struct shared_record {
 	int64_t called_ns, returned_ns, seen_ns; /* by the host's clock */
 	uint64_t stamps[4];
-	uint64_t amount;     /* work-groups, or bytes */
+	uint64_t amount;     /* work-groups or bytes; 1 for a user event that was set to an error */
 	uint64_t event;      /* its handle, if the program has it; else 0 */
 	uint64_t first_wait; /* the handle of an event */
 	uint32_t queue;      /* numbered from 1 as they are made; 0 for none */

@@ -54,9 +54,10 @@ void races_free(struct races *races)
 	free(races);
 }
 
+/* A command buffer's accesses are those of its kernels. */
 static bool is_kernel(const struct node *node)
 {
-	return node->kind == COMMAND_KERNEL;
+	return node->kind != COMMAND_TRANSFER;
 }
 
 static bool has_sure_write(const struct access *a, const struct access *b)
@@ -256,11 +257,38 @@ static bool is_gated(const struct node *node, const struct node *newest)
 	return node->gate_ns != NO_TIME && node->gate_ns + ORDER_SLACK_NS >= newest->called_ns;
 }
 
+/* Whether a kernel may leave its result there. Code that was not read is not taken to print. */
+static bool may_take_result(const struct access *access)
+{
+	if (access->memory == MEMORY_OUTPUT)
+		return access->mode == ACCESS_MAY_WRITE;
+	return access->memory == MEMORY_VARIABLES ||
+	       (access->mode != ACCESS_READ && !access->is_precaution);
+}
+
+/* A kernel that can leave a result in only one argument is taken to write it. */
+static void find_only_result(struct node *node)
+{
+	struct access *result = NULL;
+
+	if (node->kind != COMMAND_KERNEL || node->flags & COMMAND_ACCESSES_UNKNOWN)
+		return;
+	for (struct access *each = node->accesses; each < node->accesses + node->access_count;
+	     each++) {
+		if (may_take_result(each) && result)
+			return;
+		result = may_take_result(each) ? each : result;
+	}
+	if (result && result->mode == ACCESS_MAY_WRITE && result->memory < MEMORY_VARIABLES)
+		result->mode = ACCESS_WRITE;
+}
+
 void races_check(struct races *races, struct node *node)
 {
 	struct happens_before *graph = races->graph;
 	struct record_set *unordered = &races->unordered;
 
+	find_only_result(node);
 	find_unordered(races, node);
 	if (!unordered->used)
 		return;

@@ -96,9 +96,10 @@ static void describe_pair(const struct observation *seen, const struct race_pair
 	const struct race_side *first = &pair->sides[0];
 	const struct race_side *second = &pair->sides[1];
 
-	TEXT_SET(finding->text, "%.60s on q%u %s %s of %s", first->name, first->queue,
-		 verbs[first->mode], units_bytes((int64_t)pair->bytes).text,
-		 memories[pair->memory]);
+	TEXT_SET(finding->text, "%.60s on q%u %s ", first->name, first->queue, verbs[first->mode]);
+	if (pair->memory < MEMORY_VARIABLES)
+		TEXT_APPEND(finding->text, "%s of ", units_bytes((int64_t)pair->bytes).text);
+	TEXT_APPEND(finding->text, "%s", memories[pair->memory]);
 	if (*at_site(seen, pair->memory_site).text)
 		TEXT_APPEND(finding->text, " (made%s)", at_site(seen, pair->memory_site).text);
 	TEXT_APPEND(finding->text,
@@ -139,8 +140,30 @@ static bool find_race(const struct observation *seen, struct finding *finding)
 	describe_pair(seen, list->pairs, finding);
 	TEXT_APPEND(finding->text, " Add the event of %.60s to the wait list of %.60s%s.",
 		    sides[0].name, sides[1].name, at_later_side(seen, sides).text);
+	if (sides[0].kind != COMMAND_TRANSFER && sides[1].kind != COMMAND_TRANSFER &&
+	    list->pairs->memory != MEMORY_SVM)
+		TEXT_APPEND(
+			finding->text,
+			" Even if they keep to different parts of one memory object, OpenCL leaves "
+			"the result undefined; sub-buffers that do not overlap are safe.");
 	list_pairs(list, finding);
 	return true;
+}
+
+/* Why the race is only a possible one. */
+static const char *doubt_about(const struct race_pair *pair)
+{
+	const struct race_side *sides = pair->sides;
+
+	if (sides[0].mode == ACCESS_UNDECLARED || sides[1].mode == ACCESS_UNDECLARED)
+		return "Whether a kernel only reads its argument is not known: build with "
+		       "-cl-kernel-arg-info.";
+	if (pair->memory == MEMORY_VARIABLES)
+		return "They may be different variables, which would be harmless.";
+	if (sides[0].mode != ACCESS_WRITE && sides[1].mode != ACCESS_WRITE)
+		return "No write was seen, so it may be harmless: an argument that is not const "
+		       "may be only read.";
+	return "Which bytes a kernel really uses cannot be seen, so it may be harmless.";
 }
 
 static bool find_possible_race(const struct observation *seen, struct finding *finding)
@@ -154,12 +177,7 @@ static bool find_possible_race(const struct observation *seen, struct finding *f
 
 	TEXT_SET(finding->cause, "%.50s and %.50s may race", sides[0].name, sides[1].name);
 	describe_pair(seen, list->pairs, finding);
-	TEXT_APPEND(finding->text, " %s",
-		    sides[0].mode == ACCESS_UNDECLARED || sides[1].mode == ACCESS_UNDECLARED
-			    ? "Whether a kernel only reads its argument is not known: build with "
-			      "-cl-kernel-arg-info."
-			    : "Which bytes a kernel really uses cannot be seen, so it may be "
-			      "harmless.");
+	TEXT_APPEND(finding->text, " %s", doubt_about(list->pairs));
 	list_pairs(list, finding);
 	return true;
 }
@@ -199,8 +217,9 @@ const struct finding_kind bug_findings[] = {
 		 "On an error path, set the event to a negative status, so that its commands end."},
 	{"race", WEIGHT_ALARM, find_race, .flags = IS_URGENT | NEEDS_ACCESSES,
 	 .sign = "Nothing orders two transfers of the same bytes; a kernel and a transfer of all "
-		 "that it was given; or a kernel that may write and one that declares that it "
-		 "reads. One of the two must write.",
+		 "that it was given; or a kernel that writes and one that declares that it "
+		 "reads. One write must be sure: a transfer, a write-only object, a kernel's only "
+		 "writable argument, or an assignment in its source.",
 	 .advice = "Order each pair with an event, or put both commands on one in-order queue. If "
 		   "a kernel only reads that memory, declare its argument const."},
 	{"missing-flush", WEIGHT_WARNING, find_missing_flush, .flags = NEEDS_WATCH,
@@ -209,9 +228,9 @@ const struct finding_kind bug_findings[] = {
 		 "specification does not promise.",
 	 .advice = missing_flush_advice},
 	{"possible-race", WEIGHT_WARNING, find_possible_race, .flags = NEEDS_ACCESSES,
-	 .sign = "As race, where the bytes cannot be known: two kernels that both may write, a "
-		 "transfer of a part of a kernel's buffer, or an argument whose declaration is not "
-		 "known.",
+	 .sign = "As race, where no write is sure or the bytes cannot be known: two kernels that "
+		 "both may write, a transfer of a part of a kernel's buffer, program-scope "
+		 "variables, or an argument whose declaration is not known.",
 	 .advice = "If they do use the same bytes, order them with an event. If not, declare what "
 		   "is only read as const, give each its own sub-buffer, or name the kernel in a "
 		   "file for --suppress."},

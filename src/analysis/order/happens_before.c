@@ -51,9 +51,10 @@ struct node *happens_before_returned(struct happens_before *graph, const struct 
 	FOR_EACH_RECORD (number, &graph->open_waits, graph->now) {
 		struct node *wait = &graph->nodes[number % WINDOW_RECORDS];
 
-		if (!next || next->thread == wait->thread || happens_before_time(next) == NO_TIME ||
-		    wait->end_ns <= happens_before_time(next) +
-					    (command_is_work(next) ? ORDER_SLACK_NS : 0))
+		if (!next || (!wait->queue && next->thread == wait->thread) ||
+		    happens_before_time(next) == NO_TIME ||
+		    wait->tells_ns <= happens_before_time(next) +
+					      (command_is_work(next) ? ORDER_SLACK_NS : 0))
 			earliest = wait;
 	}
 	return earliest;
@@ -140,14 +141,15 @@ static struct node *new_node(struct happens_before *graph, const struct device_t
 	return node;
 }
 
-static void begin_wait(struct happens_before *graph, struct node *wait)
+static void begin_wait(struct happens_before *graph, struct node *wait, int64_t tells_ns)
 {
 	struct record_set learnt = happens_before_open(graph, wait);
 
+	wait->tells_ns = tells_ns;
 	FOR_EACH_RECORD (number, &learnt, graph->now) {
 		struct node *node = &graph->nodes[number % WINDOW_RECORDS];
 
-		node->known_ns = MIN(node->known_ns, wait->end_ns);
+		node->known_ns = MIN(node->known_ns, tells_ns);
 	}
 	record_set_add(&graph->open_waits, graph->now);
 }
@@ -200,10 +202,56 @@ static bool share_ancestors(struct happens_before *graph, struct node *node, str
 	return true;
 }
 
+/* One whose accesses are unknown may have used the memory. */
+static bool has_used(const struct node *node, const struct access *memory)
+{
+	for (size_t i = 0; i < node->access_count; i++)
+		if (node->accesses[i].memory == memory->memory &&
+		    access_covers(memory, &node->accesses[i]))
+			return true;
+	return node->flags & COMMAND_ACCESSES_UNKNOWN;
+}
+
+/* Its ancestors become the commands that it shows to have ended. */
+static void follow_notice(struct happens_before *graph, struct node *notice, struct edge_list edges)
+{
+	FOR_EACH_EDGE (edge, edges) {
+		const struct node *started = happens_before_awaited(graph, edge->from);
+
+		if (started)
+			record_set_remove(notice->ancestors, started->number, graph->now);
+	}
+	if (notice->flags & COMMAND_HAS_WAIT_LIST)
+		return;
+
+	struct record_set left = graph->open;
+
+	FOR_EACH_RECORD (number, &left, graph->now) {
+		const struct node *node = &graph->nodes[number % WINDOW_RECORDS];
+
+		if (notice->access_count && !has_used(node, notice->accesses))
+			continue;
+
+		struct record_set ended = happens_before_ancestors(graph, node);
+
+		record_set_unite(notice->ancestors, &ended, graph->now);
+		record_set_subtract(&left, &ended, graph->now);
+	}
+}
+
+/* These run a function of the program's, which then knows that all before them has ended. */
+static bool calls_host(const struct node *node)
+{
+	return node->kind == COMMAND_OTHER &&
+	       (strcmp(node->name, "NativeKernel") == 0 ||
+		strncmp(node->name, "SVMFree", strlen("SVMFree")) == 0);
+}
+
 struct node *happens_before_add(struct happens_before *graph, const struct ordered *ordered)
 {
 	const struct command *command = &ordered->command;
-	bool learns = command->kind == COMMAND_WAIT || command->kind == COMMAND_QUERY;
+	bool learns = command->kind == COMMAND_WAIT || command->kind == COMMAND_QUERY ||
+		      command->kind == COMMAND_NOTICE;
 
 	advance(graph, command);
 	FOR_EACH_EDGE (edge, ordered->edges)
@@ -217,8 +265,13 @@ struct node *happens_before_add(struct happens_before *graph, const struct order
 	if (!share_ancestors(graph, node, ordered->edges))
 		follow_edges(graph, node, ordered->edges);
 	record_set_add(node->ancestors, graph->now);
+	if (command->kind == COMMAND_NOTICE)
+		follow_notice(graph, node, ordered->edges);
 	if (learns)
-		begin_wait(graph, node);
+		begin_wait(graph, node, node->end_ns);
+	else if (calls_host(node))
+		begin_wait(graph, node,
+			   command_measured(command) ? node->start_ns : node->called_ns);
 	if (node->queue)
 		record_set_add(&node->queue->all, graph->now);
 	if (command->kind == COMMAND_BARRIER)

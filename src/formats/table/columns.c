@@ -42,8 +42,9 @@ const struct column_spec column_specs[COLUMN_COUNT] = {
 	[COLUMN_STACK] = {"call_stack", " callstack "},
 };
 
-const char *const kind_names[] = {"kernel", "transfer", "other", "barrier", "marker",     "flush",
-				  "wait",   "query",    "build", "setup",   "user-event", NULL};
+const char *const kind_names[] = {"kernel",     "transfer", "other", "barrier", "marker",
+				  "flush",      "wait",     "query", "build",   "setup",
+				  "user-event", "notice",   NULL};
 const char *const direction_names[] = {"unknown", "to-device", "to-host", "on-device", "map", NULL};
 const char *const queue_mode_names[] = {"unknown", "in-order", "out-of-order", NULL};
 const char *const flag_names[] = {"bad-stamps",

@@ -20,7 +20,7 @@ struct queue_node {
 	uint64_t flushed;        /* the number of the last record that flushed it */
 };
 
-/* A command, a wait or a user event. */
+/* A command, a wait, a notice or a user event. */
 struct node {
 	uint64_t number;
 	/*
@@ -40,6 +40,7 @@ struct node {
 	bool is_work;
 	const char *name;
 	struct queue_node *queue; /* NULL on the host */
+	int64_t tells_ns;         /* of a wait: when the host learnt from it */
 	int64_t known_ns;         /* when the host learnt that it is complete, or INT64_MAX */
 	struct access *accesses;
 	uint32_t access_count, access_capacity;
@@ -74,7 +75,8 @@ static inline int64_t happens_before_time(const struct command *command)
 
 /*
  * Before a record is added: a wait that had returned by then, or NULL. With NULL for the record,
- * any that is left. Each is to be given to happens_before_learn.
+ * any that is left. A notice counts as a wait, and so does a command that calls the host. Each is
+ * to be given to happens_before_learn.
  */
 struct node *happens_before_returned(struct happens_before *graph, const struct command *next);
 void happens_before_learn(struct happens_before *graph, struct node *wait);

@@ -207,6 +207,15 @@ static void measure_launch(struct pending_entry *entry, cl_uint dimensions, SIZE
 	record->local_size = (uint16_t)MIN(local_size, UINT16_MAX);
 }
 
+/* Since OpenCL 2.1, a launch without work-items is a marker. */
+static bool has_items(cl_uint dimensions, SIZES global)
+{
+	for (cl_uint i = 0; global && i < dimensions; i++)
+		if (!global[i])
+			return false;
+	return global;
+}
+
 static uint16_t fold(uint64_t hash)
 {
 	return (uint16_t)(hash ^ hash >> 16 ^ hash >> 32 ^ hash >> 48);
@@ -231,7 +240,7 @@ cl_int watch_clEnqueueNDRangeKernel(QUEUE, cl_kernel kernel, cl_uint dimensions,
 
 	if (measures_first)
 		measure_launch(entry, dimensions, global, local);
-	if (measures_first && enqueue_describes_first(entry))
+	if (measures_first && has_items(dimensions, global) && enqueue_describes_first(entry))
 		kernel_add_accesses(entry, kernel, items_of(dimensions, offset, global));
 	if (measures_first && added_order_is_used())
 		entry->report.record.variant = fold(
@@ -242,7 +251,8 @@ cl_int watch_clEnqueueNDRangeKernel(QUEUE, cl_kernel kernel, cl_uint dimensions,
 		below.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
 					     count, waits, enqueue_event(entry, event));
 
-	if (entry && status == CL_SUCCESS && global && !entry->placement.described) {
+	if (entry && status == CL_SUCCESS && has_items(dimensions, global) &&
+	    !entry->placement.described) {
 		if (!measures_first)
 			measure_launch(entry, dimensions, global, local);
 		kernel_add_accesses(entry, kernel, items_of(dimensions, offset, global));

@@ -111,13 +111,14 @@ cl_event watch_clCreateUserEvent(cl_context context, STATUS)
 	return event;
 }
 
-static void report_set(struct pending_entry *entry, uint16_t stack)
+static void report_set(struct pending_entry *entry, cl_int state, uint16_t stack)
 {
 	struct shared_record *record = &entry->report.record;
 
 	record->returned_ns = MAX(clock_now_ns(), record->called_ns);
 	record->thread = connection_thread();
 	record->stack = stack;
+	record->amount = state < CL_COMPLETE;
 	/* A wait list can name only earlier records. */
 	if (running_callback && running_callback->awaited == CL_COMPLETE &&
 	    running_callback->registered_ns < record->called_ns) {
@@ -142,7 +143,7 @@ cl_int watch_clSetUserEventStatus(cl_event event, cl_int state)
 	if (user && user->event.unset && state <= CL_COMPLETE) {
 		list_user_event(user);
 		if (user->event.entry)
-			report_set(user->event.entry, stack);
+			report_set(user->event.entry, state, stack);
 		gates_open(&user->event, state);
 		user->event = (struct event_facts){.known = true};
 		user->lingers = false;
@@ -178,6 +179,7 @@ static struct event_facts count_poll(struct event_facts *event, cl_int state, ui
 
 	event->polls = MIN(event->polls + 1, POLLS_OF_A_WAIT);
 	event->known |= state <= CL_COMPLETE;
+	event->started |= state == CL_RUNNING;
 	return before;
 }
 
@@ -198,6 +200,8 @@ void events_note_status(cl_event event, cl_int state, const char *call)
 
 	bool waits = before.polls == POLLS_OF_A_WAIT;
 
+	if (!before.known && !before.started && state == CL_RUNNING)
+		notice_started(event, call);
 	if (!before.known && state <= CL_COMPLETE) {
 		report_learnt(event, call, waits ? before.polled_ns : 0, 0);
 		/* As after a wait: the program may go on to count references, or to _exit. */
@@ -229,6 +233,8 @@ static void run_callback(void *data)
 	uploads_learnt_of_event(callback.event, callback.state == CL_COMPLETE);
 	if (callback.awaited == CL_COMPLETE)
 		report_learnt(callback.event, "event callback", 0, COMMAND_IN_CALLBACK);
+	if (callback.awaited == CL_RUNNING)
+		notice_started(callback.event, "event callback");
 	running_callback = &callback;
 	callback.function(callback.event, callback.state, callback.data);
 	running_callback = outer;
@@ -254,7 +260,7 @@ static void CL_CALLBACK call_back(cl_event event, cl_int state, void *data)
 cl_int watch_clSetEventCallback(cl_event event, cl_int state, event_callback *callback, void *data)
 {
 	struct callback *own =
-		(state == CL_COMPLETE || added_order_is_used()) && callback && connection_memory()
+		(state != CL_SUBMITTED || added_order_is_used()) && callback && connection_memory()
 			? malloc(sizeof(*own))
 			: NULL;
 

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { PLATFORMS_MAX = 16, COMMAND_BUFFERS_KEPT = 1021 };
+enum { PLATFORMS_MAX = 16 };
 
 typedef void any_function(void);
 
@@ -32,6 +32,9 @@ typedef void any_function(void);
 	  (kernel, a, b, c), kernel_set_information(kernel, b, c))
 
 #define OWN_EXTENSIONS(X) \
+	X(cl_int, clCommandNDRangeKernelKHR, (void *a, QUEUE, const void *b, cl_kernel c, cl_uint d, \
+	  SIZES e, SIZES f, SIZES g, cl_uint h, const cl_uint *i, cl_uint *j, void **k), (a, queue, b, \
+	  c, d, e, f, g, h, i, j, k), ) \
 	X(cl_command_queue, clCreateCommandQueueWithPropertiesKHR, (cl_context a, cl_device_id b, \
 	  const cl_queue_properties *c, STATUS), (a, b, c, status), ) \
 	X(void *, clCreateCommandBufferKHR, (cl_uint a, const cl_command_queue *b, const void *c, \
@@ -55,10 +58,6 @@ static struct {
 		any_function *function;
 	} fetched[EXTENSION_COUNT][PLATFORMS_MAX];
 	atomic_bool is_ambiguous[EXTENSION_COUNT]; /* its functions are not all the same */
-	struct command_buffer {
-		const void *handle;
-		cl_command_queue queue;
-	} buffers[COMMAND_BUFFERS_KEPT];
 } extensions = {PTHREAD_MUTEX_INITIALIZER};
 
 static void forget_lock(void)
@@ -151,6 +150,7 @@ static cl_int watch_clMemFreeINTEL(cl_context context, void *memory)
 static cl_int watch_clMemBlockingFreeINTEL(cl_context context, void *memory)
 {
 	struct host_call call = host_call_begin_setup("clMemBlockingFreeINTEL");
+	struct access freed = memory_svm_from(memory);
 
 	allocation_ends(memory);
 
@@ -158,6 +158,8 @@ static cl_int watch_clMemBlockingFreeINTEL(cl_context context, void *memory)
 
 	uploads_learnt_anything();
 	host_call_end(&call);
+	if (result == CL_SUCCESS && memory)
+		notice_unused(freed, "USM freed");
 	return result;
 }
 
@@ -208,11 +210,24 @@ static void *watch_clCreateCommandBufferKHR(cl_uint count, const cl_command_queu
 		count, queues, properties, status);
 
 	host_call_end(&call);
-	pthread_mutex_lock(&extensions.lock);
-	extensions.buffers[(uintptr_t)buffer % COMMAND_BUFFERS_KEPT] =
-		(struct command_buffer){buffer, queue};
-	pthread_mutex_unlock(&extensions.lock);
+	command_buffer_created(buffer, queue);
 	return buffer;
+}
+
+/* The calls that record transfers differ between the extension's versions, and are not followed. */
+static cl_int watch_clCommandNDRangeKernelKHR(void *buffer, QUEUE, const void *properties,
+					      cl_kernel kernel, cl_uint dimensions, SIZES offset,
+					      SIZES global, SIZES local, cl_uint count,
+					      const cl_uint *waits, cl_uint *point, void **handle)
+{
+	cl_int status = DRIVERS(clCommandNDRangeKernelKHR, NULL,
+				kernel)(buffer, queue, properties, kernel, dimensions, offset,
+					global, local, count, waits, point, handle);
+
+	/* With a handle, the program can change the launch's arguments later. */
+	if (status == CL_SUCCESS && !handle)
+		command_buffer_add_launch(buffer, kernel);
+	return status;
 }
 
 static void note_unknown_call(const char *name)
@@ -230,19 +245,13 @@ static cl_int watch_clEnqueueCommandBufferKHR(cl_uint queue_count, cl_command_qu
 	typedef cl_int enqueue(cl_uint, cl_command_queue *, void *, cl_uint, const cl_event *,
 			       cl_event *);
 
-	pthread_mutex_lock(&extensions.lock);
+	cl_command_queue queue = queue_count && queues ? queues[0] : command_buffer_queue(buffer);
 
-	struct command_buffer known = extensions.buffers[(uintptr_t)buffer % COMMAND_BUFFERS_KEPT];
-	cl_command_queue queue = queue_count && queues    ? queues[0]
-				 : known.handle == buffer ? known.queue
-							  : NULL;
-
-	pthread_mutex_unlock(&extensions.lock);
 	if (!queue)
 		note_unknown_call("clEnqueueCommandBufferKHR");
 	ENQUEUE(((enqueue *)function_for(NUMBER_clEnqueueCommandBufferKHR, queue)),
 		(queue_count, queues, buffer, WAITED), COMMAND_OTHER, clEnqueueCommandBufferKHR,
-		false, (struct transfer){0}, entry->report.record.state |= SHARED_BATCH);
+		false, (struct transfer){0}, command_buffer_describe(entry, buffer));
 }
 
 #define WORKED_clSVMAllocARM , result ? (void)0 : svm_failed("clSVMAllocARM", context, size)

@@ -232,9 +232,9 @@ cl_int watch_clGetEventProfilingInfo(cl_event event, cl_profiling_info name, siz
 
 	if (real)
 		status = below.clGetEventProfilingInfo(real, name, room, value, size);
-	/* Only a complete command has an END, so this too tells the host that it is done. */
-	if (status == CL_SUCCESS && name == CL_PROFILING_COMMAND_END && value &&
-	    *(const cl_ulong *)value)
+	/* Only a complete command has a START or an END, so the host learns that it is done. */
+	if (status == CL_SUCCESS && name >= CL_PROFILING_COMMAND_START &&
+	    name <= CL_PROFILING_COMMAND_COMPLETE && value && *(const cl_ulong *)value)
 		events_note_status(event, CL_COMPLETE, "clGetEventProfilingInfo");
 	return status;
 }

@@ -355,8 +355,9 @@ static void add_precaution(struct pending_entry *entry, struct access access, en
  * it has cast a const away, or where only the memory's flags forbid it.
  */
 static void add_argument(struct pending_entry *entry, const struct argument *argument,
-			 enum access_mode mode, unsigned effects, struct item_range items)
+			 unsigned effects, struct item_range items)
 {
+	enum access_mode mode = mode_of(argument);
 	struct access access = *argument->given;
 	struct access reachable = access;
 	bool may_write = mode != ACCESS_READ || argument->declared.mode == ACCESS_WRITE ||
@@ -384,19 +385,15 @@ static void add_effects(struct pending_entry *entry, struct kernel_code code)
 				   .memory = MEMORY_VARIABLES};
 
 	if (code.effects & (EFFECT_PRINTS | EFFECT_UNREAD))
-		pending_add_access(entry, memory_output(), ACCESS_MAY_WRITE);
+		pending_add_access(entry, memory_output(),
+				   code.effects & EFFECT_PRINTS ? ACCESS_MAY_WRITE
+								: ACCESS_UNDECLARED);
 	if (code.effects & EFFECT_ASSIGNS_VARIABLES) {
 		pending_add_access(entry, variables, ACCESS_MAY_WRITE);
 	} else if (code.effects & EFFECT_USES_VARIABLES) {
 		pending_add_access(entry, variables, ACCESS_READ);
 		add_precaution(entry, variables, ACCESS_MAY_WRITE);
 	}
-}
-
-static bool is_given(const struct argument *argument)
-{
-	return argument->given &&
-	       (argument->given->width || argument->given->memory == MEMORY_KIND_COUNT);
 }
 
 void kernel_add_accesses(struct pending_entry *entry, cl_kernel kernel, struct item_range items)
@@ -413,25 +410,15 @@ void kernel_add_accesses(struct pending_entry *entry, cl_kernel kernel, struct i
 	unsigned effects = facts->code.effects;
 	bool indirect = facts->indirect ||
 			(effects & (EFFECT_LOADS_POINTERS | EFFECT_UNREAD) && memory_has_svm());
-	unsigned results = (effects & (EFFECT_PRINTS | EFFECT_USES_VARIABLES)) != 0;
 
 	for (const struct argument *each = facts->arguments; each < end; each++) {
 		indirect |= each->holds_address;
-		results += is_given(each) && mode_of(each) != ACCESS_READ;
-	}
-	for (const struct argument *each = facts->arguments; each < end; each++) {
-		if (!is_given(each))
+		if (!each->given)
 			continue;
-
-		enum access_mode mode = mode_of(each);
-
-		/* A kernel that can leave a result in only one place is taken to do so. */
-		if (mode == ACCESS_MAY_WRITE && results == 1 && !indirect)
-			mode = ACCESS_WRITE;
 
 		unsigned first = entry->report.record.access_count;
 
-		add_argument(entry, each, mode, effects, items);
+		add_argument(entry, each, effects, items);
 		while (entry->placement.described && first < entry->report.record.access_count &&
 		       each - facts->arguments < UINT8_MAX)
 			entry->report.accesses[first++].argument =

@@ -144,25 +144,39 @@ static struct memory_facts describe_image(cl_mem image, cl_mem_object_type type,
 	return facts;
 }
 
+/* What the call that made a memory object says of its bytes. */
+struct origin {
+	bool is_imported; /* from another API, so it may be the same as any other memory */
+	/* Of a sub-buffer. If asked, Intel's CPU runtime names another parent for one over SVM. */
+	cl_mem parent;
+	const cl_buffer_region *region;
+};
+
+#define NEW_MEMORY ((struct origin){false})
+#define IMPORTED ((struct origin){true})
+#define WITH(properties) ((struct origin){(properties) && *(properties)})
+#define PART_OF(parent, region) ((struct origin){false, parent, region})
+
 /* A pipe stays unknown: its reader and its writer may need each other, in either order. */
-static struct memory_facts describe(cl_mem memory, uint16_t stack)
+static struct memory_facts describe(cl_mem memory, struct origin origin, uint16_t stack)
 {
 	struct memory_facts facts = {UNKNOWN_MEMORY};
 	cl_mem_object_type type = CL_MEM_OBJECT_PIPE;
 	cl_mem_flags flags = 0;
 	cl_mem parent = NULL;
-	size_t offset = 0;
 	size_t bytes = 0;
 
+	if (origin.is_imported)
+		return facts;
 	below.clGetMemObjectInfo(memory, CL_MEM_TYPE, sizeof(type), &type, NULL);
 	below.clGetMemObjectInfo(memory, CL_MEM_FLAGS, sizeof(flags), &flags, NULL);
 	below.clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof(bytes), &bytes, NULL);
-	below.clGetMemObjectInfo(memory, CL_MEM_OFFSET, sizeof(offset), &offset, NULL);
 	below.clGetMemObjectInfo(memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent,
 				 NULL);
-	if (type == CL_MEM_OBJECT_BUFFER)
-		facts.whole = parent ? memory_range(parent, offset, bytes)
-				     : bytes_of(memory, flags, MEMORY_BUFFER, bytes, stack);
+	if (origin.region)
+		facts.whole = memory_range(origin.parent, origin.region->origin, bytes);
+	else if (type == CL_MEM_OBJECT_BUFFER)
+		facts.whole = bytes_of(memory, flags, MEMORY_BUFFER, bytes, stack);
 	else if (type != CL_MEM_OBJECT_PIPE)
 		facts = describe_image(memory, type, flags, parent, stack);
 	if (flags & (CL_MEM_READ_ONLY | CL_MEM_WRITE_ONLY))
@@ -170,19 +184,15 @@ static struct memory_facts describe(cl_mem memory, uint16_t stack)
 	return facts;
 }
 
-/* Memory that comes from another API may be the same as any other. */
-static void memory_created(cl_mem memory, bool is_imported, uint16_t stack)
+static void memory_created(cl_mem memory, struct origin origin, uint16_t stack)
 {
-	if (memory)
-		objects_add(&(struct object){
-			memory, OBJECT_MEMORY, stack, .end = mappings_disown,
-			.memory = is_imported ? (struct memory_facts){UNKNOWN_MEMORY}
-					      : describe(memory, stack)});
+	objects_add(&(struct object){memory, OBJECT_MEMORY, stack, .end = mappings_disown,
+				     .memory = describe(memory, origin, stack)});
 }
 
-#define MAKE_MEMORY(type, name, parameters, arguments, imports)                                    \
+#define MAKE_MEMORY(type, name, parameters, arguments, origin)                                     \
 	SETUP_WRAPPER(type, name, parameters, arguments,                                           \
-		      memory_created(result, imports, call.report.record.stack))
+		      result ? memory_created(result, origin, call.report.record.stack) : (void)0)
 MEMORY_MAKERS(MAKE_MEMORY)
 
 struct access memory_range(cl_mem buffer, size_t offset, size_t bytes)

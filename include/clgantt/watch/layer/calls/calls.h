@@ -142,39 +142,40 @@
 	  b, void(CL_CALLBACK *c)(const char *, const void *, size_t, void *), void *d, STATUS), \
 	  (a, b, c, d, status),)
 
-/* The same, for memory objects. Each row ends with whether it may be another API's memory. */
+/* The same, for memory objects. Each row ends with what the call says of the memory's origin. */
 #define MEMORY_MAKERS(X) \
 	X(cl_mem, clCreateBuffer, (cl_context a, cl_mem_flags b, size_t c, void *d, STATUS), (a, \
-	  b, c, d, status), false) \
+	  b, c, d, status), NEW_MEMORY) \
 	X(cl_mem, clCreateBufferWithProperties, (cl_context a, const cl_mem_properties *b, \
-	  cl_mem_flags c, size_t d, void *e, STATUS), (a, b, c, d, e, status), result && b && *b) \
+	  cl_mem_flags c, size_t d, void *e, STATUS), (a, b, c, d, e, status), WITH(b)) \
 	X(cl_mem, clCreateSubBuffer, (cl_mem a, cl_mem_flags b, cl_buffer_create_type c, const \
-	  void *d, STATUS), (a, b, c, d, status), false) \
+	  void *d, STATUS), (a, b, c, d, status), PART_OF(a, d)) \
 	X(cl_mem, clCreateImage, (cl_context a, cl_mem_flags b, const cl_image_format *c, const \
-	  cl_image_desc *d, void *e, STATUS), (a, b, c, d, e, status), false) \
+	  cl_image_desc *d, void *e, STATUS), (a, b, c, d, e, status), NEW_MEMORY) \
 	X(cl_mem, clCreateImageWithProperties, (cl_context a, const cl_mem_properties *b, \
 	  cl_mem_flags c, const cl_image_format *d, const cl_image_desc *e, void *f, STATUS), (a, \
-	  b, c, d, e, f, status), result && b && *b) \
+	  b, c, d, e, f, status), WITH(b)) \
 	X(cl_mem, clCreateImage2D, (cl_context a, cl_mem_flags b, const cl_image_format *c, \
-	  size_t d, size_t e, size_t f, void *g, STATUS), (a, b, c, d, e, f, g, status), false) \
+	  size_t d, size_t e, size_t f, void *g, STATUS), (a, b, c, d, e, f, g, status), \
+	  NEW_MEMORY) \
 	X(cl_mem, clCreateImage3D, (cl_context a, cl_mem_flags b, const cl_image_format *c, \
 	  size_t d, size_t e, size_t f, size_t g, size_t h, void *i, STATUS), (a, b, c, d, e, f, \
-	  g, h, i, status), false) \
+	  g, h, i, status), NEW_MEMORY) \
 	X(cl_mem, clCreatePipe, (cl_context a, cl_mem_flags b, cl_uint c, cl_uint d, const \
-	  cl_pipe_properties *e, STATUS), (a, b, c, d, e, status), false) \
+	  cl_pipe_properties *e, STATUS), (a, b, c, d, e, status), NEW_MEMORY) \
 	X(cl_mem, clCreateFromGLBuffer, (cl_context a, cl_mem_flags b, cl_GLuint c, STATUS), (a, \
-	  b, c, status), true) \
+	  b, c, status), IMPORTED) \
 	X(cl_mem, clCreateFromGLRenderbuffer, (cl_context a, cl_mem_flags b, cl_GLuint c, \
-	  STATUS), (a, b, c, status), true) \
+	  STATUS), (a, b, c, status), IMPORTED) \
 	X(cl_mem, clCreateFromGLTexture, (cl_context a, cl_mem_flags b, cl_GLenum c, cl_GLint d, \
-	  cl_GLuint e, STATUS), (a, b, c, d, e, status), true) \
+	  cl_GLuint e, STATUS), (a, b, c, d, e, status), IMPORTED) \
 	X(cl_mem, clCreateFromGLTexture2D, (cl_context a, cl_mem_flags b, cl_GLenum c, cl_GLint \
-	  d, cl_GLuint e, STATUS), (a, b, c, d, e, status), true) \
+	  d, cl_GLuint e, STATUS), (a, b, c, d, e, status), IMPORTED) \
 	X(cl_mem, clCreateFromGLTexture3D, (cl_context a, cl_mem_flags b, cl_GLenum c, cl_GLint \
-	  d, cl_GLuint e, STATUS), (a, b, c, d, e, status), true) \
+	  d, cl_GLuint e, STATUS), (a, b, c, d, e, status), IMPORTED) \
 	X(cl_mem, clCreateFromEGLImageKHR, (cl_context a, CLeglDisplayKHR b, CLeglImageKHR c, \
 	  cl_mem_flags d, const cl_egl_image_properties_khr *e, STATUS), (a, b, c, d, e, status), \
-	  true)
+	  IMPORTED)
 
 /* Each row ends with the kind of object. Only the slow releases are recorded as set-up. */
 #define RETAINS(X) \
@@ -211,6 +212,10 @@
 	X(cl_int, clGetEventInfo, (cl_event event, QUERY), (event, name, room, value, size),) \
 	X(cl_int, clSetEventCallback, (cl_event event, cl_int state, event_callback *callback, \
 	  void *data), (event, state, callback, data),) \
+	X(cl_int, clSetMemObjectDestructorCallback, (cl_mem memory, void(CL_CALLBACK \
+	  *callback)(cl_mem, void *), void *data), (memory, callback, data),) \
+	X(cl_int, clSetContextDestructorCallback, (cl_context context, void(CL_CALLBACK \
+	  *callback)(cl_context, void *), void *data), (context, callback, data),) \
 	X(cl_command_queue, clCreateCommandQueue, (cl_context context, cl_device_id device, \
 	  cl_command_queue_properties properties, STATUS), (context, device, properties, status),) \
 	X(cl_command_queue, clCreateCommandQueueWithProperties, (cl_context context, \

@@ -14,6 +14,21 @@ void events_known(struct event_list waits);
 /* Says that the host has been told an event's status. */
 void events_note_status(cl_event event, cl_int state, const char *call);
 
+/* command_buffers.c: the latest command buffers, and the memory of the kernels in them. */
+
+void command_buffer_created(const void *handle, cl_command_queue queue);
+void command_buffer_add_launch(const void *handle, cl_kernel kernel);
+/* The queue that it was made for; NULL if it is not known. */
+cl_command_queue command_buffer_queue(const void *handle);
+void command_buffer_describe(struct pending_entry *entry, const void *handle);
+
+/* notices.c: the ways other than a completed event in which the host learns that work has ended. */
+
+/* That a command has started, so that all that it waited for has ended. */
+void notice_started(cl_event event, const char *how);
+/* That the commands which used this memory have ended. */
+void notice_unused(struct access memory, const char *how);
+
 /* host_calls.c: calls that are reported from their start to their return. */
 
 struct host_call {

@@ -82,6 +82,7 @@ struct event_facts {
 	struct queue *queue; /* NULL for a user event */
 	int64_t called_ns;
 	bool known;                  /* the host has learnt that it is complete */
+	bool started;                /* the host has learnt that it is running */
 	bool unset;                  /* of a user event */
 	struct pending_entry *entry; /* of an unset one, from when something first waits for it */
 	unsigned polls;              /* queries of its status with no enqueue between them */
