@@ -28,6 +28,13 @@
 #define NO_ALL_CLEAR "summary lacks worth changing"
 #define NO_RACE "no race", "no possible-race", "races.unchecked = 0", "races.checked >= 2"
 
+/* The lists cost time, and yet are not called needless. */
+#define NEEDED "dependency", "no needless-dependency", "no race", "no possible-race"
+#define UNCHECKED "no race", "no possible-race", "races.unchecked >= 4"
+#define KEEPS_WAITS                                                                                \
+	"no needless-dependency", "findings.host-wait.advice has Keep these waits",                \
+		"findings.host-wait.text has read a value"
+
 /* How close the speed-up is to the wall clock's is a figure of `make bench`. */
 #define VERIFIED                                                                                   \
 	"speedup.value >= 1.1", "verdict = concurrent", "added_order.samples >= 2",                \
@@ -319,6 +326,7 @@ const struct known_case known_cases[] = {
 	{"source-awaited", "known upload-awaited", {"no host-memory-in-use", "uploads.checked = own.uploads"}},
 	{"source-thread", "known upload-overheard thread", {"no host-memory-in-use", "uploads.checked = 1"}},
 	{"source-native", "known upload-overheard native", {"no host-memory-in-use", "uploads.checked = 1"}, {"native-kernels"}},
+	{"source-destructor", "known upload-overheard destructor", {"no host-memory-in-use", "uploads.checked = 1"}},
 	{"source-overwritten", "known upload-overwritten", {"no host-memory-in-use", "uploads.checked = 2", "uploads.unchecked = 3"}},
 	{"source-advice", "known round-trips blocking",
 	 {"no host-memory-in-use", "findings.host-wait.advice has before it changes or frees the source"}, {"several-units"}},
@@ -357,6 +365,72 @@ const struct known_case known_cases[] = {
 	  "findings.host-wait.sites.0.line = own.link_line"},
 	 {"several-units"}},
 	{"needed-finish", "known needless finish-needed", {"no needless-dependency", NO_RACE}},
+
+	/* What kernels share besides their arguments' handles. */
+	{"share-nothing", "known share-unordered nothing", {NO_RACE}},
+	{"share-nothing-ordered", "known share-ordered nothing", {"needless-dependency"}, {"several-units"}},
+	{"share-svm-buffer", "known share-unordered svm-buffer", {"race", "races.unchecked = 0"}, {"svm"}},
+	{"share-svm-buffer-cured", "known share-ordered svm-buffer", {NEEDED}, {"several-units", "svm"}},
+	{"share-host", "known share-unordered host-buffers", {"race", "races.pairs.0.memory = host-buffer"}},
+	{"share-host-cured", "known share-ordered host-buffers", {NEEDED}, {"several-units"}},
+	{"share-usm", "known share-unordered usm", {"race", "races.unchecked = 0"}, {"usm"}},
+	{"share-usm-cured", "known share-ordered usm", {NEEDED}, {"several-units", "usm"}},
+	{"share-variable", "known share-unordered variable",
+	 {"possible-race", "races.pairs.0.memory = variables"}, {"program-variables"}},
+	{"share-variable-cured", "known share-ordered variable", {NEEDED}, {"several-units", "program-variables"}},
+	{"share-foreign", "known share-unordered foreign-buffer", {UNCHECKED}},
+	{"share-foreign-cured", "known share-ordered foreign-buffer", {NEEDED}, {"several-units"}},
+	{"share-unread", "known share-unordered unread", {UNCHECKED}},
+	{"share-unread-cured", "known share-ordered unread", {NEEDED}, {"several-units"}},
+	{"share-output", "known share-unordered output", {NO_RACE}},
+	{"share-output-ordered", "known share-ordered output", {NEEDED}, {"several-units"}},
+	{"share-cast", "known share-ordered cast", {NEEDED}, {"several-units"}},
+	{"share-before-pointer", "known share-ordered before-pointer", {NEEDED}, {"several-units", "svm"}},
+	{"share-in-value", "known share-unordered pointer-in-value", {UNCHECKED}, {"svm"}},
+	{"share-in-value-cured", "known share-ordered pointer-in-value", {NEEDED}, {"several-units", "svm"}},
+	{"share-in-svm", "known share-unordered pointer-in-svm", {UNCHECKED}, {"svm"}},
+	{"share-in-svm-cured", "known share-ordered pointer-in-svm", {NEEDED}, {"several-units", "svm"}},
+	{"share-recorded", "known command-buffer-race unordered", {"race", "races.unchecked = 1"}, {"command-buffers"}},
+	{"share-recorded-cured", "known command-buffer-race ordered", {"no race", "no possible-race"}, {"command-buffers"}},
+
+	/* What is a race, and what only looks like one. */
+	{"suspect-readers", "known unsure-write readers", {"no race", "findings.possible-race.text has No write was seen"}},
+	{"suspect-read-back", "known unsure-write read-back", {"no race", "possible-race"}},
+	{"suspect-linked", "known unsure-write linked", {NO_RACE}},
+	{"suspect-assigned", "known unsure-write assigned", {"race", "races.pairs.0.first.access = write"}},
+	{"suspect-write-only", "known unsure-write write-only", {"race"}},
+	{"suspect-only-writable", "known unsure-write only-writable", {"race"}},
+	{"suspect-halves", "known unsure-write halves", {"findings.race.text has OpenCL leaves the result undefined"}},
+	{"suspect-ran", "known never-ran ran", {"race"}},
+	{"suspect-empty", "known never-ran empty", {"no race", "no possible-race"}},
+	{"suspect-cancelled", "known never-ran cancelled", {"no race", "no possible-race", "no bad-timestamps"}},
+	{"suspect-argument", "known replaced-argument kept", {"race"}},
+	{"suspect-argument-cured", "known replaced-argument by-usm", {NO_RACE}, {"usm"}},
+	{"suspect-in-order-given", "known race-in-one-queue out-of-order", {"race"}, {"rocm-queues"}},
+	{"suspect-in-order-asked", "known race-in-one-queue in-order", {NO_RACE}, {"rocm-queues"}},
+
+	/* The ways in which the host learns of completion, too soon or in time. */
+	{"learn-native", "known learn-nothing native", {"race"}, {"native-kernels"}},
+	{"learn-native-cured", "known learn native", {"no race", "no possible-race"}, {"native-kernels"}},
+	{"learn-destructor", "known learn-nothing destructor", {"race"}},
+	{"learn-destructor-cured", "known learn destructor", {NO_RACE}},
+	{"learn-running", "known learn-nothing running", {"race"}},
+	{"learn-running-cured", "known learn running", {NO_RACE}},
+	{"learn-callback", "known learn-nothing running-callback", {"race"}},
+	{"learn-callback-cured", "known learn running-callback", {NO_RACE}},
+	{"learn-usm-free", "known learn-nothing usm-free", {"race"}, {"usm"}},
+	{"learn-usm-free-cured", "known learn usm-free", {NO_RACE}, {"usm"}},
+
+	/* Order that passes through the host. */
+	{"through-scalar", "known through-host scalar", {KEEPS_WAITS}, {"several-units"}},
+	{"through-relay", "known through-host relay",
+	 {KEEPS_WAITS, "findings.in-order-queue.advice has Keep these waits"}, {"several-units"}},
+	{"through-write", "known through-host finished-write",
+	 {"no needless-dependency", "findings.host-wait.text has Only a wait orders WriteBuffer before spin",
+	  "findings.host-wait.advice has Before you take one out"},
+	 {"several-units"}},
+	{"through-nothing", "known through-host nothing",
+	 {"needless-dependency", "findings.host-wait.advice has Take clFinish"}, {"several-units"}},
 
 	/* Order that watch adds on request. */
 	{"verify-uploads", "known two-queues own-upload", {VERIFIED}, {"queues-overlap"},

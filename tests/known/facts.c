@@ -15,6 +15,7 @@ static const char *const extra_calls[] = {"OPENCL_LAYERS=./faults.so", "FAULTS=e
 static const char *const own_memory[] = {"OPENCL_LAYERS=./faults.so", "FAULTS=own-memory", NULL};
 static const char *const fault_errors[] = {"OPENCL_LAYERS=./faults.so", "FAULTS=kernel-fault",
 					   NULL};
+static const char *const rocm_queues[] = {"OPENCL_LAYERS=./faults.so", "FAULTS=rocm-queues", NULL};
 static const char *const two_devices[] = {"POCL_DEVICES=pthread pthread", NULL};
 
 static struct fact {
@@ -38,6 +39,9 @@ static struct fact {
 	{"native-kernels", "the device runs no native kernels"},
 	{"images", "the device has no images"},
 	{"svm", "the device has no shared virtual memory"},
+	{"usm", "the device lacks cl_intel_unified_shared_memory", NULL, extra_calls},
+	{"program-variables", "the device has no program-scope variables"},
+	{"rocm-queues", "only PoCL is made to treat queues as ROCm did", NULL, rocm_queues},
 	{"command-buffers", "the device lacks cl_khr_command_buffer"},
 	{"khr-queues", "the driver lacks clCreateCommandQueueWithPropertiesKHR", NULL, extra_calls},
 	{"wait-for-events", "the driver lacks clEnqueueWaitForEvents", NULL, extra_calls},
@@ -45,8 +49,9 @@ static struct fact {
 };
 
 /* PoCL's pthread device has every fact but these. Each case that needs one is supplied with it. */
-static const char *const pocl_lacks[] = {"fault-errors", "own-memory", "khr-queues",
-					 "wait-for-events", "second-device"};
+static const char *const pocl_lacks[] = {"fault-errors",    "own-memory",    "khr-queues",
+					 "wait-for-events", "second-device", "usm",
+					 "rocm-queues"};
 
 static bool is_pocl_cpu;
 

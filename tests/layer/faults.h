@@ -27,7 +27,8 @@
  *   late-write       a small blocking write takes effect only at the next wait
  *   early-finish     clFinish returns at once after a clFlush
  *   unknown          the platform has another name
- *   extra-calls      clEnqueueWaitForEvents and clCreateCommandQueueWithPropertiesKHR exist
+ *   extra-calls      clEnqueueWaitForEvents, clCreateCommandQueueWithPropertiesKHR and some of
+ *                    Intel's unified shared memory exist
  *   own-memory       the device says that it does not share the host's memory
  *   gpu              the device says that it is a GPU
  *   remote           buffers made on host memory are kept elsewhere, whatever the device says

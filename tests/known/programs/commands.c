@@ -15,14 +15,6 @@ typedef cl_int finalize_function(void *);
 typedef cl_int enqueue_buffer_function(cl_uint, cl_command_queue *, void *, cl_uint,
 				       const cl_event *, cl_event *);
 
-static any_function *required_function(const char *name)
-{
-	any_function *function = extension_function(name);
-
-	plain_check(function ? CL_SUCCESS : CL_INVALID_OPERATION, name);
-	return function;
-}
-
 /* The queues come from the extension's function, and do not ask for profiling. */
 void khr_queues(void)
 {
@@ -44,7 +36,7 @@ void khr_queues(void)
 	finish_all(queues, count);
 }
 
-static void *record_kernels(cl_command_queue queue)
+static void *record_kernels(cl_command_queue queue, struct task *last)
 {
 	create_buffer_function *create =
 		(create_buffer_function *)required_function("clCreateCommandBufferKHR");
@@ -58,10 +50,9 @@ static void *record_kernels(cl_command_queue queue)
 
 	MUST(status);
 	for (int i = 0; i < RECORDED; i++) {
-		struct task task = task_lasting(KERNEL_NS);
-
-		MUST(record(buffer, NULL, NULL, task.kernel, 1, NULL, &task.items, &local, 0, NULL,
-			    NULL, NULL));
+		*last = task_lasting(KERNEL_NS);
+		MUST(record(buffer, NULL, NULL, last->kernel, 1, NULL, &last->items, &local, 0,
+			    NULL, NULL, NULL));
 	}
 	MUST(finalize(buffer));
 	return buffer;
@@ -74,7 +65,8 @@ void command_buffer(void)
 		(enqueue_buffer_function *)required_function("clEnqueueCommandBufferKHR");
 	cl_command_queue queue = plain_queue(0);
 	struct task task = task_lasting(KERNEL_NS / 32);
-	void *buffer = record_kernels(queue);
+	struct task recorded;
+	void *buffer = record_kernels(queue, &recorded);
 	int64_t start_ns = plain_now_ns();
 
 	if (variant_is("refused"))
@@ -86,6 +78,24 @@ void command_buffer(void)
 		MUST(clFinish(queue));
 	}
 	print_figure("loop_ns", plain_now_ns() - start_ns);
+}
+
+/* Another queue reads what a recorded kernel writes. */
+void command_buffer_race(void)
+{
+	cl_command_queue queues[] = {plain_queue(0), plain_queue(0)};
+	struct task recorded;
+	void *buffer = record_kernels(queues[0], &recorded);
+	cl_uint cells[2];
+	cl_event done = NULL;
+	bool ordered = variant_is("ordered");
+
+	MUST(((enqueue_buffer_function *)required_function("clEnqueueCommandBufferKHR"))(
+		0, NULL, buffer, 0, NULL, &done));
+	MUST(clFlush(queues[0]));
+	MUST(clEnqueueReadBuffer(queues[1], recorded.buffer, CL_TRUE, 0, sizeof(cells), cells,
+				 ordered, ordered ? &done : NULL, NULL));
+	finish_all(queues, 2);
 }
 
 static int64_t native_ns;

@@ -52,6 +52,15 @@ static bool has_out_of_order_queues(void)
 	return properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 }
 
+static bool has_program_variables(void)
+{
+	size_t bytes = 0;
+
+	clGetDeviceInfo(plain_device, CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, sizeof(bytes), &bytes,
+			NULL);
+	return bytes;
+}
+
 void features(void)
 {
 	static char extensions[1 << 16];
@@ -81,6 +90,8 @@ void features(void)
 		     extension_function("clCreateCommandQueueWithPropertiesKHR") != NULL);
 	print_figure("images", images);
 	print_figure("svm", svm != 0);
+	print_figure("usm", strstr(extensions, "cl_intel_unified_shared_memory") != NULL);
+	print_figure("program-variables", has_program_variables());
 	print_figure("second-device", plain_other_device != NULL);
 }
 

@@ -119,3 +119,54 @@ any_function *extension_function(const char *name)
 	memcpy(&function, &address, sizeof(function));
 	return function;
 }
+
+any_function *required_function(const char *name)
+{
+	any_function *function = extension_function(name);
+
+	plain_check(function ? CL_SUCCESS : CL_INVALID_OPERATION, name);
+	return function;
+}
+
+cl_kernel make_kernel(cl_program program, const char *name)
+{
+	cl_int status = CL_SUCCESS;
+	cl_kernel kernel = clCreateKernel(program, name, &status);
+
+	MUST(status);
+	return kernel;
+}
+
+void give_buffer(cl_kernel kernel, cl_uint index, cl_mem buffer)
+{
+	MUST(clSetKernelArg(kernel, index, sizeof(cl_mem), &buffer));
+}
+
+cl_event launch_one(cl_command_queue queue, cl_kernel kernel, cl_event after)
+{
+	const size_t items = PLAIN_GROUP_SIZE;
+	cl_event event = NULL;
+
+	MUST(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, &items, after != NULL,
+				    after ? &after : NULL, &event));
+	MUST(clFlush(queue));
+	return event;
+}
+
+void *usm_memory(size_t bytes)
+{
+	typedef void *allocate(cl_context, cl_device_id, const void *, size_t, cl_uint, cl_int *);
+	cl_int status = CL_SUCCESS;
+	void *memory = ((allocate *)required_function("clDeviceMemAllocINTEL"))(
+		plain_context, plain_device, NULL, bytes, 0, &status);
+
+	MUST(status);
+	return memory;
+}
+
+void give_usm(cl_kernel kernel, cl_uint index, const void *memory)
+{
+	typedef cl_int set(cl_kernel, cl_uint, const void *);
+
+	MUST(((set *)required_function("clSetKernelArgMemPointerINTEL"))(kernel, index, memory));
+}

@@ -8,7 +8,12 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { VARIANTS_MAX = 8 };
+enum { VARIANTS_MAX = 16 };
+
+#define WAYS_TO_SHARE                                                                              \
+	"nothing", "svm-buffer", "host-buffers", "variable", "foreign-buffer", "unread", "output", \
+		"before-pointer", "pointer-in-value", "pointer-in-svm", "cast", "usm"
+#define WAYS_TO_LEARN "native", "destructor", "running", "running-callback", "usm-free"
 
 static const struct program {
 	const char *name;
@@ -83,6 +88,18 @@ static const struct program {
 	{"broken-build", broken_build, {"wrong", "right", "fallback"}},
 	{"probes", probes, {"handled", "fatal", "many", "svm"}},
 	{"cancelled", cancelled, {"error", "complete"}},
+	{"share-ordered", share_ordered, {WAYS_TO_SHARE}},
+	{"share-unordered", share_unordered, {WAYS_TO_SHARE}},
+	{"command-buffer-race", command_buffer_race, {"unordered", "ordered"}},
+	{"unsure-write",
+	 unsure_write,
+	 {"readers", "read-back", "linked", "assigned", "write-only", "only-writable", "halves"}},
+	{"never-ran", never_ran, {"empty", "cancelled", "ran"}},
+	{"replaced-argument", replaced_argument, {"by-usm", "kept"}},
+	{"race-in-one-queue", race_in_one_queue, {"out-of-order", "in-order"}},
+	{"learn", learn, {WAYS_TO_LEARN}},
+	{"learn-nothing", learn_nothing, {WAYS_TO_LEARN}},
+	{"through-host", through_host, {"scalar", "relay", "finished-write", "nothing"}},
 	{"uploads", uploads, {"pageable", "pinned", "once"}},
 };
 static const struct program *const programs_end = programs + sizeof(programs) / sizeof(*programs);

@@ -15,6 +15,14 @@
  */
 #define KERNEL_NS (8 * MS)
 
+/* OpenCL C for a function that takes as long as a task with these rounds. */
+#define SPIN_SOURCE                                                                                \
+	"uint spin(uint value, uint rounds) {\n"                                                   \
+	"  value += get_global_id(0);\n"                                                           \
+	"  for (uint i = 0; i < rounds; i++) value = (value ^ value >> 7) * 1664525 + i;\n"        \
+	"  return value;\n"                                                                        \
+	"}\n"
+
 enum {
 	COPY_BYTES = 16 << 20,
 	/* For each compute unit: 2,048 work-items, which is all that a GPU's unit holds at once. */
@@ -49,10 +57,19 @@ void finish_all(const cl_command_queue *queues, int count);
  * taken. */
 int64_t host_work(int64_t time_ns);
 cl_mem make_buffer(cl_mem_flags flags, size_t bytes, void *host);
+cl_kernel make_kernel(cl_program program, const char *name);
+void give_buffer(cl_kernel kernel, cl_uint index, cl_mem buffer);
+/* Launches one work-group and flushes. `after` may be NULL. The caller owns the event. */
+cl_event launch_one(cl_command_queue queue, cl_kernel kernel, cl_event after);
+/* Of Intel's unified shared memory, on the device. */
+void *usm_memory(size_t bytes);
+void give_usm(cl_kernel kernel, cl_uint index, const void *memory);
 void *host_memory(size_t bytes);
 void *pinned_memory(cl_command_queue queue, size_t bytes);
 /* NULL if the platform lacks it. */
 any_function *extension_function(const char *name);
+/* Ends the program if the platform lacks it. */
+any_function *required_function(const char *name);
 
 /* device.c */
 void calibrate(void);
@@ -69,6 +86,7 @@ void two_devices(void);
 /* commands.c */
 void khr_queues(void);
 void command_buffer(void);
+void command_buffer_race(void);
 void native_kernels(void);
 void local_size(void);
 
@@ -128,6 +146,21 @@ void refused_launch(void);
 void broken_build(void);
 void probes(void);
 void cancelled(void);
+
+/* sharing.c */
+void share_ordered(void);
+void share_unordered(void);
+
+/* suspects.c */
+void unsure_write(void);
+void never_ran(void);
+void replaced_argument(void);
+void race_in_one_queue(void);
+
+/* learning.c */
+void learn(void);
+void learn_nothing(void);
+void through_host(void);
 
 /* transfers.c */
 void pipeline(void);
