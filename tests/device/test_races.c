@@ -1,4 +1,7 @@
-/* Races in programs that really run under `watch`. SEEDS=1000 tries more random programs. */
+/*
+ * Races in programs that really run under `watch`. SEEDS=1000 tries more random programs, and
+ * SEEDS_ON='NAME=VALUE ...' tries them with those variables, as on another driver.
+ */
 #include "../support/order_plan.h"
 #include "../support/shell.h"
 
@@ -6,6 +9,7 @@ enum { QUICK_SEEDS = 20 };
 
 struct totals {
 	int pairs[PLAN_RACE + 1], ordered_conflicts, clean_programs;
+	int races_by_call[PLAN_MARKER], races_by_area[PLAN_AREAS], cancelled;
 };
 
 static int step_of(const json_t *pair, const char *side)
@@ -51,6 +55,14 @@ static void order_as_run(const struct order_plan *plan, uint64_t before[PLAN_STE
 	order_plan_order(plan, set_by_step, before);
 }
 
+/* PoCL has no USM of its own, so the test layer gives it to every other program. */
+static const char *driver_for(int seed)
+{
+	const char *wanted = getenv("SEEDS_ON");
+
+	return wanted ? wanted : seed % 2 ? "" : FAULTS("extra-calls");
+}
+
 static void check_program(int seed, struct totals *totals)
 {
 	struct order_plan plan = order_plan_make((uint64_t)seed);
@@ -58,7 +70,9 @@ static void check_program(int seed, struct totals *totals)
 	uint64_t promised[PLAN_STEPS];
 	uint64_t with_luck[PLAN_STEPS];
 
-	assert_status(shell("clgantt watch --no-ui --json -- random_order %d 2>&1", seed), 0);
+	assert_status(shell("%s clgantt watch --no-ui --json -- random_order %d 2>&1",
+			    driver_for(seed), seed),
+		      0);
 	order_plan_order(&plan, NULL, promised);
 	order_as_run(&plan, with_luck);
 	if (number_at("races.unchecked") > 0 || finding_at("findings", "missing-flush") ||
@@ -80,7 +94,11 @@ static void check_program(int seed, struct totals *totals)
 				 second);
 		reported[first][second] = found;
 		totals->pairs[found]++;
+		totals->races_by_call[plan.steps[second].call]++;
+		totals->races_by_area[plan.steps[second].to.area]++;
 	}
+	for (int i = 0; i < PLAN_STEPS; i++)
+		totals->cancelled += plan.steps[i].call == PLAN_CANCELLED;
 	for (int second = 0; second < PLAN_STEPS; second++)
 		for (int first = 0; first < second; first++) {
 			enum plan_conflict conflict =
@@ -108,7 +126,11 @@ static void random_programs_agree_with_brute_force(void **state)
 		      seeds, totals.clean_programs, totals.pairs[PLAN_RACE],
 		      totals.pairs[PLAN_POSSIBLE_RACE], totals.ordered_conflicts);
 	assert_true(totals.pairs[PLAN_RACE] && totals.pairs[PLAN_POSSIBLE_RACE] &&
-		    totals.ordered_conflicts);
+		    totals.ordered_conflicts && totals.cancelled);
+	for (int call = 0; call < PLAN_MARKER; call++)
+		assert_true(totals.races_by_call[call]);
+	for (int area = 0; area < PLAN_AREAS; area++)
+		assert_true(totals.races_by_area[area]);
 }
 
 static void a_file_suppresses_races_live_and_in_a_recording(void **state)

@@ -10,6 +10,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 static const char source[] =
@@ -17,29 +18,45 @@ static const char source[] =
 
 static struct order_plan plan;
 static cl_command_queue queues[PLAN_QUEUES];
-static cl_mem buffers[PLAN_BUFFERS], halves[PLAN_BUFFERS][2];
-static char host[PLAN_HOST_AREAS][4 * QUARTER_BYTES];
+static cl_mem buffers[PLAN_USM_AREA], halves[PLAN_USM_AREA][2];
+static char *addresses[PLAN_AREAS]; /* of the areas that have one */
+static void *mapped[PLAN_STEPS];
 static cl_kernel kernel;
 static cl_event events[PLAN_STEPS];
 static bool is_set[PLAN_STEPS];
 static sem_t called_back;
 static atomic_int current_step, set_by_step[PLAN_STEPS];
 
+/* The calls for SVM and for USM have the same parameters. */
+static struct pointer_calls {
+	__typeof__(&clSetKernelArgSVMPointer) give;
+	__typeof__(&clEnqueueSVMMemcpy) copy;
+	__typeof__(&clEnqueueSVMMemFill) fill;
+} svm = {clSetKernelArgSVMPointer, clEnqueueSVMMemcpy, clEnqueueSVMMemFill}, usm;
+
+static const struct pointer_calls *calls_for(struct plan_range a, struct plan_range b)
+{
+	return a.area == PLAN_USM_AREA || b.area == PLAN_USM_AREA ? &usm : &svm;
+}
+
 static size_t bytes_of(int quarters)
 {
 	return (size_t)quarters * QUARTER_BYTES;
 }
 
-static void *host_at(struct plan_range range)
+static void *address_of(struct plan_range range)
 {
-	return host[range.area - PLAN_BUFFERS] + bytes_of(range.first);
+	return addresses[range.area] + bytes_of(range.first);
 }
 
 static void set_argument(cl_uint index, struct plan_range range)
 {
-	MUST(clSetKernelArg(kernel, index, sizeof(cl_mem),
-			    range.count == 4 ? &buffers[range.area]
-					     : &halves[range.area][range.first / 2]));
+	if (range.is_pointer)
+		MUST(calls_for(range, range)->give(kernel, index, address_of(range)));
+	else
+		MUST(clSetKernelArg(kernel, index, sizeof(cl_mem),
+				    range.count == 4 ? &buffers[range.area]
+						     : &halves[range.area][range.first / 2]));
 }
 
 static void CL_CALLBACK set_event(cl_event event, cl_int state, void *user_event)
@@ -74,7 +91,56 @@ static void flush_all(void)
 		MUST(clFlush(queues[i]));
 }
 
-static void call_on_host(const struct plan_step *step, cl_event *waits, cl_event *event)
+static void launch(int index, cl_uint count, const cl_event *waits)
+{
+	const struct plan_step *step = &plan.steps[index];
+
+	set_argument(0, step->from);
+	set_argument(1, step->to);
+	MUST(clEnqueueNDRangeKernel(queues[step->queue], kernel, 1, NULL, &(size_t){1},
+				    &(size_t){1}, count, waits, &events[index]));
+}
+
+static void cancel(const struct plan_step *step)
+{
+	cl_event chain[3] = {clCreateUserEvent(plain_context, NULL)};
+	cl_command_queue queue = plain_queue(0);
+
+	set_argument(0, step->from);
+	set_argument(1, step->to);
+	for (int i = 0; i < 2; i++)
+		MUST(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){1}, &(size_t){1}, 1,
+					    &chain[i], &chain[i + 1]));
+	MUST(clFlush(queue));
+	MUST(clSetUserEventStatus(chain[0], -1));
+}
+
+static void map_or_unmap(int index, cl_uint count, const cl_event *waits)
+{
+	const struct plan_step *step = &plan.steps[index];
+	const struct plan_range range =
+		plan.steps[step->call == PLAN_MAP ? index : step->waits[0]].from;
+	cl_command_queue queue = queues[step->queue];
+	cl_map_flags flags = step->to.count ? CL_MAP_WRITE : CL_MAP_READ;
+	cl_event *event = &events[index];
+	cl_int status = CL_SUCCESS;
+
+	if (step->call == PLAN_UNMAP && range.is_pointer)
+		status = clEnqueueSVMUnmap(queue, address_of(range), count, waits, event);
+	else if (step->call == PLAN_UNMAP)
+		status = clEnqueueUnmapMemObject(queue, buffers[range.area], mapped[step->waits[0]],
+						 count, waits, event);
+	else if (range.is_pointer)
+		status = clEnqueueSVMMap(queue, step->blocking, flags, address_of(range),
+					 bytes_of(range.count), count, waits, event);
+	else
+		mapped[index] = clEnqueueMapBuffer(
+			queue, buffers[range.area], step->blocking, flags, bytes_of(range.first),
+			bytes_of(range.count), count, waits, event, &status);
+	MUST(status);
+}
+
+static void call_on_host(const struct plan_step *step, const cl_event *waits, cl_event *event)
 {
 	pthread_t thread;
 
@@ -94,47 +160,38 @@ static void call_on_host(const struct plan_step *step, cl_event *waits, cl_event
 		MUST(clSetEventCallback(*waits, CL_COMPLETE, post, NULL));
 		sem_wait(&called_back);
 	}
+	if (step->call == PLAN_CANCELLED)
+		cancel(step);
 	if (step->call == PLAN_THREAD_WAIT) {
-		MUST(pthread_create(&thread, NULL, wait_for, waits));
+		MUST(pthread_create(&thread, NULL, wait_for, (void *)waits));
 		pthread_join(thread, NULL);
 	}
 }
 
-static __attribute__((noinline)) void take_step(int index)
+static void transfer(int index, cl_uint count, const cl_event *waits)
 {
 	const struct plan_step *step = &plan.steps[index];
 	const struct plan_range from = step->from;
 	const struct plan_range to = step->to;
 	cl_command_queue queue = queues[step->queue];
-	cl_event list[PLAN_WAITS_MAX] = {events[step->waits[0]], events[step->waits[1]]};
-	cl_uint count = (cl_uint)step->wait_count;
-	const cl_event *waits = count ? list : NULL;
 	cl_event *event = &events[index];
 
-	if (step->call > PLAN_BARRIER || step->blocking)
-		flush_all();
 	switch (step->call) {
-	case PLAN_KERNEL:
-		set_argument(0, from);
-		set_argument(1, to);
-		MUST(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){1}, &(size_t){1},
-					    count, waits, event));
-		break;
 	case PLAN_WRITE:
 		MUST(clEnqueueWriteBuffer(queue, buffers[to.area], step->blocking,
-					  bytes_of(to.first), bytes_of(to.count), host_at(from),
+					  bytes_of(to.first), bytes_of(to.count), address_of(from),
 					  count, waits, event));
 		break;
 	case PLAN_READ:
 		MUST(clEnqueueReadBuffer(queue, buffers[from.area], step->blocking,
-					 bytes_of(from.first), bytes_of(from.count), host_at(to),
+					 bytes_of(from.first), bytes_of(from.count), address_of(to),
 					 count, waits, event));
 		break;
 	case PLAN_READ_RECT:
 		MUST(clEnqueueReadBufferRect(
 			queue, buffers[from.area], CL_FALSE, (size_t[]){bytes_of(from.first), 0, 0},
 			(size_t[]){0, 0, 0}, (size_t[]){bytes_of(1), 2, 1}, bytes_of(2), 0, 0, 0,
-			host_at(to), count, waits, event));
+			address_of(to), count, waits, event));
 		break;
 	case PLAN_COPY:
 		MUST(clEnqueueCopyBuffer(queue, buffers[from.area], buffers[to.area],
@@ -146,15 +203,49 @@ static __attribute__((noinline)) void take_step(int index)
 					 bytes_of(to.first), bytes_of(to.count), count, waits,
 					 event));
 		break;
-	case PLAN_MARKER:
-		MUST(clEnqueueMarkerWithWaitList(queue, count, waits, event));
+	case PLAN_POINTER_COPY:
+		MUST(calls_for(from, to)->copy(queue, CL_FALSE, address_of(to), address_of(from),
+					       bytes_of(to.count), count, waits, event));
 		break;
-	case PLAN_BARRIER:
-		MUST(clEnqueueBarrierWithWaitList(queue, count, waits, event));
+	case PLAN_POINTER_FILL:
+		MUST(calls_for(to, to)->fill(queue, address_of(to), &index, sizeof(index),
+					     bytes_of(to.count), count, waits, event));
 		break;
 	default:
-		call_on_host(step, list, event);
+		abort();
 	}
+}
+
+static void give_order(int index, cl_uint count, const cl_event *waits)
+{
+	const struct plan_step *step = &plan.steps[index];
+
+	if (step->call == PLAN_MARKER)
+		MUST(clEnqueueMarkerWithWaitList(queues[step->queue], count, waits,
+						 &events[index]));
+	else if (step->call == PLAN_BARRIER)
+		MUST(clEnqueueBarrierWithWaitList(queues[step->queue], count, waits,
+						  &events[index]));
+	else
+		call_on_host(step, waits, &events[index]);
+}
+
+struct prepared_step {
+	void (*take)(int index, cl_uint count, const cl_event *waits);
+	cl_uint count;
+	cl_event waits[PLAN_WAITS_MAX];
+};
+
+static struct prepared_step prepare(const struct plan_step *step)
+{
+	if (step->call > PLAN_BARRIER || step->blocking)
+		flush_all();
+	return (struct prepared_step){step->call == PLAN_KERNEL  ? launch
+				      : step->call < PLAN_MAP    ? transfer
+				      : step->call < PLAN_MARKER ? map_or_unmap
+								 : give_order,
+				      (cl_uint)step->wait_count,
+				      {events[step->waits[0]], events[step->waits[1]]}};
 }
 
 /* The count after the call keeps the compiler from making it a jump, which would hide the caller.
@@ -162,7 +253,9 @@ static __attribute__((noinline)) void take_step(int index)
 #define DEFINE_STEP(number)                                                                        \
 	static void step_##number(int *taken)                                                      \
 	{                                                                                          \
-		take_step(number);                                                                 \
+		struct prepared_step step = prepare(&plan.steps[number]);                          \
+                                                                                                   \
+		step.take(number, step.count, step.count ? step.waits : NULL);                     \
 		++*taken;                                                                          \
 	}
 #define NAME_STEP(number) step_##number,
@@ -173,15 +266,51 @@ static __attribute__((noinline)) void take_step(int index)
 /* clang-format on */
 EACH_STEP(DEFINE_STEP)
 
+static void fetch(const char *name, void *function)
+{
+	cl_platform_id platform = NULL;
+
+	MUST(clGetDeviceInfo(plain_device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &platform,
+			     NULL));
+	memcpy(function, &(void *){clGetExtensionFunctionAddressForPlatform(platform, name)},
+	       sizeof(void *));
+}
+
+static void allocate(void)
+{
+	enum { PAGE = 4096 };
+	void *(*allocate_usm)(cl_context, cl_device_id, const void *, size_t, cl_uint, cl_int *) =
+		NULL;
+
+	for (int i = PLAN_BUFFERS; i < PLAN_SVM_AREA; i++)
+		addresses[i] = aligned_alloc(PAGE, PAGE);
+	addresses[PLAN_SVM_AREA] = clSVMAlloc(plain_context, CL_MEM_READ_WRITE, bytes_of(4), 0);
+	fetch("clDeviceMemAllocINTEL", &allocate_usm);
+	if (!allocate_usm) {
+		usm = svm;
+		addresses[PLAN_USM_AREA] =
+			clSVMAlloc(plain_context, CL_MEM_READ_WRITE, bytes_of(4), 0);
+		return;
+	}
+	addresses[PLAN_USM_AREA] =
+		allocate_usm(plain_context, plain_device, NULL, bytes_of(4), 0, NULL);
+	fetch("clSetKernelArgMemPointerINTEL", &usm.give);
+	fetch("clEnqueueMemcpyINTEL", &usm.copy);
+	fetch("clEnqueueMemFillINTEL", &usm.fill);
+}
+
 static void make_objects(void)
 {
+	allocate();
 	kernel = clCreateKernel(plain_build(source), "pass", NULL);
 	for (int i = 0; i < PLAN_QUEUES; i++)
 		queues[i] = plain_queue(
 			plan.out_of_order[i] ? CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE : 0);
-	for (int i = 0; i < PLAN_BUFFERS; i++) {
-		buffers[i] = clCreateBuffer(plain_context, CL_MEM_COPY_HOST_PTR, bytes_of(4), host,
-					    NULL);
+	for (int i = 0; i < PLAN_USM_AREA; i++) {
+		buffers[i] = clCreateBuffer(
+			plain_context, addresses[i] ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR,
+			bytes_of(4), addresses[i] ? addresses[i] : (char[4 * QUARTER_BYTES]){0},
+			NULL);
 		for (int half = 0; half < 2; half++)
 			halves[i][half] = clCreateSubBuffer(
 				buffers[i], 0, CL_BUFFER_CREATE_TYPE_REGION,

@@ -92,13 +92,27 @@ static bool is_held(const struct order_plan *plan, int index, uint64_t unset)
 
 static struct plan_range pick_range(uint64_t *seed, int area, int count)
 {
-	return (struct plan_range){area, pick(seed, 5 - count), count};
+	return (struct plan_range){area, pick(seed, 5 - count), count, area >= PLAN_SVM_AREA};
 }
 
+/* A pointer gives a kernel all from there to the end. */
 static struct plan_range pick_argument(uint64_t *seed, int area)
 {
+	int first = 2 * pick(seed, 2);
+
+	if (area == PLAN_USM_AREA || (area == PLAN_SVM_AREA && pick(seed, 2)))
+		return (struct plan_range){area, first, 4 - first, true};
 	return pick(seed, 2) ? (struct plan_range){area, 0, 4}
-			     : (struct plan_range){area, 2 * pick(seed, 2), 2};
+			     : (struct plan_range){area, first, 2};
+}
+
+static void pick_arguments(uint64_t *seed, struct plan_step *step)
+{
+	int areas = pick(seed, 2) ? PLAN_BUFFERS : PLAN_AREAS;
+	int area = pick(seed, areas);
+
+	step->from = pick_argument(seed, area);
+	step->to = pick_argument(seed, (area + 1 + pick(seed, areas - 1)) % areas);
 }
 
 static void pick_memory(uint64_t *seed, struct plan_step *step)
@@ -107,10 +121,21 @@ static void pick_memory(uint64_t *seed, struct plan_step *step)
 	int other = (buffer + 1 + pick(seed, PLAN_BUFFERS - 1)) % PLAN_BUFFERS;
 	int host = PLAN_BUFFERS + pick(seed, PLAN_HOST_AREAS);
 	int count = 1 << pick(seed, 3);
+	int shared = PLAN_SVM_AREA + pick(seed, 2);
 
-	if (step->call == PLAN_KERNEL) {
-		step->from = pick_argument(seed, buffer);
-		step->to = pick_argument(seed, other);
+	if (step->call == PLAN_KERNEL || step->call == PLAN_CANCELLED) {
+		pick_arguments(seed, step);
+	} else if (step->call == PLAN_POINTER_COPY) {
+		bool uploads = pick(seed, 2);
+
+		step->from = pick_range(seed, uploads ? host : shared, count);
+		step->to = pick_range(seed, uploads ? shared : host, count);
+	} else if (step->call == PLAN_POINTER_FILL) {
+		step->to = pick_range(seed, shared, count);
+	} else if (step->call == PLAN_MAP) {
+		step->from = pick_range(seed, pick(seed, 3) ? buffer : PLAN_SVM_AREA, count);
+		if (pick(seed, 2))
+			step->to = step->from;
 	} else if (step->call == PLAN_READ_RECT) {
 		step->from = (struct plan_range){buffer, pick(seed, 2), 2};
 		step->to = pick_range(seed, host, 2);
@@ -142,7 +167,8 @@ static void pick_waits(uint64_t *seed, struct order_plan *plan, int index)
 	int wanted = is_enqueued(step) ? pick(seed, 3)
 		     : step->call == PLAN_WAIT
 			     ? 1 + pick(seed, 2)
-			     : step->call != PLAN_USER_EVENT && step->call != PLAN_FINISH;
+			     : step->call != PLAN_USER_EVENT && step->call != PLAN_FINISH &&
+				       step->call != PLAN_CANCELLED;
 
 	for (int i = 0; i < wanted; i++) {
 		int awaited =
@@ -158,10 +184,34 @@ static void pick_waits(uint64_t *seed, struct order_plan *plan, int index)
 		step->call = PLAN_NOTHING;
 }
 
+/* An area has one mapping at a time, so a second map becomes its unmap, as does any unmap. */
+static void pair_maps(struct order_plan *plan, int index, int mapped_by[PLAN_AREAS])
+{
+	struct plan_step *step = &plan->steps[index];
+	int area = step->from.area;
+
+	if (step->call != PLAN_MAP && step->call != PLAN_UNMAP)
+		return;
+	while (step->call == PLAN_UNMAP && area < PLAN_SVM_AREA && !mapped_by[area])
+		area++;
+	if (mapped_by[area]) {
+		int map = mapped_by[area] - 1;
+
+		*step = (struct plan_step){PLAN_UNMAP, step->queue, false,
+					   1,          {map},       .to = plan->steps[map].to};
+		mapped_by[area] = 0;
+	} else if (step->call == PLAN_MAP) {
+		mapped_by[area] = index + 1;
+	} else {
+		step->call = PLAN_MARKER;
+	}
+}
+
 struct order_plan order_plan_make(uint64_t seed)
 {
 	struct order_plan plan = {{false}};
 	uint64_t unset = 0;
+	int mapped_by[PLAN_AREAS] = {0}; /* a step, plus 1 */
 
 	seed *= UINT64_C(0x9e3779b97f4a7c15);
 	for (int i = 0; i < PLAN_QUEUES; i++)
@@ -176,15 +226,17 @@ struct order_plan order_plan_make(uint64_t seed)
 		step->call = (enum plan_call)(
 			pick(&seed, 10) >= work_share
 				? PLAN_MARKER + pick(&seed, PLAN_NOTHING - PLAN_MARKER)
-				: pick(&seed, 2) * pick(&seed, PLAN_MARKER));
+				: (pick(&seed, 3) > 0) * pick(&seed, PLAN_MARKER));
 		step->queue = pick(&seed, PLAN_QUEUES);
 		pick_memory(&seed, step);
 		pick_waits(&seed, &plan, i);
+		pair_maps(&plan, i, mapped_by);
 
 		bool held = is_held(&plan, i, unset);
 
-		step->blocking = (step->call == PLAN_READ || step->call == PLAN_WRITE) && !held &&
-				 !pick(&seed, 3);
+		step->blocking = (step->call == PLAN_READ || step->call == PLAN_WRITE ||
+				  step->call == PLAN_MAP) &&
+				 !held && !pick(&seed, 3);
 		if (step->call == PLAN_SET ? !(unset & bit(step->waits[0]))
 					   : held && step->call > PLAN_USER_EVENT)
 			*step = (struct plan_step){PLAN_NOTHING};
@@ -202,7 +254,15 @@ static unsigned quarters(const struct plan_step *step, bool written)
 	struct plan_range range = written ? step->to : step->from;
 	unsigned own = step->call == PLAN_READ_RECT && !written ? 5 : (1U << range.count) - 1;
 
+	if (step->call == PLAN_CANCELLED)
+		return 0;
 	return own << (4 * range.area + range.first);
+}
+
+/* A kernel that is given a pointer may stop before the other's part begins. */
+static bool may_keep_apart(struct plan_range a, struct plan_range b)
+{
+	return (a.is_pointer || b.is_pointer) && a.first != b.first;
 }
 
 static enum plan_conflict conflict_between(const struct plan_step *a, bool a_writes,
@@ -215,7 +275,10 @@ static enum plan_conflict conflict_between(const struct plan_step *a, bool a_wri
 	if (!(first & second) || (!a_writes && !b_writes))
 		return PLAN_NO_CONFLICT;
 	if (a->call == PLAN_KERNEL && b->call == PLAN_KERNEL)
-		return a_writes && b_writes ? PLAN_POSSIBLE_RACE : PLAN_RACE;
+		return (a_writes && b_writes) || may_keep_apart(a_writes ? a->to : a->from,
+								b_writes ? b->to : b->from)
+			       ? PLAN_POSSIBLE_RACE
+			       : PLAN_RACE;
 	return (first & second & given) == given ? PLAN_RACE : PLAN_POSSIBLE_RACE;
 }
 

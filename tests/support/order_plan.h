@@ -19,13 +19,23 @@ enum {
 /* Each buffer and each host area has four quarters, large enough for a sub-buffer's alignment. */
 enum { QUARTER_BYTES = 512 };
 
+/*
+ * The areas after the buffers are the host's, then SVM, then USM, or more SVM where the driver has
+ * none. All but the last can also be reached through a buffer, made with CL_MEM_USE_HOST_PTR.
+ */
+enum { PLAN_SVM_AREA = PLAN_BUFFERS + PLAN_HOST_AREAS, PLAN_USM_AREA, PLAN_AREAS };
+
 enum plan_call {
-	PLAN_KERNEL, /* its arguments are whole buffers, or sub-buffers of half a buffer */
+	PLAN_KERNEL, /* an argument is a buffer, a sub-buffer of half of one, or a pointer */
 	PLAN_WRITE,
 	PLAN_READ,
 	PLAN_READ_RECT, /* the first and third quarters, or the second and fourth */
 	PLAN_COPY,
 	PLAN_FILL,
+	PLAN_POINTER_COPY, /* between the host and SVM or USM */
+	PLAN_POINTER_FILL,
+	PLAN_MAP,   /* of a buffer or of SVM; it has a `to` if it is for writing */
+	PLAN_UNMAP, /* its first awaited step is the map */
 	PLAN_MARKER,
 	PLAN_BARRIER,
 	PLAN_USER_EVENT,
@@ -36,12 +46,13 @@ enum plan_call {
 	PLAN_POLL,
 	PLAN_CALLBACK,
 	PLAN_THREAD_WAIT,
+	PLAN_CANCELLED, /* two kernels on a queue of their own, behind an event that fails */
 	PLAN_NOTHING
 };
 
-/* The areas after the buffers are the host's. */
 struct plan_range {
 	int area, first, count;
+	bool is_pointer; /* to SVM or USM */
 };
 
 struct plan_step {
