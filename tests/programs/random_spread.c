@@ -33,7 +33,7 @@ struct program {
 	uint64_t random, hash;
 	bool in_order, wants_events;
 	cl_command_queue queue, side;
-	cl_kernel kernel;
+	cl_kernel kernels[2][2], kernel; /* by which of the arguments are SVM; the latest */
 	cl_mem whole, buffers[BUFFERS], side_buffer;
 	cl_uint *svms[SVMS], stages[STAGES][WORDS];
 	/* The last command's event, and on an out-of-order queue that of each place's last use. */
@@ -95,6 +95,14 @@ static void set_memory(const struct program *program, cl_uint index, unsigned pl
 					      program->svms[place - FIRST_SVM]));
 }
 
+/* NVIDIA's driver refuses a kernel if an argument was SVM and has become a buffer. */
+static void set_places(struct program *program, unsigned to, unsigned from)
+{
+	program->kernel = program->kernels[to >= FIRST_SVM][from >= FIRST_SVM];
+	set_memory(program, 0, to);
+	set_memory(program, 1, from);
+}
+
 static void launch_on(struct program *program, cl_command_queue queue, cl_uint rounds,
 		      cl_event *event)
 {
@@ -112,8 +120,7 @@ static void launch(struct program *program)
 	unsigned from = pick(program, has_svm ? FIRST_STAGE : BUFFERS);
 	cl_event *event = prepare(program, to, from);
 
-	set_memory(program, 0, to);
-	set_memory(program, 1, from);
+	set_places(program, to, from);
 	launch_on(program, program->queue, pick(program, 2) ? pick(program, SLOW_ROUNDS) : 0,
 		  event);
 	note(program, to, from, event);
@@ -211,8 +218,7 @@ static void lend_buffer(struct program *program)
 	program->waits[0] = event_of_all(program);
 	program->wait_count = 1;
 	MUST(clFlush(program->queue));
-	set_memory(program, 0, place);
-	set_memory(program, 1, place);
+	set_places(program, place, place);
 
 	cl_event *event = new_event(program);
 
@@ -374,7 +380,8 @@ static void observe_and_free(struct program *program)
 		clReleaseEvent(program->events[--program->event_count]);
 	clReleaseMemObject(program->whole);
 	clReleaseMemObject(program->side_buffer);
-	clReleaseKernel(program->kernel);
+	for (int i = 0; i < 4; i++)
+		clReleaseKernel(program->kernels[i / 2][i % 2]);
 	clReleaseCommandQueue(program->side);
 }
 
@@ -389,8 +396,10 @@ static void *run(void *data)
 	cl_int status = CL_SUCCESS;
 
 	program->side = plain_queue(0);
-	program->kernel = clCreateKernel(kernels, "stir", &status);
-	MUST(status);
+	for (int i = 0; i < 4; i++) {
+		program->kernels[i / 2][i % 2] = clCreateKernel(kernels, "stir", &status);
+		MUST(status);
+	}
 	make_memory(program);
 
 	bool has_gates = !pick(program, 4);
@@ -442,7 +451,7 @@ int main(int count, char **words)
 		return 2;
 	plain_open();
 	clGetDeviceInfo(plain_device, CL_DEVICE_SVM_CAPABILITIES, sizeof(svm), &svm, NULL);
-	has_svm = svm;
+	has_svm = svm && !getenv("NO_SVM");
 	kernels = plain_build(source);
 
 	uint64_t first = strtoull(words[1], NULL, 10);

@@ -142,7 +142,7 @@ static void describe(const struct obstacle *obstacle, char *text)
 	static const char *const words[][2] = {
 		[REASON_HOST_WAIT] = {"the host waits between them, in ", ""},
 		[REASON_UNKNOWN_MEMORY] = {"it is not known which memory ", " uses"},
-		[REASON_AS_WRITTEN] = {"a ", " between them has to run as written"},
+		[REASON_AS_WRITTEN] = {"", " between them has to run as written"},
 		[REASON_HELD] =
 			{"",
 			 " was enqueued while a user event was unset, while another "

@@ -95,6 +95,7 @@ void prediction_ask(struct prediction_request *request, const struct observation
 	struct device_model *model = &request->models[request->device];
 
 	request->status = status_of(seen, diagnosis);
+	request->watching_ns = seen->health->watching_host_ns;
 	if (request->status == PREDICTION_MADE && !request->log->records)
 		request->status = PREDICTION_NO_TIMES;
 	learn_overlap(model, seen->figures);
@@ -179,8 +180,10 @@ static struct saving saving_of(struct scenarios *scenarios, unsigned changes)
 			   ESTIMATE_OVERLAP_MOST * left_ns;
 	bool is_bound = may_be_loss || after->assumptions & ASSUMPTIONS_OF_A_BOUND;
 
+	/* With more overlap the host may set the pace, and unwatched it is quicker. */
 	if (may_be_loss)
-		saved_ns += fmin(BOUND_MARGIN * left_ns, saved_ns);
+		saved_ns += fmin(BOUND_MARGIN * left_ns, saved_ns) +
+			    fmin((double)scenarios->request->watching_ns, left_ns / 2);
 	return (struct saving){is_bound ? SAVING_UPPER_BOUND : SAVING_ESTIMATE,
 			       llround(fmin(saved_ns, (double)scenarios->prediction->total_ns)),
 			       .may_be_loss = may_be_loss};

@@ -1,5 +1,6 @@
 /* Connects to the viewer, and writes names and records into the shared memory. */
 #include "clgantt/watch/layer/layer.h"
+#include "clgantt/watch/layer/trial_calls.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -334,7 +335,7 @@ void connection_push(const struct report *first)
 {
 	struct shared_memory *shared = viewer.shared;
 
-	if (!shared || !first)
+	if (!shared || !first || trial_is_timed())
 		return;
 	pthread_mutex_lock(&viewer.lock);
 

@@ -1,5 +1,6 @@
 /* Gives each command a place in the shared table of flights, and frees it once it is over. */
 #include "clgantt/watch/layer/failures.h"
+#include "clgantt/watch/layer/trial_calls.h"
 
 /* Place 0 stands for none. The next are kept for running commands that a backlog left unlisted. */
 enum { RESERVED_PLACES = 128 };
@@ -52,7 +53,7 @@ void flights_add(struct shared_memory *shared, struct pending_entry *entry)
 	if (entry->report.record.kind >= COMMAND_FLUSH)
 		return;
 	flights.shared = shared;
-	if (place >= SHARED_FLIGHTS) {
+	if (place >= SHARED_FLIGHTS || trial_is_timed()) {
 		shared->unlisted_flights++;
 		return;
 	}

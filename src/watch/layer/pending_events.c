@@ -10,6 +10,7 @@
 #define STUCK_NS SECOND
 /* The layer's thread leaves collecting to the program's own threads while they do it this often. */
 #define HELPED_NS (20 * MS)
+enum { HELP_INTERVAL = 32 };
 
 /* An exit gives up on the layer's thread after so many sleeps of 1 ms in which that did nothing. */
 enum { EXIT_SLEEPS = 250 };
@@ -286,6 +287,18 @@ void pending_collect(void)
 	atomic_store_explicit(&pending.helped_ns, now_ns, memory_order_relaxed);
 	if (collect(now_ns))
 		timing_add_cost(clock_now_ns() - now_ns);
+}
+
+/*
+ * A collection on the layer's thread would fight for the driver's locks with the thread that
+ * launches: on an H100 that made a loop of short kernels 25% slower.
+ */
+void pending_help(void)
+{
+	static _Thread_local unsigned enqueues;
+
+	if (++enqueues % HELP_INTERVAL == 0 && !pending.collect_lock.owner)
+		pending_collect();
 }
 
 /* Every command then counts as overdue. */

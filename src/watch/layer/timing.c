@@ -14,11 +14,17 @@ static const struct event_cost {
 } gpu_cost = {8300, 3900}, cpu_cost = {500, 500};
 
 /* The balance is in parts of an event. A burst of up to BURST_MOST commands is timed whole. */
-enum { EVENT_PARTS = 256, EARNED_PARTS = 20, BURST_MOST = 512, DEBT_MOST = 256 };
-/* A shape is timed twice at first, and then at random intervals, which no loop can keep step with.
+enum { EVENT_PARTS = 256, EARNED_PARTS = 20, BURST_MOST = 256, DEBT_MOST = 256 };
+/*
+ * A shape is timed twice at first, and then at random intervals, which no loop can keep step with.
+ * Those grow to several times their length as its samples come to MANY_SAMPLES.
  */
 enum { FIRST_SAMPLES = 2, INTERVAL_LEAST = 16, INTERVAL_SPREAD = 32 };
+enum { MANY_SAMPLES = 384, SAMPLES_PER_GROWTH = 128 };
 enum { SHAPES = 1 << 12, PROBE_INTERVAL = 61 };
+
+/* Arguments, queries and the program's cache misses cost about as much again as the probes see. */
+enum { UNSEEN_FACTOR = 2 };
 
 /* A call's own cost that is larger than this was a first call's, or was preempted. */
 #define PROBE_MOST_NS (20 * US)
@@ -107,8 +113,9 @@ bool timing_choose(struct pending_entry *entry, bool has_event)
 
 	if (shape && timed)
 		STORE(shape->countdown,
-		      INTERVAL_LEAST +
-			      (int)(hash_word(1, (uint64_t)record->called_ns) % INTERVAL_SPREAD));
+		      (1 + LOAD(shape->samples) / SAMPLES_PER_GROWTH) *
+			      (INTERVAL_LEAST +
+			       (int)(hash_word(1, (uint64_t)record->called_ns) % INTERVAL_SPREAD)));
 	else if (shape)
 		STORE(shape->countdown, LOAD(shape->countdown) - 1);
 	return timed;
@@ -122,7 +129,7 @@ void timing_learn(const struct shared_record *record)
 	if (shape) {
 		STORE(shape->length_ns,
 		      MAX((int64_t)(record->stamps[STAMP_END] - record->stamps[STAMP_START]), 1));
-		STORE(shape->samples, MIN(LOAD(shape->samples) + 1, FIRST_SAMPLES));
+		STORE(shape->samples, MIN(LOAD(shape->samples) + 1, MANY_SAMPLES));
 	}
 	/* A program that asks for profiled events pays for those alone too. */
 	if (!shared || (record->event && !(record->state & SHARED_FORCED)))
@@ -149,6 +156,6 @@ int64_t timing_begin_probe(void)
 void timing_end_probe(int64_t began_ns, int64_t driver_ns)
 {
 	if (began_ns)
-		timing_add_cost(PROBE_INTERVAL *
+		timing_add_cost(UNSEEN_FACTOR * PROBE_INTERVAL *
 				MIN(clock_now_ns() - began_ns - driver_ns, PROBE_MOST_NS));
 }

@@ -18,6 +18,7 @@ struct prediction_request {
 	enum prediction_status status;
 	unsigned cures[FINDINGS_MAX]; /* by the findings' numbers */
 	bool has_other_causes;        /* of lost time, with no cure that can be replayed */
+	uint64_t watching_ns;         /* what the layer cost the host */
 };
 
 struct prediction_answer {

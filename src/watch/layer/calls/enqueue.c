@@ -152,6 +152,8 @@ cl_int enqueue_end(struct pending_entry *entry, cl_int status, cl_event *wanted)
 
 	struct shared_record *record = &entry->report.record;
 	bool blocking = record->state & SHARED_BLOCKING;
+	/* A CPU's driver may hold an event's lock while it runs a callback that enqueues. */
+	bool helps = !entry->queue->on_cpu;
 
 	record->returned_ns = MAX(clock_now_ns(), record->called_ns);
 	if (!record->stack)
@@ -177,6 +179,8 @@ cl_int enqueue_end(struct pending_entry *entry, cl_int status, cl_event *wanted)
 			      memory_order_release);
 	if (blocking)
 		pending_collect();
+	else if (helps)
+		pending_help();
 	return status;
 }
 

@@ -1,5 +1,6 @@
 /* The wrappers of calls that hold the host: flushes, waits and set-up. */
 #include "clgantt/watch/layer/calls/calls.h"
+#include "clgantt/watch/layer/trial_calls.h"
 
 /* The first clGetPlatformIDs enters as a preload, installs the layer, and so enters again. */
 static _Thread_local bool in_setup;
@@ -23,7 +24,8 @@ struct host_call host_call_begin(const struct queue *queue, enum command_kind ki
 {
 	bool sets_up = kind == COMMAND_SETUP || kind == COMMAND_BUILD;
 
-	if ((sets_up && in_setup) || !connection_memory())
+	if ((sets_up && in_setup) || !connection_memory() ||
+	    (kind == COMMAND_SETUP && trial_is_timed()))
 		return (struct host_call){0};
 	in_setup |= sets_up;
 
@@ -45,6 +47,8 @@ void host_call_end(struct host_call *call)
 {
 	struct shared_record *record = &call->report.record;
 
+	if (!record->called_ns)
+		return;
 	if (record->kind == COMMAND_SETUP || record->kind == COMMAND_BUILD)
 		in_setup = false;
 	record->returned_ns = record->seen_ns = clock_now_ns();

@@ -39,6 +39,7 @@ struct queue *queues_add(cl_command_queue handle)
 	cl_command_queue_properties properties = 0;
 	cl_device_id device = NULL;
 	cl_bool unified = CL_TRUE;
+	cl_device_type type = CL_DEVICE_TYPE_CPU;
 
 	if (!handle || below.clGetCommandQueueInfo(handle, CL_QUEUE_DEVICE, sizeof(cl_device_id),
 						   &device, NULL) != CL_SUCCESS)
@@ -56,6 +57,7 @@ struct queue *queues_add(cl_command_queue handle)
 			      &queue->largest_group, NULL);
 	below.clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY, sizeof(unified), &unified,
 			      NULL);
+	below.clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof(type), &type, NULL);
 	below.clGetDeviceInfo(device, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), &queue->platform,
 			      NULL);
 	below.clGetCommandQueueInfo(handle, CL_QUEUE_CONTEXT, sizeof(cl_context), &queue->context,
@@ -67,6 +69,7 @@ struct queue *queues_add(cl_command_queue handle)
 	queue->device = devices_add(device);
 	queue->number = ++queue_count;
 	queue->shares_host_memory = unified;
+	queue->on_cpu = type & CL_DEVICE_TYPE_CPU;
 	queue->mode = (properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) ? QUEUE_OUT_OF_ORDER
 									    : QUEUE_IN_ORDER;
 	queue->profiled = properties & CL_QUEUE_PROFILING_ENABLE;

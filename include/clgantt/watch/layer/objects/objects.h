@@ -27,7 +27,7 @@ struct queue {
 	uint32_t number, compute_units;
 	size_t largest_group;
 	uint8_t mode;
-	bool shares_host_memory;
+	bool on_cpu, shares_host_memory;
 	bool profiled, forced; /* the latter if the program did not ask for profiling */
 	queue_maker *maker;    /* with `asked`, if it is forced and the program gave a list */
 	cl_queue_properties asked[PROPERTIES_MAX];
