@@ -289,6 +289,20 @@ static void change_by_map(struct program *program)
 	program->last = NULL;
 }
 
+/* A read that is long in coming, and then a launch that need not wait for it. */
+static void outrun_a_read(struct program *program)
+{
+	unsigned place = HALVES + pick(program, BUFFERS - HALVES);
+
+	prepare(program, place, place);
+	set_places(program, place, place);
+	launch_on(program, program->queue, 8 * SLOW_ROUNDS, NULL);
+	MUST(clEnqueueReadBuffer(program->queue, program->buffers[place], CL_FALSE, 0, BYTES,
+				 program->stages[0], 0, NULL, NULL));
+	program->wants_events = pick(program, 4);
+	launch(program);
+}
+
 /* Once all is complete, the stages are the host's to read and to overwrite. */
 static void learn(struct program *program)
 {
@@ -296,6 +310,9 @@ static void learn(struct program *program)
 	cl_uint words[WORDS];
 
 	open_gate(program);
+	program->wants_events = false;
+	if (program->in_order && pick(program, 2))
+		outrun_a_read(program);
 	if (way == 0) {
 		MUST(clFinish(program->queue));
 	} else if (way == 1 && program->in_order) {
