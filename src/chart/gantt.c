@@ -305,7 +305,7 @@ struct label gantt_row_label(const struct raster_row *row)
 	if (row->first)
 		return gantt_queue_name(row->queue);
 	if (row->hidden)
-		return units_label(" ↳hidden");
+		return units_label("↳hidden");
 	return units_label(row->kind && row->queue != HOST_LANE ? " ↳copy" : " ↳");
 }
 

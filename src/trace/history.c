@@ -76,6 +76,23 @@ void history_copy(struct history *copy, const struct history *history, uint64_t 
 			copy->segments[copy->segment_count++] = copy_range(history->segments[i]);
 }
 
+void history_keep_last_mode(struct history *copy)
+{
+	struct segment_range *range = history_current(copy);
+	uint64_t oldest = MAX(range->first, copy->first);
+
+	for (unsigned queue = 0; queue < range->queues; queue++)
+		memset(range->rows[queue], 0, sizeof(range->rows[queue]));
+	for (range->first = range->end; range->first > oldest; range->first--) {
+		const struct command *command = history_at(copy, range->first - 1);
+		uint16_t *rows = &range->rows[command->queue][command_track(command)];
+
+		if (command_is_work(command) && program_mode_of(command) != range->mode)
+			break;
+		*rows = MAX(*rows, (uint16_t)(command->row + 1));
+	}
+}
+
 void history_close(struct history *history)
 {
 	struct segment_range *range = history_current(history);

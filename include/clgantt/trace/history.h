@@ -78,6 +78,9 @@ void history_free(struct history *history);
  */
 void history_copy(struct history *copy, const struct history *history, uint64_t most, bool whole);
 
+/* Makes a snapshot forget the commands from before the last change of mode, and their rows. */
+void history_keep_last_mode(struct history *copy);
+
 /* Ends the current segment and begins the next. */
 void history_open(struct history *history, const struct segment *segment);
 

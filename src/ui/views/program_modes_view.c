@@ -7,7 +7,7 @@
 
 /* The first settled figures cover too little time to be compared. */
 enum { ROUNDS_EACH = 3 };
-enum { NOTE_ROWS = 3 };
+enum { NOTE_ROWS = 2, OBSTACLE_ROWS = 4 };
 
 struct program_modes {
 	uint64_t serial; /* of the last measurement taken */
@@ -30,8 +30,10 @@ static void tick(void *state, struct view_context *context)
 	bool is_new = modes->serial != measured->serial && measured->settled;
 
 	modes->serial = measured->serial;
-	if (is_new)
+	if (is_new && measured->mode == context_latest(context)->mode) {
 		snapshot_take(&modes->each[measured->mode], context);
+		history_keep_last_mode(&modes->each[measured->mode].history);
+	}
 	if (order_mode(context->source->order) != modes->asked)
 		modes->left = 0; /* the user has taken over */
 	if (!modes->left || !is_new || measured->mode != modes->asked ||
@@ -92,7 +94,7 @@ static void draw(void *state, struct view_context *context, struct area area)
 		write_note(&rows[mode], modes, mode);
 	}
 
-	int y = comparison_draw(area_part(area, 0, 0, area.box.width, area.box.height - NOTE_ROWS),
+	int y = comparison_draw(area_part(area, 0, 0, area.box.width, area.box.height - (*obstacle ? OBSTACLE_ROWS : NOTE_ROWS)),
 				rows, PROGRAM_MODE_COUNT, &context->viewport);
 
 	area_paragraph(
