@@ -69,6 +69,8 @@ static void the_report_says_what_stood_in_the_way(void **state)
 
 static void the_program_sees_what_its_queue_promised(void **state)
 {
+	assert_same_as_alone("", "streams destructor");
+	assert_near(number_at("multi_queue.on_hidden_queues"), 13);
 	assert_same_as_alone("", "streams profiles");
 	assert_near(number_at("multi_queue.on_hidden_queues"), 13);
 }

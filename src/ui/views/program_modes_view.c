@@ -94,8 +94,10 @@ static void draw(void *state, struct view_context *context, struct area area)
 		write_note(&rows[mode], modes, mode);
 	}
 
-	int y = comparison_draw(area_part(area, 0, 0, area.box.width, area.box.height - (*obstacle ? OBSTACLE_ROWS : NOTE_ROWS)),
-				rows, PROGRAM_MODE_COUNT, &context->viewport);
+	int y = comparison_draw(
+		area_part(area, 0, 0, area.box.width,
+			  area.box.height - (*obstacle ? OBSTACLE_ROWS : NOTE_ROWS)),
+		rows, PROGRAM_MODE_COUNT, &context->viewport);
 
 	area_paragraph(
 		area_part(area, 1, y, area.box.width - 2, area.box.height - y), 0, 0, ROLE_DIM,

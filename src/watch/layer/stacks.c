@@ -30,9 +30,12 @@ static struct {
 	 * lie there, so the module's identity is mixed in. A script's key is python_key's.
 	 */
 	struct known_call {
-		_Atomic uint64_t key;
+		uint64_t key;
 		struct call call;
-	} calls[KNOWN_CALLS];
+		struct known_call *_Atomic caller; /* in the last stack that had it */
+	} * _Atomic index[KNOWN_CALLS];
+	/* In the order in which they were met, so that a walk touches few cache lines and pages. */
+	struct known_call calls[KNOWN_CALLS / 2];
 	atomic_uint call_count;
 } stacks = {PTHREAD_MUTEX_INITIALIZER};
 
@@ -66,31 +69,56 @@ static struct place *place_of(uint64_t hash)
 }
 
 /* The same for a call's key. */
-static inline struct known_call *known_call_of(uint64_t key)
+static inline struct known_call *_Atomic *index_of(uint64_t key)
 {
 	size_t at = (key * UINT64_C(0x9e3779b97f4a7c15) >> 40) % KNOWN_CALLS;
 
-	while (stacks.calls[at].key != key && stacks.calls[at].key)
+	while (stacks.index[at] && stacks.index[at]->key != key)
 		at = (at + 1) % KNOWN_CALLS;
-	return &stacks.calls[at];
+	return &stacks.index[at];
+}
+
+/* NULL if it is not known. Another thread may have just filled the free place. */
+static inline struct known_call *known_call_of(uint64_t key)
+{
+	struct known_call *known = *index_of(key);
+
+	return known && known->key == key ? known : NULL;
+}
+
+/* The same for the caller of `callee`, which may be NULL. It is most often the same as last time.
+ */
+static inline struct known_call *known_caller_of(struct known_call *callee, uint64_t key)
+{
+	struct known_call *caller = callee ? callee->caller : NULL;
+
+	if (caller && caller->key == key)
+		return caller;
+	caller = known_call_of(key);
+	if (caller && callee)
+		atomic_store_explicit(&callee->caller, caller, memory_order_release);
+	return caller;
 }
 
 /* Returns the table's copy, or else `call` if the table is full. */
 static const struct call *keep_call(uint64_t key, const struct call *call)
 {
-	if (stacks.call_count >= KNOWN_CALLS / 2)
+	if (stacks.call_count >= COUNT_OF(stacks.calls))
 		return call;
 	pthread_mutex_lock(&stacks.lock);
 
-	struct known_call *known = known_call_of(key);
+	struct known_call *_Atomic *place = index_of(key);
 
-	if (!known->key) {
-		known->call = *call;
+	if (!*place && stacks.call_count < COUNT_OF(stacks.calls)) {
+		struct known_call *known = &stacks.calls[stacks.call_count++];
+
 		known->key = key;
-		stacks.call_count++;
+		known->call = *call;
+		*place = known;
 	}
+	call = *place ? &(*place)->call : call;
 	pthread_mutex_unlock(&stacks.lock);
-	return &known->call;
+	return call;
 }
 
 __attribute__((noinline)) static const struct call *learn_call(struct walk *walk, uint64_t key,
@@ -120,7 +148,7 @@ __attribute__((noinline)) static const struct call *call_in_module(struct walk *
 		       (walk->module.is_permanent ? 0 : walk->module.identity | NO_ADDRESS);
 	const struct known_call *known = known_call_of(key);
 
-	return known->key == key ? &known->call : learn_call(walk, key, address);
+	return known ? &known->call : learn_call(walk, key, address);
 }
 
 static inline void add_frame(struct walk *walk, uint64_t location)
@@ -151,8 +179,7 @@ __attribute__((noinline)) static void walk_script(struct walk *walk, const char 
 		uint64_t key = python_key(place) | NO_ADDRESS;
 		const struct known_call *known = known_call_of(key);
 
-		add_frame(walk, (known->key == key ? &known->call : learn_line(walk, key, place))
-					->location);
+		add_frame(walk, (known ? &known->call : learn_line(walk, key, place))->location);
 	}
 }
 
@@ -195,12 +222,13 @@ __attribute__((noinline)) uint16_t stacks_capture(uint16_t call)
 	walk.hash = (uint64_t)call << 32;
 
 	const char *script = python_top_frame();
+	struct known_call *known = NULL;
 
 	for (bool more = true; more && walk.depth < SHARED_FRAMES;) {
-		const struct known_call *known = known_call_of((uintptr_t)frame.return_address);
-		const struct call *own = known->key == (uintptr_t)frame.return_address
-						 ? &known->call
-						 : call_in_module(&walk, frame.return_address);
+		known = known_caller_of(known, (uintptr_t)frame.return_address);
+
+		const struct call *own =
+			known ? &known->call : call_in_module(&walk, frame.return_address);
 
 		if (!own || (script && own->in_interpreter))
 			break;

@@ -77,6 +77,7 @@ cl_int watch_clSetMemObjectDestructorCallback(cl_mem memory,
 					      void(CL_CALLBACK *callback)(cl_mem, void *),
 					      void *data)
 {
+	spread_forbid();
 	objects_lock();
 
 	struct access whole = memory_whole(memory);
