@@ -9,8 +9,13 @@ enum { RECENT_RECORDS = 1 << 15 };
 
 void result_diagnose(struct result *result, double twin_wall_speedup)
 {
-	struct observation seen = {&result->segment, &result->health, &result->figures,
-				   &result->run, twin_wall_speedup};
+	struct observation seen = {&result->segment,
+				   &result->health,
+				   &result->figures,
+				   &result->run,
+				   twin_wall_speedup,
+				   .history = result->device ? &result->device->history : NULL,
+				   .device = result->device ? result->device->index : 0};
 
 	diagnose(&seen, &result->diagnosis);
 }
@@ -18,6 +23,7 @@ void result_diagnose(struct result *result, double twin_wall_speedup)
 static void run_figures_free(struct run_figures *run)
 {
 	free(run->calls.each);
+	site_table_free(&run->by_site);
 	for (int strength = 0; strength < RACE_STRENGTH_COUNT; strength++)
 		free(run->hazards.races.by_strength[strength].pairs);
 	*run = (struct run_figures){0};
@@ -30,6 +36,7 @@ static void run_figures_copy(struct run_figures *to, const struct run_figures *f
 	run_figures_free(to);
 	*to = *from;
 	to->calls.each = memory_copy(to->calls.each, to->calls.count, sizeof(*to->calls.each));
+	to->by_site = site_table_copy(&from->by_site);
 	for (struct race_list *list = lists; list < lists + RACE_STRENGTH_COUNT; list++)
 		list->pairs = memory_copy(list->pairs, list->count, sizeof(*list->pairs));
 }
@@ -55,6 +62,7 @@ static void run_builder_add(struct run_builder *builder, const struct ordered *o
 	time_division_add(&builder->division, ordered);
 	call_stats_add(&builder->calls, ordered);
 	site_stats_add(&builder->sites, ordered);
+	site_table_add(&builder->by_site, ordered, builder->division.time.parts[TIME_HOST].ns);
 }
 
 static void run_builder_read(const struct run_builder *builder, struct run_figures *run)
@@ -62,6 +70,7 @@ static void run_builder_read(const struct run_builder *builder, struct run_figur
 	run->time = time_division_read(&builder->division);
 	call_stats_read(&builder->calls, &run->calls);
 	site_stats_read(&builder->sites, &run->site_uses);
+	site_table_read(&builder->by_site, run->outcome, &run->by_site);
 }
 
 static void run_builder_clear(struct run_builder *builder)
@@ -69,6 +78,7 @@ static void run_builder_clear(struct run_builder *builder)
 	time_division_clear(&builder->division);
 	call_stats_clear(&builder->calls);
 	site_stats_clear(&builder->sites);
+	site_table_builder_clear(&builder->by_site);
 }
 
 static void take_ordered(void *context, const struct ordered *ordered)
@@ -86,6 +96,10 @@ static void take_ordered(void *context, const struct ordered *ordered)
 	if (analysis->keeps_results &&
 	    !history_current(&ordered->device->history)->segment.has_settings)
 		replay_log_add(&analysis->log, ordered);
+	if (analysis->hazards) {
+		live_memory_add(&analysis->memory, ordered);
+		repeat_finder_add(&analysis->repeats, ordered);
+	}
 	run_builder_add(&analysis->builder, ordered);
 	spread_obstacles_add(&analysis->obstacles, ordered->device, &ordered->command,
 			     ordered->accesses);
@@ -143,6 +157,9 @@ static void analysis_run(const struct analysis *analysis, struct run_figures *ru
 				  .ownership = &analysis->trace->ownership,
 				  .suppressions = analysis->suppressions,
 				  .sites = &analysis->trace->sites,
+				  .shapes = &analysis->trace->shapes,
+				  .memory = live_memory_read(&analysis->memory),
+				  .repeats = repeat_finder_read(&analysis->repeats),
 				  .outcome = &analysis->trace->outcome,
 				  .incomplete = analysis->trace->incomplete};
 
@@ -153,6 +170,7 @@ static void analysis_run(const struct analysis *analysis, struct run_figures *ru
 		hazards_read(analysis->hazards, &now.hazards);
 	run_figures_copy(run, &now);
 	free(now.calls.each);
+	site_table_free(&now.by_site);
 }
 
 static void add_command(void *context, const struct device_trace *device,
@@ -252,6 +270,8 @@ static void end_run(struct analysis *analysis)
 	analysis->order = NULL;
 	run_builder_clear(&analysis->builder);
 	spread_obstacles_clear(&analysis->obstacles);
+	live_memory_clear(&analysis->memory);
+	repeat_finder_clear(&analysis->repeats);
 	if (analysis->hazards)
 		hazards_free(analysis->hazards);
 	analysis->hazards = NULL;

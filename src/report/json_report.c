@@ -6,6 +6,7 @@
 #include "clgantt/report/bugs_json.h"
 #include "clgantt/report/finding_list.h"
 #include "clgantt/report/outcome_report.h"
+#include "clgantt/report/tables.h"
 #include "clgantt/report/text_report.h"
 #include "clgantt/report/time_bar.h"
 
@@ -277,28 +278,6 @@ static json_t *spread(const struct result *result)
 			 *obstacle ? obstacle : NULL);
 }
 
-static json_t *kernels(const struct result *result)
-{
-	const struct figures *figures = &result->figures;
-	json_t *list = json_array();
-
-	for (unsigned i = 0; i < MIN(figures->kernel_names, KERNELS_LISTED); i++) {
-		const struct kernel_figures *kernel = &figures->by_kernel[i];
-		json_t *object = json_pack(
-			"{s:o, s:I, s:I}", "name",
-			report_json_text(history_name_of(&result->device->history, kernel->name)),
-			"total_ns", (json_int_t)kernel->total_ns, "overlapped_ns",
-			(json_int_t)kernel->overlapped_ns);
-
-		json_object_update_new(object, percentiles(&kernel->lengths, true));
-		json_object_set_new(object, "count", json_integer((json_int_t)kernel->count));
-		json_object_set_new(object, "timed",
-				    json_integer((json_int_t)kernel->lengths.count));
-		json_array_append_new(list, object);
-	}
-	return list;
-}
-
 static json_t *timing(const struct result *result)
 {
 	const struct timing_figures *counts = &result->figures.timing;
@@ -334,7 +313,7 @@ static json_t *segment_json(const struct result *result)
 	json_object_set_new(object, "timing", timing(result));
 	add_run(object, &result->run);
 	json_object_set_new(object, "multi_queue", spread(result));
-	json_object_set_new(object, "per_kernel", kernels(result));
+	tables_json_add(object, result);
 	json_object_set_new(object, "host_calls",
 			    json_pack("{s:I, s:I}", "flushes", (json_int_t)figures->flushes,
 				      "waits", (json_int_t)figures->waits));

@@ -1,53 +1,116 @@
-/* Draws the table of kernels. */
-#include "clgantt/report/text_report.h"
+/* The table of kernels. */
+#include "clgantt/report/tables.h"
 
 #include "clgantt/chart/gantt.h"
 
 #include <inttypes.h>
+#include <math.h>
 
-enum { COLUMNS = 6, COLUMN_WIDTH = 9, NAME_WIDTH_MAX = 44 };
+enum { SHARE, COUNT, TOTAL, MEDIAN, P99, LONGEST, OVERLAPPED, GLOBAL, LOCAL, SHARED, PRIVATE };
 
-static void draw_cells(struct area area, int y, int x, unsigned look,
-		       const struct label cells[COLUMNS])
+static const struct table_column columns[] = {[SHARE] = {"share"},
+					      [COUNT] = {"count"},
+					      [TOTAL] = {"total"},
+					      [MEDIAN] = {"median", 1},
+					      [P99] = {"p99", 5},
+					      [LONGEST] = {"longest", 6},
+					      [OVERLAPPED] = {"overlapped", 4},
+					      [GLOBAL] = {"global", 3},
+					      [LOCAL] = {"local", 2},
+					      [SHARED] = {"local mem", 7},
+					      [PRIVATE] = {"private", 8},
+					      {NULL}};
+
+static struct report_cell time_cell(int64_t time_ns)
 {
-	for (int i = 0; i < COLUMNS; i++)
-		area_text_before(area, x += COLUMN_WIDTH + (i == COLUMNS - 1) * 3, y, look,
-				 cells[i].text);
+	return (struct report_cell){units_time(time_ns), (double)time_ns};
 }
 
-int kernel_table_draw(struct area area, int y, const struct history *history,
-		      const struct figures *figures, unsigned most)
+static struct report_cell memory_cell(int64_t bytes)
 {
-	static const struct label headings[COLUMNS] = {{"count"}, {"total"},   {"median"},
-						       {"p99"},   {"longest"}, {"overlapped"}};
-	unsigned count = MIN(figures->kernel_names, most);
-	int width = 8;
+	return (struct report_cell){bytes < 0 ? (struct label){""} : units_bytes(bytes),
+				    (double)bytes};
+}
 
-	for (unsigned i = 0; i < count; i++)
-		width = MAX(width,
-			    text_width(history_name_of(history, figures->by_kernel[i].name)) + 2);
-	width = CLAMP(area.box.width - COLUMNS * COLUMN_WIDTH - 3, 8, MIN(width, NAME_WIDTH_MAX));
-	area_text(area, 0, y, ROLE_DIM, "kernel");
-	draw_cells(area, y++, width, ROLE_DIM, headings);
-	for (const struct kernel_figures *kernel = figures->by_kernel;
-	     kernel < figures->by_kernel + count; kernel++, y++) {
-		struct area name = area_part(area, 0, 0, width, area.box.height);
-		const struct label cells[COLUMNS] = {
-			units_label("%" PRIu64, kernel->count),
-			units_label("%s%s", kernel->lengths.count < kernel->count ? "~" : "",
-				    units_time(kernel->total_ns).text),
-			units_time(kernel->lengths.p50_ns),
-			units_time(kernel->lengths.p99_ns),
-			units_time(kernel->lengths.max_ns),
-			gantt_estimate(figures, units_percent(ratio(kernel->overlapped_ns,
-								    kernel->total_ns)))};
+/* Other sources give at most the number of work-groups and of the items in each. */
+static void add_sizes(struct report_cell *cells, const struct kernel_shape *own,
+		      const struct launch_shape *shape)
+{
+	uint64_t items = (uint64_t)own->groups * own->local_size;
 
-		area_put(name, 0, y, gantt_kernel_role(kernel->name), L'■');
-		area_text(name, 2, y, ROLE_TEXT, "%s", history_name_of(history, kernel->name));
-		draw_cells(area, y, width, ROLE_TEXT, cells);
+	cells[GLOBAL].value = shape ? launch_shape_items(shape) : (double)items;
+	cells[LOCAL].value = own->local_size;
+	if (shape) {
+		cells[GLOBAL].label = launch_shape_text(shape, shape->global);
+		cells[LOCAL].label = launch_shape_text(shape, shape->local);
+		cells[SHARED] = memory_cell(shape->local_bytes);
+		cells[PRIVATE] = memory_cell(shape->private_bytes);
+	} else if (items) {
+		cells[GLOBAL].label = units_label("%" PRIu64, items);
+		cells[LOCAL].label = units_label("%u", own->local_size);
 	}
-	if (figures->kernel_names > count)
-		area_text(area, 0, y++, ROLE_DIM, "and %u more, each shorter in total",
-			  figures->kernel_names - count);
-	return y;
+}
+
+static void fill_row(struct report_row *row, const struct kernel_figures *kernel,
+		     const struct figures *figures)
+{
+	struct report_cell *cells = row->cells;
+	double overlapped = ratio(kernel->overlapped_ns, kernel->total_ns);
+
+	row->mark = gantt_kernel_role(kernel->name);
+	row->subject = (struct row_subject){true, kernel->name};
+	cells[SHARE] = (struct report_cell){units_percent(kernel->share), (double)kernel->total_ns};
+	cells[COUNT] =
+		(struct report_cell){units_label("%" PRIu64, kernel->count), (double)kernel->count};
+	cells[TOTAL] = (struct report_cell){
+		units_label("%s%s", kernel->lengths.count < kernel->count ? "~" : "",
+			    units_time(kernel->total_ns).text),
+		(double)kernel->total_ns};
+	cells[MEDIAN] = time_cell(kernel->lengths.p50_ns);
+	cells[P99] = time_cell(kernel->lengths.p99_ns);
+	cells[LONGEST] = time_cell(kernel->lengths.max_ns);
+	if (figures->concurrency.peak > 1)
+		cells[OVERLAPPED] = (struct report_cell){
+			gantt_estimate(figures, units_percent(overlapped)), fmax(overlapped, 0)};
+}
+
+static void describe(struct report_row *row)
+{
+	static const struct {
+		int column;
+		const char *name;
+	} parts[] = {{GLOBAL, "global"},          {LOCAL, "local"}, {SHARED, "local memory"},
+		     {PRIVATE, "private memory"}, {P99, "p99"},     {LONGEST, "longest"}};
+	const char *before = ":";
+
+	TEXT_SET(row->more, "%s", row->title);
+	for (size_t i = 0; i < COUNT_OF(parts); i++) {
+		const char *value = row->cells[parts[i].column].label.text;
+
+		if (*value) {
+			TEXT_APPEND(row->more, "%s %s %s", before, parts[i].name, value);
+			before = ",";
+		}
+	}
+}
+
+struct report_table kernel_table(const struct history *history, const struct figures *figures,
+				 const struct launch_shapes *shapes)
+{
+	unsigned count = MIN(figures->kernel_names, KERNELS_LISTED);
+	struct report_table table = {"kernel", columns, count, figures->kernel_names - count,
+				     memory_zeroed(count, sizeof(*table.rows))};
+
+	for (unsigned i = 0; i < count; i++) {
+		const struct kernel_figures *kernel = &figures->by_kernel[i];
+		struct report_row *row = &table.rows[i];
+
+		row->place = i;
+		TEXT_SET(row->title, "%s", history_name_of(history, kernel->name));
+		fill_row(row, kernel, figures);
+		add_sizes(row->cells, &kernel->shape,
+			  launch_shapes_find(shapes, kernel->shape.number));
+		describe(row);
+	}
+	return table;
 }

@@ -6,6 +6,7 @@
 #include "clgantt/report/finding_list.h"
 #include "clgantt/report/outcome_report.h"
 #include "clgantt/report/readouts.h"
+#include "clgantt/report/tables.h"
 #include "clgantt/report/time_bar.h"
 
 #include <inttypes.h>
@@ -14,7 +15,7 @@
 enum {
 	PAGE_ROWS = 1024,
 	CHART_ROWS_MAX = 64,
-	KERNEL_ROWS_MAX = 12,
+	TABLE_ROWS_MAX = 12,
 	SAMPLED_QUEUES_MAX = 8,
 	VALUE_COLUMN = 15,
 	DETAIL_COLUMN = 24
@@ -304,6 +305,25 @@ static int draw_figures(struct area area, int y, const struct result *result)
 	return *text ? draw_figure(area, y, "note", "", text) : y;
 }
 
+/* A program's devices share one table of sites, which the first one shows. */
+static int draw_tables(struct area area, int y, const struct result *result, bool is_first)
+{
+	const struct run_figures *run = &result->run;
+
+	if (result->figures.kernel_names > (run->by_site.site_count ? 0 : 1))
+		y = 1 + report_table_draw_top(area, y,
+					      kernel_table(&result->device->history,
+							   &result->figures, run->shapes),
+					      TABLE_ROWS_MAX);
+	if (!is_first || !run->by_site.site_count)
+		return y;
+	y = report_table_draw_top(area, y, site_table(result), TABLE_ROWS_MAX);
+	if (run->memory.known)
+		y = area_entry(area, y + 1, ROLE_DIM, "memory", VALUE_COLUMN,
+			       memory_describe(&run->memory).text);
+	return y + 1;
+}
+
 void report_text_part(const struct analysis *analysis, size_t first, size_t end,
 		      const struct page *page)
 {
@@ -323,9 +343,7 @@ void report_text_part(const struct analysis *analysis, size_t first, size_t end,
 			y = time_bar_draw(area, y + 1, &result->run.time);
 		y = draw_figures(area, draw_chart(area, y + 1, history, result), result) + 1;
 
-		if (result->figures.kernel_names > 1)
-			y = kernel_table_draw(area, y, history, &result->figures, KERNEL_ROWS_MAX) +
-			    1;
+		y = draw_tables(area, y, result, !i);
 		y = finding_list_draw(area, finding_list_draw_verdict(area, y, &result->diagnosis),
 				      &result->diagnosis);
 		canvas_print(&canvas, y + (i + 1 < end), page->theme, page->stream);

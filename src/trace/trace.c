@@ -129,5 +129,6 @@ void trace_free(struct trace *trace)
 	free(trace->sweep);
 	call_sites_free(&trace->sites);
 	call_stacks_free(&trace->stacks);
+	launch_shapes_free(&trace->shapes);
 	*trace = (struct trace){0};
 }

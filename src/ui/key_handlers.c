@@ -2,7 +2,7 @@
 #include "clgantt/ui/keys.h"
 
 #include "clgantt/base/text.h"
-#include "clgantt/ui/common/view_context.h"
+#include "clgantt/ui/common/table_page.h"
 
 #include <time.h>
 #include <unistd.h>
@@ -247,13 +247,26 @@ void handle_blocker(struct monitor *monitor, enum action_id action, int unused)
 void handle_search(struct monitor *monitor, enum action_id action, int unused)
 {
 	monitor->search.asking = true;
+	monitor->context.follows_row = false;
 	*monitor->search.name = '\0';
 }
 
 void handle_match(struct monitor *monitor, enum action_id action, int direction)
 {
-	if (search_next_match(&monitor->search, &monitor->context, direction))
-		monitor_show_view(monitor, VIEW_CHART);
+	struct view_context *context = &monitor->context;
+
+	if (context->follows_row)
+		context->wants_chart = table_page_follow(context, direction);
+	else if (context->place == IN_FILE)
+		context->wants_chart = search_next_match(&monitor->search, context, direction);
+	else
+		context_notify(context, "Press Enter on a row of the Kernels or Sites view first.");
+}
+
+/* Reached only from a view that has no table. */
+void handle_sort(struct monitor *monitor, enum action_id action, int direction)
+{
+	context_notify(&monitor->context, "The Kernels and Sites views sort; Tab leads there.");
 }
 
 void handle_gap(struct monitor *monitor, enum action_id action, int direction)

@@ -118,8 +118,8 @@ const struct action actions[ACTION_COUNT] = {
 	[ACTION_SEARCH] =
 		{"/", "search for a kernel by name", IN_FILE, handle_search, {{'/'}}, "Search", 2},
 	[ACTION_MATCH] = {"n/N",
-			  "next or previous match",
-			  IN_FILE,
+			  "next or previous match, or command of a table's row",
+			  IN_FILE | IN_WATCH,
 			  handle_match,
 			  {{'n', 1}, {'N', -1}},
 			  "Match",
@@ -183,7 +183,7 @@ const struct action actions[ACTION_COUNT] = {
 			    handle_command,
 			    {{',', -1}, {'.', 1}}},
 	[ACTION_DETAILS] = {"Enter",
-			    "details of the selected command",
+			    "details of the selected command; in a table, go to it",
 			    BROWSING,
 			    handle_details,
 			    {{INPUT_ENTER}},
@@ -194,6 +194,11 @@ const struct action actions[ACTION_COUNT] = {
 			    BROWSING,
 			    handle_blocker,
 			    {{'B'}}},
+	[ACTION_SORT] = {"o/O",
+			 "sort a table by its next or previous column",
+			 IN_FILE | IN_WATCH,
+			 handle_sort,
+			 {{'o', 1}, {'O', -1}}},
 	[ACTION_PREDICTION] = {"p",
 			       "show or hide the chart predicted with the findings cured",
 			       IN_FILE | IN_WATCH,
@@ -330,4 +335,7 @@ void keys_handle(struct monitor *monitor, struct input input)
 	} else if (monitor_place(monitor) != IN_MENU || !settings_menu_type(monitor, input.key)) {
 		press(monitor, input.key);
 	}
+	if (context->wants_chart)
+		monitor_show_view(monitor, VIEW_CHART);
+	context->wants_chart = false;
 }

@@ -47,6 +47,7 @@ void monitor_show_device(struct monitor *monitor, const struct device_trace *dev
 	file_browser_close(&monitor->browser, context);
 	viewport_free(&context->viewport);
 	context->device = device;
+	context->follows_row = false;
 	context->measured.valid = false;
 	if (context->place == IN_FILE)
 		file_browser_open(&monitor->browser, context);
@@ -90,7 +91,8 @@ struct monitor *monitor_new(struct source *source, bool demo, const char *theme,
 	monitor->context.place = place;
 	setting_keys_start(&monitor->setting_keys, source->request.workload.settings.mix);
 	for (enum view_id view = 0; view < VIEW_COUNT; view++)
-		if (views[view]->places & place)
+		if (views[view]->places & place &&
+		    (!views[view]->suits || views[view]->suits(source)))
 			monitor->view_states[view] =
 				memory_zeroed(1, MAX(views[view]->state_size, 1));
 	follow_source(monitor);

@@ -200,6 +200,9 @@ static struct merged_device *describe(struct command_maker *maker, const struct 
 	command->thread = thread_of(maker, arrival);
 	command->site = record->stack;
 	command->stack = arrival->stack;
+	command->detail = record->detail;
+	if (command->kind == COMMAND_SETUP && record->amount)
+		command->bytes = (int64_t)MIN(record->amount - 1, INT64_MAX - 1);
 	command->flags = record->flags &
 			 (COMMAND_WAITS_UNKNOWN | COMMAND_GROUPS_ESTIMATED | COMMAND_PAGEABLE |
 			  COMMAND_REPEATED | COMMAND_ACCESSES_UNKNOWN | COMMAND_IN_CALLBACK |

@@ -96,6 +96,8 @@ static void note_full_tables(const struct shared_memory *shared, struct trace *t
 						      "others are passed over"},
 		[FULL_FUNCTIONS] = {SHARED_FUNCTIONS, "Python functions in its call stacks; the "
 						      "others are passed over"},
+		[FULL_SHAPES] = {SHARED_SHAPES - 1, "different kernels and sizes; the global sizes "
+						    "of the others are not known"},
 		[FULL_WAITS] = {SHARED_WAITS_MAX,
 				"events in one wait list; the order that the rest "
 				"give is not known"},

@@ -143,7 +143,6 @@ static void *read_slots(const struct shared_memory *shared, uint64_t *slot, void
 	return to;
 }
 
-/* Each process has objects of its own, and its own host memory. */
 static void take_accesses(struct receiver *receiver, struct watched_process *process,
 			  struct arrival *arrival)
 {
@@ -152,8 +151,7 @@ static void take_accesses(struct receiver *receiver, struct watched_process *pro
 	for (unsigned i = 0; i < arrival->record.access_count; i++) {
 		struct access access = arrival->accesses[i];
 
-		access.object = (uint64_t)(process->number % UINT16_MAX) << 48 |
-				(access.object << 16 >> 16);
+		access.object = process_object(process, access.object);
 		access.site = site_of(receiver, process, access.site);
 		if (access_is_sound(&access))
 			arrival->accesses[count++] = access;
@@ -186,6 +184,7 @@ static void take(struct receiver *receiver, struct watched_process *process,
 	arrival->accesses = read_slots(process->shared, &slot, receiver->accesses,
 				       record->access_count * sizeof(struct access));
 	take_accesses(receiver, process, arrival);
+	process_take_detail(process, record, receiver->trace);
 	if (record->kind < COMMAND_FLUSH) {
 		process->uses[index].received++;
 		receiver->has_command = true;

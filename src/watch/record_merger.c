@@ -70,7 +70,8 @@ static void open_device(struct record_merger *merger, struct merged_device *devi
 	struct segment segment = {
 		.number = trace->device_count + 1,
 		.device = {.compute_units = MIN(shared->compute_units, COMPUTE_UNITS_MAX),
-			   .cpu = shared->cpu},
+			   .cpu = shared->cpu,
+			   .shares_host_memory = shared->shares_host_memory},
 		.records = RECORDS_WAIT_LISTS | RECORDS_WAITS | RECORDS_SETUP | RECORDS_ACCESSES,
 		.evidence = EVIDENCE_DRIVER,
 		.witness = "none: your own kernels run as written"};

@@ -103,6 +103,28 @@ uint16_t process_site(struct watched_process *process, unsigned stack, struct sy
 	return (uint16_t)(process->sites[stack] - 1);
 }
 
+void process_take_detail(struct watched_process *process, struct shared_record *record,
+			 struct trace *trace)
+{
+	union command_detail *detail = &record->detail;
+
+	if (record->kind == COMMAND_KERNEL) {
+		unsigned own = detail->shape % SHARED_SHAPES;
+
+		if (own && !process->shapes[own]) {
+			struct launch_shape shape = process->shared->shapes[own];
+
+			process->shapes[own] = launch_shapes_add(&trace->shapes, &shape);
+		}
+		*detail = (union command_detail){0};
+		detail->shape = process->shapes[own];
+	} else if (record->kind == COMMAND_SETUP && detail->storage) {
+		detail->storage = process_object(process, detail->storage);
+	} else if (record->kind != COMMAND_TRANSFER) {
+		*detail = (union command_detail){0};
+	}
+}
+
 /* What it has used since the last call. That is nothing the first time, and once it has ended. */
 static int64_t newly_used_ns(struct watched_process *process)
 {

@@ -26,6 +26,7 @@
 		"blockers.host_wait >= 8"
 
 #define NO_ALL_CLEAR "summary lacks worth changing"
+#define NEEDED_UPLOADS "if own-memory: no redundant-transfers", "memory.reuploaded_bytes = 0"
 #define NO_RACE "no race", "no possible-race", "races.unchecked = 0", "races.checked >= 2"
 
 /* The lists cost time, and yet are not called needless. */
@@ -163,6 +164,37 @@ const struct known_case known_cases[] = {
 	{"short-loop-slow", "known short-loop slow", {"kernels = 1200", "timing.timed_share = 1", "timing.overhead <= 0.05"}},
 	{"filling-kernels", "known filling-kernels",
 	 {"no host-wait", "no in-order-queue", "saturated", "per_call.clFinish.count = 6"}},
+
+	/* Sizes, and habits that show in the table of call sites. */
+	{"small-groups", "known group-size one",
+	 {"findings.small-groups.sites.0.line = own.launch_line", "findings.small-groups.text has in groups of 1×1",
+	  "per_kernel.blend.global_size.1 = 1024", "per_kernel.blend.local_size.1 = 1", "per_kernel.blend.share = 1",
+	  "per_kernel.blend.local_memory_bytes >= 0", "occupancy.value <= 0.125", "no few-groups", NO_ALL_CLEAR}},
+	{"small-groups-cured", "known group-size auto",
+	 {"no small-groups", "no few-groups", "per_kernel.blend.global_size.0 = 2048", "per_kernel.blend.local_size = null"}},
+	{"few-groups", "known group-count one", {"findings.few-groups.text has in 1 work-group", "no small-groups"},
+	 {"several-units"}},
+	{"few-groups-cured", "known group-count each-unit", {"no few-groups"}},
+	{"few-groups-independent", "known group-count independent", {"no few-groups", "in-order-queue"}, {"several-units"}},
+	{"small-calls", "known rows each",
+	 {"findings.small-calls.text has 8000 calls of clEnqueueWriteBuffer", "findings.small-calls.text has 500B each",
+	  "findings.small-calls.sites.0.line = own.write_line", "no transfer-bound"}},
+	{"small-calls-cured", "known rows rectangle", {"no small-calls"}},
+	{"same-upload", "known frames same", {"findings.redundant-transfers.text has The same 2MiB", "memory.reuploaded_bytes >= 81788928"}},
+	{"same-upload-async", "known frames same-async", {"findings.redundant-transfers.text has The same 2MiB"}},
+	{"same-upload-cured", "known frames once", {"no redundant-transfers"}},
+	{"same-upload-but-a-byte", "known frames one-byte", {NEEDED_UPLOADS}},
+	{"same-upload-as-reset", "known frames reset", {NEEDED_UPLOADS}},
+	{"sent-back", "known frames round-trip", {"findings.redundant-transfers.text has sent back unchanged"}},
+	{"sent-back-edited", "known frames edited", {NEEDED_UPLOADS}},
+	{"shared-copies", "known uploads pageable",
+	 {"if own-memory: no redundant-transfers", "unless own-memory: findings.redundant-transfers.advice has Map instead"}},
+	{"shared-copies-cured", "known frames mapped", {"no redundant-transfers"}},
+	{"backlog", "known run-ahead far", {"findings.backlog.text has 3 times, clEnqueueReadBuffer"}},
+	{"backlog-cured", "known run-ahead bounded", {"no backlog", "no host-wait"}},
+	{"backlog-of-memory", "known temporaries queued",
+	 {"findings.backlog.text has held 32 memory objects", "memory.peak_bytes = own.peak_bytes"}},
+	{"backlog-of-memory-cured", "known temporaries awaited", {"no backlog", "memory.peak_bytes = own.peak_bytes"}},
 
 	/* Transfers. */
 	{"pipeline-naive", "known pipeline naive",

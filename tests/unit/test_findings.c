@@ -228,7 +228,12 @@ static void each_story_gets_exactly_its_findings(void **state)
 						"shared-kernel",
 						"crashed",
 						"unfinished",
-						"failed-call"};
+						"failed-call",
+						"small-groups",
+						"few-groups",
+						"small-calls",
+						"redundant-transfers",
+						"backlog"};
 	static struct diagnosis diagnosis;
 	uint64_t ever = 0;
 

@@ -190,7 +190,10 @@ static void a_shared_input_orders_kernels_only_if_they_may_write_it(void **state
 	work.accesses[1].mode = ACCESS_MAY_WRITE;
 	diagnosis = one_queue(played_begin(gpu, WATCHED, NULL), 4, work);
 	assert_int_equal(saving_of(diagnosis, "in-order-queue").payoff, NO_PAYOFF_CHAIN);
-	assert_saves(diagnosis->prediction.together, SAVING_ESTIMATE, 0);
+	assert_saves(saving_of(diagnosis, "in-order-queue"), SAVING_ESTIMATE, 0);
+	/* More work-groups would help such a chain, and no replay can say how much. */
+	assert_string_equal(diagnosis_lead(diagnosis)->kind->id, "few-groups");
+	assert_false(diagnosis->prediction.together.basis);
 	assert_has(finding_advice(diagnosis_find(diagnosis, "in-order-queue")),
 		   "Leave it as it is");
 	assert_string_equal(assumptions_of(diagnosis), "");

@@ -33,6 +33,8 @@ struct analysis {
 	struct order *order;
 	struct spread_obstacles obstacles;
 	struct run_builder builder;
+	struct live_memory memory;
+	struct repeat_finder repeats;
 	struct ordered
 		*recent; /* a ring of the latest, kept for a live screen; without their lists */
 	uint64_t ordered_count;

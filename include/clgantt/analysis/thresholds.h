@@ -64,6 +64,8 @@ static inline double shortness_of(int64_t length_ns)
 	return fade((double)length_ns, TINY_KERNEL_NS, 2 * TINY_KERNEL_NS);
 }
 
+/* No device works on fewer items at once, so smaller work-groups leave part of a unit idle. */
+enum { NARROWEST_UNIT_ITEMS = 8 };
 /* With this many work-groups for each compute unit, a kernel fills any device. */
 enum { OVERFULL_FACTOR = 16 };
 /* A GPU's compute unit holds several work-groups at once, up to about this many work-items. */
@@ -109,6 +111,18 @@ enum { LARGEST_LOCAL_SIZE = 1024 };
 #define HIDDEN_SHARE 0.75
 /* Smaller transfers take the same time from any kind of host memory. */
 #define PAGEABLE_BYTES_LEAST (256 * 1024)
+
+/* Small calls, and backlogs. */
+
+/* Up to this size, a transfer's time is that of making it, on any bus. */
+enum { SMALL_TRANSFER_BYTES = 16 << 10 };
+/* No more than this is put down to one cheap call. */
+#define SMALL_CALL_MOST_NS MS
+/* Going round a loop to the next call takes at most this, even in an interpreter. */
+#define LOOP_CODE_NS (20 * US)
+/* A wait is for a backlog if it lasts this long, and so many launches end meanwhile. */
+#define BACKLOG_NS (250 * MS)
+enum { BACKLOG_LAUNCHES = 256 };
 
 /* Predictions. */
 

@@ -39,10 +39,6 @@ int report_text_label_width(const struct segment_range *range);
 int report_text_chart(struct area area, int y, const struct result *result,
 		      const struct text_chart *chart);
 
-/* Draws a table of `most` kernels, up to KERNELS_LISTED, from row `y`. Returns the next row. */
-int kernel_table_draw(struct area area, int y, const struct history *history,
-		      const struct figures *figures, unsigned most);
-
 /* Says how a file was read: its format, its unit, and what was skipped. Returns the next row. */
 int reading_report_draw(struct area area, int y, const struct file_reading *reading);
 json_t *reading_report_json(const struct file_reading *reading);

@@ -108,6 +108,22 @@ struct __attribute__((packed)) readiness {
 	bool follows_barrier; /* whether or not that was its blocker */
 };
 
+enum { FINGERPRINT_BYTES_LEAST = 256 << 10 };
+
+/* Hashes of the bytes at a large transfer's end in the host's memory. Each is 0 if not taken. */
+struct fingerprint {
+	uint32_t sample, whole;
+};
+
+/* What only a watched program's records have. Zeroed, it is unknown. */
+union command_detail {
+	/* Of set-up that makes a memory object or, without bytes, releases it: where its bytes lie.
+	 */
+	uint64_t storage;
+	struct fingerprint fingerprint; /* of a transfer */
+	uint16_t shape;                 /* of a kernel, in the trace's table */
+};
+
 /*
  * Any time may be NO_TIME; a record without any only gives order, unless it is work. In each union,
  * `kind` says which member is in use.
@@ -121,8 +137,10 @@ struct command {
 	union {
 		/* Of a kernel: its compute-unit time, less any that an earlier kernel was given. */
 		int64_t unit_busy_ns;
-		int64_t bytes; /* of a transfer; NO_TIME if unknown */
+		/* Of a transfer, or of the storage that set-up has made; NO_TIME if unknown. */
+		int64_t bytes;
 	};
+	union command_detail detail;
 	struct readiness readiness; /* packed, so that the next byte fills its gap */
 	uint8_t kind;
 	uint32_t id;         /* rises through the whole trace, perhaps with holes; never 0 */

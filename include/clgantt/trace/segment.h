@@ -25,6 +25,7 @@ struct device_facts {
 	char name[128], platform[128], vendor[128], driver[128];
 	unsigned compute_units; /* 0 if unknown */
 	bool cpu, refuses_out_of_order;
+	bool shares_host_memory; /* known only of a watched program's */
 };
 
 /* A step of the mix as it is really launched. */

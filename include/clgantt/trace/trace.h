@@ -9,6 +9,7 @@
 #include "clgantt/trace/access.h"
 #include "clgantt/trace/call_stack.h"
 #include "clgantt/trace/device_trace.h"
+#include "clgantt/trace/launch_shape.h"
 #include "clgantt/trace/outcome.h"
 #include "clgantt/trace/ownership.h"
 #include "clgantt/trace/program_state.h"
@@ -35,6 +36,7 @@ struct trace {
 	struct sweep_log *sweep;          /* NULL unless its segments are those of a sweep */
 	struct call_sites sites;
 	struct call_stacks stacks;
+	struct launch_shapes shapes;
 	struct program_state program;
 	struct ownership ownership;
 	struct outcome outcome;

@@ -7,6 +7,7 @@
 #define CLGANTT_WATCH_SHARED_MEMORY_H
 
 #include "clgantt/trace/access.h"
+#include "clgantt/trace/launch_shape.h"
 #include "clgantt/trace/outcome.h"
 #include "clgantt/trace/ownership.h"
 #include "clgantt/trace/program_state.h"
@@ -36,6 +37,7 @@ enum {
 	SHARED_FLIGHTS = 1 << 15,
 	SHARED_WAITS_MAX = 4096,
 	SHARED_STACKS = 1 << 15,
+	SHARED_SHAPES = 4096,
 	SHARED_MISUSES = 256,
 	SHARED_MAPPINGS_COMPARED = 256, /* of one object, with each command that uses it */
 	SHARED_FRAMES = STACK_FRAMES_MAX,
@@ -65,10 +67,12 @@ enum shared_state {
 struct shared_record {
 	int64_t called_ns, returned_ns, seen_ns; /* by the host's clock */
 	uint64_t stamps[4];
-	uint64_t amount;     /* work-groups or bytes; 1 for a user event that was set to an error */
+	/* Work-groups or bytes; 1 for a user event set to an error; bytes plus 1 for new memory. */
+	uint64_t amount;
 	uint64_t event;      /* its handle, if the program has it; else 0 */
 	uint64_t first_wait; /* the handle of an event */
-	uint32_t queue;      /* numbered from 1 as they are made; 0 for none */
+	union command_detail detail;
+	uint32_t queue; /* numbered from 1 as they are made; 0 for none */
 	uint16_t wait_count, thread;
 	uint16_t local_size, name, stack;
 	uint16_t flags;   /* of enum command_flag */
@@ -154,6 +158,7 @@ enum full_table {
 	FULL_NAMES,
 	FULL_LIBRARIES,
 	FULL_FUNCTIONS,
+	FULL_SHAPES,
 	FULL_WAITS,
 	FULL_OPEN_CALLS,
 	FULL_THREADS,
@@ -207,7 +212,7 @@ struct shared_device {
 	uint8_t place[4]; /* its platform, its number there, and which sub-device it is, from 1 */
 	char name[128], platform[128], vendor[128], driver[128];
 	uint32_t pci[4]; /* tells apart the cards of processes that each see only their own */
-	uint32_t compute_units, cpu;
+	uint32_t compute_units, cpu, shares_host_memory;
 };
 
 /* A device, a name or a stack is written before the first record that refers to it. */
@@ -255,6 +260,7 @@ struct shared_memory {
 	struct shared_device devices[SHARED_DEVICES];
 	char names[SHARED_NAMES][SHARED_NAME_SIZE];
 	struct shared_module modules[SHARED_MODULES];
+	struct launch_shape shapes[SHARED_SHAPES]; /* the first stands for unknown ones */
 	struct shared_failures failures;
 	struct shared_flight flights[SHARED_FLIGHTS];
 	struct shared_record slots[SHARED_SLOTS];

@@ -44,7 +44,14 @@ struct watched_process {
 	uint16_t names[SHARED_NAMES];   /* the merger's numbers, plus 1 */
 	uint16_t sites[SHARED_STACKS];  /* the trace's numbers, plus 1 */
 	uint16_t stacks[SHARED_STACKS]; /* the trace's numbers, once process_site has been asked */
+	uint16_t shapes[SHARED_SHAPES]; /* the trace's numbers */
 };
+
+/* Each process has objects of its own, and its own host memory. */
+static inline uint64_t process_object(const struct watched_process *process, uint64_t object)
+{
+	return (uint64_t)(process->number % UINT16_MAX) << 48 | (object << 16 >> 16);
+}
 
 /* A process that has closed its descriptors still has the memory, and goes on reporting. */
 bool process_has_ended(struct watched_process *process);
@@ -56,6 +63,10 @@ void process_name(const struct watched_process *process, unsigned number, char *
 /* The call site of one of its stacks, which is added to the trace if it is new; or 0. */
 uint16_t process_site(struct watched_process *process, unsigned stack, struct symbols *symbols,
 		      struct trace *trace);
+
+/* Turns the process's own numbers in a record's detail into the trace's. */
+void process_take_detail(struct watched_process *process, struct shared_record *record,
+			 struct trace *trace);
 
 /* Adds to `state` whether the process is stuck, and notes which of its tables are full. */
 void process_read_state(struct watched_process *process, struct symbols *symbols,

@@ -25,6 +25,8 @@ struct device_activity {
 	struct span longest_gaps[GAPS_LISTED]; /* in order of time */
 	unsigned gap_count, shortest_gap;
 	double unit_busy_ns;
+	double unused_ns;  /* of the kernels' time, the part that work-groups too small leave unused
+			    */
 	double lengths_ns; /* of whole kernels, also where only a part counts */
 	uint64_t whole_kernels;
 	bool units_unmeasured, groups_unknown, follows_untimed;
@@ -119,6 +121,9 @@ static void add_kernel(struct device_activity *activity, const struct command *c
 		activity->lengths_ns += (double)length_ns;
 		activity->whole_kernels++;
 	}
+	if (command->local_size && command->local_size < NARROWEST_UNIT_ITEMS)
+		activity->unused_ns += (double)span_length(span) *
+				       (1 - (double)command->local_size / NARROWEST_UNIT_ITEMS);
 	activity->groups_unknown |= !command->groups;
 	if (command->unit_busy_ns == NO_TIME)
 		activity->units_unmeasured = true;
@@ -177,9 +182,12 @@ static struct estimate occupancy(const struct device_activity *activity)
 
 	if (whole_ns <= 0 || (activity->units_unmeasured && activity->groups_unknown))
 		return (struct estimate){NAN, BASIS_NONE};
+	double used = 1 - activity->unused_ns / fmax(kernels->kernel_ns, 1);
+
 	if (activity->units_unmeasured)
-		return (struct estimate){kernels->unit_ns / whole_ns, BASIS_ESTIMATED};
-	return (struct estimate){MIN(activity->unit_busy_ns, most_ns) / whole_ns, BASIS_MEASURED};
+		return (struct estimate){used * kernels->unit_ns / whole_ns, BASIS_ESTIMATED};
+	return (struct estimate){used * MIN(activity->unit_busy_ns, most_ns) / whole_ns,
+				 BASIS_MEASURED};
 }
 
 static void finish_kernels(struct device_activity *activity, struct figures *figures)

@@ -76,6 +76,7 @@ static bool find_host_bound(const struct observation *seen, struct finding *find
 		 " kernels, for %s on average. No blocking call accounts for that time.",
 		 amount_of(seen, loss->ns).text, likely, loss->count, seen->run->time.kernels,
 		 units_time(loss->ns / (int64_t)loss->count).text);
+	TEXT_APPEND(finding->text, "%s", describe_host_code(seen).text);
 	return true;
 }
 

@@ -5,16 +5,6 @@
 #define MOSTLY_SERIAL 1.25
 /* Blocking calls keep one queue's kernels apart if one comes before this share of them. */
 #define AFTER_WAIT_SHARE 0.25
-/* Kernels are a chain if this share of them have written memory in common with the one before. */
-#define CHAIN_SHARE 0.9
-
-static bool is_chain(const struct observation *seen)
-{
-	const struct independence_figures *figures = &seen->run->hazards.independence;
-
-	return figures->neighbour_count && (double)figures->dependent_neighbours >=
-						   CHAIN_SHARE * (double)figures->neighbour_count;
-}
 
 /* Whether most waits between kernels bring the host a value, which the next launch may need. */
 static bool is_steered_by_host(const struct observation *seen)
@@ -159,12 +149,19 @@ static void describe_host_wait(const struct observation *seen, bool keeps_apart,
 			    " At %" PRIu64 " of %" PRIu64
 			    " changes of queue, the next kernel was enqueued only after that.",
 			    blockers->queue_changes_after_wait, blockers->queue_changes);
-	if (keeps_apart && !is_chain(seen))
+	if (keeps_apart && !kernels_are_chain(seen))
 		TEXT_APPEND(finding->text,
 			    " That keeps the kernels from overlapping, on any number of queues.");
 	if (is_timed(seen) && share_of_working(seen, idle_ns) >= COST_OF_WHOLE_LEAST)
-		TEXT_APPEND(finding->text, " It left the device idle for %s.",
-			    amount_of(seen, idle_ns).text);
+		TEXT_APPEND(finding->text, " It left the device idle for %s.%s",
+			    amount_of(seen, idle_ns).text, describe_host_code(seen).text);
+	if (call && each && strcmp(call->name, "clFinish") == 0 && kernels_are_chain(seen))
+		finding->advice =
+			"Take clFinish out of the loop: enqueue ahead, and call clFlush. If it is "
+			"there to keep the host from running ahead, wait for the event of the "
+			"launch before the last instead. The host must still wait for a read "
+			"before "
+			"it uses the data, and for a write before it changes or frees the source.";
 	if (!call && !seen->segment->has_settings)
 		finding->advice = "If the host calls clFinish, clWaitForEvents or a blocking read "
 				  "in the loop, take that out: enqueue ahead, call clFlush, and "
@@ -230,7 +227,7 @@ static bool find_in_order_queue(const struct observation *seen, struct finding *
 		 "All %" PRIu64
 		 " kernels are on one in-order queue, where each waits for the one before.",
 		 seen->figures->kernels);
-	if (is_chain(seen)) {
+	if (kernels_are_chain(seen)) {
 		TEXT_APPEND(finding->text,
 			    " They must: %" PRIu64
 			    " of them%s share written memory with the one before.",

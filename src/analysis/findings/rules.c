@@ -5,6 +5,8 @@
 #define LOST_SHARE_MOST 0.01
 /* If kernels that fill the device take this share of all kernel time, overlap is not worth it. */
 #define FILLING_SHARE 0.5
+/* Kernels are a chain if this share of them have written memory in common with the one before. */
+#define CHAIN_SHARE 0.9
 
 bool is_most(uint64_t part, uint64_t whole)
 {
@@ -33,6 +35,14 @@ bool is_incomplete(const struct observation *seen)
 bool kernels_fill_device(const struct observation *seen)
 {
 	return seen->figures->counts.filling_share >= FILLING_SHARE;
+}
+
+bool kernels_are_chain(const struct observation *seen)
+{
+	const struct independence_figures *figures = &seen->run->hazards.independence;
+
+	return figures->neighbour_count && (double)figures->dependent_neighbours >=
+						   CHAIN_SHARE * (double)figures->neighbour_count;
 }
 
 double shortness(const struct observation *seen)
@@ -130,6 +140,26 @@ struct site_text at_site(const struct observation *seen, uint16_t number)
 	if (site && *call_site_place(site).text)
 		TEXT_SET(text.text, " %s %.100s", *site->file ? "at" : "from",
 			 call_site_place(site).text);
+	return text;
+}
+
+struct site_text describe_host_code(const struct observation *seen)
+{
+	const struct host_code_row *code = seen->run->by_site.code;
+	struct site_text text = {""};
+
+	if (!seen->run->by_site.code_count ||
+	    !(share_of_working(seen, code->idle_ns) >= COST_LEAST / 2))
+		return text;
+
+	const struct call_site *after = call_sites_find(seen->run->sites, code->after);
+	const struct call_site *before = call_sites_find(seen->run->sites, code->before);
+
+	if (after && before)
+		TEXT_SET(text.text, " It idled for %s while the host went from %s%s to %s%s.",
+			 units_time(code->idle_ns).text, after->call,
+			 at_site(seen, code->after).text, before->call,
+			 at_site(seen, code->before).text);
 	return text;
 }
 

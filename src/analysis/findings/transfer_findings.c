@@ -56,6 +56,8 @@ static bool find_transfer_bound(const struct observation *seen, struct finding *
 		    seen, finding,
 		    moving * share_of_working(seen, seen->run->time.parts[TIME_TRANSFERS].ns)))
 		return false;
+	/* It ranks by the transfers that are needed. */
+	finding->cost = fmax(finding->cost - cost_of_redundant_transfers(seen), 0);
 	TEXT_SET(finding->cause, "transfers set the pace");
 	TEXT_SET(finding->text, "%s ran for %s", names[direction], units_time(sum->busy_ns).text);
 	if (direction != DIRECTION_MAP && sum->bytes > 0)

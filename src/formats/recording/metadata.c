@@ -31,6 +31,7 @@ static const struct field segment_fields[] = {
 	FIELD("driver", FIELD_TEXT, segment, device.driver),
 	FIELD("compute_units", FIELD_UNSIGNED, segment, device.compute_units),
 	FIELD("cpu", FIELD_FLAG, segment, device.cpu),
+	FIELD("shares_host_memory", FIELD_FLAG, segment, device.shares_host_memory),
 	FIELD("refuses_out_of_order", FIELD_FLAG, segment, device.refuses_out_of_order),
 	FIELD("witness", FIELD_TEXT, segment, witness),
 	FIELD("unchecked", FIELD_TEXT, segment, unchecked),

@@ -266,7 +266,8 @@ bool program_lines_read(const char *key, char *value, struct loaded_program *pro
 		bool (*read)(char *rest, struct loaded_program *program, struct error *error);
 	} lines[] = {{"site", read_site},       {"stuck", read_stall},
 		     {"leak", read_leak},       {"misuse", read_misuse},
-		     {"uploads", read_uploads}, {"complete", read_complete}};
+		     {"uploads", read_uploads}, {"complete", read_complete},
+		     {"shape", shape_line_read}};
 
 	for (size_t i = 0; i < COUNT_OF(lines); i++)
 		if (text_same_name(key, lines[i].key))

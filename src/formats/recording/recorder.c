@@ -61,6 +61,7 @@ struct recorder {
 	bool is_of_program;
 	uint32_t described; /* the segment that the last lines were about */
 	unsigned sites;     /* how many have been written */
+	unsigned shapes;    /* the same */
 	struct written_stacks stacks;
 	unsigned outcomes; /* how many of a sweep's have been written */
 
@@ -142,13 +143,16 @@ static char *put_cell(char *at, enum column_id id, const struct item *item)
 	case COLUMN_ACCESSES:
 		return access_cell_put(at,
 				       (struct access_list){item->access_count, item->accesses});
+	case COLUMN_DETAIL:
+		return detail_cell_put(at, command);
 	case COLUMN_FLAGS:
 		return cell_put_flags(at, command->flags);
 	default:
 		if (!column_specs[id].type)
 			return at;
 		memcpy(&time_ns, (const char *)command + column_specs[id].offset, sizeof(time_ns));
-		return time_ns == NO_TIME || (transfer && id == COLUMN_UNIT_BUSY)
+		return time_ns == NO_TIME ||
+				       (command->kind != COMMAND_KERNEL && id == COLUMN_UNIT_BUSY)
 			       ? at
 			       : cell_put_number(at, time_ns);
 	}
@@ -347,15 +351,20 @@ static void copy_wait_list(const struct recorder *recorder, struct item *item, s
 			ids[item->wait_count++] = waits.ids[i] - recorder->first_id + 1;
 }
 
-static void queue_new_sites(struct recorder *recorder)
+/* The sites, stacks and shapes that later rows refer to. */
+static void queue_new_definitions(struct recorder *recorder)
 {
 	const struct call_sites *sites = &recorder->trace->sites;
 	const struct call_stacks *stacks = &recorder->trace->stacks;
+	const struct launch_shapes *shapes = &recorder->trace->shapes;
 	struct lines lines;
 
-	if (recorder->sites == sites->count && recorder->stacks.count == stacks->count)
+	if (recorder->sites == sites->count && recorder->stacks.count == stacks->count &&
+	    recorder->shapes == shapes->count)
 		return;
 	open_lines(&lines);
+	while (recorder->shapes < shapes->count)
+		shape_line_write(shapes, ++recorder->shapes, lines.stream);
 	while (recorder->sites < sites->count)
 		program_lines_write_site(sites, ++recorder->sites, lines.stream);
 	stack_lines_write_new(stacks, &recorder->stacks, lines.stream);
@@ -383,7 +392,7 @@ static void hear_command(void *context, const struct device_trace *device,
 	item.access_count = accesses.count;
 	if (accesses.count)
 		item.accesses = memory_copy(accesses.each, accesses.count, sizeof(*item.accesses));
-	queue_new_sites(recorder);
+	queue_new_definitions(recorder);
 	ring_push(&recorder->ring, &item);
 }
 
@@ -424,7 +433,7 @@ static void queue_last_lines(struct recorder *recorder)
 	const struct trace *trace = recorder->trace;
 	struct lines lines;
 
-	queue_new_sites(recorder);
+	queue_new_definitions(recorder);
 	write_outcomes(recorder, open_lines(&lines));
 	program_lines_write_state(trace, lines.stream);
 	if (recorder->is_of_program)

@@ -40,6 +40,7 @@ const struct column_spec column_specs[COLUMN_COUNT] = {
 	[COLUMN_ACCESSES] = {"memory_accesses", " memoryaccesses "},
 	[COLUMN_HIDDEN_QUEUE] = {"hidden_queue", " hiddenqueue "},
 	[COLUMN_STACK] = {"call_stack", " callstack "},
+	[COLUMN_DETAIL] = {"watch_detail", " watchdetail "},
 };
 
 const char *const kind_names[] = {"kernel",     "transfer", "other", "barrier", "marker",

@@ -313,7 +313,8 @@ static bool read_site_and_accesses(const struct table *table, struct command *co
 		return true;
 	if (!read_count(table, COLUMN_SITE, CALL_SITES_MAX, &site, error) ||
 	    !read_count(table, COLUMN_HIDDEN_QUEUE, STREAMS_MAX - 1, &hidden_queue, error) ||
-	    !read_count(table, COLUMN_STACK, CALL_STACKS_MAX, &stack, error))
+	    !read_count(table, COLUMN_STACK, CALL_STACKS_MAX, &stack, error) ||
+	    !detail_cell_read(table_cell(table, COLUMN_DETAIL), program, command, error))
 		return false;
 	if (command->flags & COMMAND_SPREAD)
 		command->stream = (uint8_t)(hidden_queue + 1);

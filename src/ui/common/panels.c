@@ -3,7 +3,7 @@
 
 #include "clgantt/report/finding_list.h"
 #include "clgantt/report/readouts.h"
-#include "clgantt/report/text_report.h"
+#include "clgantt/report/tables.h"
 #include "clgantt/report/time_bar.h"
 
 #include <inttypes.h>
@@ -171,8 +171,10 @@ static int paint_kernels(struct area area, struct subject subject)
 	if (!names)
 		return 0;
 
-	int lines = kernel_table_draw(area, 0, &subject.context->device->history, figures,
-				      (unsigned)listed);
+	int lines = report_table_draw_top(area, 0,
+					  kernel_table(&subject.context->device->history, figures,
+						       &subject.context->source->trace.shapes),
+					  (unsigned)listed);
 
 	/* Erase the kernels' swatches, which would be mistaken for the streams' colours. */
 	if (subject.context->viewport.colouring == COLOUR_BY_STREAM)

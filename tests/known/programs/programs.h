@@ -104,6 +104,16 @@ void other_thread(void);
 void tiny_kernels(void);
 void filling_kernels(void);
 
+/* sizes.c */
+void group_size(void);
+void group_count(void);
+
+/* habits.c */
+void rows(void);
+void frames(void);
+void run_ahead(void);
+void temporaries(void);
+
 /* short_kernels.c */
 void short_loop(void);
 

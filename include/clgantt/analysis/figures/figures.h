@@ -45,6 +45,17 @@ struct kernel_figures {
 	uint64_t count;
 	struct percentiles lengths; /* of the launches that were timed */
 	int64_t total_ns, overlapped_ns;
+	double share; /* of the time of all kernels */
+	/* Of the sizes that it is launched with, the one that takes most time. */
+	struct kernel_shape {
+		uint16_t number; /* in the trace's table; 0 if unknown */
+		uint16_t local_size, site;
+		uint32_t groups;
+		uint64_t count;
+		double total_ns;
+	} shape;
+	double same_local_ns;     /* of its launches with that local size */
+	double no_more_groups_ns; /* of those with at most as many work-groups, or of that shape */
 };
 
 /* How many kernels are of each sort, and how long they are. */

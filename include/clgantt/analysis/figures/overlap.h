@@ -9,6 +9,7 @@
 /* The figures of each kernel, by name. Zeroed, a kernel_stats is empty. */
 struct kernel_stats {
 	struct id_map places; /* from a name to its place in `entries`, plus 1 */
+	struct id_map shapes; /* the time of each name and size */
 	struct kernel_entry *entries;
 	size_t count, capacity;
 };

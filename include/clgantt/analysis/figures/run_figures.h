@@ -3,8 +3,11 @@
 #define CLGANTT_ANALYSIS_RUN_FIGURES_H
 
 #include "clgantt/analysis/bugs/hazards.h"
+#include "clgantt/analysis/figures/memory_use.h"
+#include "clgantt/analysis/figures/site_table.h"
 #include "clgantt/analysis/figures/spread_obstacles.h"
 #include "clgantt/analysis/figures/time_division.h"
+#include "clgantt/trace/launch_shape.h"
 #include "clgantt/trace/outcome.h"
 #include "clgantt/trace/ownership.h"
 #include "clgantt/trace/program_state.h"
@@ -86,21 +89,25 @@ void site_stats_read(const struct site_stats *stats, struct site_figures *figure
 /* Leaves it empty. */
 void site_stats_clear(struct site_stats *stats);
 
-/* Of all the devices that a program used, and of its host. It owns its calls and races. */
+/* Of all the devices that a program used, and of its host. It owns its lists. */
 struct run_figures {
-	/* These three are of the span that is observed. */
+	/* These four are of the span that is observed. */
 	struct run_time time;
 	struct call_list calls;
 	struct site_figures site_uses;
+	struct site_table by_site;
 	/* The rest is of the whole run so far, since a bug that was seen stays one. */
 	struct run_time whole_time;
 	struct hazard_figures hazards;
 	char spread_obstacle[OBSTACLE_TEXT_SIZE];
+	struct memory_figures memory;
+	struct repeat_figures repeats;
 	struct program_state program;
 	const struct ownership *ownership;       /* the trace's; NULL where nothing has run */
 	const struct outcome *outcome;           /* the same */
 	const struct suppressions *suppressions; /* the analysis's; NULL for none */
 	const struct call_sites *sites;          /* the trace's; NULL where nothing has run */
+	const struct launch_shapes *shapes;      /* the same */
 	bool incomplete;                         /* as in struct trace */
 };
 
@@ -109,6 +116,7 @@ struct run_builder {
 	struct time_division division;
 	struct call_stats calls;
 	struct site_stats sites;
+	struct site_table_builder by_site;
 };
 
 #endif

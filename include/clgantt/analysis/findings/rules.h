@@ -17,8 +17,8 @@
 
 /* The rows of each subject. The last row of each is empty. */
 extern const struct finding_kind bug_findings[], ownership_findings[], outcome_findings[],
-	host_findings[], transfer_findings[], ordering_findings[], driver_findings[],
-	timestamp_findings[];
+	size_findings[], site_findings[], host_findings[], transfer_findings[], ordering_findings[],
+	driver_findings[], timestamp_findings[];
 
 static inline bool is_timed(const struct observation *seen)
 {
@@ -54,6 +54,8 @@ bool waits_for_each_kernel(const struct observation *seen);
 /* Whether so many commands are missing that idle time means nothing. */
 bool is_incomplete(const struct observation *seen);
 bool kernels_fill_device(const struct observation *seen);
+/* Whether nearly each kernel shares written memory with the one before. */
+bool kernels_are_chain(const struct observation *seen);
 /* 1 for kernels so short that launching is their main cost, falling to 0 for longer ones. */
 double shortness(const struct observation *seen);
 /* Without times, only a single stream whose kernels have wait lists is known to be one chain. */
@@ -72,6 +74,8 @@ double cost_of_part(const struct observation *seen, enum time_part part);
 double cost_of_blocker(const struct observation *seen, enum blocker blocker);
 /* What would be saved if all the kernels ran at once. */
 double cost_of_no_overlap(const struct observation *seen);
+/* What `redundant-transfers` claims. */
+double cost_of_redundant_transfers(const struct observation *seen);
 bool matters(const struct observation *seen, double cost);
 /* Gives the finding this cost, and returns whether that matters. */
 bool finding_claim(const struct observation *seen, struct finding *finding, double cost);
@@ -81,6 +85,8 @@ const char *likely_unless(bool known);
 struct site_text amount_of(const struct observation *seen, int64_t time_ns);
 /* Such as " at solver.c:41 in step"; empty if it is not known. */
 struct site_text at_site(const struct observation *seen, uint16_t number);
+/* A sentence, after a space, on the host's own code that left the device idle longest; or empty. */
+struct site_text describe_host_code(const struct observation *seen);
 /* "once" or "3 times". */
 struct label how_often(uint64_t count);
 /* Of the calls of these kinds between kernels, the one that took longest, apart from `except`. */

@@ -13,6 +13,8 @@ struct loaded_program {
 	uint64_t unclosed;             /* recordings whose last lines have not come */
 	/* The trace's numbers of the current recording's frames and stacks. */
 	struct id_map frames, stacks;
+	/* The trace's number for each shape of the current recording. */
+	uint16_t shapes[LAUNCH_SHAPES_MAX + 1];
 };
 
 void program_lines_write_site(const struct call_sites *sites, unsigned number, FILE *stream);
@@ -41,6 +43,14 @@ void outcome_lines_write_opening(FILE *stream);
 void outcome_lines_write(const struct outcome *outcome, FILE *stream);
 bool outcome_lines_read(const char *key, char *value, struct loaded_program *program,
 			struct error *error);
+
+/* The shapes of launches, and the cell with a record's detail; in detail_cells.c. */
+void shape_line_write(const struct launch_shapes *shapes, unsigned number, FILE *stream);
+bool shape_line_read(char *rest, struct loaded_program *program, struct error *error);
+/* Returns the end of the text. */
+char *detail_cell_put(char *at, const struct command *command);
+bool detail_cell_read(const char *cell, const struct loaded_program *program,
+		      struct command *command, struct error *error);
 
 /* Room for the cell that lists all that a command may read and write. */
 enum { ACCESS_CELL_SIZE = ACCESSES_MAX * 248 };

@@ -23,6 +23,8 @@ struct view {
 	bool needs_room;       /* on a short screen, the tiles and the graph make way for it */
 	bool needs_no_figures; /* it can be drawn before anything has been measured */
 
+	/* Whether a source has anything for it; without this, each has. */
+	bool (*suits)(const struct source *source);
 	/* Each time that it comes into sight. */
 	void (*open)(void *state, struct view_context *context);
 	void (*draw)(void *state, struct view_context *context, struct area area);

@@ -7,6 +7,7 @@
 
 #include "clgantt/analysis/replay/predicted_chart.h"
 #include "clgantt/config/theme.h"
+#include "clgantt/report/tables.h"
 #include "clgantt/source/source.h"
 #include "clgantt/ui/common/viewport.h"
 
@@ -59,6 +60,10 @@ struct view_context {
 	struct viewport viewport;
 	/* A label such as REPLAY, for a picture that is not live; else NULL. */
 	const char *not_live;
+	/* The row of a table whose commands the keys for matches go through. */
+	bool follows_row;
+	struct row_subject followed;
+	bool wants_chart; /* a view asks for the Chart view to take its place */
 	struct notice notice;
 	enum popup popup;
 	struct error refusal; /* for POPUP_REFUSAL */

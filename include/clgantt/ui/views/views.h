@@ -11,6 +11,7 @@
 	X(MODES, modes_view) \
 	X(PROGRAM_MODES, program_modes_view) \
 	X(KERNELS, kernels_view) \
+	X(SITES, sites_view) \
 	X(FINDINGS, findings_view) \
 	X(OUTPUT, output_view) \
 	X(DEMO, demo_view)

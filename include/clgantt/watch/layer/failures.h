@@ -34,11 +34,6 @@ void failures_note_good_wait(int64_t called_ns);
 
 /* failure_details.c: for calls whose arguments say more. Each adds the failure. */
 
-struct launch_sizes {
-	cl_uint dimensions;
-	const size_t *global, *local;
-};
-
 void launch_failed(struct failed_call call, cl_command_queue queue, cl_kernel kernel,
 		   struct launch_sizes sizes);
 void argument_failed(struct failed_call call, cl_kernel kernel, cl_uint index, size_t size);

@@ -2,20 +2,23 @@
 #include "clgantt/watch/layer/calls/calls.h"
 
 void allocation_made(const void *memory, size_t bytes, enum object_kind kind,
-		     cl_svm_mem_flags flags, uint16_t stack)
+		     cl_svm_mem_flags flags, struct shared_record *record)
 {
 	if (!memory)
 		return;
-	memory_svm_allocated(memory, bytes, stack);
-	objects_add(&(struct object){memory, kind, stack, .svm_flags = flags});
+	memory_svm_allocated(memory, bytes, record->stack);
+	record->detail.storage = memory_svm_from(memory).object;
+	record->amount = bytes + 1;
+	objects_add(&(struct object){memory, kind, record->stack, .svm_flags = flags});
 	if (flags & CL_MEM_SVM_ATOMICS) {
 		uploads_allow_signals();
 		spread_forbid();
 	}
 }
 
-void allocation_ends(const void *memory)
+void allocation_ends(const void *memory, struct shared_record *record)
 {
+	record->detail.storage = memory_svm_from(memory).object;
 	memory_svm_freed(memory);
 	objects_release(memory, OBJECT_SVM);
 	objects_release(memory, OBJECT_USM);
@@ -23,8 +26,13 @@ void allocation_ends(const void *memory)
 
 uint16_t allocation_ends_later(cl_uint count, void *const *memories)
 {
-	for (cl_uint i = 0; memories && i < count; i++)
+	for (cl_uint i = 0; memories && i < count; i++) {
+		struct host_call call = host_call_begin_setup("SVM release");
+
+		call.report.record.detail.storage = memory_svm_from(memories[i]).object;
 		objects_release(memories[i], OBJECT_SVM);
+		host_call_end(&call);
+	}
 	return 0;
 }
 
@@ -33,8 +41,8 @@ void *watch_clSVMAlloc(cl_context context, cl_svm_mem_flags flags, size_t size, 
 	struct host_call call = host_call_begin_setup("clSVMAlloc");
 	void *memory = below.clSVMAlloc(context, flags, size, alignment);
 
+	allocation_made(memory, size, OBJECT_SVM, flags, &call.report.record);
 	host_call_end(&call);
-	allocation_made(memory, size, OBJECT_SVM, flags, call.report.record.stack);
 	return memory;
 }
 
@@ -42,7 +50,7 @@ void watch_clSVMFree(cl_context context, void *memory)
 {
 	struct host_call call = host_call_begin_setup("clSVMFree");
 
-	allocation_ends(memory);
+	allocation_ends(memory, &call.report.record);
 	below.clSVMFree(context, memory);
 	host_call_end(&call);
 }

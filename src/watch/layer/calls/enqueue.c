@@ -159,6 +159,8 @@ cl_int enqueue_end(struct pending_entry *entry, cl_int status, cl_event *wanted)
 	if (!record->stack)
 		record->stack = stacks_capture(entry->call);
 	uploads_after_enqueue(entry, status);
+	if (status == CL_SUCCESS && record->kind == COMMAND_TRANSFER)
+		fingerprints_take(entry);
 	if (status == CL_SUCCESS)
 		mappings_check(entry);
 	gates_end(entry, status == CL_SUCCESS);
@@ -220,6 +222,13 @@ static bool has_items(cl_uint dimensions, SIZES global)
 	return global;
 }
 
+static void note_shape(struct pending_entry *entry, cl_kernel kernel, struct launch_sizes sizes)
+{
+	struct shared_record *record = &entry->report.record;
+
+	record->detail.shape = shapes_number(entry->queue, kernel, record->name, sizes);
+}
+
 static uint16_t fold(uint64_t hash)
 {
 	return (uint16_t)(hash ^ hash >> 16 ^ hash >> 32 ^ hash >> 48);
@@ -255,8 +264,11 @@ cl_int watch_clEnqueueNDRangeKernel(QUEUE, cl_kernel kernel, cl_uint dimensions,
 		below.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
 					     count, waits, enqueue_event(entry, event));
 
-	if (entry && status == CL_SUCCESS && has_items(dimensions, global) &&
-	    !entry->placement.described) {
+	bool launched = entry && status == CL_SUCCESS && has_items(dimensions, global);
+
+	if (launched)
+		note_shape(entry, kernel, (struct launch_sizes){dimensions, global, local});
+	if (launched && !entry->placement.described) {
 		if (!measures_first)
 			measure_launch(entry, dimensions, global, local);
 		kernel_add_accesses(entry, kernel, items_of(dimensions, offset, global));

@@ -117,8 +117,8 @@ static any_function *function_in(enum extension extension, cl_context context, c
 		struct host_call call = host_call_begin_setup(#name);                              \
 		void *memory = DRIVERS(name, context, NULL) arguments;                             \
                                                                                                    \
+		allocation_made(memory, size, kind, flags, &call.report.record);                   \
 		host_call_end(&call);                                                              \
-		allocation_made(memory, size, kind, flags, call.report.record.stack);              \
 		return memory;                                                                     \
 	}
 ALLOCATORS(WRAP_ALLOCATOR)
@@ -139,7 +139,7 @@ static cl_int watch_clMemFreeINTEL(cl_context context, void *memory)
 {
 	struct host_call call = host_call_begin_setup("clMemFreeINTEL");
 
-	allocation_ends(memory);
+	allocation_ends(memory, &call.report.record);
 
 	cl_int result = DRIVERS(clMemFreeINTEL, context, NULL)(context, memory);
 
@@ -152,7 +152,7 @@ static cl_int watch_clMemBlockingFreeINTEL(cl_context context, void *memory)
 	struct host_call call = host_call_begin_setup("clMemBlockingFreeINTEL");
 	struct access freed = memory_svm_from(memory);
 
-	allocation_ends(memory);
+	allocation_ends(memory, &call.report.record);
 
 	cl_int result = DRIVERS(clMemBlockingFreeINTEL, context, NULL)(context, memory);
 
@@ -167,7 +167,7 @@ static void watch_clSVMFreeARM(cl_context context, void *memory)
 {
 	struct host_call call = host_call_begin_setup("clSVMFreeARM");
 
-	allocation_ends(memory);
+	allocation_ends(memory, &call.report.record);
 	DRIVERS(clSVMFreeARM, context, NULL)(context, memory);
 	host_call_end(&call);
 }

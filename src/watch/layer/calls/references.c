@@ -33,6 +33,7 @@ QUICK_RELEASES(RELEASE)
 	{                                                                                          \
 		struct host_call call = host_call_begin_setup(#name);                              \
                                                                                                    \
+		call.report.record.detail.storage = objects_storage(a, kind, true);                \
 		objects_release(a, kind);                                                          \
                                                                                                    \
 		type result = below.name arguments;                                                \

@@ -184,15 +184,38 @@ static struct memory_facts describe(cl_mem memory, struct origin origin, uint16_
 	return facts;
 }
 
-static void memory_created(cl_mem memory, struct origin origin, uint16_t stack)
+/* A sub-buffer, or an image in a buffer, adds no bytes, but keeps those of its parent alive. */
+static void note_storage(struct object *object, struct shared_record *record)
 {
-	objects_add(&(struct object){memory, OBJECT_MEMORY, stack, .end = mappings_disown,
-				     .memory = describe(memory, origin, stack)});
+	const struct access *whole = &object->memory.whole;
+	bool has_number = whole->memory == MEMORY_BUFFER || whole->memory == MEMORY_IMAGE;
+	cl_mem memory = (cl_mem)object->handle;
+	cl_mem parent = NULL;
+	size_t bytes = 0;
+
+	below.clGetMemObjectInfo(memory, CL_MEM_ASSOCIATED_MEMOBJECT, sizeof(cl_mem), &parent,
+				 NULL);
+	if (!parent)
+		below.clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof(bytes), &bytes, NULL);
+	object->storage = has_number ? whole->object
+			  : parent   ? objects_storage(parent, OBJECT_MEMORY, false)
+				     : memory_new_object();
+	record->detail.storage = object->storage;
+	record->amount = bytes + 1;
+}
+
+static void memory_created(cl_mem memory, struct origin origin, struct shared_record *record)
+{
+	struct object object = {memory, OBJECT_MEMORY, record->stack, .end = mappings_disown,
+				.memory = describe(memory, origin, record->stack)};
+
+	note_storage(&object, record);
+	objects_add(&object);
 }
 
 #define MAKE_MEMORY(type, name, parameters, arguments, origin)                                     \
 	SETUP_WRAPPER(type, name, parameters, arguments,                                           \
-		      result ? memory_created(result, origin, call.report.record.stack) : (void)0)
+		      result ? memory_created(result, origin, &call.report.record) : (void)0)
 MEMORY_MAKERS(MAKE_MEMORY)
 
 struct access memory_range(cl_mem buffer, size_t offset, size_t bytes)

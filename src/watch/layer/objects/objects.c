@@ -169,6 +169,17 @@ void objects_retain(const void *handle, enum object_kind kind)
 	objects_unlock();
 }
 
+uint64_t objects_storage(const void *handle, enum object_kind kind, bool at_last)
+{
+	objects_lock();
+
+	const struct object *object = objects_find(handle, kind);
+	uint64_t storage = object && (!at_last || object->references == 1) ? object->storage : 0;
+
+	objects_unlock();
+	return storage;
+}
+
 bool objects_release(const void *handle, enum object_kind kind)
 {
 	objects_lock();

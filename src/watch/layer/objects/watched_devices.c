@@ -84,6 +84,8 @@ static void describe(cl_device_id device, struct description *own)
 			      &facts->compute_units, NULL);
 	below.clGetDeviceInfo(device, CL_DEVICE_TYPE, sizeof(type), &type, NULL);
 	facts->cpu = type & CL_DEVICE_TYPE_CPU && !(type & CL_DEVICE_TYPE_GPU);
+	below.clGetDeviceInfo(device, CL_DEVICE_HOST_UNIFIED_MEMORY,
+			      sizeof(facts->shares_host_memory), &facts->shares_host_memory, NULL);
 	if (!facts->cpu && has_extension(device, "cl_khr_pci_bus_info"))
 		below.clGetDeviceInfo(device, PCI_BUS_INFO, sizeof(facts->pci), facts->pci, NULL);
 	number_device(device, platform, own);

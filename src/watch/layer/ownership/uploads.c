@@ -291,6 +291,16 @@ static bool may_be_written(struct address_range range)
 	return address_set_overlaps(&uploads.lent, range);
 }
 
+bool uploads_may_be_written(struct address_range range)
+{
+	pthread_mutex_lock(&uploads.lock);
+
+	bool may = is_blind() || may_be_written(range);
+
+	pthread_mutex_unlock(&uploads.lock);
+	return may;
+}
+
 static bool is_skipped(const struct upload *upload)
 {
 	uint8_t *sampled = &uploads.small_uploads[upload->stack];

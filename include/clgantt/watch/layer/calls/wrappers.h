@@ -78,13 +78,18 @@ void transfer_describe(struct pending_entry *entry, struct transfer transfer, st
 /* A copy between two pointers, either of which may be to memory that the driver gave out. */
 struct transfer transfer_between(const void *to, const void *from, size_t bytes);
 
-/* allocations.c */
+/* fingerprints.c */
+
+/* After the enqueue of a transfer: hashes the host's bytes, if it is large and they are final. */
+void fingerprints_take(struct pending_entry *entry);
+
+/* allocations.c. Each notes the allocation in the record of its call. */
 
 /* After an allocation of SVM or USM. For USM, `flags` are those of the SVM that is most like it. */
 void allocation_made(const void *memory, size_t bytes, enum object_kind kind,
-		     cl_svm_mem_flags flags, uint16_t stack);
+		     cl_svm_mem_flags flags, struct shared_record *record);
 /* Before the driver is asked to free one. */
-void allocation_ends(const void *memory);
+void allocation_ends(const void *memory, struct shared_record *record);
 /* For a command that frees several. Returns its flags, of which it has none. */
 uint16_t allocation_ends_later(cl_uint count, void *const *memories);
 

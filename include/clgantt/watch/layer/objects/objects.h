@@ -167,6 +167,7 @@ struct object {
 		struct program_facts program;
 		cl_svm_mem_flags svm_flags;
 	};
+	uint64_t storage; /* of memory: as in union command_detail */
 	uint32_t references;
 	struct object *chained;
 };
@@ -177,6 +178,8 @@ void objects_retain(const void *handle, enum object_kind kind);
 /* Before the driver is told, which may then give the handle out again. False if the program
  * has more references. */
 bool objects_release(const void *handle, enum object_kind kind);
+/* Its `storage`; 0 if it has none, or if `at_last` and the program has other references to it. */
+uint64_t objects_storage(const void *handle, enum object_kind kind, bool at_last);
 /* For leaks: counts something that has no handle of its own, and so is not listed. */
 void objects_count(uint16_t stack, enum object_kind kind, bool made);
 /* For leaks: the program begins a job again, which counts as work even if it runs no kernel. */
@@ -240,6 +243,17 @@ struct item_range {
 
 /* It may be called before the driver has seen the launch. access.h says what it promises. */
 void kernel_add_accesses(struct pending_entry *entry, cl_kernel kernel, struct item_range items);
+
+/* shapes.c */
+
+struct launch_sizes {
+	cl_uint dimensions;
+	const size_t *global, *local; /* the latter may be NULL */
+};
+
+/* For a launch that the driver has accepted: its place in the shared memory's table, or 0. */
+uint16_t shapes_number(const struct queue *queue, cl_kernel kernel, uint16_t name,
+		       struct launch_sizes sizes);
 
 /* program_objects.c */
 

@@ -59,6 +59,9 @@ void uploads_note_write(const struct pending_entry *entry, struct address_range 
 /* A memory object lies in them, so that any command may write them from now on. */
 void uploads_note_lent(struct address_range range);
 
+/* Whether a command that is not known to be complete may write these addresses. */
+bool uploads_may_be_written(struct address_range range);
+
 /* Each must be called before the program hears the news. */
 
 /* The queue's commands that were enqueued before this time have ended; for sure if `complete`. */

@@ -1,0 +1,31 @@
+/* The Sites view: what each line of a watched program costs. */
+#include "clgantt/ui/common/table_page.h"
+
+static void draw(void *state, struct view_context *context, struct area area)
+{
+	const struct result *result = &context->measured.result;
+	const struct memory_figures *memory = &result->run.memory;
+	char note[128] = "";
+
+	if (!result->run.by_site.site_count)
+		TEXT_SET(note, "No call with a known site was made in this time.");
+	else if (memory->known)
+		TEXT_SET(note, "Peak of memory objects: %s.", units_bytes(memory->peak_bytes).text);
+	table_page_draw(state, area, site_table(result), note);
+}
+
+static bool suits(const struct source *source)
+{
+	return source->state != SOURCE_ENDED || source->trace.sites.count;
+}
+
+const struct view sites_view = {"Sites",
+				IN_WATCH | IN_FILE,
+				sizeof(struct table_page),
+				.is_text = true,
+				.needs_room = true,
+				.suits = suits,
+				.draw = draw,
+				.key = table_page_key,
+				.click = table_page_click,
+				.free = table_page_free};
