@@ -110,7 +110,7 @@ void learn_nothing(void)
 void through_host(void)
 {
 	struct task tasks[2];
-	cl_uint rounds = (cl_uint)(calibrated("ROUNDS_PER_MS") * KERNEL_NS / MS);
+	cl_uint length = (cl_uint)(calibrated("ROUNDS_PER_MS") * KERNEL_NS / MS);
 	cl_uint value = 0;
 
 	queues[0] = plain_queue(0);
@@ -119,8 +119,8 @@ void through_host(void)
 	for (int i = 0; i < TURNS; i++) {
 		const struct task *task = &tasks[i % 2];
 
-		MUST(clSetKernelArg(task->kernel, 1, sizeof(rounds),
-				    &(cl_uint){rounds + value % 2}));
+		MUST(clSetKernelArg(task->kernel, 1, sizeof(length),
+				    &(cl_uint){length + value % 2}));
 		if (variant_is("relay") || variant_is("finished-write"))
 			MUST(clEnqueueWriteBuffer(queues[1 - i % 2], task->buffer, CL_TRUE, 0,
 						  sizeof(value), &value, 0, NULL, NULL));

@@ -31,13 +31,13 @@ static cl_mem new_buffer(void)
 static void build(const char *source, const char *options)
 {
 	cl_program program = clCreateProgramWithSource(plain_context, 1, &source, NULL, NULL);
-	cl_uint rounds = (cl_uint)(calibrated("ROUNDS_PER_MS") * KERNEL_NS / MS);
+	cl_uint length = (cl_uint)(calibrated("ROUNDS_PER_MS") * KERNEL_NS / MS);
 
 	MUST(clBuildProgram(program, 0, NULL, options, NULL, NULL));
 	produce = make_kernel(program, "produce");
 	consume = make_kernel(program, "consume");
 	for (int i = 0; i < 2; i++) {
-		MUST(clSetKernelArg(i ? produce : consume, 0, sizeof(rounds), &rounds));
+		MUST(clSetKernelArg(i ? produce : consume, 0, sizeof(length), &length));
 		give_buffer(i ? produce : consume, 2, new_buffer());
 	}
 }
