@@ -420,6 +420,7 @@ const struct known_case known_cases[] = {
 	{"share-output", "known share-unordered output", {NO_RACE}},
 	{"share-output-ordered", "known share-ordered output", {NEEDED}, {"several-units"}},
 	{"share-cast", "known share-ordered cast", {NEEDED}, {"several-units"}},
+	{"share-read-only-flag", "known share-ordered read-only-flag", {NEEDED}, {"several-units"}},
 	{"share-before-pointer", "known share-ordered before-pointer", {NEEDED}, {"several-units", "svm"}},
 	{"share-in-value", "known share-unordered pointer-in-value", {UNCHECKED}, {"svm"}},
 	{"share-in-value-cured", "known share-ordered pointer-in-value", {NEEDED}, {"several-units", "svm"}},

@@ -242,6 +242,17 @@ static const struct {
 	{EFFECT_DROPS_CONST, BODY("*(global int *)(c + 1) = 1;")},
 	{EFFECT_DROPS_CONST,
 	 "typedef global int *P; void f(const global int *p) { *(P)p = 1; }" BODY("f(c);")},
+	{EFFECT_DROPS_CONST, BODY("global int *p = c; *p = 1;")},
+	{EFFECT_DROPS_CONST, BODY("a = &c[1]; *a = 1;")},
+	{EFFECT_DROPS_CONST, BODY("global int *p; p = a[0] * 2 + (c + 1);")},
+	{EFFECT_DROPS_CONST, BODY("const global int *p = c; global int *q = p;")},
+	{EFFECT_DROPS_CONST,
+	 "void f(int, global int *);" BODY(
+		 "f(min(1, 2), c + 1);") "void f(int n, global int *p) { *p = n; }"},
+	{0, "void f(const global int *p, global int *q, int n) { *q = p[n]; }" BODY(
+		    "f(c + 1, a, *c); f(&c[1], a, c[0]);")},
+	{0, BODY("const global int *restrict p = c + 1; const global int *q; q = p; c = c + 1; c "
+		 "+= 2; int n = *(q + 1) & p[0]; *a = vload2(n, c).x;")},
 	{EFFECT_UNREAD, "#include \"other.h\"\n" BODY("")},
 };
 

@@ -274,7 +274,7 @@ struct node *happens_before_add(struct happens_before *graph, const struct order
 			   command_measured(command) ? node->start_ns : node->called_ns);
 	if (node->queue)
 		record_set_add(&node->queue->all, graph->now);
-	if (command->kind == COMMAND_BARRIER)
+	if (node->queue && command->kind == COMMAND_BARRIER)
 		node->queue->barrier_gate_ns = node->gate_ns;
 	if (node->queue && node->number >= graph->since_gap)
 		record_set_add(&graph->open, graph->now);

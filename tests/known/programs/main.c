@@ -12,7 +12,8 @@ enum { VARIANTS_MAX = 16 };
 
 #define WAYS_TO_SHARE                                                                              \
 	"nothing", "svm-buffer", "host-buffers", "variable", "foreign-buffer", "unread", "output", \
-		"before-pointer", "pointer-in-value", "pointer-in-svm", "cast", "usm"
+		"before-pointer", "pointer-in-value", "pointer-in-svm", "cast", "read-only-flag",  \
+		"usm"
 #define WAYS_TO_LEARN "native", "destructor", "running", "running-callback", "usm-free"
 
 static const struct program {

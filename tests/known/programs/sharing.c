@@ -70,13 +70,20 @@ static void build_with_header(void)
 
 static void share_by_buffers(void)
 {
-	cl_mem buffer = variant_is("foreign-buffer") || variant_is("unread") ? foreign_buffer()
-									     : new_buffer();
+	cl_mem buffer = variant_is("foreign-buffer") || variant_is("unread")
+				? foreign_buffer()
+				: make_buffer(variant_is("read-only-flag") ? CL_MEM_READ_ONLY
+									   : CL_MEM_READ_WRITE,
+					      BYTES, NULL);
 
 	if (variant_is("unread"))
 		build_with_header();
 	else if (variant_is("cast"))
 		build(PRODUCE("const global uint *to", "*(global uint *)to = " WORK("1")) READER,
+		      "");
+	else if (variant_is("read-only-flag"))
+		build(PRODUCE("global uint *to", "global uint *copy = to; *copy = " WORK("1"))
+			      READER,
 		      "");
 	else if (variant_is("output"))
 		build(PRODUCE("int unused", "if (spin(1, rounds) == 7) printf(\"a\\n\");") HEAD(

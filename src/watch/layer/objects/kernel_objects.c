@@ -352,7 +352,7 @@ static void add_precaution(struct pending_entry *entry, struct access access, en
 
 /*
  * A kernel may index backwards from a pointer into an allocation. Drivers also let it write where
- * it has cast a const away, or where only the memory's flags forbid it.
+ * it has dropped a const, or where only the memory's flags forbid it.
  */
 static void add_argument(struct pending_entry *entry, const struct argument *argument,
 			 unsigned effects, struct item_range items)
@@ -360,7 +360,7 @@ static void add_argument(struct pending_entry *entry, const struct argument *arg
 	enum access_mode mode = mode_of(argument);
 	struct access access = *argument->given;
 	struct access reachable = access;
-	bool may_write = mode != ACCESS_READ || argument->declared.mode == ACCESS_WRITE ||
+	bool may_write = argument->declared.mode != ACCESS_READ ||
 			 effects & (EFFECT_DROPS_CONST | EFFECT_UNREAD);
 
 	if (access.memory == MEMORY_SVM) {

@@ -90,6 +90,24 @@ static void read_variables(struct source_reader *reader, const struct definition
 	}
 }
 
+static void read_function(struct source_reader *reader, const struct definition *function)
+{
+	struct meaning *meaning = &source_symbol_at(reader, function->parameters - 1)->meaning;
+	unsigned index = 0;
+
+	meaning->has_body = true;
+	for (size_t at = function->parameters; source_word_at(reader, at) != WORD_CLOSE; index++) {
+		size_t start = at + 1;
+
+		at = source_end_of(reader, start, WORD_CLOSE);
+
+		struct declarator parameter = source_parse(reader, start, at);
+
+		if ((parameter.type.pointers || parameter.is_array) && !parameter.type.is_const)
+			meaning->writable_parameters |= source_parameter_bit(index);
+	}
+}
+
 void source_find_definitions(struct source_reader *reader)
 {
 	reader->definitions.count = 0;
@@ -99,7 +117,7 @@ void source_find_definitions(struct source_reader *reader)
 		if (source_word_at(reader, at) == WORD_TYPEDEF)
 			read_typedef(reader, at + 1);
 		else if (found.body)
-			source_symbol_at(reader, found.parameters - 1)->meaning.has_body = true;
+			read_function(reader, &found);
 		else if (!found.parameters)
 			read_variables(reader, &found);
 		SOURCE_PUSH(reader, reader->definitions, found);

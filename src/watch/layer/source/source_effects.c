@@ -51,15 +51,19 @@ static int origin_of(struct source_reader *reader, size_t at, bool *is_address)
 				       : (int)source_symbol_at(reader, at)->meaning.parameter;
 }
 
-/* `star` is the place of the last star of a cast's type, and `close` that of its end. */
-static unsigned effects_of_cast(struct source_reader *reader, size_t star, size_t close)
+/* `star` is the place of the type's last star, and `end` that after the type. */
+static struct source_type pointer_type(struct source_reader *reader, size_t star, size_t end)
 {
 	size_t start = star;
 
 	while (source_symbol_at(reader, start - 1)->is_name)
 		start--;
+	return source_parse(reader, start, end).type;
+}
 
-	struct source_type type = source_parse(reader, start, close).type;
+static unsigned effects_of_cast(struct source_reader *reader, size_t star, size_t close)
+{
+	struct source_type type = pointer_type(reader, star, close);
 	bool is_address = false;
 	int origin = origin_of(reader, close + 1, &is_address);
 
@@ -143,6 +147,8 @@ static unsigned effects_of(struct source_reader *reader, const struct definition
 		if (source_symbol_at(reader, at)->is_name && at + 1 != definition->parameters)
 			effects |= effects_of_name(reader, at, in_body) &
 				   (at < members_end ? EFFECT_LOADS_POINTERS : ~0U);
+		if (in_body && source_copy_drops_const(reader, definition, at))
+			effects |= EFFECT_DROPS_CONST;
 		if (!is_pointer_at(reader, at))
 			continue;
 
@@ -157,6 +163,10 @@ static unsigned effects_of(struct source_reader *reader, const struct definition
 			effects |= EFFECT_LOADS_POINTERS;
 		else if (in_body && source_word_at(reader, next) == WORD_CLOSE)
 			effects |= effects_of_cast(reader, at, next);
+		else if (in_body && follows_type && source_is_plain_name(reader, next) &&
+			 pointer_type(reader, at, next).is_const)
+			source_symbol_at(reader, next)->meaning.const_pointer_in =
+				(uint32_t)definition->body;
 	}
 	return effects;
 }

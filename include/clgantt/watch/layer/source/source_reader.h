@@ -79,6 +79,9 @@ struct symbol {
 		/* Of a function, a type or a variable of program scope. */
 		uint8_t effects;
 		bool is_variable, has_body, is_mentioned;
+		uint32_t writable_parameters; /* of a function: see source_parameter_bit */
+		/* The place of the last body that declared it as a pointer to const. */
+		uint32_t const_pointer_in;
 		/* In the function that is being scanned. */
 		enum { NO_PARAMETER, OTHER_PARAMETER, CONST_POINTER, WRITABLE_POINTER } parameter;
 		bool is_assigned, is_hidden; /* the latter by another declaration of its name */
@@ -238,6 +241,19 @@ void source_mark_parameters(struct source_reader *reader, const struct definitio
 bool source_is_assigned(struct source_reader *reader, size_t at, bool through);
 /* Sets `is_assigned` of the marked parameters. */
 void source_find_assignments(struct source_reader *reader, const struct definition *function);
+
+/* source_copies.c */
+
+/* The last bit stands for all further parameters. */
+static inline uint32_t source_parameter_bit(unsigned index)
+{
+	return UINT32_C(1) << MIN(index, 31);
+}
+
+/* Whether the name at `at` points to const, and is assigned or passed to a pointer that does not.
+ */
+bool source_copy_drops_const(struct source_reader *reader, const struct definition *function,
+			     size_t at);
 
 /* source_effects.c */
 
