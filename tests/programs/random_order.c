@@ -140,8 +140,9 @@ static void map_or_unmap(int index, cl_uint count, const cl_event *waits)
 	MUST(status);
 }
 
-static void call_on_host(const struct plan_step *step, const cl_event *waits, cl_event *event)
+static void call_on_host(const struct plan_step *step, cl_event *event)
 {
+	cl_event waits[PLAN_WAITS_MAX] = {events[step->waits[0]], events[step->waits[1]]};
 	pthread_t thread;
 
 	if (step->call <= PLAN_CALLBACK_EVENT)
@@ -163,7 +164,7 @@ static void call_on_host(const struct plan_step *step, const cl_event *waits, cl
 	if (step->call == PLAN_CANCELLED)
 		cancel(step);
 	if (step->call == PLAN_THREAD_WAIT) {
-		MUST(pthread_create(&thread, NULL, wait_for, (void *)waits));
+		MUST(pthread_create(&thread, NULL, wait_for, waits));
 		pthread_join(thread, NULL);
 	}
 }
@@ -227,7 +228,7 @@ static void give_order(int index, cl_uint count, const cl_event *waits)
 		MUST(clEnqueueBarrierWithWaitList(queues[step->queue], count, waits,
 						  &events[index]));
 	else
-		call_on_host(step, waits, &events[index]);
+		call_on_host(step, &events[index]);
 }
 
 struct prepared_step {
