@@ -1,10 +1,11 @@
 /* Chooses the glyph for each cell of a raster, and draws the chart's labels, ruler and graphs. */
 #include "clgantt/chart/gantt.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 
-enum { TICK_COLUMNS_LEAST = 8, WHOLE_NUMBERS_BELOW = 1000 };
+enum { TICK_COLUMNS_LEAST = 8 };
 /* A name cut shorter than this misleads: "2 s" for kernel 2, "short", reads as two seconds. */
 enum { NAME_LETTERS_LEAST = 3 };
 
@@ -14,7 +15,8 @@ static const wchar_t densities[] = L"⡀⣀⣄⣤⣦⣶⣷⣿";
 
 const struct legend_entry gantt_legend[] = {
 	{"▏alu 7█", ROLE_KERNEL,
-	 "a kernel running, and its enqueue number or the last digits of that; those that overlap "
+	 "a kernel running, and its enqueue number (…25 is one that ends in 25); those that "
+	 "overlap "
 	 "on one queue get a row each"},
 	{"░░░░░░░", ROLE_KERNEL,
 	 "the driver says started, but the kernel's own clock says not yet"},
@@ -31,9 +33,16 @@ const struct legend_entry gantt_legend[] = {
 };
 const size_t gantt_legend_count = COUNT_OF(gantt_legend);
 
-unsigned gantt_kernel_role(uint16_t name)
+/* Kernels take the colours from the first on, and other work from the last back. */
+unsigned gantt_kernel_role(const struct history *history, uint16_t name)
 {
-	return ROLE_KERNEL + (unsigned)name % KERNEL_ROLES;
+	int place = (int)history->name_places[name];
+
+	/* What is still running for the first time will most likely get the next place. */
+	if (!place)
+		place = history->names_placed[0] + 1;
+	return ROLE_KERNEL +
+	       (unsigned)(place > 0 ? place - 1 : PLACES_IN_TURN + place) % KERNEL_ROLES;
 }
 
 unsigned gantt_stream_role(unsigned stream)
@@ -41,18 +50,19 @@ unsigned gantt_stream_role(unsigned stream)
 	return ROLE_KERNEL + stream % KERNEL_ROLES;
 }
 
-unsigned gantt_command_role(const struct command *command, enum colouring colouring)
+unsigned gantt_command_role(const struct history *history, const struct command *command,
+			    enum colouring colouring)
 {
 	return colouring == COLOUR_BY_STREAM ? gantt_stream_role(command_stream(command))
-					     : gantt_kernel_role(command->name);
+					     : gantt_kernel_role(history, command->name);
 }
 
 static unsigned origin_role(const struct gantt *gantt, struct origin origin)
 {
-	return gantt->colouring == COLOUR_BY_STREAM
-		       ? gantt_stream_role(origin.stream)
-		       : gantt_kernel_role(gantt->colours ? gantt->colours[origin.name]
-							  : origin.name);
+	if (gantt->colouring == COLOUR_BY_STREAM)
+		return gantt_stream_role(origin.stream);
+	return gantt->colours ? ROLE_KERNEL + (unsigned)gantt->colours[origin.name] % KERNEL_ROLES
+			      : gantt_kernel_role(gantt->history, origin.name);
 }
 
 static unsigned role_of(const struct gantt *gantt, const struct cell *cell)
@@ -143,8 +153,7 @@ static struct glyph cell_glyph(struct area area, const struct gantt *gantt, cons
 	return (struct glyph){cell->waiting && y == (height - 1) / 2 ? L'·' : L' ', ROLE_WAITING};
 }
 
-/* Long numbers keep only as many of their last digits as tell the raster's bars apart. */
-static struct label number_label(const struct raster *raster, uint32_t number)
+struct label gantt_number_label(const struct raster *raster, uint32_t number)
 {
 	uint64_t modulus = 100;
 	int digits = 2;
@@ -153,9 +162,10 @@ static struct label number_label(const struct raster *raster, uint32_t number)
 		return (struct label){0};
 	for (; modulus <= raster->greatest_number - raster->least_number; modulus *= 10)
 		digits++;
-	return raster->greatest_number < WHOLE_NUMBERS_BELOW
+	/* With the ellipsis, a number that is one digit longer would be no shorter. */
+	return raster->greatest_number < 10 * modulus
 		       ? units_label("%" PRIu32, number)
-		       : units_label("%0*" PRIu64, digits, number % modulus);
+		       : units_label("…%0*" PRIu64, digits, number % modulus);
 }
 
 /* Cuts the text off without an ellipsis, and returns the column after it. */
@@ -186,13 +196,16 @@ static void label_bar(struct area room, const struct gantt *gantt, const struct 
 {
 	const struct canvas *canvas = room.canvas;
 	const char *name = history_name_of(gantt->history, cell->origin.name);
-	struct label number = number_label(gantt->raster, cell->number);
+	struct label number = gantt_number_label(gantt->raster, cell->number);
 	unsigned look = role_of(gantt, cell) | (canvas->ascii ? 0 : filled(gantt));
 	/* Where letters are not reversed, a space would look like a gap. */
 	wchar_t between = canvas->ascii || canvas->plain ? L':' : L' ';
 	bool number_leads = gantt->colouring == COLOUR_BY_STREAM;
 	int digits = text_width(number.text);
-	int beside = room.box.width - digits - 1;
+	/* Where a name is short of room, a number's ellipsis is enough to set the two apart. */
+	bool is_joined = !number_leads && !isdigit((unsigned char)*number.text) &&
+			 text_width(name) + digits >= room.box.width;
+	int beside = room.box.width - digits - !is_joined;
 	int y = (room.box.height - 1) / 2;
 
 	if (!digits || digits > room.box.width) {
@@ -211,7 +224,7 @@ static void label_bar(struct area room, const struct gantt *gantt, const struct 
 				   name);
 
 		area_put(room, x, y, look, between);
-		write_in_bar(room, x + 1, y, look, number.text);
+		write_in_bar(room, x + !is_joined, y, look, number.text);
 	}
 }
 

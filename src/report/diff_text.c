@@ -240,7 +240,7 @@ static int draw_kernels(struct area area, int y, const struct trace_diff *diff)
 				  units_label("%" PRIu64, after->count));
 
 		draw_pair(area, x, y, units_time(before->median_ns), units_time(after->median_ns));
-		area_put(area, 0, y, gantt_kernel_role((uint16_t)i), L'■');
+		area_put(area, 0, y, ROLE_KERNEL + (unsigned)i % KERNEL_ROLES, L'■');
 		area_text(area_part(area, 0, y, width, 1), 2, 0, ROLE_TEXT, "%s",
 			  diff->kernels[i].name);
 		draw_times(area, width, y, (int64_t[]){before->total_ns, after->total_ns},

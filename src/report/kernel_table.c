@@ -57,7 +57,6 @@ static void fill_row(struct report_row *row, const struct kernel_figures *kernel
 	struct report_cell *cells = row->cells;
 	double overlapped = ratio(kernel->overlapped_ns, kernel->total_ns);
 
-	row->mark = gantt_kernel_role(kernel->name);
 	row->subject = (struct row_subject){true, kernel->name};
 	cells[SHARE] = (struct report_cell){units_percent(kernel->share), (double)kernel->total_ns};
 	cells[COUNT] =
@@ -106,6 +105,7 @@ struct report_table kernel_table(const struct history *history, const struct fig
 		struct report_row *row = &table.rows[i];
 
 		row->place = i;
+		row->mark = gantt_kernel_role(history, kernel->name);
 		TEXT_SET(row->title, "%s", history_name_of(history, kernel->name));
 		fill_row(row, kernel, figures);
 		add_sizes(row->cells, &kernel->shape,

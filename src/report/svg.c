@@ -46,6 +46,11 @@ struct panel {
 	int y, pitch;
 };
 
+static const char *colour_of(const struct panel *panel, uint16_t name)
+{
+	return colours[gantt_kernel_role(panel->history, name) - ROLE_KERNEL];
+}
+
 /* At most `columns` wide. */
 static void print_escaped(FILE *stream, const char *text, int columns)
 {
@@ -199,7 +204,7 @@ static void print_patch(const struct panel *panel, struct patch patch, int start
 		"<rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\" fill=\"%s\" "
 		"opacity=\"%.1f\"/>\n",
 		x, y, patch.bar && width >= 3 ? width - 1 : width, height,
-		colours[patch.name % KERNEL_ROLES], patch.tenths / 10.0);
+		colour_of(panel, patch.name), patch.tenths / 10.0);
 	/* An outline marks a command that `watch` made to run alone. */
 	if (patch.bar && history_at(panel->history, patch.bar - 1)->flags & COMMAND_RUNS_ALONE)
 		fprintf(panel->stream,
@@ -276,7 +281,7 @@ static void print_legend(const struct panel *panel)
 
 		fprintf(panel->stream,
 			"<rect x=\"%d\" y=\"%d\" width=\"12\" height=\"12\" fill=\"%s\"/>\n", x,
-			panel->y - 11, colours[figures->by_kernel[i].name % KERNEL_ROLES]);
+			panel->y - 11, colour_of(panel, figures->by_kernel[i].name));
 		print_text(panel->stream, x + 18, panel->y, "", name, 24);
 		x += 40 + LETTER_WIDTH * MIN(text_width(name), 24);
 	}

@@ -69,6 +69,8 @@ void history_copy(struct history *copy, const struct history *history, uint64_t 
 		.enqueues_far_ahead = history->enqueues_far_ahead,
 	};
 	names_copy(&copy->names, &history->names);
+	memcpy(copy->name_places, history->name_places, sizeof(copy->name_places));
+	memcpy(copy->names_placed, history->names_placed, sizeof(copy->names_placed));
 	for (uint64_t index = copy->first; index < copy->end; index++)
 		copy->commands[index % copy->capacity] = *history_at(history, index);
 	for (unsigned i = 0; i < history->segment_count; i++)
@@ -159,6 +161,14 @@ static void add_queues(struct segment_range *range, unsigned queues)
 	range->queues = queues;
 }
 
+static void place_name(struct history *history, const struct command *command)
+{
+	unsigned track = command_track(command);
+	int place = history->names_placed[track]++ % PLACES_IN_TURN + 1;
+
+	history->name_places[command->name] = (int8_t)(track ? -place : place);
+}
+
 void history_add(struct history *history, const struct command *command)
 {
 	struct segment_range *range = history_current(history);
@@ -173,6 +183,8 @@ void history_add(struct history *history, const struct command *command)
 		range->mode_since_ns = range->has_work ? command_span(command).start_ns : 0;
 	}
 	range->has_hidden_queues |= command->flags & COMMAND_SPREAD && command->stream > 1;
+	if (command_is_work(command) && !history->name_places[command->name])
+		place_name(history, command);
 	extend_spans(range, command);
 	range->out_of_order[command->queue] = command->queue_mode == QUEUE_OUT_OF_ORDER;
 	*rows = MAX(*rows, (uint16_t)(command->row + 1));

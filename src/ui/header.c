@@ -209,7 +209,7 @@ static void draw_key_to_kernels(struct area area, const struct view_context *con
 	}
 	for (uint16_t name = 0; name < history->names.count; name++)
 		if (listed[name]) {
-			x = area_text(area, x, 0, gantt_kernel_role(name), " ■");
+			x = area_text(area, x, 0, gantt_kernel_role(history, name), " ■");
 			x = area_text(area, x, 0, ROLE_DIM, " %s ",
 				      history_name_of(history, name)) -
 			    1;

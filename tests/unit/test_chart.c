@@ -39,6 +39,48 @@ static void the_zoom_fits_labels_then_the_longest_then_enough_kernels(void **sta
 	}
 }
 
+/* A watched program's calls have names too, which come between those of its kernels. */
+static void kernels_share_no_colour_while_there_are_enough(void **state)
+{
+	struct command commands[KERNEL_ROLES];
+	bool is_taken[ROLE_COUNT] = {false};
+
+	for (int64_t i = 0; i < KERNEL_ROLES; i++) {
+		commands[i] = kernel(0, 10 * i, 10 * i + 9);
+		commands[i].name = (uint16_t)(4 * i);
+	}
+	commands[2].kind = COMMAND_TRANSFER;
+
+	const struct history *history = &device_of(commands, KERNEL_ROLES)->history;
+
+	for (int i = 0; i < KERNEL_ROLES; i++) {
+		unsigned role = gantt_kernel_role(history, commands[i].name);
+
+		assert_in_range(role, ROLE_KERNEL, ROLE_COUNT - 1);
+		assert_false(is_taken[role]);
+		is_taken[role] = true;
+	}
+}
+
+static void a_number_that_is_cut_says_so(void **state)
+{
+	static const struct {
+		uint32_t least, greatest;
+		const char *label;
+	} cases[] = {{900, 999, "999"},
+		     {1200, 1205, "…05"},
+		     {1000, 1205, "1205"},
+		     {41000, 41205, "…205"}};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct raster raster = {.least_number = cases[i].least,
+					.greatest_number = cases[i].greatest};
+
+		assert_string_equal(gantt_number_label(&raster, cases[i].greatest).text,
+				    cases[i].label);
+	}
+}
+
 static void a_sample_is_from_the_middle_and_begins_with_a_kernel(void **state)
 {
 	struct device_trace *device = steady_run(10 * US, 9 * US);
@@ -127,7 +169,8 @@ static void names_keep_their_numbers_in_a_full_table(void **state)
 	assert_string_equal(history_name_of(history, NAMES_MAX - 1), "others");
 }
 
-TEST_MAIN(TEST(the_zoom_fits_labels_then_the_longest_then_enough_kernels),
+TEST_MAIN(TEST(a_number_that_is_cut_says_so), TEST(kernels_share_no_colour_while_there_are_enough),
+	  TEST(the_zoom_fits_labels_then_the_longest_then_enough_kernels),
 	  TEST(a_sample_is_from_the_middle_and_begins_with_a_kernel),
 	  TEST(a_bar_owns_its_cells_and_a_call_that_still_blocks_reaches_the_present),
 	  TEST(only_a_command_that_ran_alone_is_marked_so),

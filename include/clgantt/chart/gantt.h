@@ -20,7 +20,7 @@ struct gantt {
 	uint64_t blocker;  /* what the selected command waited for: its index, plus 1; 0 for none */
 	/* By kernel, a bar's name comes before its enqueue number; by stream, after it. */
 	enum colouring colouring;
-	/* For each name, the one whose colour it takes; NULL if each has its own. */
+	/* For each name, the number of its colour; NULL if the history decides. */
 	const uint16_t *colours;
 };
 
@@ -34,9 +34,13 @@ struct legend_entry {
 extern const struct legend_entry gantt_legend[];
 extern const size_t gantt_legend_count;
 
-unsigned gantt_kernel_role(uint16_t name);
+/* A long number keeps only as many of its last digits as tell the raster's bars apart. */
+struct label gantt_number_label(const struct raster *raster, uint32_t number);
+
+unsigned gantt_kernel_role(const struct history *history, uint16_t name);
 unsigned gantt_stream_role(unsigned stream);
-unsigned gantt_command_role(const struct command *command, enum colouring colouring);
+unsigned gantt_command_role(const struct history *history, const struct command *command,
+			    enum colouring colouring);
 
 /* Fills the area's height with one row of the raster. */
 void gantt_row(struct area area, const struct gantt *gantt, int row);

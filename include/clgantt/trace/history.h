@@ -49,6 +49,8 @@ struct open_bars {
 	} each[OPEN_BARS_MAX];
 };
 
+enum { PLACES_IN_TURN = 64 };
+
 struct history {
 	struct command *commands;
 	uint64_t capacity, first, end;
@@ -58,6 +60,12 @@ struct history {
 	unsigned segment_count;
 	size_t segment_capacity;
 	struct names names;
+	/*
+	 * For each name of work, its place among those of kernels, from 1 up, or among the others,
+	 * from -1 down; 0 until it has been seen. Places start again after PLACES_IN_TURN.
+	 */
+	int8_t name_places[NAMES_MAX];
+	uint8_t names_placed[TRACKS];
 	struct open_bars open;
 	bool borrowed; /* the commands are a file's, and not its own to free */
 	/* The source may enqueue far ahead of the device, so the present is the last END. */

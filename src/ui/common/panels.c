@@ -83,7 +83,7 @@ static void draw_command(struct area area, int y, const struct view_context *con
 
 	describe_blocker(history, command, blocker);
 	draw_cell(area, y, NUMBER, look, units_label("%" PRIu32, command->number).text);
-	draw_cell(area, y, NAME, gantt_command_role(command, viewport->colouring),
+	draw_cell(area, y, NAME, gantt_command_role(history, command, viewport->colouring),
 		  history_name_of(history, command->name));
 	draw_cell(area, y, QUEUE, look, gantt_queue_name(command->queue).text);
 	draw_cell(area, y, STARTED, look,

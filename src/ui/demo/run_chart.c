@@ -291,7 +291,7 @@ static void draw_kernel_label(const struct picture *picture, int row)
 	struct area label = row_area(
 		picture, area_part(picture->area, 1, 0, chart->left - 2, picture->area.box.height),
 		row);
-	unsigned role = gantt_command_role(kernel, chart->colouring);
+	unsigned role = gantt_command_role(history, kernel, chart->colouring);
 	int x = area_text(label, 0, middle(label), role | LOOK_BOLD, "%d ", row + 1);
 
 	area_text(label, x, middle(label), role, "%s", history_name_of(history, kernel->name));

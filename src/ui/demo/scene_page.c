@@ -74,11 +74,12 @@ static int draw_order(struct area area, int x, const struct run_chart *chart, bo
 		unsigned number = finishing ? burst_finisher(burst, place) : place;
 
 		if (!finishing || burst_finish_ns(burst, number) <= chart->shown_ns)
-			area_text(
-				area, end - 2 * (BURST_KERNELS + 1 - (int)place), 0,
-				gantt_command_role(burst_kernel(burst, number), chart->colouring) |
-					LOOK_BOLD,
-				"%u", number);
+			area_text(area, end - 2 * (BURST_KERNELS + 1 - (int)place), 0,
+				  gantt_command_role(&chart->run->snapshot.history,
+						     burst_kernel(burst, number),
+						     chart->colouring) |
+					  LOOK_BOLD,
+				  "%u", number);
 	}
 	return end;
 }
