@@ -571,6 +571,19 @@ static void a_replay_keeps_the_drivers_choice_among_equals(void **state)
 	assert_about(ratio(prediction->replay_ns, prediction->total_ns), 1, 0.01);
 }
 
+static void a_caption_gives_what_its_chart_shows(void **state)
+{
+	struct prediction prediction = {
+		.total_ns = 2600 * MS,
+		.together = {SAVING_UPPER_BOUND, 1900 * MS, .may_be_loss = true}};
+
+	assert_string_equal(
+		prediction_describe_drawn(&prediction, 1.5 / 2.6).text,
+		"as drawn, the cures save 1.1s of 2.6s; at most 1.9s, and maybe nothing");
+	assert_string_equal(prediction_describe_drawn(&prediction, 0.71 / 2.6).text,
+			    "curing the findings saves at most 1.9s of 2.6s, and maybe nothing");
+}
+
 static void savings_are_rounded_to_two_digits(void **state)
 {
 	const struct prediction second = {.total_ns = 1004 * MS};
@@ -587,7 +600,8 @@ static void savings_are_rounded_to_two_digits(void **state)
 	assert_string_equal(saving_describe(&(struct saving){0}, &second).text, "");
 }
 
-TEST_MAIN(TEST(more_queues_gain_at_most_what_the_data_and_the_driver_allow),
+TEST_MAIN(TEST(a_caption_gives_what_its_chart_shows),
+	  TEST(more_queues_gain_at_most_what_the_data_and_the_driver_allow),
 	  TEST(a_shared_input_orders_kernels_only_if_they_may_write_it),
 	  TEST(what_only_seems_a_chain_gets_a_bound),
 	  TEST(a_device_that_runs_one_at_once_gains_nothing),

@@ -14,6 +14,7 @@ struct replayed_list {
 	struct replayed *each;
 	size_t count, capacity;
 	unsigned assumptions;
+	int64_t measured_ns, length_ns;
 };
 
 /* The host's waits and builds are drawn too, unless the changes have left nothing of them. */
@@ -34,6 +35,11 @@ static void collect(struct replayed_list *list, const struct prediction_request 
 	struct replay_outcome outcome = replay_run(&replay, changes);
 
 	list->assumptions |= outcome.assumptions;
+	if (outcome.length_ns != NO_TIME) {
+		list->length_ns += outcome.length_ns;
+		for (unsigned page = first; page < replay_log_unbroken(request->log, first); page++)
+			list->measured_ns += span_length(request->log->entries[page].page->span);
+	}
 	for (uint32_t number = 1; outcome.length_ns != NO_TIME && number <= replay.section.count;
 	     number++) {
 		const struct replay_step *step = &replay.section.steps[number];
@@ -113,6 +119,7 @@ struct predicted_chart *predicted_chart_new(const struct prediction_request *req
 
 	struct device_trace *device = trace_add_device(&chart->trace, list.count + 1);
 
+	chart->length_share = list.measured_ns ? ratio(list.length_ns, list.measured_ns) : 1;
 	chart->measured_starts_ns = memory_zeroed(list.count, sizeof(int64_t));
 	device_trace_open(device, &(struct segment){1});
 	for (size_t i = 0; i < list.count; i++) {

@@ -6,6 +6,10 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
+
+/* A difference of this share of the run is a column or two of a chart. */
+#define UNSEEN_SHARE 0.02
 
 struct phrase {
 	unsigned bit;
@@ -90,6 +94,28 @@ struct saving_text saving_describe(const struct saving *saving, const struct pre
 		TEXT_SET(words.text, "saves %s %s of %s", is_bound ? "at most" : "about",
 			 rough_time(saving->ns, is_bound).text,
 			 rough_time(prediction->total_ns, false).text);
+	return words;
+}
+
+struct saving_text prediction_describe_drawn(const struct prediction *prediction,
+					     double length_share)
+{
+	const struct saving *saving = &prediction->together;
+	int64_t drawn_ns = llround(fmax(1 - length_share, 0) * (double)prediction->total_ns);
+	struct saving_text words = {""};
+
+	if ((double)llabs(saving->ns - drawn_ns) <= UNSEEN_SHARE * (double)prediction->total_ns) {
+		TEXT_SET(words.text, "curing the findings %s",
+			 saving_describe(saving, prediction).text);
+	} else {
+		TEXT_SET(words.text, "as drawn, the cures save %s of %s",
+			 rough_time(drawn_ns, false).text,
+			 rough_time(prediction->total_ns, false).text);
+		if (saving->basis == SAVING_UPPER_BOUND && saving->ns > drawn_ns)
+			TEXT_APPEND(words.text, "; at most %s", rough_time(saving->ns, true).text);
+	}
+	if (saving->may_be_loss)
+		TEXT_APPEND(words.text, ", and maybe nothing");
 	return words;
 }
 

@@ -19,10 +19,10 @@ static void describe(const struct predicted_run *predicted, bool same, char *tex
 	else if (!predicted->chart)
 		text_format(text, size, "none: no cure that can be replayed would save time");
 	else
-		text_format(text, size, "curing the findings %s%s%s",
-			    saving_describe(&prediction->together, prediction).text,
-			    prediction->together.may_be_loss ? ", and maybe nothing" : "",
-			    same ? "" : "; the nearest part that was replayed");
+		text_format(
+			text, size, "%s%s",
+			prediction_describe_drawn(prediction, predicted->chart->length_share).text,
+			same ? "" : "; the nearest part that was replayed");
 }
 
 static bool is_best_case(const struct predicted_run *predicted)

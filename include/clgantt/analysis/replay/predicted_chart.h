@@ -7,6 +7,7 @@
 struct predicted_chart {
 	struct trace trace; /* of one device, with no names: those are the measured device's */
 	int64_t *measured_starts_ns; /* by each command's index */
+	double length_share;         /* what is drawn takes this share of the time that it took */
 };
 
 /* Like prediction_answer, it reads only the request and its log. */

@@ -119,6 +119,12 @@ const char *saving_advice(const struct saving *saving);
 
 /* Why there is no prediction, as a clause; empty if there is one, or none was tried. */
 struct saving_text prediction_why_not(const struct prediction *prediction);
+/*
+ * The caption of a predicted chart. A chart's commands take turns and it has no margin, so it may
+ * save less than the bound does; then both are given.
+ */
+struct saving_text prediction_describe_drawn(const struct prediction *prediction,
+					     double length_share);
 /* Clauses: the changes, what was taken for granted, and the device's facts with their sources. */
 void prediction_list_assumptions(const struct prediction *prediction, struct assumption_list *list);
 
