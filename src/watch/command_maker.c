@@ -207,6 +207,9 @@ static struct merged_device *describe(struct command_maker *maker, const struct 
 			 (COMMAND_WAITS_UNKNOWN | COMMAND_GROUPS_ESTIMATED | COMMAND_PAGEABLE |
 			  COMMAND_REPEATED | COMMAND_ACCESSES_UNKNOWN | COMMAND_IN_CALLBACK |
 			  COMMAND_RUNS_ALONE | COMMAND_ADDED_WAIT | COMMAND_UNTIMED);
+	if (record->kind == COMMAND_BUILD && record->variant)
+		command->flags |= COMMAND_OTHER_OPTIONS;
+	command->variant = record->kind == COMMAND_KERNEL ? MAX(record->variant, 1) : 0;
 	command->flags |= maker->in_gap ? COMMAND_AFTER_GAP : 0;
 	maker->in_gap = maker->in_gap && record->called_ns <= maker->gap_until_ns;
 	if (command_on_host(command)) {

@@ -140,7 +140,21 @@ static void r_records_to_new_files_which_view_opens(void **state)
 	screen_await("status=0");
 }
 
-TEST_MAIN(TEST(a_recording_gives_the_report_of_its_run), TEST(another_file_is_never_recorded_over),
+/* The program tries one kernel with ever more rounds, and each number several times. */
+static void launches_are_told_apart_by_their_arguments(void **state)
+{
+	assert_status(shell("clgantt watch --no-ui --record v.csv -- known calibrate"), 0);
+
+	const struct ran *ran = shell(
+		"awk -F, '/^queue,/ { for (i = 1; i <= NF; i++) at[$i] = i } "
+		"/,kernel,/ && !/^queue,/ { all++; kinds += !seen[$at[\"launch_variant\"]]++ } "
+		"END { exit !(kinds > 1 && kinds < all) }' v.csv");
+
+	assert_status(ran, 0);
+}
+
+TEST_MAIN(TEST(launches_are_told_apart_by_their_arguments),
+	  TEST(a_recording_gives_the_report_of_its_run), TEST(another_file_is_never_recorded_over),
 	  TEST(a_watched_program_reopens_with_the_same_report),
 	  TEST(a_file_that_is_being_recorded_to_is_refused),
 	  TMUX_TEST(a_folder_gives_each_run_a_file_of_its_own),

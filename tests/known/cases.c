@@ -133,6 +133,7 @@ const struct known_case known_cases[] = {
 	  "time.build_ns ~ own.build_ns"}},
 	{"rebuilds-cured", "known builds once",
 	 {"no rebuilds", "per_call.clBuildProgram.count = 1"}},
+	{"rebuilds-by-options", "known options", {"rebuilds", "no host-wait", "no host-bound"}},
 	{"library", "known library",
 	 {"no rebuilds", "per_call.clBuildProgram.count = 5", "per_call.clBuildProgram.total_ns ~ own.build_ns"}},
 	{"allocations", "known buffers in-loop",

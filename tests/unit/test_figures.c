@@ -69,6 +69,35 @@ static void a_warm_up_with_less_work_is_no_time_alone(void **state)
 	assert_near(figures.speedup.value, 8.0 / 13);
 }
 
+/* As in a network whose first layer has fewer channels, and the same work-groups. */
+static void launches_with_other_arguments_do_not_deny_the_gain(void **state)
+{
+	struct command commands[] = {kernel(0, 0, 4),  kernel(1, 0, 4),   kernel(0, 4, 14),
+				     kernel(1, 4, 14), kernel(0, 14, 24), kernel(1, 14, 24)};
+
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		commands[i].variant = 1;
+	figures_of(commands, COUNT_OF(commands), 8, ALL_TIME);
+	assert_near(figures.speedup.value, 1);
+	commands[0].variant = commands[1].variant = 2;
+	figures_of(commands, COUNT_OF(commands), 8, ALL_TIME);
+	assert_int_equal(figures.speedup.basis, BASIS_UPPER_BOUND);
+	assert_near(figures.speedup.value, 2);
+}
+
+static void an_argument_that_counts_launches_hides_no_time_alone(void **state)
+{
+	struct command commands[42] = {kernel(0, 0, 10), kernel(0, 10, 20)};
+
+	for (int i = 2; i < 42; i++) {
+		commands[i] = kernel((uint16_t)(i % 2), i / 2 * 20, 20 + i / 2 * 20);
+		commands[i].variant = (uint16_t)i;
+	}
+	figures_of(commands, COUNT_OF(commands), 8, ALL_TIME);
+	assert_int_equal(figures.speedup.basis, BASIS_SOLO);
+	assert_near(figures.speedup.value, 1);
+}
+
 static void one_short_launch_does_not_deny_the_gain(void **state)
 {
 	struct command commands[] = {kernel(0, 0, 10), kernel(1, 0, 10), kernel(0, 10, 20),
@@ -331,8 +360,9 @@ static void percentiles_are_within_their_stated_error(void **state)
 	histogram_free(&histogram);
 }
 
-TEST_MAIN(TEST(a_hand_worked_case), TEST(spans_that_touch_do_not_overlap),
-	  TEST(with_no_launch_alone_the_speedup_is_a_bound),
+TEST_MAIN(TEST(an_argument_that_counts_launches_hides_no_time_alone),
+	  TEST(launches_with_other_arguments_do_not_deny_the_gain), TEST(a_hand_worked_case),
+	  TEST(spans_that_touch_do_not_overlap), TEST(with_no_launch_alone_the_speedup_is_a_bound),
 	  TEST(a_warm_up_with_less_work_is_no_time_alone),
 	  TEST(one_short_launch_does_not_deny_the_gain),
 	  TEST(a_start_is_early_only_if_long_before_for_its_kernel),

@@ -78,9 +78,10 @@ enum command_flag {
 	COMMAND_CUT_OUTSIDE = 1 << 18, /* it is kept only for the order that it gives to others */
 	COMMAND_CUT = COMMAND_CUT_ENQUEUE | COMMAND_CUT_RUN | COMMAND_CUT_OUTSIDE,
 	/* Of work under `watch -m multi-queue`. Its queue and its wait list are the program's. */
-	COMMAND_SPREAD = 1 << 19,     /* it kept only the order that it needs, on its `stream` */
-	COMMAND_NOT_SPREAD = 1 << 20, /* it ran as written */
-	COMMAND_FLAG_END = 1 << 21,
+	COMMAND_SPREAD = 1 << 19,        /* it kept only the order that it needs, on its `stream` */
+	COMMAND_NOT_SPREAD = 1 << 20,    /* it ran as written */
+	COMMAND_OTHER_OPTIONS = 1 << 21, /* a build of earlier code with new options */
+	COMMAND_FLAG_END = 1 << 22,
 	COMMAND_RUNS_ALONE = COMMAND_SAMPLE | COMMAND_ONE_AT_A_TIME
 };
 
@@ -157,10 +158,12 @@ struct command {
 	};
 	uint16_t name; /* in its device's table of names */
 	uint16_t queue;
-	uint16_t row;    /* its sub-lane, chosen when it enters the history */
-	uint16_t thread; /* that made the call, numbered from 1; 0 if unknown */
-	uint16_t site;   /* of its call, in the trace's table; 0 if unknown */
-	uint16_t stack;  /* likewise */
+	uint16_t row;     /* its sub-lane, chosen when it enters the history */
+	uint16_t thread;  /* that made the call, numbered from 1; 0 if unknown */
+	uint16_t site;    /* of its call, in the trace's table; 0 if unknown */
+	uint16_t stack;   /* likewise */
+	uint16_t variant; /* of a kernel: a hash of its sizes and its arguments' values; 0 if
+			     unknown */
 	uint8_t queue_mode, direction;
 	uint8_t stream; /* the worker's or the layer's, plus 1; 0 where its queue stands for it */
 	uint8_t step;   /* the worker's: which of its segment's steps it is */

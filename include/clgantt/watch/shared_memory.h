@@ -75,8 +75,12 @@ struct shared_record {
 	uint32_t queue; /* numbered from 1 as they are made; 0 for none */
 	uint16_t wait_count, thread;
 	uint16_t local_size, name, stack;
-	uint16_t flags;   /* of enum command_flag */
-	uint16_t variant; /* of a kernel: a hash of its sizes and of the values of its arguments */
+	uint16_t flags; /* of enum command_flag */
+	/*
+	 * Of a kernel: a hash of its sizes and of the values of its arguments. Of a build: 1 if
+	 * only its options are new.
+	 */
+	uint16_t variant;
 	uint8_t state, kind, queue_mode, device, direction, access_count;
 	/* While commands are to be spread: its stream, from 1, or STREAM_AS_WRITTEN. Else 0. */
 	uint8_t stream;

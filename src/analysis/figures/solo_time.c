@@ -3,7 +3,13 @@
 
 #include <math.h>
 
-/* The launches of one kernel with one number and size of work-groups. */
+/* A shape with more variants has an argument such as a frame's number, which changes no work. */
+enum { VARIANTS_MOST = 32 };
+
+/*
+ * The launches of one kernel with one number and size of work-groups; or a variant, which is those
+ * of them that had the same values as arguments.
+ */
 struct shape {
 	struct quick_launch {
 		int64_t ns; /* 0 if there is none */
@@ -17,6 +23,9 @@ struct shape {
 	struct span solo_range;
 	double measured_ns, measured_lengths_ns;
 	bool small, large; /* it is known to leave room on the device, or to fill it */
+	bool is_variant;
+	uint64_t key; /* of a variant: its shape's */
+	unsigned variants;
 };
 
 static void rank_launch(struct shape *shape, struct quick_launch launch)
@@ -29,20 +38,12 @@ static void rank_launch(struct shape *shape, struct quick_launch launch)
 	}
 }
 
-void solo_add(struct solo *solo, const struct command *command, int64_t counted_ns, bool alone)
+static void add_launch(struct shape *shape, unsigned units, const struct command *command,
+		       int64_t counted_ns, bool alone)
 {
 	struct quick_launch launch = {span_length(command_span(command)), alone};
-	unsigned units = solo->device->compute_units;
 	/* An estimated length says as little about the time alone as one that was cut short. */
 	bool whole = !(command->flags & (COMMAND_CUT_RUN | COMMAND_UNTIMED));
-
-	if (!launch.ns)
-		return;
-	solo->shapes.value_size = sizeof(struct shape);
-
-	struct shape *shape = id_map_add(
-		&solo->shapes, (uint64_t)command->groups << 30 |
-				       (uint64_t)command->local_size << 14 | command->name);
 	double part = ratio(counted_ns, launch.ns);
 
 	if (whole)
@@ -50,21 +51,66 @@ void solo_add(struct solo *solo, const struct command *command, int64_t counted_
 	shape->small = command->groups && command->groups <= units / 2;
 	shape->large = units && command->groups >= units;
 	shape->ran_alone += alone && whole && counted_ns == launch.ns;
-	if (alone) {
-		solo->alone_ns += (double)counted_ns;
-	} else if (command->solo_ns != NO_TIME) {
+	if (alone)
+		return;
+	if (command->solo_ns != NO_TIME) {
 		struct span own = {command->solo_ns, command->solo_ns};
 
 		shape->solo_range =
 			shape->solo_range.end_ns ? span_join(shape->solo_range, own) : own;
 		shape->measured_ns += part * (double)command->solo_ns;
 		shape->measured_lengths_ns += (double)counted_ns;
-		solo->measured_ns += part * (double)command->solo_ns;
 	} else {
 		shape->beside_others += whole ? part : 0;
 		*(whole ? &shape->beside_ns : &shape->cut_ns) += (double)counted_ns;
-		solo->inferred_lengths_ns += (double)counted_ns;
 	}
+}
+
+void solo_add(struct solo *solo, const struct command *command, int64_t counted_ns, bool alone)
+{
+	int64_t length_ns = span_length(command_span(command));
+	uint64_t key = (uint64_t)command->groups << 30 | (uint64_t)command->local_size << 14 |
+		       command->name;
+
+	if (!length_ns)
+		return;
+	if (alone)
+		solo->alone_ns += (double)counted_ns;
+	else if (command->solo_ns != NO_TIME)
+		solo->measured_ns += ratio(counted_ns, length_ns) * (double)command->solo_ns;
+	else
+		solo->inferred_lengths_ns += (double)counted_ns;
+	solo->shapes.value_size = sizeof(struct shape);
+
+	struct shape *shape = id_map_add(&solo->shapes, key);
+
+	add_launch(shape, solo->device->compute_units, command, counted_ns, alone);
+	if (!command->variant || shape->variants > VARIANTS_MOST)
+		return;
+
+	/* No shape's key has the top bit. */
+	uint64_t variant_key =
+		((key + 1) * UINT64_C(0x9e3779b97f4a7c15) >> 18 << 16 | command->variant) |
+		UINT64_C(1) << 63;
+
+	shape->variants += !id_map_find(&solo->shapes, variant_key);
+	shape = id_map_add(&solo->shapes, variant_key);
+	shape->is_variant = true;
+	shape->key = key;
+	add_launch(shape, solo->device->compute_units, command, counted_ns, alone);
+}
+
+/*
+ * A launch with other arguments may have done other work, so it does not tell this one's time.
+ * Where samples were run alone, they have been held against the arguments already.
+ */
+static bool is_counted(const struct solo *solo, const struct shape *own)
+{
+	const struct shape *shape = own->is_variant ? id_map_find(&solo->shapes, own->key) : own;
+	bool by_variant = shape->variants > 1 && shape->variants <= VARIANTS_MOST &&
+			  shape->measured_lengths_ns <= 0;
+
+	return own->is_variant == by_variant;
 }
 
 /*
@@ -92,7 +138,7 @@ static struct estimate sum_shapes(const struct solo *solo, bool without_odd)
 	for (size_t place = 0; place < solo->shapes.capacity; place++) {
 		const struct shape *shape = id_map_at(&solo->shapes, place);
 
-		if (!shape || shape->beside_ns + shape->cut_ns <= 0)
+		if (!shape || shape->beside_ns + shape->cut_ns <= 0 || !is_counted(solo, shape))
 			continue;
 		/* Unsampled launches of unequal work count as slowed like the sampled ones. */
 		if (is_measured_unequal(shape)) {

@@ -204,6 +204,8 @@ void time_division_add(struct time_division *division, const struct ordered *ord
 	advance(division, life.start_ns,
 		command_is_work(command) && command->queued_ns == NO_TIME ? TIME_UNKNOWN
 									  : TIME_HOST);
+	division->time.option_builds +=
+		command->flags & COMMAND_OTHER_OPTIONS && division->time.kernels;
 	if (command_is_work(command))
 		add_work(division, ordered);
 	else if (command->kind == COMMAND_BUILD)

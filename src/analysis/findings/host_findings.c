@@ -16,8 +16,9 @@ static bool find_rebuilds(const struct observation *seen, struct finding *findin
 	uint64_t builds = seen->run->time.idle[IDLE_BUILD].count;
 	/* Another tool's trace does not say which builds were of the same code. */
 	uint64_t least = records(seen, RECORDS_SETUP) ? VARIANT_BUILDS_LEAST : REPEATS_LEAST;
-	bool has_versions = builds >= MAX(least, (uint64_t)VARIANT_BUILDS_PER_NAME *
-							 seen->figures->kernel_names);
+	bool by_options = seen->run->time.option_builds >= MAX(REPEATS_LEAST, (builds + 1) / 2);
+	bool has_versions = by_options || builds >= MAX(least, (uint64_t)VARIANT_BUILDS_PER_NAME *
+								       seen->figures->kernel_names);
 	double of_same = cost_of_idling(seen, IDLE_REBUILD);
 	double of_all = fmax(of_same, has_versions ? cost_of_idling(seen, IDLE_BUILD) : 0);
 	bool same = 2 * of_same >= of_all;
@@ -33,6 +34,7 @@ static bool find_rebuilds(const struct observation *seen, struct finding *findin
 		 " times between kernels, %s built %s. The device idled meanwhile for %s.",
 		 loss->count, call ? call->name : "the host",
 		 same                           ? "code and options that it had built before"
+		 : by_options                   ? "the same code with other options"
 		 : records(seen, RECORDS_SETUP) ? "another version of the same few kernels"
 						: "what is likely the same few kernels again",
 		 amount_of(seen, loss->ns).text);
@@ -199,7 +201,8 @@ const struct finding_kind host_findings[] = {
 	{"rebuilds", WEIGHT_CAUSE, find_rebuilds, .flags = RESTS_ON_CALLS,
 	 .roles = {SITES_OF_BUILDS},
 	 .sign = "Between kernels, the device idles while the same code and options are built "
-		 "again; or differing code, at least 16 times and 4 for each kernel name.",
+		 "again; or the same code with other options, at least 3 times; or differing code, "
+		 "at least 16 times and 4 for each kernel name.",
 	 .advice = "Build each program once, before the loop, and keep its cl_program and its "
 		   "kernels."},
 	{"allocations", WEIGHT_CAUSE, find_allocations, .flags = RESTS_ON_CALLS,

@@ -123,6 +123,8 @@ static char *put_cell(char *at, enum column_id id, const struct item *item)
 		return put_count(at, command->site);
 	case COLUMN_HIDDEN_QUEUE:
 		return put_count(at, command->flags & COMMAND_SPREAD ? command_stream(command) : 0);
+	case COLUMN_VARIANT:
+		return put_count(at, command->variant);
 	case COLUMN_STACK:
 		return put_count(at, command->stack);
 	case COLUMN_ENQUEUE:

@@ -41,6 +41,7 @@ const struct column_spec column_specs[COLUMN_COUNT] = {
 	[COLUMN_HIDDEN_QUEUE] = {"hidden_queue", " hiddenqueue "},
 	[COLUMN_STACK] = {"call_stack", " callstack "},
 	[COLUMN_DETAIL] = {"watch_detail", " watchdetail "},
+	[COLUMN_VARIANT] = {"launch_variant", " launchvariant "},
 };
 
 const char *const kind_names[] = {"kernel",     "transfer", "other", "barrier", "marker",
@@ -69,6 +70,7 @@ const char *const flag_names[] = {"bad-stamps",
 				  "",
 				  "spread",
 				  "as-written",
+				  "other-options",
 				  "after-barrier", /* these two are of enum old_flag */
 				  "user-event",
 				  NULL};

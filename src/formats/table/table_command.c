@@ -308,17 +308,20 @@ static bool read_site_and_accesses(const struct table *table, struct command *co
 	uint64_t site = 0;
 	uint64_t hidden_queue = 0;
 	uint64_t stack = 0;
+	uint64_t variant = 0;
 
 	if (!table->is_recording)
 		return true;
 	if (!read_count(table, COLUMN_SITE, CALL_SITES_MAX, &site, error) ||
 	    !read_count(table, COLUMN_HIDDEN_QUEUE, STREAMS_MAX - 1, &hidden_queue, error) ||
+	    !read_count(table, COLUMN_VARIANT, UINT16_MAX, &variant, error) ||
 	    !read_count(table, COLUMN_STACK, CALL_STACKS_MAX, &stack, error) ||
 	    !detail_cell_read(table_cell(table, COLUMN_DETAIL), program, command, error))
 		return false;
 	if (command->flags & COMMAND_SPREAD)
 		command->stream = (uint8_t)(hidden_queue + 1);
 	command->site = program_lines_site(program, site);
+	command->variant = (uint16_t)variant;
 	command->stack = stack_lines_number(program, stack);
 	if (table->layout.at[COLUMN_ACCESSES] < 0)
 		loaded_trace_segment_of(table->loaded, command)->segment.records &=

@@ -49,6 +49,26 @@ void builds(void)
 	print_figure("build_ns", plain_build_ns);
 }
 
+/* Each of a few turns builds the one source with a constant of its own. */
+void options(void)
+{
+	cl_command_queue queue = plain_queue(0);
+	struct task task = task_lasting(SHORT_KERNEL_NS);
+	const char *source = PLAIN_SOURCE;
+
+	for (int turn = 0; turn < 5; turn++) {
+		cl_program program =
+			clCreateProgramWithSource(plain_context, 1, &source, NULL, NULL);
+		char option[32];
+
+		snprintf(option, sizeof(option), "-DTURN=%d", turn);
+		MUST(clBuildProgram(program, 0, NULL, option, NULL, NULL));
+		MUST(clReleaseProgram(program));
+		launch(queue, &task);
+	}
+	MUST(clFinish(queue));
+}
+
 /* It builds each of its programs when it first needs it, between kernels. */
 void library(void)
 {

@@ -37,6 +37,7 @@ static const struct program {
 	{"native-kernels", native_kernels, {""}},
 	{"local-size", local_size, {"left-out", "given"}},
 	{"slow-host", slow_host, {"no-wait", "finish", "quick"}},
+	{"options", options, {""}},
 	{"builds", builds, {"in-loop", "once"}},
 	{"library", library, {""}},
 	{"buffers", buffers, {"in-loop", "once"}},

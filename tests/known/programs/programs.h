@@ -93,6 +93,7 @@ void local_size(void);
 /* host.c */
 void slow_host(void);
 void builds(void);
+void options(void);
 void library(void);
 void buffers(void);
 void long_setup(void);

@@ -55,6 +55,7 @@ struct run_time {
 	int64_t between_kernels_ns[TIME_PART_COUNT];
 	struct loss idle[IDLE_CAUSE_COUNT];
 	uint64_t kernels;
+	uint64_t option_builds; /* since the first kernel, of earlier code with new options */
 };
 
 struct time_division {

@@ -38,6 +38,7 @@ enum column_id {
 	COLUMN_HIDDEN_QUEUE,
 	COLUMN_STACK,
 	COLUMN_DETAIL,
+	COLUMN_VARIANT,
 	COLUMN_COUNT,
 	COLUMN_LENGTH /* a duration, which a table may have in place of its end */
 };

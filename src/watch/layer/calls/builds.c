@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PLACES = 4093 };
+enum { PLACES = 8191 };
 
 /* Hashes of code, options and device. One may overwrite another, and so hide a rebuild. */
 static _Atomic uint64_t built[PLACES];
@@ -93,6 +93,11 @@ static struct targets targets_of(cl_program program, DEVICES)
 	return targets;
 }
 
+static bool was_built(uint64_t hash)
+{
+	return atomic_exchange(&built[hash % PLACES], hash) == hash;
+}
+
 /* The same code for another device, or with other options, is another build. */
 static void end_build(struct host_call *call, uint64_t code_hash, cl_device_id device,
 		      const char *options)
@@ -101,9 +106,12 @@ static void end_build(struct host_call *call, uint64_t code_hash, cl_device_id d
 		uint64_t hash = hash_bytes(code_hash + call->report.record.name, &device,
 					   sizeof(cl_device_id));
 
-		hash = hash_bytes(hash, options, options ? strlen(options) : 0);
-		call->report.record.flags |=
-			atomic_exchange(&built[hash % PLACES], hash) == hash ? COMMAND_REPEATED : 0;
+		bool code_is_known = was_built(hash);
+
+		if (was_built(hash_bytes(hash, options, options ? strlen(options) : 0)))
+			call->report.record.flags |= COMMAND_REPEATED;
+		else
+			call->report.record.variant = code_is_known;
 	}
 	if (call->report.record.flags & COMMAND_REPEATED)
 		objects_count_restart();

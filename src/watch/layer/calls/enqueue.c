@@ -255,7 +255,7 @@ cl_int watch_clEnqueueNDRangeKernel(QUEUE, cl_kernel kernel, cl_uint dimensions,
 		measure_launch(entry, dimensions, global, local);
 	if (measures_first && has_items(dimensions, global) && enqueue_describes_first(entry))
 		kernel_add_accesses(entry, kernel, items_of(dimensions, offset, global));
-	if (measures_first && added_order_is_used())
+	if (measures_first)
 		entry->report.record.variant = fold(
 			hash_bytes(kernel_values(kernel), global, dimensions * sizeof(*global)));
 	enqueue_schedule(entry, &queue, &count, &waits, event);
@@ -286,8 +286,7 @@ cl_int watch_clEnqueueTask(QUEUE, cl_kernel kernel, WAITS)
 		entry->report.record.amount = entry->report.record.local_size = 1;
 		enqueue_describes_first(entry);
 		kernel_add_accesses(entry, kernel, (struct item_range){0});
-		entry->report.record.variant =
-			added_order_is_used() ? fold(kernel_values(kernel)) : 0;
+		entry->report.record.variant = fold(kernel_values(kernel));
 	}
 	enqueue_schedule(entry, &queue, &count, &waits, event);
 	return enqueue_end(
