@@ -7,8 +7,9 @@
 #include "clgantt/ui/common/view_context.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-enum { DETAIL_WIDTH = 15 };
+enum { DETAIL_WIDTH = 15, STACK_INDENT = 7 };
 
 static int draw_detail(struct area area, int y, const char *name, const char *text)
 {
@@ -113,13 +114,44 @@ static int draw_waits(struct area area, int y, const struct command *command,
 	return draw_detail(area, y, "once ready", text);
 }
 
-/* The innermost frame is first. */
-static int draw_stack(struct area area, int y, const struct call_stacks *stacks, unsigned number)
+static bool is_site(const struct frame *frame, const struct call_site *site)
 {
-	const struct frame *frame = NULL;
+	return site && frame->line == site->line && strcmp(frame->file, site->file) == 0 &&
+	       strcmp(frame->function, site->function) == 0;
+}
 
-	for (unsigned i = 0; (frame = call_stacks_frame(stacks, number, i)); i++)
-		y = draw_detail(area, y, i ? "" : "stack", frame_place(frame).text);
+/*
+ * A row for each frame, the innermost first. Those of libraries are dim, and as many of them are
+ * left out as would push the user's own off the screen.
+ */
+static int draw_stack(struct area area, int y, const struct view_context *context,
+		      const struct command *command)
+{
+	const struct trace *trace = &context->source->trace;
+	const struct call_site *site = call_sites_find(&trace->sites, command->site);
+	const struct frame *frame = NULL;
+	int depth = 0;
+	int own = -1;
+
+	for (; (frame = call_stacks_frame(&trace->stacks, command->stack, (unsigned)depth)) &&
+	       strcmp(frame->function, "_start") != 0;
+	     depth++)
+		own = own < 0 && is_site(frame, site) ? depth : own;
+
+	/* The row that counts them takes the place of one more. */
+	int excess = y + depth - context->popup_rows;
+	int left_out = excess > 0 ? MIN(excess + 1, own - 1) : 0;
+	int first = left_out > 1 ? left_out : 0;
+
+	if (depth)
+		area_text(area, 0, y, ROLE_DIM, "stack");
+	if (first)
+		area_text(area, STACK_INDENT, y++, ROLE_DIM, "%d frames in libraries, then", first);
+	for (int i = first; i < depth; i++)
+		area_text(
+			area, STACK_INDENT, y++, i < own ? ROLE_DIM : ROLE_TEXT, "%s",
+			frame_place(call_stacks_frame(&trace->stacks, command->stack, (unsigned)i))
+				.text);
 	return y;
 }
 
@@ -156,5 +188,5 @@ int details_paint(struct area area, int y, const struct view_context *context)
 		y = draw_detail(area, y, "size", text);
 	}
 	y = draw_times(area, draw_waits(area, y, command, context), command);
-	return draw_stack(area, y, &context->source->trace.stacks, command->stack);
+	return draw_stack(area, y, context, command);
 }

@@ -70,6 +70,8 @@ void popups_draw(struct area screen, struct monitor *monitor)
 {
 	struct view_context *context = &monitor->context;
 
+	context->popup_rows = screen.box.height - 3;
+
 	page_painter *paint = popups[context->popup].paint;
 	int width = MIN(popups[context->popup].width, screen.box.width);
 	int height =

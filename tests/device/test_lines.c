@@ -148,6 +148,16 @@ static void details_show_the_stack_from_a_recording(void **state)
 	screen_await("first.csv");
 	tmux("send-keys . Enter");
 	assert_has(strstr(screen_await("stack  "), "stack  "), frame);
+	/* The wait lies under more of the library's frames than a small screen has rows. */
+	tmux("send-keys Escape");
+	screen_await_gone("stack  ");
+	tmux("send-keys q");
+	screen_await_gone("q Quit");
+	tmux("resize-window -x 80 -y 24");
+	tmux("send-keys 'clgantt view first.csv' Enter");
+	screen_await("q Quit");
+	tmux("send-keys / clFinish Enter Enter");
+	assert_has(screen_await("frames in libraries, then"), frame);
 }
 
 TEST_MAIN(TEST(calls_are_named_past_a_librarys_header),

@@ -66,6 +66,7 @@ struct view_context {
 	bool wants_chart; /* a view asks for the Chart view to take its place */
 	struct notice notice;
 	enum popup popup;
+	int popup_rows; /* the most that the screen has room for, inside its frame */
 	struct error refusal; /* for POPUP_REFUSAL */
 	bool stale;           /* the screen is to be drawn again */
 	bool hurried;         /* the figures and the picture are to be renewed at the next tick */
