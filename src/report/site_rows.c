@@ -111,7 +111,13 @@ static void fill_code(struct report_row *row, const struct host_code_row *own,
 
 	TEXT_SET(row->title, "own code from %s %s to %s %s", short_call(after), line_of(after).text,
 		 short_call(before), line_of(before).text);
-	if (after && before && *after->file && strcmp(after->file, before->file) == 0)
+	bool in_one_file =
+		after && before && *after->file && strcmp(after->file, before->file) == 0;
+
+	if (in_one_file && after->line == before->line)
+		TEXT_SET(row->brief, "own code in %s after %s", line_of(after).text,
+			 short_call(after));
+	else if (in_one_file)
 		TEXT_SET(row->brief, "own code from %s to :%" PRIu32, line_of(after).text,
 			 before->line);
 	else

@@ -58,6 +58,17 @@ static void sites_lead_to_their_commands_and_to_the_hosts_code(void **state)
 	model_free(model);
 }
 
+static void keys_may_come_before_the_table_is_drawn(void **state)
+{
+	struct model_screen *model = open_program();
+
+	model_text(model);
+	for (const char *key = "\too"; *key; key++)
+		keys_handle(model->monitor, (struct input){*key});
+	assert_has(model_text(model), "▼count");
+	model_free(model);
+}
+
 static void a_file_without_sites_has_no_such_view(void **state)
 {
 	file_write("plain.csv", "start,end\n0,1000\n");
@@ -70,4 +81,5 @@ static void a_file_without_sites_has_no_such_view(void **state)
 
 TEST_MAIN(TEST(kernels_sort_and_lead_to_their_launches),
 	  TEST(sites_lead_to_their_commands_and_to_the_hosts_code),
+	  TEST(keys_may_come_before_the_table_is_drawn),
 	  TEST(a_file_without_sites_has_no_such_view))

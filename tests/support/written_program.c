@@ -12,7 +12,8 @@ static const char *const calls[] = {[AT_MAKE] = "clCreateBuffer",
 				    [AT_FINISH] = "clFinish",
 				    [AT_RELEASE] = "clReleaseMemObject",
 				    [AT_KERNEL] = "clCreateKernel",
-				    [AT_MARKER] = "clEnqueueMarker"};
+				    [AT_MARKER] = "clEnqueueMarker",
+				    [AT_BINDING] = "clCreateKernel"};
 
 long written_now;
 static long busy_until, last_id;
@@ -30,9 +31,9 @@ void written_begin(const char *lines)
 		"watch_detail,waits_for,queue_mode,enqueue_call_ns,memory_accesses,groups,"
 		"local_size,transfer_bytes,transfer_direction\n",
 		lines);
-	for (int site = AT_MAKE; site <= AT_MARKER; site++)
-		fprintf(file, "# site=%d %d %s main main.c program -\n", site, 10 * site,
-			calls[site]);
+	for (int site = AT_MAKE; site <= AT_BINDING; site++)
+		fprintf(file, "# site=%d %d %s main main.c program -\n", site,
+			10 * (site == AT_BINDING ? AT_LAUNCH : site), calls[site]);
 }
 
 static void begin_work(const char *kind, const char *name, int site, long length,

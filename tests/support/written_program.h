@@ -9,6 +9,8 @@
 
 /* The sites, each on the line of main.c that is ten times its number. */
 enum { AT_MAKE = 1, AT_WRITE, AT_LAUNCH, AT_READ, AT_FINISH, AT_RELEASE, AT_KERNEL, AT_MARKER };
+/* This one makes a kernel on the line of the launch. */
+enum { AT_BINDING = AT_MARKER + 1 };
 
 /* The host's clock. */
 extern long written_now;

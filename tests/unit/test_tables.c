@@ -49,7 +49,7 @@ static void a_site_has_its_calls_times_bytes_and_errors(void **state)
 		written_transfer(AT_READ, 100, 1, 64, "");
 		written_now += 3000;
 	}
-	assert_has(report(), "while the host went from clEnqueueReadBuffer at main.c:40 in main to "
+	assert_has(report(), "code between clEnqueueReadBuffer at main.c:40 in main and "
 			     "clEnqueueWriteBuffer at main.c:20 in main");
 	assert_near(site_figure(AT_WRITE, "count"), 10);
 	assert_near(site_figure(AT_WRITE, "host_ns"), 1000 * US);
@@ -177,9 +177,11 @@ static void calls_are_small_only_if_they_keep_kernels_from_running(void **state)
 		{AT_WRITE, 50, 4, 100000, 0},
 		{AT_WRITE, 50, 4, 100, 900},
 		{AT_READ, 1, 4, 10, 0},
-		{AT_KERNEL, 1, 0, 10, 200, "keep it in a variable"},
-		{AT_KERNEL, 1, 0, 10, 5000},
-		{AT_KERNEL, 1, 0, 1000, 200},
+		{AT_KERNEL, 1, 0, 2, 0, "1000 calls of clCreateKernel"},
+		{AT_KERNEL, 1, 0, 10, 200},
+		{AT_BINDING, 1, 0, 10, 200, "keep it in a variable"},
+		{AT_BINDING, 1, 0, 10, 5000},
+		{AT_BINDING, 1, 0, 1000, 200},
 		{AT_MARKER, 50, 0, 10, 0, "Drop the markers"},
 		{0, 50, 0, 10, 0, "calls of clFlush"},
 		{0, 50, 0, 1000, 0},
@@ -203,9 +205,35 @@ static void calls_are_small_only_if_they_keep_kernels_from_running(void **state)
 
 		if (finding_at("findings", "small-calls") != !!cases[i].words)
 			fail_msg("case %zu: %s", i, text_at("summary"));
-		if (cases[i].words)
+		if (cases[i].words) {
 			assert_has(json, cases[i].words);
+			assert_string_equal(text_at("findings.0.id"), "small-calls");
+		}
 	}
+}
+
+static void small_calls_before_the_first_kernel_count_with_their_gaps(void **state)
+{
+	written_begin(WRITTEN_GPU);
+	written_call(AT_MAKE, 500000, "");
+	for (int i = 0; i < 1000; i++) {
+		written_transfer(AT_WRITE, 1, 1, 4, "");
+		written_now += 18;
+	}
+	written_launch("k", 1000, 512, 64, WRITES_1, "");
+	assert_has(report(), "with no kernel running, 20us for each");
+}
+
+static void the_hosts_code_after_a_needed_read_is_named(void **state)
+{
+	written_begin(WRITTEN_GPU);
+	for (int i = 0; i < 10; i++) {
+		written_launch("k", 100000, 512, 64, WRITES_1, "");
+		written_transfer(AT_READ, 100, 1, MIB, "");
+		written_now += 50000;
+	}
+	assert_has(report(), "9 times, the device had no work while the host was in its own code");
+	assert_true(finding_at("findings", "host-bound"));
 }
 
 static void bytes_are_unchanged_only_on_evidence(void **state)
@@ -291,6 +319,8 @@ TEST_MAIN(TEST(a_site_has_its_calls_times_bytes_and_errors),
 	  TEST(memory_lives_until_its_last_command_and_its_last_part),
 	  TEST(sizes_are_blamed_only_where_they_lose_time),
 	  TEST(calls_are_small_only_if_they_keep_kernels_from_running),
+	  TEST(the_hosts_code_after_a_needed_read_is_named),
+	  TEST(small_calls_before_the_first_kernel_count_with_their_gaps),
 	  TEST(bytes_are_unchanged_only_on_evidence),
 	  TEST(copies_are_needless_only_where_the_memory_is_shared),
 	  TEST(a_wait_for_a_planned_batch_is_no_backlog))

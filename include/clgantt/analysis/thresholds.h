@@ -117,7 +117,7 @@ enum { LARGEST_LOCAL_SIZE = 1024 };
 /* Up to this size, a transfer's time is that of making it, on any bus. */
 enum { SMALL_TRANSFER_BYTES = 16 << 10 };
 /* No more than this is put down to one cheap call. */
-#define SMALL_CALL_MOST_NS MS
+#define SMALL_CALL_MOST_NS (10 * MS)
 /* Going round a loop to the next call takes at most this, even in an interpreter. */
 #define LOOP_CODE_NS (20 * US)
 /* A wait is for a backlog if it lasts this long, and so many launches end meanwhile. */

@@ -12,8 +12,8 @@ enum { CODE_PAIRS_MAX = 1 << 16 };
 struct thread {
 	uint16_t site; /* of its last call that had one */
 	int64_t returned_ns;
-	int64_t own_ns, idle_ns;         /* in its own code since that call */
-	bool made_transfer, made_kernel; /* by that call */
+	int64_t own_ns, idle_ns; /* in its own code since that call */
+	bool made_transfer;      /* by that call */
 };
 
 static void add_up(int64_t *sum, int64_t part)
@@ -70,7 +70,8 @@ static void charge_small(const struct site_table_builder *builder, struct site_r
 }
 
 /* Ends the stretch of the thread's own code that leads to this call. */
-static void end_host_code(struct site_table_builder *builder, struct thread *thread, uint16_t site)
+static void end_host_code(struct site_table_builder *builder, const struct thread *thread,
+			  uint16_t site)
 {
 	uint64_t key = (uint64_t)thread->site << 16 | site;
 
@@ -82,9 +83,6 @@ static void end_host_code(struct site_table_builder *builder, struct thread *thr
 					    ? id_map_add(&builder->code, key)
 					    : id_map_find(&builder->code, key);
 
-	/* Bindings such as PyOpenCL's do much of their work for a new kernel after the call. */
-	if (thread->made_kernel && thread->own_ns <= SMALL_CALL_MOST_NS)
-		charge_small(builder, id_map_add(&builder->sites, thread->site), thread->idle_ns);
 	if (!row)
 		return;
 	row->after = thread->site;
@@ -227,8 +225,7 @@ void site_table_add(struct site_table_builder *builder, const struct ordered *or
 	add_up(&row->host_ns, span_length(call));
 	if (command->site)
 		*thread = (struct thread){command->site,
-					  .made_transfer = command->kind == COMMAND_TRANSFER,
-					  .made_kernel = row->small.kind == SMALL_KERNEL_MAKING};
+					  .made_transfer = command->kind == COMMAND_TRANSFER};
 	thread->returned_ns = call.end_ns;
 }
 

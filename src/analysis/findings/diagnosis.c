@@ -14,9 +14,9 @@ enum { DISAGREEMENTS_NEEDED = 3 };
 const char *const verdict_names[] = {"unknown", "serial", "no-gain", "unverified", "concurrent"};
 
 static const struct finding_kind *const subjects[] = {
-	ownership_findings, outcome_findings,  bug_findings,      size_findings,
-	site_findings,      host_findings,     transfer_findings, ordering_findings,
-	driver_findings,    timestamp_findings};
+	ownership_findings, outcome_findings, bug_findings,      size_findings,
+	site_findings,      repeat_findings,  host_findings,     transfer_findings,
+	ordering_findings,  driver_findings,  timestamp_findings};
 
 const struct finding_kind *finding_kind_at(unsigned number)
 {

@@ -5,6 +5,8 @@
 enum { VARIANT_BUILDS_LEAST = 16, VARIANT_BUILDS_PER_NAME = 4 };
 /* Up to this length a kernel's own START to END is the cost of launching; from twice it, not. */
 #define EMPTY_KERNEL_NS (10 * US)
+/* The host's code between two calls is a cause by itself if it takes this long each time. */
+#define LONG_CODE_NS (10 * MS)
 /* Fewer short kernels than this are not worth merging. */
 enum { SHORT_KERNELS_LEAST = 8 };
 /* Idle time with no known cause has no cure to offer, so this share of it does not count. */
@@ -63,14 +65,43 @@ static bool find_allocations(const struct observation *seen, struct finding *fin
 	return true;
 }
 
+/* A wait may be what leaves the device idle meanwhile, but such code is worth speeding up too. */
+static bool find_long_host_code(const struct observation *seen, struct finding *finding)
+{
+	const struct host_code_row *code = seen->run->by_site.code;
+
+	if (!seen->run->by_site.code_count || code->count < REPEATS_LEAST || is_incomplete(seen) ||
+	    code->idle_ns / (int64_t)code->count < LONG_CODE_NS ||
+	    !finding_claim(
+		    seen, finding,
+		    fmin(share_of_working(seen, code->idle_ns),
+			 cost_of_idling(seen, IDLE_HOST_WAIT) +
+				 share_of_working(seen, seen->run->time.idle[IDLE_HOST].ns))))
+		return false;
+	TEXT_SET(finding->cause, "the device idles while the host is in its own code");
+	TEXT_SET(finding->text,
+		 "%" PRIu64 " times, the device had no work while the host was in its "
+		 "own code, for %s on average.%s",
+		 code->count, units_time(code->idle_ns / (int64_t)code->count).text,
+		 describe_host_code(seen).text);
+	finding->advice =
+		"Make the host's own code between those calls quicker: profile it, spread "
+		"it over threads, or move it into a kernel. Or enqueue the next work "
+		"before it, if that does not need its results.";
+	return true;
+}
+
 static bool find_host_bound(const struct observation *seen, struct finding *finding)
 {
 	const struct loss *loss = &seen->run->time.idle[IDLE_HOST];
 	const char *likely = likely_unless(records(seen, RECORDS_SETUP));
 
-	if (!records(seen, RECORDS_WAITS) ||
-	    !finding_claim(seen, finding, cost_of_idling(seen, IDLE_HOST)))
+	if (!records(seen, RECORDS_WAITS))
 		return false;
+	if (!finding_claim(seen, finding,
+			   cost_of_idling(seen, IDLE_HOST) -
+				   cost_of_small_calls(seen, SMALL_KERNEL_MAKING)))
+		return find_long_host_code(seen, finding);
 	TEXT_SET(finding->cause, "the device idles while the host is %sin its own code", likely);
 	TEXT_SET(finding->text,
 		 "The device idled for %s while the host was %sin its own code: before %" PRIu64
@@ -119,6 +150,7 @@ static bool find_launch_bound(const struct observation *seen, struct finding *fi
 							 time->between_kernels_ns[TIME_UNKNOWN]);
 	finding->cost =
 		shortness(seen) * (is_timed(seen) ? lost_ns * share_of_working(seen, 1) : 1);
+	finding->cost -= cost_of_small_calls(seen, SMALL_KINDS);
 	if (figures->kernels < SHORT_KERNELS_LEAST ||
 	    !(is_timed(seen) ? matters(seen, finding->cost) : finding->cost >= COST_LEAST))
 		return false;

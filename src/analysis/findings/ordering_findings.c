@@ -178,6 +178,9 @@ static bool find_host_wait(const struct observation *seen, struct finding *findi
 	double apart = is_timed(seen) ? cost_of_blocker(seen, BLOCKER_HOST_WAIT) * seriality(seen)
 				      : waits_for_each_kernel(seen);
 
+	/* Where most of that goes to many small transfers, their cure is to be merged. */
+	if (2 * cost_of_small_calls(seen, SMALL_TRANSFER) > fmax(idle, apart))
+		return false;
 	/* A wait that is only a guess may be no more than the launch after a short kernel. */
 	if (are_waits_guessed(seen->segment))
 		apart *= 1 - shortness(seen);

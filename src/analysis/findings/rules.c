@@ -156,7 +156,7 @@ struct site_text describe_host_code(const struct observation *seen)
 	const struct call_site *before = call_sites_find(seen->run->sites, code->before);
 
 	if (after && before)
-		TEXT_SET(text.text, " It idled for %s while the host went from %s%s to %s%s.",
+		TEXT_SET(text.text, " It idled for %s in the host's code between %s%s and %s%s.",
 			 units_time(code->idle_ns).text, after->call,
 			 at_site(seen, code->after).text, before->call,
 			 at_site(seen, code->before).text);

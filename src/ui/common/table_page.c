@@ -6,17 +6,20 @@ enum { FOOTER_ROWS = 3, FOOTED_HEIGHT = 9 };
 /* So many records of other threads may lie between two calls of one. */
 enum { LOOK_BACK = 256 };
 
-void table_page_draw(struct table_page *page, struct area area, struct report_table table,
-		     const char *note)
+void table_page_fill(struct table_page *page, struct report_table table)
+{
+	report_table_free(&page->table);
+	page->table = table;
+	report_table_sort(&page->table, page->sorted_by);
+}
+
+void table_page_draw(struct table_page *page, struct area area, const char *note)
 {
 	struct area text = area_part(area, 1, 0, area.box.width - 3, area.box.height);
 	int footer = area.box.height >= FOOTED_HEIGHT ? FOOTER_ROWS : 0;
 	int room = MAX(area.box.height - 1 - footer, 1);
-	int count = (int)table.count;
+	int count = (int)page->table.count;
 
-	report_table_free(&page->table);
-	page->table = table;
-	report_table_sort(&page->table, page->sorted_by);
 	page->chosen = CLAMP(page->chosen, 0, count - 1);
 	page->first = CLAMP(page->first, page->chosen - room + 1, page->chosen);
 	page->first = CLAMP(page->first, 0, count - room);
@@ -153,7 +156,9 @@ bool table_page_key(void *state, struct view_context *context, enum action_id ac
 	if (action == ACTION_LANE) {
 		page->chosen = CLAMP(page->chosen + argument, 0, (int)page->table.count - 1);
 	} else if (action == ACTION_SORT && page->table.count) {
-		page->sorted_by = report_table_next_sort(&page->table, page->rows.width, argument);
+		int width = page->rows.width ? page->rows.width : context->viewport.scale.columns;
+
+		page->sorted_by = report_table_next_sort(&page->table, width, argument);
 		report_table_sort(&page->table, page->sorted_by);
 		page->chosen = 0;
 	} else if (action == ACTION_DETAILS && !context->popup) {

@@ -1,6 +1,12 @@
 /* The Sites view: what each line of a watched program costs. */
 #include "clgantt/ui/common/table_page.h"
 
+static void fill(void *state, struct view_context *context)
+{
+	if (context->measured.valid)
+		table_page_fill(state, site_table(&context->measured.result));
+}
+
 static void draw(void *state, struct view_context *context, struct area area)
 {
 	const struct result *result = &context->measured.result;
@@ -11,7 +17,8 @@ static void draw(void *state, struct view_context *context, struct area area)
 		TEXT_SET(note, "No call with a known site was made in this time.");
 	else if (memory->known)
 		TEXT_SET(note, "Peak of memory objects: %s.", units_bytes(memory->peak_bytes).text);
-	table_page_draw(state, area, site_table(result), note);
+	fill(state, context);
+	table_page_draw(state, area, note);
 }
 
 static bool suits(const struct source *source)
@@ -25,6 +32,7 @@ const struct view sites_view = {"Sites",
 				.is_text = true,
 				.needs_room = true,
 				.suits = suits,
+				.open = fill,
 				.draw = draw,
 				.key = table_page_key,
 				.click = table_page_click,

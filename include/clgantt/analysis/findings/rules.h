@@ -17,8 +17,8 @@
 
 /* The rows of each subject. The last row of each is empty. */
 extern const struct finding_kind bug_findings[], ownership_findings[], outcome_findings[],
-	size_findings[], site_findings[], host_findings[], transfer_findings[], ordering_findings[],
-	driver_findings[], timestamp_findings[];
+	size_findings[], site_findings[], repeat_findings[], host_findings[], transfer_findings[],
+	ordering_findings[], driver_findings[], timestamp_findings[];
 
 static inline bool is_timed(const struct observation *seen)
 {
@@ -74,6 +74,8 @@ double cost_of_part(const struct observation *seen, enum time_part part);
 double cost_of_blocker(const struct observation *seen, enum blocker blocker);
 /* What would be saved if all the kernels ran at once. */
 double cost_of_no_overlap(const struct observation *seen);
+/* What `small-calls` claims between kernels, for calls of one kind or with SMALL_KINDS of any. */
+double cost_of_small_calls(const struct observation *seen, enum small_kind kind);
 /* What `redundant-transfers` claims. */
 double cost_of_redundant_transfers(const struct observation *seen);
 bool matters(const struct observation *seen, double cost);

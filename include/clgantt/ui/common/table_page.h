@@ -6,15 +6,16 @@
 
 /* Zeroed, it is at its first row. */
 struct table_page {
-	struct report_table table; /* as last drawn */
-	struct box rows;           /* where those were */
+	struct report_table table;
+	struct box rows; /* as last drawn */
 	int chosen, first;
 	int sorted_by;
 };
 
-/* Takes the table over. Under it stand more of the chosen row, and a `note`. */
-void table_page_draw(struct table_page *page, struct area area, struct report_table table,
-		     const char *note);
+/* Takes a new table over. A view also does so as it opens, since keys may come before a frame. */
+void table_page_fill(struct table_page *page, struct report_table table);
+/* Under the table stand more of the chosen row, and a `note`. */
+void table_page_draw(struct table_page *page, struct area area, const char *note);
 
 /* The operations of a view whose state is a struct table_page. */
 bool table_page_key(void *state, struct view_context *context, enum action_id action, int argument);

@@ -13,6 +13,9 @@ enum { PLACES = 256, PIECES = 16, PIECE_BYTES = 64, CHUNK_BYTES = 32 << 10, LANE
 
 /* Hashing whole transfers may take one part in so many of the time since the first large one. */
 enum { TIME_PARTS = 33, BYTES_PER_NS = 8 };
+/* Samples may take one part in so many, and a little at first. Past that, a transfer has none. */
+enum { SAMPLING_PARTS = 100 };
+#define SAMPLING_FREE_NS (2 * MS)
 /* After each so many comparisons of one address, it gets a smaller part, to leave room for others.
  */
 enum { COMPARISONS_PER_STEP = 4 };
@@ -29,7 +32,7 @@ struct last_transfer {
 
 static struct {
 	pthread_mutex_t lock;
-	int64_t first_ns, spent_ns;
+	int64_t first_ns, spent_ns, sampling_ns;
 	struct last_transfer places[PLACES];
 	uint64_t chunk[CHUNK_BYTES / sizeof(uint64_t)]; /* the program's stack may be small */
 	struct iovec pieces[PIECES];
@@ -114,8 +117,13 @@ static struct fingerprint take(struct source source, enum direction direction, i
 {
 	uint64_t start = (uintptr_t)source.start;
 	struct last_transfer *last = &prints.places[hash_word(source.bytes, start) % PLACES];
-	struct fingerprint print = {hash_sample(source)};
+	struct fingerprint print = {0};
 
+	if (prints.sampling_ns > SAMPLING_FREE_NS + (now_ns - prints.first_ns) / SAMPLING_PARTS)
+		return print;
+	print.sample = hash_sample(source);
+	/* A longer time is that of being preempted. */
+	prints.sampling_ns += MIN(clock_now_ns() - now_ns, SAMPLING_FREE_NS / 10);
 	if (last->start != start || last->bytes != source.bytes)
 		*last = (struct last_transfer){start, source.bytes};
 
@@ -176,7 +184,10 @@ void fingerprints_take(struct pending_entry *entry)
 		take((struct source){start, host->width, record->state & SHARED_BLOCKING},
 		     record->direction, now_ns);
 	pthread_mutex_unlock(&prints.lock);
-	if (record->detail.fingerprint.whole)
-		timing_add_cost(clock_now_ns() - now_ns);
+	/* That time must not pass for the program's own code. */
+	if (record->detail.fingerprint.whole) {
+		record->returned_ns = clock_now_ns();
+		timing_add_cost(record->returned_ns - now_ns);
+	}
 	errno = kept_errno;
 }
