@@ -468,7 +468,7 @@ int main(int count, char **words)
 		return 2;
 	plain_open();
 	clGetDeviceInfo(plain_device, CL_DEVICE_SVM_CAPABILITIES, sizeof(svm), &svm, NULL);
-	has_svm = svm && !getenv("NO_SVM");
+	has_svm = svm;
 	kernels = plain_build(source);
 
 	uint64_t first = strtoull(words[1], NULL, 10);

@@ -118,9 +118,10 @@ static bool find_driver_serialises(const struct observation *seen, struct findin
 	TEXT_APPEND(finding->text,
 		    " The driver held %" PRIu64 " of them inside the call that enqueued them.",
 		    seen->figures->counts.slow_enqueues);
-	finding->advice = "A launch may wait for an idle device when it is the first to use a "
-			  "buffer, as NVIDIA's does for one made with CL_MEM_COPY_HOST_PTR. Fill "
-			  "each buffer with clEnqueueWriteBuffer before the kernels begin.";
+	finding->advice =
+		"NVIDIA's driver holds the launch of a kernel that prints, or that is the first to "
+		"use a buffer made with CL_MEM_COPY_HOST_PTR. Leave printf out, and fill each "
+		"buffer with clEnqueueWriteBuffer before the kernels begin.";
 	return true;
 }
 

@@ -105,8 +105,11 @@ void probes(void)
 		fail_after_many_probes(task.kernel);
 	if (variant_is("svm") && !clSVMAlloc(plain_context, CL_MEM_READ_WRITE, (size_t)1 << 50, 0))
 		exit(3);
-	NAME_NEXT_LINE("buffer_line");
-	if (!clCreateBuffer(plain_context, 0, (size_t)1 << 50, NULL, NULL) && variant_is("fatal"))
+	/* NVIDIA grants a buffer of any size, so the probe that must fail is for a kernel. */
+	if (!variant_is("fatal"))
+		clCreateBuffer(plain_context, 0, (size_t)1 << 50, NULL, NULL);
+	NAME_NEXT_LINE("probe_line");
+	if (variant_is("fatal") && !clCreateKernel(plain_build(PLAIN_SOURCE), "absent", NULL))
 		exit(3);
 	launch(queue, &task);
 	MUST(clFinish(queue));

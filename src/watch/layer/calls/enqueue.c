@@ -1,5 +1,6 @@
 /* The steps before and after each enqueue, and the wrappers of kernels, markers and barriers. */
 #include "clgantt/watch/layer/calls/calls.h"
+#include "clgantt/watch/layer/trial_calls.h"
 
 #include <string.h>
 
@@ -76,6 +77,13 @@ struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind k
 bool enqueue_describes_first(struct pending_entry *entry)
 {
 	return entry && (entry->placement.described = entry->order.spreads);
+}
+
+bool enqueue_begin_transfer(struct pending_entry *entry, struct transfer transfer)
+{
+	entry->report.record.amount = transfer_begin(transfer);
+	return entry->report.record.kind == COMMAND_TRANSFER &&
+	       transfer.direction != DIRECTION_MAP && enqueue_describes_first(entry);
 }
 
 void enqueue_schedule(struct pending_entry *entry, cl_command_queue *handle, cl_uint *count,
@@ -255,7 +263,7 @@ cl_int watch_clEnqueueNDRangeKernel(QUEUE, cl_kernel kernel, cl_uint dimensions,
 		measure_launch(entry, dimensions, global, local);
 	if (measures_first && has_items(dimensions, global) && enqueue_describes_first(entry))
 		kernel_add_accesses(entry, kernel, items_of(dimensions, offset, global));
-	if (measures_first)
+	if (measures_first && !trial_is_timed())
 		entry->report.record.variant = fold(
 			hash_bytes(kernel_values(kernel), global, dimensions * sizeof(*global)));
 	enqueue_schedule(entry, &queue, &count, &waits, event);
@@ -266,7 +274,7 @@ cl_int watch_clEnqueueNDRangeKernel(QUEUE, cl_kernel kernel, cl_uint dimensions,
 
 	bool launched = entry && status == CL_SUCCESS && has_items(dimensions, global);
 
-	if (launched)
+	if (launched && !trial_is_timed())
 		note_shape(entry, kernel, (struct launch_sizes){dimensions, global, local});
 	if (launched && !entry->placement.described) {
 		if (!measures_first)
@@ -299,8 +307,7 @@ cl_int watch_clEnqueueTask(QUEUE, cl_kernel kernel, WAITS)
 	type watch_##name parameters                                                               \
 	{                                                                                          \
 		__VA_ARGS__;                                                                       \
-		ENQUEUE(below.name, arguments, COMMAND_OTHER, name, false, (struct transfer){0},   \
-			(void)0);                                                                  \
+		ENQUEUE(below.name, arguments, COMMAND_OTHER, name, false, NO_TRANSFER, (void)0);  \
 	}
 OTHER_WORK(OTHER)
 

@@ -182,7 +182,7 @@ static void watch_clSVMFreeARM(cl_context context, void *memory)
 	WRAP(type, name, parameters, arguments, COMMAND_TRANSFER, blocks, moves,                   \
 	     transfer_describe(entry, moves, from, to))
 #define WRAP_WORK(type, name, parameters, arguments, more)                                         \
-	WRAP(type, name, parameters, arguments, COMMAND_OTHER, false, (struct transfer){0},        \
+	WRAP(type, name, parameters, arguments, COMMAND_OTHER, false, NO_TRANSFER,                 \
 	     entry->report.record.flags |= (more))
 EXTENSION_TRANSFERS(WRAP_TRANSFER)
 EXTENSION_WORK(WRAP_WORK)
@@ -251,7 +251,7 @@ static cl_int watch_clEnqueueCommandBufferKHR(cl_uint queue_count, cl_command_qu
 		note_unknown_call("clEnqueueCommandBufferKHR");
 	ENQUEUE(((enqueue *)function_for(NUMBER_clEnqueueCommandBufferKHR, queue)),
 		(queue_count, queues, buffer, WAITED), COMMAND_OTHER, clEnqueueCommandBufferKHR,
-		false, (struct transfer){0}, command_buffer_describe(entry, buffer));
+		false, NO_TRANSFER, command_buffer_describe(entry, buffer));
 }
 
 #define WORKED_clSVMAllocARM , result ? (void)0 : svm_failed("clSVMAllocARM", context, size)

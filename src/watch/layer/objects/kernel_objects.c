@@ -65,10 +65,15 @@ __attribute__((noinline)) static void look_up_kernel(cl_kernel kernel)
 	objects_unlock();
 }
 
+static inline bool is_last(cl_kernel kernel)
+{
+	return last.object && last.handle == kernel && last.ended_before == kernels_ended;
+}
+
 /* It needs no lock from here on, since the caller holds the kernel. NULL if it is not listed. */
 static inline struct kernel_facts *find_kernel(cl_kernel kernel)
 {
-	if (!last.object || last.handle != kernel || last.ended_before != kernels_ended)
+	if (!is_last(kernel))
 		look_up_kernel(kernel);
 	return last.object ? &last.object->kernel : NULL;
 }
@@ -238,14 +243,14 @@ static void give_memory(struct argument *argument, size_t size, const void *valu
 	objects_unlock();
 }
 
-cl_int watch_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+__attribute__((noinline)) static void set_argument(cl_kernel kernel, cl_uint index, size_t size,
+						   const void *value)
 {
-	cl_int status = below.clSetKernelArg(kernel, index, size, value);
-	struct kernel_facts *facts = status == CL_SUCCESS ? find_kernel(kernel) : NULL;
+	struct kernel_facts *facts = find_kernel(kernel);
 	struct argument *argument = argument_of(facts, index);
 
 	if (!argument)
-		return status;
+		return;
 	if (argument->given)
 		give_memory(argument, size, value);
 	argument->holds_address = value && size >= sizeof(void *) && memory_has_svm() &&
@@ -256,6 +261,26 @@ cl_int watch_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const 
 	else if (value && size <= VALUE_BYTES_MAX && !(argument->given && argument->given->width))
 		argument->value = hash_bytes(0, value, size);
 	note_setter(facts, index);
+}
+
+/* Most of a library's arguments are 32-bit numbers for the kernel that it set one on just before.
+ */
+cl_int watch_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
+{
+	cl_int status = below.clSetKernelArg(kernel, index, size, value);
+	struct kernel_facts *facts = is_last(kernel) ? &last.object->kernel : NULL;
+	uint32_t number = 0;
+
+	if (status != CL_SUCCESS)
+		return status;
+	if (size != sizeof(number) || !value || !facts || index >= facts->argument_count ||
+	    facts->arguments[index].given) {
+		set_argument(kernel, index, size, value);
+		return status;
+	}
+	memcpy(&number, value, sizeof(number));
+	facts->arguments[index].value = number;
+	kernel_sharing_set(&facts->sharing, &facts->arguments[index].setter, index, number);
 	return status;
 }
 

@@ -364,14 +364,10 @@ cl_command_queue make_profiled_queue(queue_maker *make, const char *name, cl_con
 #define ENQUEUE(function, arguments, kind, name, blocks, moves, describe)                          \
 	struct pending_entry *entry =                                                              \
 		enqueue_begin(queue, kind, #name, 0, blocks, (struct event_list){count, waits});   \
-	__typeof__(*function) *const enqueue_function = function;                                  \
-	const struct transfer moved = entry ? moves : (struct transfer){0};                        \
+	__typeof__(*(function)) *const enqueue_function = (function);                              \
 	cl_event *wanted = event;                                                                  \
                                                                                                    \
-	if (entry)                                                                                 \
-		entry->report.record.amount = transfer_begin(moved);                               \
-	if (kind == COMMAND_TRANSFER && moved.direction != DIRECTION_MAP &&                        \
-	    enqueue_describes_first(entry))                                                        \
+	if (entry && enqueue_begin_transfer(entry, moves))                                         \
 		(describe);                                                                        \
 	enqueue_schedule(entry, &queue, &count, &waits, wanted);                                   \
 	event = enqueue_event(entry, wanted);                                                      \

@@ -70,6 +70,10 @@ struct transfer {
 	struct address_range changed; /* all of the host's memory that it might write or free */
 };
 
+#define NO_TRANSFER ((struct transfer){0})
+
+/* Of enqueue.c: notes its size, and then is as enqueue_describes_first. */
+bool enqueue_begin_transfer(struct pending_entry *entry, struct transfer transfer);
 /* Before the call to the driver. Returns its bytes. */
 size_t transfer_begin(struct transfer transfer);
 /* After it. */
