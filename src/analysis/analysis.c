@@ -1,21 +1,28 @@
 /* Passes a trace's records through the order to the figures, and those to the diagnosis. */
 #include "clgantt/analysis/analysis.h"
 
+#include "clgantt/analysis/findings/warm_up.h"
+
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { RECENT_RECORDS = 1 << 15 };
 
+static struct observation observation_of(const struct result *result, double twin_wall_speedup)
+{
+	return (struct observation){&result->segment,
+				    &result->health,
+				    &result->figures,
+				    &result->run,
+				    twin_wall_speedup,
+				    .history = result->device ? &result->device->history : NULL,
+				    .device = result->device ? result->device->index : 0};
+}
+
 void result_diagnose(struct result *result, double twin_wall_speedup)
 {
-	struct observation seen = {&result->segment,
-				   &result->health,
-				   &result->figures,
-				   &result->run,
-				   twin_wall_speedup,
-				   .history = result->device ? &result->device->history : NULL,
-				   .device = result->device ? result->device->index : 0};
+	struct observation seen = observation_of(result, twin_wall_speedup);
 
 	diagnose(&seen, &result->diagnosis);
 }
@@ -24,6 +31,7 @@ static void run_figures_free(struct run_figures *run)
 {
 	free(run->calls.each);
 	site_table_free(&run->by_site);
+	free(run->iterations.bounds);
 	for (int strength = 0; strength < RACE_STRENGTH_COUNT; strength++)
 		free(run->hazards.races.by_strength[strength].pairs);
 	*run = (struct run_figures){0};
@@ -35,6 +43,7 @@ static void run_figures_copy(struct run_figures *to, const struct run_figures *f
 
 	run_figures_free(to);
 	*to = *from;
+	iterations_copy(&to->iterations, &from->iterations);
 	to->calls.each = memory_copy(to->calls.each, to->calls.count, sizeof(*to->calls.each));
 	to->by_site = site_table_copy(&from->by_site);
 	for (struct race_list *list = lists; list < lists + RACE_STRENGTH_COUNT; list++)
@@ -81,6 +90,16 @@ static void run_builder_clear(struct run_builder *builder)
 	site_table_builder_clear(&builder->by_site);
 }
 
+static void keep_recent(struct analysis *analysis, const struct ordered *ordered)
+{
+	struct ordered *place = &analysis->recent[analysis->ordered_count % RECENT_RECORDS];
+
+	if (analysis->ordered_count++ >= RECENT_RECORDS && command_placed(&place->command))
+		analysis->recent_from_ns =
+			MAX(analysis->recent_from_ns, command_span(&place->command).end_ns);
+	*place = *ordered;
+}
+
 static void take_ordered(void *context, const struct ordered *ordered)
 {
 	struct analysis *analysis = context;
@@ -104,7 +123,9 @@ static void take_ordered(void *context, const struct ordered *ordered)
 	spread_obstacles_add(&analysis->obstacles, ordered->device, &ordered->command,
 			     ordered->accesses);
 	if (analysis->recent)
-		analysis->recent[analysis->ordered_count++ % RECENT_RECORDS] = *ordered;
+		keep_recent(analysis, ordered);
+	if (analysis->loop_finder)
+		loop_finder_add(analysis->loop_finder, ordered);
 	if (analysis->keeps_results)
 		figures_add(analysis->builders[ordered->device->index], &ordered->command);
 }
@@ -115,6 +136,7 @@ static void begin_replay(struct analysis *analysis, const struct device_trace *d
 
 	if (!analysis->order) {
 		analysis->ordered_count = 0;
+		analysis->recent_from_ns = NO_TIME;
 		replay_log_free(&analysis->log);
 		memset(analysis->logged_segments, 0, sizeof(analysis->logged_segments));
 		memset(analysis->models, 0, sizeof(analysis->models));
@@ -131,7 +153,10 @@ static void begin_segment(void *context, const struct device_trace *device)
 	struct analysis *analysis = context;
 
 	begin_replay(analysis, device);
-	if (!analysis->recent && (!analysis->keeps_results || analysis->defers_prediction))
+	if (!analysis->order && analysis->keeps_results &&
+	    !history_current(&device->history)->segment.has_settings)
+		analysis->loop_finder = loop_finder_new();
+	if (!analysis->recent && (!analysis->keeps_results || analysis->loop_finder))
 		analysis->recent = memory_zeroed(RECENT_RECORDS, sizeof(*analysis->recent));
 	if (!analysis->order)
 		analysis->order =
@@ -237,7 +262,7 @@ bool analysis_request(const struct analysis *analysis, const struct result *resu
 		return false;
 	*request = (struct prediction_request){&analysis->log, result->device->index,
 					       analysis->trace->device_count,
-					       result->run.whole_time.working_ns};
+					       result->diagnosis.whole_working_ns};
 	memcpy(request->models, analysis->models, sizeof(request->models));
 	prediction_ask(request, &seen, &result->diagnosis);
 	return true;
@@ -260,6 +285,80 @@ void analysis_predict(struct analysis *analysis)
 		predict(analysis, analysis->results[i]);
 }
 
+/* Replaces the figures that are of a span with those of the recent records in the window. */
+static void narrow_run(const struct analysis *analysis, struct span window, struct run_figures *run)
+{
+	uint64_t oldest = analysis->ordered_count - MIN(analysis->ordered_count, RECENT_RECORDS);
+	struct site_figures all_sites = run->site_uses;
+	struct run_builder builder = {0};
+
+	time_division_begin(&builder.division, window.start_ns);
+	for (uint64_t number = oldest; number < analysis->ordered_count; number++) {
+		const struct ordered *ordered = &analysis->recent[number % RECENT_RECORDS];
+
+		if (command_placed(&ordered->command) &&
+		    span_overlaps(command_span(&ordered->command), window))
+			run_builder_add(&builder, ordered);
+	}
+	run_builder_read(&builder, run);
+	run_builder_clear(&builder);
+	/* The queues were made before the window. */
+	memcpy(run->site_uses.by_role[SITES_OF_QUEUES], all_sites.by_role[SITES_OF_QUEUES],
+	       sizeof(*all_sites.by_role));
+}
+
+/* The steady iterations whose records are all still held. */
+static struct span loop_window(const struct iterations *iterations)
+{
+	return (struct span){
+		iterations_span(iterations, iterations->count - iterations->divided).start_ns,
+		iterations->steady.end_ns};
+}
+
+static void find_loop(struct analysis *analysis)
+{
+	struct iterations *iterations = &analysis->ended_run.iterations;
+	struct run_figures of_loop = {0};
+
+	*iterations = loop_finder_finish(analysis->loop_finder);
+	analysis->loop_finder = NULL;
+	iterations->divided =
+		iterations->count - MAX(iterations_first_steady(iterations),
+					iterations_from(iterations, analysis->recent_from_ns));
+	if (!iterations->divided)
+		return;
+	run_figures_copy(&of_loop, &analysis->ended_run);
+	narrow_run(analysis, loop_window(iterations), &of_loop);
+	iterations->time = of_loop.time;
+	run_figures_free(&of_loop);
+}
+
+/* Where much of the working time lies outside the loop, the loop is diagnosed by itself too. */
+static void add_loop_causes(const struct analysis *analysis, struct result *result)
+{
+	const struct iterations *iterations = &result->run.iterations;
+	const struct history *history = &result->device->history;
+	int64_t loop_ns = span_length(iterations->steady);
+
+	if (!warm_up_leaves_loop(&result->run) || iterations->divided < REPEATS_LEAST ||
+	    !(ratio(loop_ns, result->diagnosis.working_ns) <= 1 - COST_LEAST))
+		return;
+
+	struct result *loop = memory_zeroed(1, sizeof(*loop));
+
+	result_copy(loop, result);
+
+	struct observation seen = observation_of(loop, NAN);
+
+	analysis_window(history, history_current(history), loop_window(iterations), &loop->figures);
+	narrow_run(analysis, loop_window(iterations), &loop->run);
+	diagnose_steady(&seen, &loop->diagnosis);
+	if (loop->figures.commands)
+		diagnosis_add_loop(&result->diagnosis, &loop->diagnosis, loop_ns);
+	result_free(loop);
+	free(loop);
+}
+
 /* A run's segments all end together, so the first to end ends the run. */
 static void end_run(struct analysis *analysis)
 {
@@ -267,6 +366,8 @@ static void end_run(struct analysis *analysis)
 	if (analysis->hazards)
 		hazards_finish(analysis->hazards);
 	analysis_run(analysis, &analysis->ended_run);
+	if (analysis->loop_finder)
+		find_loop(analysis);
 	analysis->order = NULL;
 	run_builder_clear(&analysis->builder);
 	spread_obstacles_clear(&analysis->obstacles);
@@ -296,6 +397,7 @@ static void end_segment(void *context, const struct device_trace *device)
 	figures_finish(analysis->builders[device->index], &result->figures);
 	result_diagnose(result, result->health.control_speedup > 0 ? result->health.control_speedup
 								   : (double)NAN);
+	add_loop_causes(analysis, result);
 	if (!analysis->defers_prediction)
 		predict(analysis, result);
 }
@@ -347,28 +449,6 @@ void analysis_window(const struct history *history, const struct segment_range *
 	figures_finish(builder, figures);
 }
 
-/* Replaces the figures that are of a span with those of the recent records in the window. */
-static void narrow_run(const struct analysis *analysis, uint64_t oldest, struct span window,
-		       struct run_figures *run)
-{
-	struct site_figures all_sites = run->site_uses;
-	struct run_builder builder = {0};
-
-	time_division_begin(&builder.division, window.start_ns);
-	for (uint64_t number = oldest; number < analysis->ordered_count; number++) {
-		const struct ordered *ordered = &analysis->recent[number % RECENT_RECORDS];
-
-		if (command_placed(&ordered->command) &&
-		    span_overlaps(command_span(&ordered->command), window))
-			run_builder_add(&builder, ordered);
-	}
-	run_builder_read(&builder, run);
-	run_builder_clear(&builder);
-	/* The queues were made before the window. */
-	memcpy(run->site_uses.by_role[SITES_OF_QUEUES], all_sites.by_role[SITES_OF_QUEUES],
-	       sizeof(*all_sites.by_role));
-}
-
 void analysis_observe(const struct analysis *analysis, const struct device_trace *device,
 		      const struct segment_range *range, struct span window, struct result *result)
 {
@@ -386,5 +466,5 @@ void analysis_observe(const struct analysis *analysis, const struct device_trace
 	analysis_window(&device->history, range, window, &result->figures);
 	analysis_run(analysis, &result->run);
 	if (window.start_ns > range->span.start_ns)
-		narrow_run(analysis, oldest, window, &result->run);
+		narrow_run(analysis, window, &result->run);
 }

@@ -2,6 +2,7 @@
  */
 #include "clgantt/analysis/trace_diff.h"
 
+#include "clgantt/analysis/findings/coverage.h"
 #include "clgantt/base/text.h"
 
 #include <inttypes.h>
@@ -9,7 +10,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KERNELS_NAMED = 3, DEVICES_SIZE = 400 };
+enum { KERNELS_NAMED = 3, DEVICES_SIZE = 400, LOOP_STRETCHES = 10 };
+
+/* Two runs of one program differ by about this factor, even where each is steady in itself. */
+#define BETWEEN_RUNS 1.05
+/* Two loops are the same if their counts, or their kernels in an iteration, are this close. */
+#define SAME_LOOP_FACTOR 1.2
 
 /* The launches of one kernel in one of the traces. */
 struct launches {
@@ -84,7 +90,6 @@ static void add_totals(struct diff_side *side, const struct result *result)
 	side->incomplete |= result->health.dropped > 0;
 	for (enum direction direction = 0; direction < DIRECTION_MAP; direction++)
 		side->bytes += sums[direction].bytes;
-	side->raised |= diagnosis_set(&result->diagnosis);
 }
 
 static struct launches **gather(struct trace_diff *diff, struct diff_side *side)
@@ -259,6 +264,153 @@ static void check_side(struct trace_diff *diff, const struct diff_side *side,
 		     side->name);
 }
 
+/* Neighbouring iterations are slowed by the same things, so the samples are means of stretches. */
+static void sample_loop(struct diff_side *side, struct run_times *times)
+{
+	const struct iterations *loop = &side->main->run.iterations;
+	uint64_t first = iterations_first_steady(loop);
+	uint64_t count = loop->count - first;
+
+	times->count = (unsigned)MIN(count, LOOP_STRETCHES);
+	for (unsigned i = 0; i < times->count; i++) {
+		uint64_t from = first + count * i / times->count;
+		uint64_t end = first + count * (i + 1) / times->count;
+		int64_t stretch_ns = iterations_span(loop, end - 1).end_ns -
+				     iterations_span(loop, from).start_ns;
+
+		times->each_ns[i] =
+			llround(side->grouped * ratio(stretch_ns, (int64_t)(end - from)));
+	}
+	side->iteration_ns = run_times_typical(times);
+}
+
+static bool are_close(double a, double b)
+{
+	return a <= SAME_LOOP_FACTOR * b && b <= SAME_LOOP_FACTOR * a;
+}
+
+/* More queues, or a wait less, can make the same launches show another period. */
+static bool match_loops(struct trace_diff *diff)
+{
+	const struct iterations *before = &diff->sides[DIFF_BEFORE].main->run.iterations;
+	const struct iterations *after = &diff->sides[DIFF_AFTER].main->run.iterations;
+	double counts[DIFF_SIDES] = {(double)before->count, (double)after->count};
+
+	diff->sides[DIFF_BEFORE].grouped = diff->sides[DIFF_AFTER].grouped = 1;
+	if (!before->count || !after->count)
+		return false;
+	if (are_close(counts[DIFF_BEFORE], counts[DIFF_AFTER]) ||
+	    are_close(before->kernels, after->kernels))
+		return true;
+	if (are_close(counts[DIFF_BEFORE] * before->kernels, counts[DIFF_AFTER] * after->kernels)) {
+		diff->sides[DIFF_BEFORE].grouped = fmax(after->kernels / before->kernels, 1);
+		diff->sides[DIFF_AFTER].grouped = fmax(before->kernels / after->kernels, 1);
+		return true;
+	}
+	warn(diff, "different-loops",
+	     "Their iterations are not compared: %" PRIu64 " of %.4g kernels each before, %" PRIu64
+	     " of %.4g after.",
+	     before->count, before->kernels, after->count, after->kernels);
+	return false;
+}
+
+static void compare_loops(struct trace_diff *diff)
+{
+	struct run_times times[DIFF_SIDES];
+
+	diff->iteration = (struct speedup){NAN, NAN, NAN};
+	if (!match_loops(diff))
+		return;
+	for (enum side_id id = 0; id < DIFF_SIDES; id++)
+		sample_loop(&diff->sides[id], &times[id]);
+
+	struct speedup within = speedup_measure(&times[DIFF_BEFORE], &times[DIFF_AFTER]);
+	double margin = exp(hypot(log(within.high / within.value), log(BETWEEN_RUNS)));
+
+	diff->iteration =
+		(struct speedup){within.value, within.value / margin, within.value * margin};
+}
+
+const struct finding *trace_diff_finding(const struct diff_side *side, unsigned number)
+{
+	const struct finding *finding = NULL;
+
+	for (size_t i = side->first; !finding && i < side->end; i++)
+		finding = diagnosis_find(&side->analysis->results[i]->diagnosis,
+					 finding_kind_at(number)->id);
+	return finding;
+}
+
+static double iterations_of(const struct diff_side *side)
+{
+	return (double)side->main->run.iterations.count / side->grouped;
+}
+
+/* What a side's times are multiplied by, to be of as many iterations as there were before. */
+static double scale_of_side(const struct trace_diff *diff, enum side_id id)
+{
+	return isnan(diff->iteration.value)
+		       ? 1
+		       : iterations_of(&diff->sides[DIFF_BEFORE]) / iterations_of(&diff->sides[id]);
+}
+
+static int64_t time_of_kind(const struct result *result, const struct finding_kind *kind)
+{
+	int64_t sum_ns = 0;
+
+	for (enum time_part part = 0; part < TIME_PART_COUNT; part++)
+		if (kind->lost_in & 1U << part)
+			sum_ns += result->run.time.between_kernels_ns[part];
+	return kind->lost_in ? sum_ns : result->diagnosis.whole_working_ns;
+}
+
+/* Whether the side that lacks a finding also lacks half of the time that it accounts for. */
+static bool lacks_its_time(const struct trace_diff *diff, enum side_id with,
+			   const struct finding *finding, struct finding_change *change)
+{
+	double working_ns =
+		scale_of_side(diff, with) * (double)diff->sides[with].main->diagnosis.working_ns;
+	double least = finding->cost / 2;
+
+	if (finding->kind->weight != WEIGHT_CAUSE || !finding_is_fault(finding) ||
+	    finding->cost < COST_LEAST || isnan(diff->speedup))
+		return true;
+	for (enum side_id id = 0; id < DIFF_SIDES; id++)
+		change->times_ns[id] =
+			llround(scale_of_side(diff, id) *
+				(double)time_of_kind(diff->sides[id].main, finding->kind));
+	/* The cost of lost overlap is a bound, which no cure need come near. */
+	if (!finding->kind->lost_in &&
+	    (finding->saving.basis != SAVING_ESTIMATE || !finding->saving.ns))
+		least = fmin(least, COST_LEAST);
+	return (double)(change->times_ns[with] - change->times_ns[!with]) >= least * working_ns;
+}
+
+static void compare_findings(struct trace_diff *diff)
+{
+	for (unsigned number = 0; finding_kind_at(number); number++) {
+		const struct finding *before =
+			trace_diff_finding(&diff->sides[DIFF_BEFORE], number);
+		const struct finding *after = trace_diff_finding(&diff->sides[DIFF_AFTER], number);
+		struct finding_change *change = &diff->findings[number];
+		char reason[COVERAGE_REASON_SIZE];
+
+		if (before && after)
+			change->fate = FATE_STILL;
+		else if (after)
+			change->fate = lacks_its_time(diff, DIFF_AFTER, after, change)
+					       ? FATE_NEW
+					       : FATE_UNCOVERED;
+		else if (before &&
+			 !coverage_suffices(diff->sides[DIFF_AFTER].analysis, before->kind, reason))
+			change->fate = FATE_UNCHECKED;
+		else if (before)
+			change->fate = lacks_its_time(diff, DIFF_BEFORE, before, change)
+					       ? FATE_GONE
+					       : FATE_HIDDEN;
+	}
+}
+
 struct trace_diff *trace_diff_new(const struct analysis *before, const char *before_name,
 				  const struct analysis *after, const char *after_name)
 {
@@ -286,6 +438,8 @@ struct trace_diff *trace_diff_new(const struct analysis *before, const char *bef
 	free(later);
 	compare_devices(diff);
 	compare_work(diff);
+	compare_loops(diff);
+	compare_findings(diff);
 	check_side(diff, &diff->sides[DIFF_BEFORE], &diff->sides[DIFF_AFTER]);
 	check_side(diff, &diff->sides[DIFF_AFTER], &diff->sides[DIFF_BEFORE]);
 	return diff;

@@ -47,6 +47,8 @@ const struct flag_spec flag_specs[FLAG_COUNT] = {
 		{"time-unit", 0, "UNIT",
 		 "ns, us, ms or s, for a table or a log that names no unit (default ns)"},
 	[FLAG_OUTPUT] = {"output", 'o', "OUT", "the file to write: .json for Perfetto, or .svg"},
+	[FLAG_FULL] = {"full", 0, NULL,
+		       "report every finding, figure and chart, not only what matters most"},
 	[FLAG_JSON] = {"json", 0, NULL, "print one JSON value in place of text"},
 	[FLAG_MANUAL] = {"manual", 0, NULL, "advance only by key"},
 	[FLAG_COMPLETION] = {"completion", 0, NULL,

@@ -60,8 +60,10 @@ void invocation_report(const struct invocation *call, const struct analysis *ana
 		invocation_print_notes(analysis->trace);
 	if (call->flags[FLAG_JSON])
 		report_json_write(analysis, sweep_report_json(analysis), page->stream);
+	else if (analysis->trace->sweep)
+		sweep_report_text(analysis, page);
 	else
-		(analysis->trace->sweep ? sweep_report_text : report_text)(analysis, page);
+		(call->flags[FLAG_FULL] ? report_text : report_short)(analysis, page);
 }
 
 void invocation_reserve_closed_streams(void)

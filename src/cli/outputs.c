@@ -18,7 +18,8 @@ static const struct {
 	const char *kind, *opening;
 } outputs[FLAG_COUNT] = {
 	[FLAG_RECORD] = {"recording"},
-	[FLAG_REPORT] = {"report", "^[^\n]*\ncommands [0-9]+  kernels [0-9]+  queues [0-9]+  span |"
+	[FLAG_REPORT] = {"report", "^(([^\n]+\n){1,20}\n)?[^\n]*\ncommands [0-9]+  kernels [0-9]+  "
+				   "queues [0-9]+  span |"
 				   "^[{]\n  \"schema\": [0-9]+,\n  \"device\": "},
 	[FLAG_OUTPUT] = {"export", "^[{]\"displayTimeUnit\":\"ns\",\"traceEvents\":[[]\n|"
 				   "^<svg [^>]* font-family=\"sans-serif\" font-size=\"14\" "
@@ -147,7 +148,7 @@ static const char *other_use(const struct invocation *call, enum flag_id id)
 
 static bool begins_with(const char *path, const char *expression)
 {
-	char start[1024] = "";
+	char start[4096] = "";
 	FILE *file = fopen(path, "re");
 	regex_t opening;
 

@@ -31,7 +31,8 @@ const struct subcommand subcommands[] = {
 	 OPTION_BIT(OPTION_MODE) | OPTION_BIT(OPTION_QUEUES) | LOOK,
 	 FLAG_BIT(FLAG_NO_UI) | FLAG_BIT(FLAG_RECORD) | FLAG_BIT(FLAG_VERIFY) |
 		 FLAG_BIT(FLAG_TIMING) | FLAG_BIT(FLAG_REPORT) | FLAG_BIT(FLAG_SUPPRESS) |
-		 FLAG_BIT(FLAG_DEVICE_FACTS) | FLAG_BIT(FLAG_FAIL_ON) | FLAG_BIT(FLAG_JSON),
+		 FLAG_BIT(FLAG_DEVICE_FACTS) | FLAG_BIT(FLAG_FAIL_ON) | FLAG_BIT(FLAG_FULL) |
+		 FLAG_BIT(FLAG_JSON),
 	 watch_command, .operands = A_PROGRAM},
 	{"try", "[--runs N] [-q N] [--json] -- PROGRAM [ARG...]",
 	 "what your own program gains from more queues, measured", OPTION_BIT(OPTION_QUEUES) | LOOK,
@@ -43,7 +44,7 @@ const struct subcommand subcommands[] = {
 	{"report", "FILE [--json] [--groups N] [--compute-units N]",
 	 "explain a trace; FILE may be -", OPTION_BIT(OPTION_GROUPS) | LOOK,
 	 FLAG_BIT(FLAG_SUPPRESS) | FLAG_BIT(FLAG_DEVICE_FACTS) | FILE_FLAGS |
-		 FLAG_BIT(FLAG_FAIL_ON) | FLAG_BIT(FLAG_JSON),
+		 FLAG_BIT(FLAG_FAIL_ON) | FLAG_BIT(FLAG_FULL) | FLAG_BIT(FLAG_JSON),
 	 report_command, .operands = ONE_FILE},
 	{"diff", "BEFORE AFTER [--json] [--max-slowdown PERCENT]",
 	 "what has changed between two traces", OPTION_BIT(OPTION_GROUPS) | LOOK,

@@ -22,12 +22,13 @@ static json_t *whole_report(const struct diff_side *side)
 	return report;
 }
 
-static json_t *findings_only_in(const struct diff_side *side, const struct diff_side *other)
+static json_t *findings_with(const struct trace_diff *diff, enum finding_fate one,
+			     enum finding_fate other)
 {
 	json_t *list = json_array();
 
 	for (unsigned id = 0; finding_kind_at(id); id++)
-		if (side->raised & ~other->raised & FINDING_BIT(id))
+		if (diff->findings[id].fate == one || diff->findings[id].fate == other)
 			json_array_append_new(list, json_string(finding_kind_at(id)->id));
 	return list;
 }
@@ -57,11 +58,19 @@ void diff_report_json(const struct trace_diff *diff, FILE *stream)
 		json_array_append_new(warnings,
 				      json_pack("{s:s, s:o}", "id", diff->warnings[i].id, "text",
 						report_json_text(diff->warnings[i].text)));
-	report_json_print(json_pack("{s:i, s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "schema",
-				    JSON_SCHEMA, "speedup", report_json_real(diff->speedup),
-				    "findings_gone", findings_only_in(before, after),
-				    "findings_new", findings_only_in(after, before), "warnings",
-				    warnings, "per_kernel", kernels, "before", whole_report(before),
-				    "after", whole_report(after)),
-			  stream);
+
+	json_t *report = json_pack("{s:i, s:o, s:o, s:o, s:o}", "schema", JSON_SCHEMA, "speedup",
+				   report_json_real(diff->speedup), "iteration_speedup",
+				   report_json_real(diff->iteration.value), "iteration_speedup_low",
+				   report_json_real(diff->iteration.low), "iteration_speedup_high",
+				   report_json_real(diff->iteration.high));
+
+	json_object_update_new(
+		report, json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "findings_gone",
+				  findings_with(diff, FATE_GONE, FATE_GONE), "findings_hidden",
+				  findings_with(diff, FATE_HIDDEN, FATE_UNCHECKED), "findings_new",
+				  findings_with(diff, FATE_NEW, FATE_UNCOVERED), "warnings",
+				  warnings, "per_kernel", kernels, "before", whole_report(before),
+				  "after", whole_report(after)));
+	report_json_print(report, stream);
 }

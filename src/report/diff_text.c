@@ -1,6 +1,7 @@
 /* Draws the comparison of two traces: times, charts, kernels and findings. */
 #include "clgantt/report/diff_report.h"
 
+#include "clgantt/analysis/findings/coverage.h"
 #include "clgantt/chart/gantt.h"
 #include "clgantt/report/finding_list.h"
 #include "clgantt/report/readouts.h"
@@ -29,12 +30,59 @@ static unsigned change_role(int64_t change_ns, int64_t whole_ns)
 	return change_ns < 0 ? ROLE_GOOD : ROLE_BAD;
 }
 
-static int draw_headline(struct area area, const struct trace_diff *diff)
+static int draw_iteration(struct area area, const struct trace_diff *diff)
+{
+	struct speedup speedup = diff->iteration;
+	enum trial_verdict verdict = speedup_judge(speedup);
+	bool differs = verdict == TRIAL_FASTER || verdict == TRIAL_SLOWER;
+	unsigned look = (!differs                  ? ROLE_TITLE
+			 : verdict == TRIAL_FASTER ? ROLE_GOOD
+						   : ROLE_BAD) |
+			LOOK_BOLD;
+	int x = differs ? area_text(area, 0, 0, look, "An iteration is %s as fast: ",
+				    units_factor(speedup.value).text)
+			: area_text(area, 0, 0, look, "No difference beyond the noise: ");
+	char text[200];
+
+	TEXT_SET(text, "%s%s before, %s after (speed-up %s).", differs ? "" : "an iteration takes ",
+		 units_time(diff->sides[DIFF_BEFORE].iteration_ns).text,
+		 units_time(diff->sides[DIFF_AFTER].iteration_ns).text,
+		 speedup_interval(speedup).text);
+	for (enum side_id id = 0; id < DIFF_SIDES; id++)
+		if (diff->sides[id].grouped > 1)
+			TEXT_APPEND(text, " Of the shorter iterations %s, %.3g count as one.",
+				    side_names[id], diff->sides[id].grouped);
+	return area_paragraph(area, x, 0, ROLE_TEXT, text);
+}
+
+static int draw_totals(struct area area, const struct trace_diff *diff)
 {
 	int64_t before_ns = time_of(diff, DIFF_BEFORE)->total_ns;
 	int64_t after_ns = time_of(diff, DIFF_AFTER)->total_ns;
-	int y = 0;
 
+	if (isnan(diff->speedup))
+		return 0;
+	if (!isnan(diff->iteration.value)) {
+		int y = draw_iteration(area, diff);
+
+		area_text(area, 0, y, ROLE_DIM,
+			  "The whole run, with its warm-up: %s before, %s after.",
+			  units_time(before_ns).text, units_time(after_ns).text);
+		return y + 1;
+	}
+
+	int x = area_text(area, 0, 0, change_role(after_ns - before_ns, before_ns) | LOOK_BOLD,
+			  "%s as fast:", units_factor(diff->speedup).text);
+
+	area_text(area, x, 0, ROLE_TEXT, " %s before, %s after (%+.1f%%).",
+		  units_time(before_ns).text, units_time(after_ns).text,
+		  100 * ratio(after_ns - before_ns, before_ns));
+	return area_paragraph(area, 0, 1, ROLE_DIM,
+			      "That is one run against another, with no loop to show their noise.");
+}
+
+static int draw_names(struct area area, int y, const struct trace_diff *diff)
+{
 	for (enum side_id id = 0; id < DIFF_SIDES; id++, y++) {
 		const struct diff_side *side = &diff->sides[id];
 		int x = area_text(area, SIDE_WIDTH, y, ROLE_TITLE, "%s", side->name);
@@ -43,16 +91,13 @@ static int draw_headline(struct area area, const struct trace_diff *diff)
 		if (*side->main->segment.device.name)
 			area_text(area, x, y, ROLE_DIM, " · %s", side->main->segment.device.name);
 	}
-	y++;
-	if (!isnan(diff->speedup)) {
-		int x = area_text(area, 0, y,
-				  change_role(after_ns - before_ns, before_ns) | LOOK_BOLD,
-				  "%s as fast:", units_factor(diff->speedup).text);
+	return y + 1;
+}
 
-		area_text(area, x, y++, ROLE_TEXT, " %s before, %s after (%+.1f%%).",
-			  units_time(before_ns).text, units_time(after_ns).text,
-			  100 * ratio(after_ns - before_ns, before_ns));
-	}
+static int draw_headline(struct area area, const struct trace_diff *diff)
+{
+	int y = draw_totals(area, diff);
+
 	for (unsigned i = 0; i < diff->warning_count; i++)
 		y = area_paragraph(area, area_text(area, 0, y, ROLE_WARN | LOOK_BOLD, "warning: "),
 				   y, ROLE_TEXT, diff->warnings[i].text);
@@ -171,12 +216,20 @@ static void print_charts(struct canvas *canvas, const struct trace_diff *diff,
 	struct text_chart chart = {0};
 	struct span spans[DIFF_SIDES];
 	struct names names = {0};
+	bool has_loops = !isnan(diff->iteration.value);
 
 	/* A kernel has the same colour in both charts and in the table. */
 	for (size_t i = 0; i < diff->kernel_count; i++)
 		names_add(&names, diff->kernels[i].name);
-	for (enum side_id id = 0; id < DIFF_SIDES; id++)
+	for (enum side_id id = 0; id < DIFF_SIDES; id++) {
+		const struct iterations *loop = &diff->sides[id].main->run.iterations;
+
 		spans[id] = working_span(&diff->sides[id], &chart.left);
+		if (has_loops)
+			spans[id] = iterations_span(loop, loop->typical);
+		if (has_loops && diff->sides[id].grouped > 1)
+			spans[id].end_ns = spans[id].start_ns + diff->sides[id].iteration_ns;
+	}
 	chart.scale.columns = page->width - chart.left - GANTT_FIGURES_WIDTH;
 	chart.scale.cell_ns =
 		scale_round(MAX(span_length(spans[DIFF_BEFORE]), span_length(spans[DIFF_AFTER])) /
@@ -186,7 +239,8 @@ static void print_charts(struct canvas *canvas, const struct trace_diff *diff,
 		for (size_t i = diff->sides[id].first; i < diff->sides[id].end; i++) {
 			const struct result *result = diff->sides[id].analysis->results[i];
 			struct area area = canvas_reset(canvas, page->width, PAGE_ROWS);
-			int x = area_text(area, 0, 0, ROLE_TITLE, "%s", side_names[id]);
+			int x = area_text(area, 0, 0, ROLE_TITLE, "%s%s", side_names[id],
+					  has_loops ? ", from a typical iteration on" : "");
 
 			if (!range_of(result)->has_work)
 				continue;
@@ -252,29 +306,61 @@ static int draw_kernels(struct area area, int y, const struct trace_diff *diff)
 	return y + 2;
 }
 
-/* In the words of the first device that has it. */
-static int draw_finding(struct area area, int y, const struct diff_side *side, const char *id)
+/* Says why a finding that came or went is no news. */
+static int draw_reason(struct area area, int x, int y, const struct trace_diff *diff, unsigned id)
 {
-	for (size_t i = side->first; i < side->end; i++) {
-		const struct finding *finding =
-			diagnosis_find(&side->analysis->results[i]->diagnosis, id);
+	const struct finding_change *change = &diff->findings[id];
+	char text[COVERAGE_REASON_SIZE + 100] = "";
+	char reason[COVERAGE_REASON_SIZE];
 
-		if (finding)
-			return area_paragraph(area, SIDE_WIDTH, y, ROLE_DIM, finding->text);
-	}
-	return y;
+	if (change->fate == FATE_UNCHECKED &&
+	    !coverage_suffices(diff->sides[DIFF_AFTER].analysis, finding_kind_at(id), reason))
+		TEXT_SET(text, "not raised, but not ruled out either: %s", reason);
+	if (change->fate == FATE_HIDDEN || change->fate == FATE_UNCOVERED)
+		TEXT_SET(text, "%s: %s before, %s after",
+			 change->fate == FATE_HIDDEN
+				 ? "no longer raised, but the time is still there"
+				 : "newly raised, but the time was there already",
+			 units_time(change->times_ns[DIFF_BEFORE]).text,
+			 units_time(change->times_ns[DIFF_AFTER]).text);
+	return MAX(area_paragraph(area, x + 2, y, ROLE_TEXT, text), y + 1);
 }
 
 static int draw_findings(struct area area, int y, const struct trace_diff *diff)
 {
 	static const struct {
+		enum finding_fate fate;
 		const char *word;
 		enum role role;
-		bool before, after;
-	} changes[] = {{"new", ROLE_BAD, false, true},
-		       {"gone", ROLE_GOOD, true, false},
-		       {"still", ROLE_WARN, true, true}};
+		enum side_id told_by;
+	} fates[] = {{FATE_NEW, "new", ROLE_BAD, DIFF_AFTER},
+		     {FATE_GONE, "gone", ROLE_GOOD, DIFF_BEFORE},
+		     {FATE_HIDDEN, "hidden", ROLE_WARN, DIFF_BEFORE},
+		     {FATE_UNCHECKED, "hidden", ROLE_WARN, DIFF_BEFORE},
+		     {FATE_UNCOVERED, "shown", ROLE_WARN, DIFF_AFTER},
+		     {FATE_STILL, "still", ROLE_WARN, DIFF_AFTER}};
 
+	for (size_t i = 0; i < COUNT_OF(fates); i++)
+		for (unsigned id = 0; finding_kind_at(id); id++) {
+			const struct finding *finding =
+				trace_diff_finding(&diff->sides[fates[i].told_by], id);
+
+			if (diff->findings[id].fate != fates[i].fate ||
+			    finding->kind->flags & NEEDS_NO_CURE)
+				continue;
+
+			int x = area_text(area, 0, y, fates[i].role | LOOK_BOLD, "%-*s%s",
+					  SIDE_WIDTH, fates[i].word, finding->kind->id);
+
+			y = area_paragraph(area, SIDE_WIDTH, draw_reason(area, x, y, diff, id),
+					   ROLE_DIM, finding->text) +
+			    1;
+		}
+	return y;
+}
+
+static int draw_verdicts(struct area area, int y, const struct trace_diff *diff)
+{
 	for (enum side_id id = 0; id < DIFF_SIDES; id++) {
 		area_text(area, 0, y, ROLE_DIM, "%s", side_names[id]);
 		y = finding_list_draw_verdict(area_part(area, SIDE_WIDTH, 0,
@@ -282,17 +368,6 @@ static int draw_findings(struct area area, int y, const struct trace_diff *diff)
 							area.box.height),
 					      y, &diff->sides[id].main->diagnosis);
 	}
-	for (size_t i = 0; i < COUNT_OF(changes); i++)
-		for (unsigned id = 0; finding_kind_at(id); id++) {
-			if (!(diff->sides[DIFF_BEFORE].raised & FINDING_BIT(id)) ==
-				    changes[i].before ||
-			    !(diff->sides[DIFF_AFTER].raised & FINDING_BIT(id)) == changes[i].after)
-				continue;
-			area_text(area, 0, y + 1, changes[i].role | LOOK_BOLD, "%-*s%s", SIDE_WIDTH,
-				  changes[i].word, finding_kind_at(id)->id);
-			y = draw_finding(area, y + 2, &diff->sides[changes[i].after],
-					 finding_kind_at(id)->id);
-		}
 	return y;
 }
 
@@ -300,13 +375,13 @@ void diff_report_text(const struct trace_diff *diff, const struct page *page)
 {
 	struct canvas canvas = {.ascii = page->ascii, .plain = !page->theme};
 	struct area area = canvas_reset(&canvas, page->width, PAGE_ROWS);
+	int y = draw_names(area, draw_findings(area, draw_headline(area, diff), diff), diff);
 
-	canvas_print(&canvas,
-		     draw_figures(area, draw_parts(area, draw_headline(area, diff), diff), diff),
-		     page->theme, page->stream);
+	canvas_print(&canvas, draw_figures(area, draw_parts(area, y, diff), diff), page->theme,
+		     page->stream);
 	print_charts(&canvas, diff, page);
 	area = canvas_reset(&canvas, page->width, PAGE_ROWS);
-	canvas_print(&canvas, draw_findings(area, draw_kernels(area, 0, diff), diff), page->theme,
+	canvas_print(&canvas, draw_verdicts(area, draw_kernels(area, 0, diff), diff), page->theme,
 		     page->stream);
 	canvas_free(&canvas);
 }

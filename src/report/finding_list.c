@@ -6,6 +6,13 @@
 #include "clgantt/report/readouts.h"
 
 #include <inttypes.h>
+#include <string.h>
+
+/* Of the short list. Alarms are always shown, with all their sites. */
+enum { SHORT_FINDINGS = 3, SHORT_SITES = 2 };
+
+/* A saving of this many times a finding's own cost would puzzle without a word on it. */
+#define PUZZLING_FACTOR 1.25
 
 int finding_list_draw_verdict(struct area area, int y, const struct diagnosis *diagnosis)
 {
@@ -18,10 +25,10 @@ int finding_list_draw_verdict(struct area area, int y, const struct diagnosis *d
 }
 
 static int draw_sites(struct area area, int y, const struct call_sites *sites,
-		      const struct finding *finding)
+		      const struct finding *finding, unsigned most)
 {
 	for (const struct finding_site *own = finding->sites;
-	     own < finding->sites + finding->site_count; own++) {
+	     own < finding->sites + MIN(finding->site_count, most); own++) {
 		const struct call_site *site = call_sites_find(sites, own->site);
 		char text[sizeof(struct site_text) + sizeof(own->label) + 32];
 
@@ -45,6 +52,9 @@ static int draw_title(struct area area, int y, const struct diagnosis *diagnosis
 	int x = area_text(area, 0, y, readout_finding_role(finding->kind) | LOOK_BOLD, "● %s",
 			  finding->kind->id);
 
+	if (finding->scope)
+		x = area_text(area, x + 1, y, ROLE_DIM, "(%s)",
+			      finding->scope == SCOPE_LOOP ? "in the loop" : "outside the loop");
 	if (!finding->cure || !saving->basis)
 		return y + 1;
 	while (twin->cure != finding->cure)
@@ -60,6 +70,10 @@ static int draw_title(struct area area, int y, const struct diagnosis *diagnosis
 		return area_paragraph(area, x + 2, y, ROLE_DIM, words.text);
 	if (saving->may_be_loss)
 		TEXT_APPEND(words.text, ", and maybe nothing");
+	else if (finding->scope != SCOPE_LOOP &&
+		 ratio(saving->ns, diagnosis->working_ns) > PUZZLING_FACTOR * finding->cost)
+		TEXT_APPEND(words.text,
+			    ": the time named below, and the delays that follow from it");
 	return area_paragraph(area, x + 2, y, ROLE_GOOD, words.text);
 }
 
@@ -109,18 +123,68 @@ static int draw_prediction(struct area area, int y, const struct diagnosis *diag
 	return y;
 }
 
+static int draw_finding(struct area area, int y, const struct diagnosis *diagnosis,
+			const struct finding *finding, unsigned sites)
+{
+	y = area_paragraph(area, 2, draw_title(area, y + 1, diagnosis, finding), ROLE_TEXT,
+			   finding->text);
+	y = draw_sites(area, y, diagnosis->sites, finding, sites);
+	area_put(area, 2, y, ROLE_KEY, L'→');
+	return area_paragraph(area, 4, y, ROLE_DIM, finding_advice(finding));
+}
+
 int finding_list_draw(struct area area, int y, const struct diagnosis *diagnosis)
 {
-	for (unsigned i = 0; i < diagnosis->count; i++) {
-		const struct finding *finding = &diagnosis->findings[i];
-
-		y = area_paragraph(area, 2, draw_title(area, y + 1, diagnosis, finding), ROLE_TEXT,
-				   finding->text);
-		y = draw_sites(area, y, diagnosis->sites, finding);
-		area_put(area, 2, y, ROLE_KEY, L'→');
-		y = area_paragraph(area, 4, y, ROLE_DIM, finding_advice(finding));
-	}
+	for (unsigned i = 0; i < diagnosis->count; i++)
+		y = draw_finding(area, y, diagnosis, &diagnosis->findings[i], FINDING_SITES_MAX);
 	return draw_prediction(area, y, diagnosis);
+}
+
+bool finding_list_matters(const struct finding *finding)
+{
+	return finding_is_fault(finding) && !(finding->cure && saving_is_futile(&finding->saving));
+}
+
+static int draw_condition(struct area area, int y, const struct diagnosis *diagnosis,
+			  const struct finding *finding)
+{
+	const char *assumption = saving_main_assumption(finding->cure, &diagnosis->prediction);
+	char text[320] = "";
+
+	if (assumption)
+		TEXT_SET(text, "This holds only if %s. ", assumption);
+	if (finding->cure && finding->saving.may_be_loss)
+		TEXT_APPEND(text, "%s.", saving_doubt(finding->cure));
+	return *text ? area_paragraph(area, 4, y, ROLE_WARN, text) : y;
+}
+
+int finding_list_draw_short(struct area area, int y, const struct diagnosis *diagnosis,
+			    const struct diagnosis *shown)
+{
+	char others[SENTENCE_SIZE] = "";
+	unsigned count = 0;
+
+	for (const struct finding *finding = diagnosis->findings;
+	     finding < diagnosis->findings + diagnosis->count; finding++) {
+		const struct finding *twin =
+			shown ? diagnosis_find(shown, finding->kind->id) : NULL;
+		enum weight weight = finding->kind->weight;
+
+		if (twin && strcmp(twin->text, finding->text) == 0)
+			continue;
+		if (finding_list_matters(finding) &&
+		    (weight == WEIGHT_ALARM || count++ < SHORT_FINDINGS))
+			y = draw_condition(area,
+					   draw_finding(area, y, diagnosis, finding,
+							weight == WEIGHT_CAUSE ? SHORT_SITES
+									       : FINDING_SITES_MAX),
+					   diagnosis, finding);
+		else if (finding_list_matters(finding) || weight == WEIGHT_NOTE)
+			text_list(others, sizeof(others), finding->kind->id);
+	}
+	return *others ? area_paragraph(area, area_text(area, 0, y + 1, ROLE_DIM, "Also found: "),
+					y + 1, ROLE_WARN, others)
+		       : y;
 }
 
 json_t *saving_json(const struct saving *saving)

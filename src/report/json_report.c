@@ -146,6 +146,7 @@ static json_t *steps(const struct segment *segment)
 
 json_t *report_json_findings(const struct diagnosis *diagnosis)
 {
+	static const char *const scopes[] = {"run", "loop", "outside-loop", "outside-loop"};
 	json_t *list = json_array();
 
 	for (unsigned i = 0; i < diagnosis->count; i++) {
@@ -156,6 +157,7 @@ json_t *report_json_findings(const struct diagnosis *diagnosis)
 					   bugs_json_sites(diagnosis->sites, finding));
 
 		json_object_update_new(object, saving_json(&finding->saving));
+		json_object_set_new(object, "scope", json_string(scopes[finding->scope]));
 		json_array_append_new(list, object);
 	}
 	return list;
@@ -206,6 +208,20 @@ static json_t *blockers(const struct wait_figures *figures)
 	return object;
 }
 
+static json_t *iterations_json(const struct iterations *loop)
+{
+	if (!loop->count)
+		return json_null();
+	return json_pack("{s:I, s:I, s:I, s:I, s:I, s:I, s:I, s:f, s:s}", "count",
+			 (json_int_t)loop->count, "p50_ns", (json_int_t)loop->lengths.p50_ns,
+			 "p99_ns", (json_int_t)loop->lengths.p99_ns, "max_ns",
+			 (json_int_t)loop->lengths.max_ns, "warm_up_ns",
+			 (json_int_t)loop->warm_up_ns, "warm_up_count",
+			 (json_int_t)loop->warm_up_count, "steady_ns",
+			 (json_int_t)span_length(loop->steady), "kernels", loop->kernels, "basis",
+			 basis_names[loop->estimated ? BASIS_ESTIMATED : BASIS_MEASURED]);
+}
+
 static void add_run(json_t *object, const struct run_figures *run)
 {
 	json_t *time = json_pack("{s:o}", "total_ns", report_json_time(run->time.total_ns));
@@ -224,6 +240,7 @@ static void add_run(json_t *object, const struct run_figures *run)
 						       (json_int_t)call->count, "total_ns",
 						       (json_int_t)call->total_ns));
 	json_object_set_new(object, "time", time);
+	json_object_set_new(object, "iterations", iterations_json(&run->iterations));
 	json_object_set_new(object, "per_call", calls);
 	json_object_set_new(object, "races", bugs_json_races(run));
 	json_object_set_new(object, "uploads", bugs_json_uploads(run));

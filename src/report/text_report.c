@@ -1,9 +1,10 @@
-/* Draws the text report on a canvas, a segment at a time. */
+/* Draws the full text report on a canvas, a segment at a time. */
 #include "clgantt/report/text_report.h"
 
 #include "clgantt/chart/gantt.h"
 #include "clgantt/formats/table/columns.h"
 #include "clgantt/report/finding_list.h"
+#include "clgantt/report/headline.h"
 #include "clgantt/report/outcome_report.h"
 #include "clgantt/report/readouts.h"
 #include "clgantt/report/tables.h"
@@ -21,23 +22,23 @@ enum {
 	DETAIL_COLUMN = 24
 };
 
-static int draw_heading(struct area area, const struct result *result)
+int report_text_heading(struct area area, int y, const struct result *result)
 {
 	const struct segment *segment = &result->segment;
 	const struct device_facts *device = &segment->device;
 	char line[2 * PATH_SIZE] = "";
-	int x = area_text(area, 0, 0, ROLE_TITLE, "%s",
+	int x = area_text(area, 0, y, ROLE_TITLE, "%s",
 			  *device->name ? device->name : "Unnamed device");
 
 	if (device->compute_units)
-		x = area_text(area, x, 0, ROLE_DIM, " · %u CU", device->compute_units);
+		x = area_text(area, x, y, ROLE_DIM, " · %u CU", device->compute_units);
 	if (result->figures.kernels)
-		area_text(area, x, 0, ROLE_DIM, " · %s", readout_basis(&result->figures).text);
+		area_text(area, x, y, ROLE_DIM, " · %s", readout_basis(&result->figures).text);
 	if (segment->has_settings)
 		settings_describe(&segment->settings, ~0U, line, sizeof(line));
 	else
 		readout_counts(&result->figures, line, sizeof(line));
-	return area_paragraph(area, 0, 1, ROLE_DIM, line);
+	return area_paragraph(area, 0, y + 1, ROLE_DIM, line);
 }
 
 int report_text_label_width(const struct segment_range *range)
@@ -120,7 +121,7 @@ static int draw_window(struct area area, int y, const struct history *history,
 
 /*
  * A mix repeats itself, so a close-up is enough. Any other work changes over time, so all of it is
- * shown, with a close-up too if its kernels are then too small to read.
+ * shown, with a close-up too if its kernels, or its iterations, are then too small to read.
  */
 static int draw_chart(struct area area, int y, const struct history *history,
 		      const struct result *result)
@@ -133,19 +134,23 @@ static int draw_chart(struct area area, int y, const struct history *history,
 	int columns = area.box.width - report_text_label_width(range) - GANTT_FIGURES_WIDTH;
 	int64_t whole_ns = scale_round(span_length(range->span) / columns + 1);
 	int64_t cell_ns = scale_fit(history, range, columns, 0);
+	const struct iterations *loop = &result->run.iterations;
+	struct scale close_up = {scale_sample(history, range, cell_ns * columns), cell_ns, columns};
 
+	if (loop->count &&
+	    span_overlaps(iterations_span(loop, loop->typical), history_complete(history, range)))
+		close_up = scale_of(iterations_span(loop, loop->typical), columns);
 	if (!result->segment.has_settings && history->first <= range->first) {
 		y = draw_window(area, y, history, result,
 				(struct scale){range->span.start_ns, whole_ns, columns});
-		if (whole_ns <= 10 * cell_ns || result->figures.queues > SAMPLED_QUEUES_MAX)
+		if (whole_ns <= 10 * close_up.cell_ns ||
+		    result->figures.queues > SAMPLED_QUEUES_MAX)
 			return y;
 	}
-	return draw_window(
-		area, y, history, result,
-		(struct scale){scale_sample(history, range, cell_ns * columns), cell_ns, columns});
+	return draw_window(area, y, history, result, close_up);
 }
 
-static int draw_figure(struct area area, int y, const char *name, const char *value,
+int report_text_figure(struct area area, int y, const char *name, const char *value,
 		       const char *detail)
 {
 	area_text(area, 0, y, ROLE_DIM, "%s", name);
@@ -168,9 +173,10 @@ static int draw_transfers(struct area area, int y, const struct transfer_figures
 				    units_bytes((int64_t)fmin(sum->bytes, 9e18)).text,
 				    units_bandwidth(sum->bytes / sum->total_ns).text);
 	}
-	return transfers->count ? draw_figure(area, y, "transfers",
-					      units_label("%" PRIu64, transfers->count).text, text)
-				: y;
+	return transfers->count
+		       ? report_text_figure(area, y, "transfers",
+					    units_label("%" PRIu64, transfers->count).text, text)
+		       : y;
 }
 
 static int draw_blockers(struct area area, int y, const struct result *result)
@@ -189,7 +195,7 @@ static int draw_blockers(struct area area, int y, const struct result *result)
 		TEXT_APPEND(text, " (likely: wait lists are not recorded)");
 	return counts[BLOCKER_UNKNOWN] == figures->kernels
 		       ? y
-		       : draw_figure(area, y, "waited", "kernels", text);
+		       : report_text_figure(area, y, "waited", "kernels", text);
 }
 
 static int draw_added_order(struct area area, int y, const struct added_figures *added)
@@ -206,7 +212,7 @@ static int draw_added_order(struct area area, int y, const struct added_figures 
 	TEXT_APPEND(text,
 		    "%" PRIu64 " had to wait for that. The chart draws those that ran alone as ▚▚",
 		    added->waits);
-	return draw_figure(area, y, "added order", "commands", text);
+	return report_text_figure(area, y, "added order", "commands", text);
 }
 
 static int draw_spread(struct area area, int y, const struct result *result)
@@ -221,7 +227,7 @@ static int draw_spread(struct area area, int y, const struct result *result)
 			 added->spread + added->not_spread, result->run.spread_obstacle);
 	else
 		TEXT_SET(text, "all ran as written. %s", result->run.spread_obstacle);
-	return draw_figure(area, y, "multi-queue", "commands", text);
+	return report_text_figure(area, y, "multi-queue", "commands", text);
 }
 
 static int draw_timing(struct area area, int y, const struct figures *figures)
@@ -232,8 +238,8 @@ static int draw_timing(struct area area, int y, const struct figures *figures)
 	if (!*text)
 		return y;
 	TEXT_APPEND(text, ". The chart draws the untimed ones as ≈≈");
-	return draw_figure(area, y, "timed", units_percent(figures_timed_share(figures)).text,
-			   text);
+	return report_text_figure(area, y, "timed",
+				  units_percent(figures_timed_share(figures)).text, text);
 }
 
 static int draw_results(struct area area, int y, const struct result *result)
@@ -247,11 +253,11 @@ static int draw_results(struct area area, int y, const struct result *result)
 			 health->mismatches, health->checked, *unchecked ? "; " : "");
 	if (*unchecked)
 		TEXT_APPEND(text, "your own kernels are not checked: %s", unchecked);
-	return *text ? draw_figure(area, y, "results",
-				   health->mismatches ? "WRONG"
-				   : *unchecked       ? "-"
-						      : "right",
-				   text)
+	return *text ? report_text_figure(area, y, "results",
+					  health->mismatches ? "WRONG"
+					  : *unchecked       ? "-"
+							     : "right",
+					  text)
 		     : y;
 }
 
@@ -261,11 +267,11 @@ static int draw_races(struct area area, int y, const struct hazard_figures *haza
 	char text[320];
 
 	readout_race_check(hazards, text, sizeof(text));
-	return *text ? draw_figure(area, y, "races",
-				   lists[RACE_CERTAIN].count    ? "FOUND"
-				   : lists[RACE_POSSIBLE].count ? "possible"
-								: "none",
-				   text)
+	return *text ? report_text_figure(area, y, "races",
+					  lists[RACE_CERTAIN].count    ? "FOUND"
+					  : lists[RACE_POSSIBLE].count ? "possible"
+								       : "none",
+					  text)
 		     : y;
 }
 
@@ -278,31 +284,55 @@ static int draw_ending(struct area area, int y, const struct run_figures *run)
 	if (!*ending.text)
 		return y;
 	outcome_report_flights(run->outcome, run->sites, text, sizeof(text));
-	return draw_figure(area, y, "program", ending.text, text);
+	return report_text_figure(area, y, "program", ending.text, text);
 }
 
-static int draw_figures(struct area area, int y, const struct result *result)
+int report_text_notes(struct area area, int y, const struct result *result)
 {
 	const struct figures *figures = &result->figures;
 	const struct health *health = &result->health;
 	char text[256];
 
-	for (enum readout_id id = 0; id < READOUT_COUNT; id++) {
-		struct readout_text out = readout_read(id, figures);
-
-		y = draw_figure(area, y, readouts[id].name, out.value.text, out.more);
-	}
-	y = draw_results(area,
-			 draw_transfers(area, draw_blockers(area, y, result), &figures->transfers),
-			 result);
 	y = draw_ending(area, draw_races(area, y, &result->run.hazards), &result->run);
 	y = draw_spread(area, draw_added_order(area, y, &figures->added), result);
 	y = draw_timing(area, y, figures);
 	if (result->segment.has_settings && result->segment.settings.witness &&
 	    result->segment.evidence != EVIDENCE_DEVICE && *result->segment.witness)
-		y = draw_figure(area, y, "witness", "", result->segment.witness);
+		y = report_text_figure(area, y, "witness", "", result->segment.witness);
 	readout_caveats(&result->segment, health->dropped, figures->invalid, text, sizeof(text));
-	return *text ? draw_figure(area, y, "note", "", text) : y;
+	return *text ? report_text_figure(area, y, "note", "", text) : y;
+}
+
+static int draw_loop(struct area area, int y, const struct iterations *loop)
+{
+	char text[256];
+
+	if (!loop->count)
+		return y;
+	TEXT_SET(text,
+		 "the median of %" PRIu64 ", after %" PRIu64
+		 " of warm-up; p99 %s; the slowest, number %" PRIu64 ", %s; %.4g kernels in each",
+		 loop->count - loop->warm_up_count, loop->warm_up_count,
+		 headline_iteration_time(loop, loop->lengths.p99_ns).text, loop->slowest + 1,
+		 headline_iteration_time(loop, loop->lengths.max_ns).text, loop->kernels);
+	return report_text_figure(area, y, "iteration",
+				  headline_iteration_time(loop, loop->lengths.p50_ns).text, text);
+}
+
+static int draw_figures(struct area area, int y, const struct result *result)
+{
+	const struct figures *figures = &result->figures;
+
+	y = draw_loop(area, y, &result->run.iterations);
+	for (enum readout_id id = 0; id < READOUT_COUNT; id++) {
+		struct readout_text out = readout_read(id, figures);
+
+		y = report_text_figure(area, y, readouts[id].name, out.value.text, out.more);
+	}
+	y = draw_results(area,
+			 draw_transfers(area, draw_blockers(area, y, result), &figures->transfers),
+			 result);
+	return report_text_notes(area, y, result);
 }
 
 /* A program's devices share one table of sites, which the first one shows. */
@@ -333,8 +363,14 @@ void report_text_part(const struct analysis *analysis, size_t first, size_t end,
 		const struct result *result = analysis->results[i];
 		const struct history *history = &result->device->history;
 		struct area area = canvas_reset(&canvas, page->width, PAGE_ROWS);
-		int y = draw_heading(area, result);
+		bool has_answer = result->segment.records & RECORDS_SETUP && !i;
+		int y = has_answer ? headline_draw(
+					     area, 0,
+					     analysis->results[analysis_largest(analysis, NULL)]) +
+					     1
+				   : 0;
 
+		y = report_text_heading(area, y, result);
 		if (!i)
 			y = reading_report_draw(area, y, &analysis->trace->reading);
 

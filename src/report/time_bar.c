@@ -31,7 +31,7 @@ const struct time_label time_labels[TIME_LABEL_COUNT] = {
 	 "work is ready, and has not started",
 	 L'░',
 	 ROLE_WARN,
-	 {TIME_FIRST_LAUNCH, TIME_LAUNCH}},
+	 {TIME_LAUNCH, TIME_LAUNCH}},
 	{"unflushed_ns",
 	 "unflushed",
 	 "work waits for a flush",
@@ -50,6 +50,12 @@ const struct time_label time_labels[TIME_LABEL_COUNT] = {
 	 L'⣿',
 	 ROLE_KERNEL + 1,
 	 {TIME_REBUILD, TIME_BUILD}},
+	{"first_launch_ns",
+	 "first launches",
+	 "the driver compiles or loads a kernel that is ready for its first launch",
+	 L'○',
+	 ROLE_KERNEL + 1,
+	 {TIME_FIRST_LAUNCH, TIME_FIRST_LAUNCH}},
 	{"setup_ns",
 	 "set-up",
 	 "the host makes or releases OpenCL objects",
@@ -89,10 +95,10 @@ void time_bar_draw_bare(struct area area, const struct run_time *time)
 	}
 }
 
-static int draw_total(struct area area, int y, const struct run_time *time)
+static int draw_total(struct area area, int y, const char *title, int64_t total_ns)
 {
-	return area_text(area, area_text(area, 0, y, ROLE_DIM, "time "), y, ROLE_ACCENT, "%-6s ",
-			 units_time(time->total_ns).text);
+	return area_text(area, area_text(area, 0, y, ROLE_DIM, "%-4s ", title), y, ROLE_ACCENT,
+			 "%-6s ", units_time(total_ns).text);
 }
 
 /* Returns its width. */
@@ -122,26 +128,39 @@ static bool is_worth_naming(const struct time_label *label, const struct run_tim
 	return ratio(time_label_ns(label, time), time->total_ns) >= 0.0005;
 }
 
-int time_bar_draw(struct area area, int y, const struct run_time *time)
+static int draw_with_labels(struct area area, int left, int y, const struct run_time *time,
+			    bool in_full)
 {
-	if (time->total_ns <= 0)
-		return y;
-
-	int left = draw_total(area, y, time);
 	int x = left;
 
 	time_bar_draw_bare(area_part(area, left, y++, area.box.width - left, 1), time);
 	for (const struct time_label *label = time_labels; label < time_labels + TIME_LABEL_COUNT;
 	     label++) {
-		if (!is_worth_naming(label, time))
+		if (!is_worth_naming(label, time) ||
+		    (!in_full && ratio(time_label_ns(label, time), time->total_ns) < 0.01))
 			continue;
-		if (x > left && x + label_width(area, label, time, true) > area.box.width) {
+		if (x > left && x + label_width(area, label, time, in_full) > area.box.width) {
 			x = left;
 			y++;
 		}
-		x += draw_label(area, x, y, label, time, true) + GAP;
+		x += draw_label(area, x, y, label, time, in_full) + GAP;
 	}
 	return y + 1;
+}
+
+int time_bar_draw(struct area area, int y, const struct run_time *time)
+{
+	if (time->total_ns <= 0)
+		return y;
+	return draw_with_labels(area, draw_total(area, y, "time", time->total_ns), y, time, true);
+}
+
+int time_bar_draw_short(struct area area, int y, const char *title, const struct run_time *time,
+			int64_t total_ns)
+{
+	if (time->total_ns <= 0)
+		return y;
+	return draw_with_labels(area, draw_total(area, y, title, total_ns), y, time, false);
 }
 
 int time_bar_draw_parts(struct area area, const struct run_time *time)
@@ -185,7 +204,7 @@ void time_bar_draw_brief(struct area area, const struct run_time *time)
 	if (time->total_ns <= 0)
 		return;
 
-	int x = draw_total(area, 0, time);
+	int x = draw_total(area, 0, "time", time->total_ns);
 	int width = MAX((area.box.width - x) / 3, BAR_LEAST);
 	int room = area.box.width - x - width;
 

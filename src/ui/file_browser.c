@@ -18,7 +18,8 @@ void file_browser_show_whole(struct view_context *context)
 	scale->start_ns = span.start_ns;
 }
 
-/* Shows the whole segment if its bars would be readable; else its first kernels. */
+/* Shows the whole segment if each kernel would get a cell; else a typical iteration, or its middle.
+ */
 static void frame_segment(struct view_context *context)
 {
 	const struct history *history = &context->device->history;
@@ -27,14 +28,12 @@ static void frame_segment(struct view_context *context)
 	int64_t fitting_ns = scale_fit(history, range, scale->columns, 0);
 
 	file_browser_show_whole(context);
-	if (!fitting_ns || scale->cell_ns <= 100 * fitting_ns)
+	if (!fitting_ns || scale->cell_ns <= context->measured.result.figures.counts.mean_ns ||
+	    iteration_frame(context, context->measured.result.run.iterations.typical) ||
+	    scale->cell_ns <= 100 * fitting_ns)
 		return;
 	scale->cell_ns = fitting_ns;
-	for (uint64_t index = MAX(range->first, history->first); index < range->end; index++)
-		if (history_at(history, index)->kind == COMMAND_KERNEL) {
-			scale->start_ns = command_span(history_at(history, index)).start_ns;
-			return;
-		}
+	scale->start_ns = scale_sample(history, range, fitting_ns * scale->columns);
 }
 
 static void finish_window(struct file_browser *browser, struct measurement *measured)

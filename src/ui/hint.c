@@ -54,7 +54,7 @@ void hint_write(const struct monitor *monitor, char *text, size_t size)
 
 	*text = '\0';
 	if (!context_can_change(context) && monitor->view != VIEW_FINDINGS &&
-	    diagnosis_lead(&context->measured.result.diagnosis))
+	    diagnosis_first_fault(&context->measured.result.diagnosis))
 		text_format(text, size, "Press Tab until Findings for the cure.");
 	if (remedy != REMEDY_NONE)
 		text_format(text, size, "Press %c %s.",

@@ -275,6 +275,12 @@ void handle_gap(struct monitor *monitor, enum action_id action, int direction)
 		monitor_show_view(monitor, VIEW_CHART);
 }
 
+void handle_iteration(struct monitor *monitor, enum action_id action, int direction)
+{
+	if (iteration_step(&monitor->context, direction))
+		monitor_show_view(monitor, VIEW_CHART);
+}
+
 void handle_whole(struct monitor *monitor, enum action_id action, int unused)
 {
 	file_browser_show_whole(&monitor->context);

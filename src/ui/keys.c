@@ -131,6 +131,15 @@ const struct action actions[ACTION_COUNT] = {
 			{{'g', 1}, {'G', -1}},
 			"Gap",
 			2},
+	[ACTION_ITERATION] = {"i/I",
+			      "next or previous iteration of the loop",
+			      IN_FILE,
+			      handle_iteration,
+			      {{'i', 1}, {'I', -1}},
+			      "Iteration",
+			      2},
+	[ACTION_SLOWEST] =
+		{"S", "the slowest iteration", IN_FILE, handle_iteration, {{'S'}}, "Slowest", 5},
 	[ACTION_WHOLE] =
 		{"Home", "show the whole segment", IN_FILE, handle_whole, {{INPUT_HOME}}, "All", 4},
 	[ACTION_SEGMENT] =

@@ -128,7 +128,7 @@ static void added_order_is_marked_and_nobody_is_blamed(void **state)
 		assert_int_equal(json_array_size(at("findings")), 0);
 	}
 	assert_has(shell("clgantt report t.csv")->out, "ran one at a time");
-	assert_has(shell("clgantt report --ascii t.csv | grep '^q1'")->out, "/");
+	assert_has(shell("clgantt report --full --ascii t.csv | grep '^q1'")->out, "/");
 	assert_has(shell("clgantt export t.csv -o t.svg && cat t.svg")->out, "made to run alone");
 	assert_has(shell("clgantt export t.csv -o t.json && cat t.json")->out, "made_to_run_alone");
 	assert_has(shell("clgantt diff t.csv t.csv")->out, "-m in-order");

@@ -55,7 +55,7 @@ static void the_reports_ruler_counts_as_from_does(void **state)
 {
 	file_write("t.csv", "kernel,kind,start_ms,end_ms\nclBuildProgram,build,0,500\na,kernel,500,"
 			    "506\na,kernel,506,512\n");
-	assert_has(shell("clgantt report t.csv")->out, "510ms");
+	assert_has(shell("clgantt report --full t.csv")->out, "510ms");
 	assert_status(shell("clgantt report --json t.csv --from 507ms"), 0);
 	assert_near(number_at("kernels"), 1);
 }

@@ -493,7 +493,8 @@ static void device_facts_survive_a_program_that_rewrites_numbers(void **state)
 			    "supplements/facts.json >facts.json"),
 		      0);
 	assert_has(
-		shell("clgantt report --device-facts facts.json " DATA "formats/turns-2.csv")->out,
+		shell("clgantt report --full --device-facts facts.json " DATA "formats/turns-2.csv")
+			->out,
 		"from your check: at most 2 kernels at once");
 }
 

@@ -1,7 +1,7 @@
 /* The times of `try`: the stopwatch, and what it concludes from noisy runs. */
 #include "../support/test.h"
+#include "clgantt/analysis/speedup.h"
 #include "clgantt/try/program_run.h"
-#include "clgantt/try/speedup.h"
 #include "clgantt/watch/layer/stopwatch.h"
 
 enum { TRIALS = 4000 };

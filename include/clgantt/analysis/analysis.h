@@ -35,11 +35,13 @@ struct analysis {
 	struct run_builder builder;
 	struct live_memory memory;
 	struct repeat_finder repeats;
-	struct ordered
-		*recent; /* a ring of the latest, kept for a live screen; without their lists */
+	struct loop_finder *loop_finder; /* NULL for clgantt's own workloads */
+	/* A ring of the latest, without their lists, for a live screen and for the loop. */
+	struct ordered *recent;
 	uint64_t ordered_count;
-	struct hazards *hazards;                             /* NULL unless accesses are recorded */
-	struct run_figures ended_run;                        /* once its first segment has ended */
+	int64_t recent_from_ns;       /* it holds every record that ends after this */
+	struct hazards *hazards;      /* NULL unless accesses are recorded */
+	struct run_figures ended_run; /* once its first segment has ended */
 	struct figures_builder *builders[TRACE_DEVICES_MAX]; /* of each device's open segment */
 	struct result **results;                             /* in the order of their segments */
 	size_t result_count, result_capacity;

@@ -14,6 +14,13 @@ static inline struct span scale_window(struct scale scale)
 	return (struct span){scale.start_ns, scale.start_ns + scale.cell_ns * scale.columns};
 }
 
+/* The scale at which a span just fills the columns. */
+static inline struct scale scale_of(struct span span, int columns)
+{
+	return (struct scale){span.start_ns, MAX((span_length(span) - 1) / MAX(columns, 1) + 1, 1),
+			      columns};
+}
+
 /* The next time per cell up or down the series 1, 2, 5, 10, ... */
 int64_t scale_step(int64_t cell_ns, int direction);
 

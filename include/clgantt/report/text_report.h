@@ -19,11 +19,19 @@ struct page {
 	const struct theme *theme; /* NULL for no colour */
 };
 
-/* The trace is closed. */
+/* The trace is closed. The short report has about 40 lines; the other has everything. */
+void report_short(const struct analysis *analysis, const struct page *page);
 void report_text(const struct analysis *analysis, const struct page *page);
 /* Of the results from `first` up to `end`. */
 void report_text_part(const struct analysis *analysis, size_t first, size_t end,
 		      const struct page *page);
+
+/* Parts of both. Each draws from row `y` on, and returns the row after it. */
+int report_text_heading(struct area area, int y, const struct result *result);
+int report_text_figure(struct area area, int y, const char *name, const char *value,
+		       const char *detail);
+/* What was checked, how the program ended, and what the figures leave out. */
+int report_text_notes(struct area area, int y, const struct result *result);
 
 /* How a segment's chart is laid out. */
 struct text_chart {

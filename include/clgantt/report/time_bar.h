@@ -15,7 +15,7 @@ struct time_label {
 	enum time_part parts[2];
 };
 
-enum { TIME_LABEL_COUNT = 10 };
+enum { TIME_LABEL_COUNT = 11 };
 
 extern const struct time_label time_labels[TIME_LABEL_COUNT];
 
@@ -25,6 +25,12 @@ int64_t time_label_ns(const struct time_label *label, const struct run_time *tim
 void time_bar_draw_bare(struct area area, const struct run_time *time);
 /* The bar across a row, and under it every part with its time. Returns the row after them. */
 int time_bar_draw(struct area area, int y, const struct run_time *time);
+/*
+ * The same with a title, for a time of which `time` may divide only a sample. It gives shares
+ * alone, and only those from 1% up.
+ */
+int time_bar_draw_short(struct area area, int y, const char *title, const struct run_time *time,
+			int64_t total_ns);
 /* A row for each part, with its time and its meaning. Returns their number. */
 int time_bar_draw_parts(struct area area, const struct run_time *time);
 /* In one row: the bar, and as many of the largest parts as fit. */

@@ -106,7 +106,8 @@ struct __attribute__((packed)) readiness {
 	uint32_t blocker_id; /* 0 if no record stands for the blocker */
 	uint8_t blocker; /* never the device or the driver: those delay it only once it is ready */
 	uint8_t root; /* the blocker, followed back through any transfers to a kernel or the host */
-	bool follows_barrier; /* whether or not that was its blocker */
+	bool follows_barrier : 1;   /* whether or not that was its blocker */
+	bool is_compiled_first : 1; /* once ready, it waited for the driver to compile it */
 };
 
 enum { FINGERPRINT_BYTES_LEAST = 256 << 10 };

@@ -8,9 +8,9 @@
 #ifndef CLGANTT_TRY_TRIAL_H
 #define CLGANTT_TRY_TRIAL_H
 
+#include "clgantt/analysis/speedup.h"
 #include "clgantt/try/program_run.h"
 #include "clgantt/try/queue_plan.h"
-#include "clgantt/try/speedup.h"
 
 #define TRIAL_TIMEOUT_NS (15 * SECOND)
 

@@ -11,8 +11,8 @@ typedef void key_handler(struct monitor *monitor, enum action_id action, int arg
 key_handler handle_setting, handle_menu, handle_try_modes, handle_program_mode;
 key_handler handle_zoom, handle_fit, handle_pan, handle_freeze, handle_live;
 key_handler handle_command, handle_details, handle_blocker, handle_prediction;
-key_handler handle_search, handle_match, handle_sort, handle_gap, handle_whole, handle_segment,
-	handle_device;
+key_handler handle_search, handle_match, handle_sort, handle_gap, handle_iteration, handle_whole,
+	handle_segment, handle_device;
 key_handler handle_view, handle_record, handle_colouring, handle_theme, handle_close, handle_redraw,
 	handle_help, handle_quit;
 

@@ -66,15 +66,16 @@ static void count_stamps(struct figures_builder *builder, const struct command *
 	struct stamp_counts *stamps = &builder->figures.stamps;
 	bool queued = command->queued_ns != NO_TIME;
 	bool submitted = command->submit_ns != NO_TIME;
+	bool is_latency = !command->readiness.is_compiled_first;
 	int64_t ready_ns = submitted ? command->submit_ns : command->queued_ns;
 
 	stamps->with_submit += submitted;
 	stamps->out_of_sequence += ready_ns < command->queued_ns || command->start_ns < ready_ns;
 	if (command->kind != COMMAND_KERNEL || command->flags & COMMAND_CUT)
 		return;
-	if (queued && command->submit_ns >= command->queued_ns)
+	if (is_latency && queued && command->submit_ns >= command->queued_ns)
 		histogram_add(&builder->to_submit, command->submit_ns - command->queued_ns);
-	if (submitted && command->start_ns >= command->submit_ns)
+	if (is_latency && submitted && command->start_ns >= command->submit_ns)
 		histogram_add(&builder->to_start, command->start_ns - command->submit_ns);
 	if (command_witnessed(command)) {
 		int64_t lead_ns = command->ran_start_ns - command->start_ns;

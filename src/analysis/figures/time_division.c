@@ -138,20 +138,6 @@ static void note_kernel(struct time_division *division, const struct ordered *or
 	division->time.kernels++;
 }
 
-/* PoCL compiles a kernel anew for each local size, and NVIDIA loads it at its first launch. */
-static bool is_first_launch(struct time_division *division, const struct ordered *ordered)
-{
-	const struct command *command = &ordered->command;
-	uint64_t key = (uint64_t)(command->local_size ? 0 : command->groups % (1 << 10)) << 48 |
-		       (uint64_t)ordered->device->index << 32 |
-		       (uint64_t)command->local_size << 16 | command->name;
-
-	if (command->kind != COMMAND_KERNEL || id_map_find(&division->launched, key))
-		return false;
-	id_map_add(&division->launched, key);
-	return true;
-}
-
 static void add_work(struct time_division *division, const struct ordered *ordered)
 {
 	static const enum time_part parts[] = {[COMMAND_KERNEL] = TIME_KERNELS,
@@ -169,7 +155,7 @@ static void add_work(struct time_division *division, const struct ordered *order
 		return;
 	}
 	add_span(division, parts[command->kind], span.start_ns, span.end_ns);
-	add_span(division, is_first_launch(division, ordered) ? TIME_FIRST_LAUNCH : TIME_LAUNCH,
+	add_span(division, command->readiness.is_compiled_first ? TIME_FIRST_LAUNCH : TIME_LAUNCH,
 		 ready_ns, span.start_ns);
 	/* The driver's END may come a moment after the witness's; the next launch waits for it. */
 	add_span(division, TIME_LAUNCH, span.end_ns, command_life(command).end_ns);
@@ -184,7 +170,6 @@ void time_division_begin(struct time_division *division, int64_t start_ns)
 	division->whole = (struct span){start_ns, start_ns};
 	division->now_ns = division->last_kernel_end_ns = start_ns;
 	division->last_part = TIME_PART_COUNT;
-	division->launched.value_size = 1;
 	for (enum time_part part = 0; part < TIME_PART_COUNT; part++)
 		division->until_ns[part] = start_ns;
 }
@@ -288,6 +273,5 @@ void time_division_extend(const struct time_division *division, const struct tra
 void time_division_clear(struct time_division *division)
 {
 	heap_free(&division->upcoming);
-	id_map_clear(&division->launched);
 	memset(division, 0, sizeof(*division));
 }

@@ -3,6 +3,7 @@
 
 #include "clgantt/analysis/findings/overhead.h"
 #include "clgantt/analysis/findings/rules.h"
+#include "clgantt/analysis/findings/warm_up.h"
 #include "clgantt/analysis/replay/saving.h"
 
 #include <signal.h>
@@ -171,8 +172,7 @@ static void describe_all_clear(const struct observation *seen, struct diagnosis 
 {
 	const struct run_time *time = &seen->run->whole_time;
 	const struct race_figures *races = &seen->run->hazards.races;
-	int64_t build_ns = time->parts[TIME_BUILD].ns + time->parts[TIME_REBUILD].ns +
-			   time->parts[TIME_FIRST_LAUNCH].ns;
+	int64_t build_ns = warm_up_compiling_ns(time);
 
 	if (describe_running(seen, diagnosis) || has_ended_in_error(outcome_of(seen)) ||
 	    !records(seen, RECORDS_SETUP) || !is_timed(seen) || is_incomplete(seen) ||
@@ -277,11 +277,29 @@ static void try_finding(const struct observation *seen, unsigned number,
 		diagnosis->suppressed |= FINDING_BIT(number);
 }
 
-void diagnose(const struct observation *given, struct diagnosis *diagnosis)
+/* It is not if the program compiles as it goes, by the evidence of its loop or of a finding. */
+static bool is_compiling_warm_up(const struct observation *seen)
+{
+	const struct run_time *loop = &seen->run->iterations.time;
+	struct finding finding;
+
+	if (!records(seen, RECORDS_SETUP) || seen->run->time.total_ns <= 0 ||
+	    ratio(warm_up_compiling_ns(loop), loop->total_ns) >= COST_LEAST)
+		return false;
+	for (unsigned number = 0; finding_kind_at(number); number++)
+		if (finding_kind_at(number)->flags & BLAMES_COMPILING &&
+		    finding_try(seen, finding_kind_at(number), number, &finding))
+			return false;
+	return true;
+}
+
+static void diagnose_span(const struct observation *given, bool without_compiling,
+			  struct diagnosis *diagnosis)
 {
 	struct observation seen = *given;
 	const struct figures *figures = seen.figures;
-	struct unwatched unwatched;
+	struct adjusted warm;
+	struct adjusted unwatched;
 
 	seen.verdict = verdict_of(figures);
 	/* Kernels that each fill a CPU many times over cannot gain: their solo time is wrong. */
@@ -292,17 +310,69 @@ void diagnose(const struct observation *given, struct diagnosis *diagnosis)
 	*diagnosis = (struct diagnosis){seen.verdict, .sites = seen.run->sites};
 	if (seen.segment->has_settings)
 		diagnosis->prediction.status = PREDICTION_OWN_WORKLOAD;
-	diagnosis->overhead = overhead_remove(given, &unwatched);
+	if (without_compiling) {
+		warm_up_remove(given, &warm);
+		seen.figures = &warm.figures;
+		seen.run = &warm.run;
+	}
+	diagnosis->whole_working_ns = seen.run->whole_time.working_ns;
+	diagnosis->overhead = overhead_remove(&seen, &unwatched);
 	if (diagnosis_is_slowed(diagnosis)) {
 		seen.figures = &unwatched.figures;
 		seen.run = &unwatched.run;
 	}
+	diagnosis->working_ns = seen.run->time.working_ns;
 	describe(figures, outcome_of(&seen), diagnosis);
 	describe_transfers(figures, diagnosis);
-	describe_all_clear(&seen, diagnosis);
+	describe_all_clear(given, diagnosis);
 	describe_added_schedule(figures, diagnosis);
 	for (unsigned number = 0; finding_kind_at(number); number++)
-		try_finding(&seen, number, diagnosis);
+		if (!without_compiling || !(finding_kind_at(number)->flags & BLAMES_COMPILING))
+			try_finding(&seen, number, diagnosis);
+}
+
+void diagnose(const struct observation *given, struct diagnosis *diagnosis)
+{
+	diagnose_span(given, is_compiling_warm_up(given), diagnosis);
+}
+
+void diagnose_steady(const struct observation *given, struct diagnosis *diagnosis)
+{
+	diagnose_span(given, false, diagnosis);
+}
+
+/* What is known of memory is gathered over the whole run, and cannot be placed within it. */
+static bool can_be_placed(const struct finding *finding)
+{
+	return finding->kind->weight == WEIGHT_CAUSE && !(finding->kind->flags & NEEDS_ACCESSES);
+}
+
+void diagnosis_add_loop(struct diagnosis *diagnosis, const struct diagnosis *of_loop,
+			int64_t loop_ns)
+{
+	double loop_share = fmin(ratio(loop_ns, diagnosis->working_ns), 1);
+
+	for (struct finding *own = diagnosis->findings;
+	     own < diagnosis->findings + diagnosis->count; own++) {
+		const struct finding *in_loop = diagnosis_find(of_loop, own->kind->id);
+		/* One that the loop does not raise may yet cost it up to the least that matters. */
+		double loop_cost = loop_share * (in_loop ? in_loop->cost : COST_LEAST);
+
+		if (can_be_placed(own) && own->cost >= COST_LEAST && own->cost > 2 * loop_cost &&
+		    own->cost - loop_cost <= 1 - loop_share)
+			own->scope =
+				own->cost > loop_share ? SCOPE_OUTWEIGHS_LOOP : SCOPE_OUTSIDE_LOOP;
+	}
+	for (unsigned i = 0; i < of_loop->count; i++) {
+		struct finding finding = of_loop->findings[i];
+
+		if (!can_be_placed(&finding) || diagnosis_find(diagnosis, finding.kind->id))
+			continue;
+		finding.scope = SCOPE_LOOP;
+		finding.cost *= loop_share;
+		diagnosis_put(diagnosis, &finding);
+	}
+	diagnosis_rank(diagnosis);
 }
 
 void diagnosis_copy(struct diagnosis *to, const struct diagnosis *from)
@@ -349,6 +419,8 @@ static int weightiest_first(const void *first, const void *second, void *predict
 
 	if (a->kind->weight != b->kind->weight)
 		return a->kind->weight > b->kind->weight ? -1 : 1;
+	if ((a->scope == SCOPE_OUTSIDE_LOOP) != (b->scope == SCOPE_OUTSIDE_LOOP))
+		return a->scope == SCOPE_OUTSIDE_LOOP ? 1 : -1;
 	if (finding_worth(a, prediction) != finding_worth(b, prediction))
 		return finding_worth(a, prediction) > finding_worth(b, prediction) ? -1 : 1;
 	if (a->cost != b->cost)
@@ -401,13 +473,17 @@ const char *finding_advice(const struct finding *finding)
 								   : finding->advice;
 }
 
-static bool is_clear(const struct diagnosis *diagnosis)
+bool finding_is_fault(const struct finding *finding)
+{
+	return finding->kind->weight != WEIGHT_NOTE && !(finding->kind->flags & NEEDS_NO_CURE);
+}
+
+const struct finding *diagnosis_first_fault(const struct diagnosis *diagnosis)
 {
 	for (unsigned i = 0; i < diagnosis->count; i++)
-		if (diagnosis->findings[i].kind->weight != WEIGHT_NOTE &&
-		    !(diagnosis->findings[i].kind->flags & NEEDS_NO_CURE))
-			return false;
-	return true;
+		if (finding_is_fault(&diagnosis->findings[i]))
+			return &diagnosis->findings[i];
+	return NULL;
 }
 
 static void append_savings(const struct diagnosis *diagnosis, const struct finding *lead,
@@ -446,7 +522,7 @@ void diagnosis_sentence(const struct diagnosis *diagnosis, char *text, size_t si
 			append_savings(diagnosis, lead, text, size);
 	}
 	text_append(text, size, ".%s%s", diagnosis->aside,
-		    is_clear(diagnosis) ? diagnosis->all_clear : "");
+		    diagnosis_first_fault(diagnosis) ? "" : diagnosis->all_clear);
 	if (diagnosis->suppressed) {
 		char ids[SENTENCE_SIZE] = "";
 

@@ -12,22 +12,38 @@ enum { SHORT_KERNELS_LEAST = 8 };
 /* Idle time with no known cause has no cure to offer, so this share of it does not count. */
 #define UNEXPLAINED_IDLE_ALLOWED 0.15
 
+/* Whether the loop goes on building after its warm-up, in half of its iterations or more. */
+static bool builds_in_loop(const struct observation *seen)
+{
+	const struct iterations *loop = &seen->run->iterations;
+
+	return loop->time.idle[IDLE_BUILD].count >= MAX(REPEATS_LEAST, loop->divided / 2);
+}
+
 /* A library may build many programs, each once, as it first needs them. That is no fault. */
 static bool find_rebuilds(const struct observation *seen, struct finding *finding)
 {
+	const struct iterations *loop = &seen->run->iterations;
 	uint64_t builds = seen->run->time.idle[IDLE_BUILD].count;
 	/* Another tool's trace does not say which builds were of the same code. */
 	uint64_t least = records(seen, RECORDS_SETUP) ? VARIANT_BUILDS_LEAST : REPEATS_LEAST;
 	bool by_options = seen->run->time.option_builds >= MAX(REPEATS_LEAST, (builds + 1) / 2);
-	bool has_versions = by_options || builds >= MAX(least, (uint64_t)VARIANT_BUILDS_PER_NAME *
-								       seen->figures->kernel_names);
+	bool has_versions = by_options || builds_in_loop(seen) ||
+			    builds >= MAX(least, (uint64_t)VARIANT_BUILDS_PER_NAME *
+							 seen->figures->kernel_names);
 	double of_same = cost_of_idling(seen, IDLE_REBUILD);
 	double of_all = fmax(of_same, has_versions ? cost_of_idling(seen, IDLE_BUILD) : 0);
 	bool same = 2 * of_same >= of_all;
 	const struct loss *loss = &seen->run->time.idle[same ? IDLE_REBUILD : IDLE_BUILD];
 	const struct call_figures *call = longest_call(seen, COMMAND_BUILD, COMMAND_BUILD, NULL);
+	/* A driver that compiles at the first launch does so again after each build. */
+	double of_launches =
+		builds_in_loop(seen)
+			? ratio(loop->time.parts[TIME_FIRST_LAUNCH].ns, loop->time.total_ns) *
+				  fmin(share_of_working(seen, span_length(loop->steady)), 1)
+			: 0;
 
-	if (!finding_claim(seen, finding, of_all))
+	if (!finding_claim(seen, finding, of_all + of_launches))
 		return false;
 	finding->cure = same ? CHANGE_REBUILDS : CHANGE_VERSIONS;
 	TEXT_SET(finding->cause, "the device idles while the program is built again and again");
@@ -40,6 +56,10 @@ static bool find_rebuilds(const struct observation *seen, struct finding *findin
 		 : records(seen, RECORDS_SETUP) ? "another version of the same few kernels"
 						: "what is likely the same few kernels again",
 		 amount_of(seen, loss->ns).text);
+	if (of_launches >= COST_OF_WHOLE_LEAST)
+		TEXT_APPEND(finding->text,
+			    " The driver's compiling at the next launches took another %s.",
+			    units_percent(of_launches).text);
 	if (!same && records(seen, RECORDS_SETUP))
 		finding->advice = "If the versions differ only in constants, pass those as kernel "
 				  "arguments and build once.";
@@ -230,26 +250,29 @@ static bool find_idle_gaps(const struct observation *seen, struct finding *findi
 }
 
 const struct finding_kind host_findings[] = {
-	{"rebuilds", WEIGHT_CAUSE, find_rebuilds, .flags = RESTS_ON_CALLS,
+	{"rebuilds", WEIGHT_CAUSE, find_rebuilds, .flags = BLAMES_COMPILING | RESTS_ON_CALLS,
 	 .roles = {SITES_OF_BUILDS},
+	 .lost_in = 1 << TIME_BUILD | 1 << TIME_REBUILD | 1 << TIME_FIRST_LAUNCH,
 	 .sign = "Between kernels, the device idles while the same code and options are built "
 		 "again; or the same code with other options, at least 3 times; or differing code, "
-		 "at least 16 times and 4 for each kernel name.",
+		 "at least 16 times and 4 for each kernel name, or in half of the loop's "
+		 "iterations.",
 	 .advice = "Build each program once, before the loop, and keep its cl_program and its "
 		   "kernels."},
 	{"allocations", WEIGHT_CAUSE, find_allocations, .flags = RESTS_ON_CALLS,
-	 .cure = CHANGE_ALLOCATIONS, .roles = {SITES_OF_SETUP},
+	 .cure = CHANGE_ALLOCATIONS, .roles = {SITES_OF_SETUP}, .lost_in = 1 << TIME_SETUP,
 	 .sign = "Between kernels, the device idles while contexts, queues or memory objects are "
 		 "made and released.",
 	 .advice = "Make contexts, queues and buffers once, before the loop, and use them again: "
 		   "write new data into the old buffer."},
 	{"host-bound", WEIGHT_CAUSE, find_host_bound, .roles = {SITES_AFTER_HOST},
+	 .lost_in = 1 << TIME_HOST,
 	 .sign = "Between kernels, the device idles while the host is in its own code, and no "
 		 "blocking call accounts for that.",
-	 .advice = "Changing queues or waits will not help. Profile the host's own code between "
-		   "launches; make it quicker, spread it over threads, or move it into a kernel."},
+	 .advice = "Make the host's own code between launches quicker: profile it, spread it over "
+		   "threads, or move it into a kernel. Changing queues or waits will not help."},
 	{"late-flush", WEIGHT_CAUSE, find_late_flush, .cure = CHANGE_FLUSH, .remedy = REMEDY_FLUSH,
-	 .roles = {SITES_OF_UNFLUSHED},
+	 .roles = {SITES_OF_UNFLUSHED}, .lost_in = 1 << TIME_UNFLUSHED,
 	 .sign = "The device idles with its next command queued but not submitted.",
 	 .advice = "Call clFlush on every queue as soon as it has work, and before the host turns "
 		   "to something else.",

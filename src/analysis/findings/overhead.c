@@ -1,8 +1,6 @@
 /* Sets the layer's estimate of its own cost against the idle time that it could have caused. */
 #include "clgantt/analysis/findings/overhead.h"
 
-#include "clgantt/analysis/findings/rules.h"
-
 static double share_of_kernels(const struct figures *figures, uint64_t count)
 {
 	return figures->kernels ? (double)count / (double)figures->kernels : 0;
@@ -50,16 +48,16 @@ static void take_costs(struct run_time *time, const struct figures *figures, dou
 	take(time, TIME_LAUNCH, fmin(host_ns, late_launches_ns));
 }
 
-double overhead_remove(const struct observation *seen, struct unwatched *unwatched)
+double overhead_remove(const struct observation *seen, struct adjusted *unwatched)
 {
 	const struct health *health = seen->health;
-	struct figures *figures = &unwatched->figures;
+	const struct figures *figures = &unwatched->figures;
 	struct run_time *time = &unwatched->run.time;
 	/* The cost is that of the whole run, of which a live screen observes only the last part. */
 	double observed =
 		ratio((int64_t)seen->run->time.kernels, (int64_t)seen->run->whole_time.kernels);
 
-	*unwatched = (struct unwatched){*seen->figures, *seen->run};
+	*unwatched = (struct adjusted){*seen->figures, *seen->run};
 	if ((!health->watching_host_ns && !health->watching_device_ns) || !is_timed(seen) ||
 	    isnan(observed))
 		return NAN;
@@ -67,13 +65,7 @@ double overhead_remove(const struct observation *seen, struct unwatched *unwatch
 		   observed * (double)health->watching_device_ns);
 
 	int64_t lost_ns = seen->run->time.working_ns - time->working_ns;
-	int64_t span_ns =
-		MAX(figures->span_ns - lost_ns, llround(figures->busy * (double)figures->span_ns));
-	double quicker = ratio(figures->span_ns, span_ns);
 
-	figures->span_ns = span_ns;
-	figures->busy *= quicker;
-	figures->wall_speedup *= quicker;
-	figures->launches_per_second *= quicker;
+	adjusted_shorten(unwatched, lost_ns);
 	return ratio(lost_ns, time->working_ns);
 }

@@ -8,6 +8,19 @@
 /* Kernels are a chain if this share of them have written memory in common with the one before. */
 #define CHAIN_SHARE 0.9
 
+void adjusted_shorten(struct adjusted *adjusted, int64_t idle_ns)
+{
+	struct figures *figures = &adjusted->figures;
+	int64_t span_ns =
+		MAX(figures->span_ns - idle_ns, llround(figures->busy * (double)figures->span_ns));
+	double quicker = ratio(figures->span_ns, span_ns);
+
+	figures->span_ns = span_ns;
+	figures->busy *= quicker;
+	figures->wall_speedup *= quicker;
+	figures->launches_per_second *= quicker;
+}
+
 bool is_most(uint64_t part, uint64_t whole)
 {
 	return part > 0 && 2 * part >= whole;

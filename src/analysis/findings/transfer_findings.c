@@ -109,7 +109,7 @@ const struct finding_kind transfer_findings[] = {
 	 .example = "clgantt -x copy-pageable, on a GPU with its own memory"},
 	{"transfer-bound", WEIGHT_CAUSE, find_transfer_bound,
 	 .flags = NEEDS_ALL_COMMANDS | OUTLASTS_CURES, .remedy = REMEDY_MIX,
-	 .roles = {SITES_OF_TRANSFERS},
+	 .roles = {SITES_OF_TRANSFERS}, .lost_in = 1 << TIME_TRANSFERS,
 	 .sign = "Transfers in one direction take longer than all the kernels, so no overlap can "
 		 "hide them.",
 	 .advice = "Move less: keep data on the device from one kernel to the next, send only what "

@@ -1,6 +1,7 @@
 /* Follows each record's edges to the one that ends last, which gives its blocker. */
 #include "clgantt/analysis/order/order.h"
 
+#include "clgantt/analysis/order/first_launches.h"
 #include "clgantt/analysis/order/flush_wait.h"
 #include "clgantt/analysis/order/host_waits.h"
 #include "clgantt/analysis/thresholds.h"
@@ -49,6 +50,7 @@ struct order {
 	uint32_t awaited_id;    /* by a wait without times, since that work */
 	struct host_waits host;
 	struct flush_wait flush_wait;
+	struct first_launches first_launches;
 };
 
 struct order *order_new(order_output *output, void *context, bool has_lists)
@@ -70,6 +72,7 @@ void order_finish(struct order *order)
 	edges_free(order->edges);
 	id_map_clear(&order->awaitables);
 	id_map_clear(&order->queues);
+	id_map_clear(&order->first_launches.shapes);
 	free(order);
 }
 
@@ -288,6 +291,9 @@ static void add_work(struct order *order, struct ordered *ordered, struct constr
 			(struct readiness){MIN(command->submit_ns, command_span(command).start_ns),
 					   0, BLOCKER_FLUSH, BLOCKER_FLUSH};
 	command->readiness.follows_barrier = constraint.has_barrier;
+	command->readiness.is_compiled_first = readiness.is_compiled_first =
+		!segment->has_settings &&
+		first_launches_add(&order->first_launches, ordered->device->index, command);
 	remember(order, command->id, &own);
 	come_after(&queue->all, &own, own.last.via);
 	order->all = ends_later(own.last, order->all) ? own.last : order->all;
@@ -335,6 +341,7 @@ static void add_host_call(struct order *order, struct ordered *ordered, struct p
 	struct command *call = &ordered->command;
 	bool has_waited = last.id && (call->kind == COMMAND_WAIT || call->kind == COMMAND_QUERY);
 
+	order->first_launches.builds += call->kind == COMMAND_BUILD;
 	if (!command_stamped(call)) {
 		order->awaited_id = has_waited ? last.id : order->awaited_id;
 		return;

@@ -59,13 +59,16 @@ static bool is_pinned_now(const struct graph *graph, const struct command *comma
 
 /*
  * Whether a change removes work that the driver hid in a command's delays: the staging of pageable
- * memory, or the making of a buffer, which drivers put off until its first use.
+ * memory, or the making of a buffer or compiling of a kernel, which drivers put off until its first
+ * use.
  */
 static bool loses_hidden_work(const struct graph *graph, const struct replay_step *step)
 {
 	return is_pinned_now(graph, step->command) ||
 	       (graph->changes & CHANGE_ALLOCATIONS && step->uses_new_memory &&
-		step->between_kernels);
+		step->between_kernels) ||
+	       (graph->changes & (CHANGE_REBUILDS | CHANGE_VERSIONS) &&
+		step->command->readiness.is_compiled_first && !step_is_first(graph->section, step));
 }
 
 /* The least time to a command's start: from its enqueue, or from the end of what it waits for. */

@@ -83,7 +83,7 @@ static void measure_delay(struct cost_meter *cost_meter, struct replay_step *ste
 
 	int64_t delay_ns = MAX(start_ns - ready_ns, 0);
 	bool by_call = step_follows_call(step);
-	bool is_first = step_is_first(section, step);
+	bool is_first = step_is_first(section, step) || step->command->readiness.is_compiled_first;
 
 	step->after_call_ns = step->after_wait_ns = NO_TIME;
 	if (history->last_end_ns > ready_ns ||

@@ -127,6 +127,31 @@ const char *saving_doubt(unsigned cure)
 	return "It may be nothing, or a loss: measure with clgantt diff";
 }
 
+const char *saving_main_assumption(unsigned cure, const struct prediction *prediction)
+{
+	/* Those that could make results wrong come first. */
+	static const struct {
+		unsigned assumption, cures;
+		const char *text;
+	} conditions[] = {
+		{ASSUME_INDEPENDENT, CHANGES_OF_ORDER, "the commands share no written memory"},
+		{ASSUME_ONLY_READ, CHANGES_OF_ORDER,
+		 "the commands that could not be checked share no written memory"},
+		{ASSUME_OWN_ELEMENTS, CHANGES_OF_ORDER,
+		 "each launch with an offset keeps to its own elements"},
+		{ASSUME_RESULTS_CAN_WAIT, CHANGE_WAITS,
+		 "the next launch does not depend on what the host reads back"},
+		{ASSUME_SECOND_BUFFERS, CHANGE_COPIES, "there is room for a second set of buffers"},
+		{ASSUME_HOST_WAITED, CHANGE_WAITS, "the host was waiting, and not working"},
+		{ASSUME_EARLY_USER_EVENTS, CHANGE_USER_EVENTS, "the events can be set sooner"}};
+
+	for (size_t i = 0; i < COUNT_OF(conditions); i++)
+		if (prediction->assumptions & conditions[i].assumption &&
+		    cure & conditions[i].cures)
+			return conditions[i].text;
+	return NULL;
+}
+
 const char *saving_advice(const struct saving *saving)
 {
 	if (saving->payoff == NO_PAYOFF_CHAIN)

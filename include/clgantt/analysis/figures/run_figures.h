@@ -7,6 +7,7 @@
 #include "clgantt/analysis/figures/site_table.h"
 #include "clgantt/analysis/figures/spread_obstacles.h"
 #include "clgantt/analysis/figures/time_division.h"
+#include "clgantt/analysis/loop/iterations.h"
 #include "clgantt/trace/launch_shape.h"
 #include "clgantt/trace/outcome.h"
 #include "clgantt/trace/ownership.h"
@@ -98,6 +99,7 @@ struct run_figures {
 	struct site_table by_site;
 	/* The rest is of the whole run so far, since a bug that was seen stays one. */
 	struct run_time whole_time;
+	struct iterations iterations; /* once the run has ended */
 	struct hazard_figures hazards;
 	char spread_obstacle[OBSTACLE_TEXT_SIZE];
 	struct memory_figures memory;

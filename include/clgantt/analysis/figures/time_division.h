@@ -15,7 +15,7 @@ enum time_part {
 	TIME_TRANSFERS,
 	TIME_OTHER_COMMANDS,
 	TIME_UNTIMED, /* a command is in flight, and when it ran is not known */
-	/* As TIME_LAUNCH, at a kernel's first launch, when drivers may compile it. */
+	/* A kernel is ready for its first launch, and the driver compiles or loads it. */
 	TIME_FIRST_LAUNCH,
 	TIME_LAUNCH, /* work is ready, and has not started */
 	TIME_UNFLUSHED,
@@ -70,7 +70,6 @@ struct time_division {
 	/* The parts' sums at three moments; `at_last_enqueue` follows only the idle parts. */
 	int64_t at_first_enqueue[TIME_PART_COUNT], at_last_enqueue[TIME_PART_COUNT],
 		at_last_end[TIME_PART_COUNT];
-	struct id_map launched; /* the kernels and shapes seen so far */
 	struct run_time time;
 };
 

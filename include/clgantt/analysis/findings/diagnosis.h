@@ -20,6 +20,8 @@ struct diagnosis {
 	uint64_t suppressed; /* the set of those that were raised, and wholly suppressed */
 	struct prediction prediction;
 	double overhead; /* the share that watching added to the working time; NAN if unknown */
+	/* The working time that its findings' costs are shares of, and that of the whole run. */
+	int64_t working_ns, whole_working_ns;
 	const struct call_sites *sites; /* that the findings' numbers refer to */
 };
 
@@ -38,6 +40,14 @@ static inline bool diagnosis_is_slowed(const struct diagnosis *diagnosis)
 
 /* Replaces what the diagnosis held. */
 void diagnose(const struct observation *given, struct diagnosis *diagnosis);
+/* The same for the steady iterations of a loop, in which nothing is warm-up. */
+void diagnose_steady(const struct observation *given, struct diagnosis *diagnosis);
+/*
+ * Adds the causes that only the loop's diagnosis has, and marks those that lie outside the loop.
+ * The loop took `loop_ns`, of which that diagnosis may have seen only a part.
+ */
+void diagnosis_add_loop(struct diagnosis *diagnosis, const struct diagnosis *of_loop,
+			int64_t loop_ns);
 void diagnosis_copy(struct diagnosis *to, const struct diagnosis *from);
 void diagnosis_free(struct diagnosis *diagnosis);
 
@@ -48,11 +58,15 @@ void diagnosis_rank(struct diagnosis *diagnosis);
 
 /* Each gives NULL if there is none. The lead is the finding that best explains the verdict. */
 const struct finding *diagnosis_lead(const struct diagnosis *diagnosis);
+/* The first that calls for a change. */
+const struct finding *diagnosis_first_fault(const struct diagnosis *diagnosis);
 const struct finding *diagnosis_find(const struct diagnosis *diagnosis, const char *id);
 const struct finding *diagnosis_with_flag(const struct diagnosis *diagnosis,
 					  enum finding_flag flag);
 uint64_t diagnosis_set(const struct diagnosis *diagnosis);
 
+/* False for a note, and for one that only says why there is nothing to gain. */
+bool finding_is_fault(const struct finding *finding);
 /* The share of the working time that its cure would save or, if that is not known, its cost. */
 double finding_worth(const struct finding *finding, const struct prediction *prediction);
 /* Its advice, unless following that would gain nothing. */

@@ -57,11 +57,12 @@ enum finding_flag {
 	/* Its rule is tried only if the kernels have times, or only if few commands were lost. */
 	NEEDS_TIMES = 1 << 0,
 	NEEDS_ALL_COMMANDS = 1 << 1,
-	IS_URGENT = 1 << 2,      /* a live screen shows it at once, and the verdict turns red */
-	HIDES_VERDICT = 1 << 3,  /* an alarm that can be why the verdict is unknown */
-	NEEDS_NO_CURE = 1 << 4,  /* it says why there is nothing to gain */
-	RESTS_ON_CALLS = 1 << 5, /* so it holds even where `watch` has added order */
-	OUTLASTS_CURES = 1 << 6, /* it ranks by the time that the other findings' cures leave */
+	IS_URGENT = 1 << 2,         /* a live screen shows it at once, and the verdict turns red */
+	HIDES_VERDICT = 1 << 3,     /* an alarm that can be why the verdict is unknown */
+	NEEDS_NO_CURE = 1 << 4,     /* it says why there is nothing to gain */
+	RESTS_ON_CALLS = 1 << 5,    /* so it holds even where `watch` has added order */
+	OUTLASTS_CURES = 1 << 6,    /* it ranks by the time that the other findings' cures leave */
+	BLAMES_COMPILING = 1 << 20, /* unless it holds, compiling is warm-up */
 	IS_ONE_CASE = 1 << 12, /* its sites are parts of one fault, so any of them suppresses it */
 	/* What must have been checked for --fail-on to pass. */
 	NEEDS_WATCH = 1 << 13,    /* a watched program */
@@ -75,6 +76,14 @@ enum finding_flag {
 enum { FINDINGS_MAX = 64, FINDING_SITES_MAX = 8 };
 #define FINDING_BIT(number) (UINT64_C(1) << (number))
 
+/* Where the time of a cause lies, in a run that has a loop and much else. */
+enum scope {
+	SCOPE_RUN,
+	SCOPE_LOOP,          /* its figures are of the loop alone */
+	SCOPE_OUTSIDE_LOOP,  /* it is paid only once, so the loop's causes come first */
+	SCOPE_OUTWEIGHS_LOOP /* the same, but it took longer than the whole loop */
+};
+
 /* One that was raised. */
 struct finding {
 	const struct finding_kind *kind;
@@ -83,8 +92,9 @@ struct finding {
 	const char *advice;   /* what to change in one's own OpenCL code */
 	double cost;          /* the share of the working time that it accounts for */
 	struct saving saving; /* of its cure alone */
-	char cause[160];      /* a clause for the one-sentence summary */
-	char text[640];       /* the evidence, with its numbers */
+	enum scope scope;
+	char cause[160]; /* a clause for the one-sentence summary */
+	char text[640];  /* the evidence, with its numbers */
 	unsigned site_count;
 	struct finding_site {
 		uint16_t site;
@@ -102,6 +112,8 @@ struct finding_kind {
 	enum remedy remedy;
 	enum site_role roles[2];           /* the calls that it names */
 	enum prediction_status prediction; /* set if this finding rules a prediction out */
+	/* A bit for each part of the time bar in which its time lies; 0 if that may be any. */
+	unsigned lost_in;
 	/* Notes what the finding proves of the device, for the replay. May be NULL. */
 	void (*teach)(const struct figures *figures, struct device_model *model);
 	/* For `clgantt findings`: when it is raised, its cure, and how to see it (or NULL). */

@@ -42,6 +42,15 @@ static inline double share_of_working(const struct observation *seen, int64_t ti
 	return ratio(time_ns, seen->run->time.working_ns);
 }
 
+/* Copies of an observation's figures. They borrow its tables, and are not to be freed. */
+struct adjusted {
+	struct figures figures;
+	struct run_figures run;
+};
+
+/* Takes idle time out of the span of the kernels, and corrects the figures that rest on that. */
+void adjusted_shorten(struct adjusted *adjusted, int64_t idle_ns);
+
 /* Never NULL. */
 const struct outcome *outcome_of(const struct observation *seen);
 /* Of the commands that run, or only of those that raise `unfinished`. NULL if there is none. */

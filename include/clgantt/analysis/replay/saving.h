@@ -114,6 +114,8 @@ struct saving_text saving_describe(const struct saving *saving,
 				   const struct prediction *prediction);
 /* For a saving that may be a loss, says that and how to measure the cure, with no full stop. */
 const char *saving_doubt(unsigned cure);
+/* A clause: the one assumption that could make this cure wrong. NULL if there is none. */
+const char *saving_main_assumption(unsigned cure, const struct prediction *prediction);
 /* What to say in place of the advice where a cure is futile. */
 const char *saving_advice(const struct saving *saving);
 

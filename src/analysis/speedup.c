@@ -2,7 +2,7 @@
  * Yuen's test on the logarithms of the times. It compares trimmed means, so that a run which
  * something else held up does not decide, and it lets the two sides be unequally noisy.
  */
-#include "clgantt/try/speedup.h"
+#include "clgantt/analysis/speedup.h"
 
 #include <math.h>
 #include <stdlib.h>

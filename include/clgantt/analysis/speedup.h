@@ -1,6 +1,6 @@
 /* How much faster one set of runs is than another, and whether noise could explain that. */
-#ifndef CLGANTT_TRY_SPEEDUP_H
-#define CLGANTT_TRY_SPEEDUP_H
+#ifndef CLGANTT_ANALYSIS_SPEEDUP_H
+#define CLGANTT_ANALYSIS_SPEEDUP_H
 
 #include "clgantt/base/units.h"
 
