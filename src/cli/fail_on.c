@@ -9,15 +9,13 @@
 static bool add_id(const char *word, struct invocation *call, struct error *error)
 {
 	unsigned number = finding_number(word);
-	char known[FINDINGS_MAX * 32] = "";
 
 	if (number < FINDINGS_MAX) {
 		call->fails_on |= FINDING_BIT(number);
 		return true;
 	}
-	findings_list_ids(UINT64_MAX, known, sizeof(known));
-	return error_input(error, "--fail-on: no finding is called '%s'; the findings are: %s",
-			   word, known);
+	return error_input(
+		error, "--fail-on: no finding is called '%s'; clgantt findings lists them", word);
 }
 
 bool fail_on_parse(const char *list, struct invocation *call, struct error *error)

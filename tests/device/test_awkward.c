@@ -37,7 +37,8 @@ static const struct awkward programs[] = {
 	 2, 0, 1},
 	{":", "host abandon", "loader unloaded\nversion 2\nloader unloaded\nstatus 0\n", 1, 1, 1},
 	{":", "host own-names", "no OpenCL yet\nplatforms: 1\nstatus 0\n", 0, 0, 1},
-	{":", "fetcher", "status -36\nstatus 0\n", 0, 0, 0},
+	/* Its one segment holds the call that failed. */
+	{":", "fetcher", "status -36\nstatus 0\n", 0, 0, 1},
 	{":", "awkward daemon 100", "counted 100\nstatus 0\n", 101, 0, 1},
 	{NO_THREADS, "awkward late-daemon 100", "counted 110\nstatus 0\n", 111, 0, 1},
 	{":", "sh -c 'awkward plain 100 & exit 4'", "counted 100\nstatus 4\n", 101, 0, 1},

@@ -133,7 +133,7 @@ static void wrong_calls_name_their_cause(void **state)
 		{"diff before.csv after.csv --max-slowdown nan", "not a percentage"},
 		{"report before.csv --fail-on race,rase", "no finding is called 'rase'"},
 		{"report before.csv --fail-on ''", "no finding is called ''"},
-		{"run --fail-on rase", "the findings are: shared-kernel"},
+		{"run --fail-on rase", "clgantt findings lists them"},
 		{"watch --no-ui --fail-on rase touch ran", "no finding is called"},
 		{"view before.csv --fail-on race", "it is for: run, watch, report"}};
 
