@@ -292,12 +292,15 @@ void pending_collect(void)
 /*
  * A collection on the layer's thread would fight for the driver's locks with the thread that
  * launches: on an H100 that made a loop of short kernels 25% slower.
+ * Times are four times as cheap to read there after a wait, so timed commands are left for longer.
  */
-void pending_help(void)
+void pending_help(int64_t now_ns, bool was_untimed)
 {
-	static _Thread_local unsigned enqueues;
+	static _Thread_local unsigned untimed;
 
-	if (++enqueues % HELP_INTERVAL == 0 && !pending.collect_lock.owner)
+	if ((was_untimed ? ++untimed % HELP_INTERVAL == 0
+			 : now_ns - pending.helped_ns > HELPED_NS / 2) &&
+	    !pending.collect_lock.owner)
 		pending_collect();
 }
 

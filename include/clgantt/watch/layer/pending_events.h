@@ -34,7 +34,7 @@ void pending_add_access(struct pending_entry *entry, struct access access, enum 
 /* Reports and releases the events that are complete. It never waits for one. */
 void pending_collect(void);
 /* After an enqueue: the same, but only now and then, and if no other thread is at it. */
-void pending_help(void);
+void pending_help(int64_t now_ns, bool was_untimed);
 /* The same, asking every command for its status. */
 void pending_collect_last(void);
 /* Before a wait: has the layer's thread look at any untimed work, though it has no event. */

@@ -162,8 +162,9 @@ cl_int enqueue_end(struct pending_entry *entry, cl_int status, cl_event *wanted)
 	bool blocking = record->state & SHARED_BLOCKING;
 	/* A CPU's driver may hold an event's lock while it runs a callback that enqueues. */
 	bool helps = !entry->queue->on_cpu;
+	bool is_untimed = record->flags & COMMAND_UNTIMED;
+	int64_t returned_ns = record->returned_ns = MAX(clock_now_ns(), record->called_ns);
 
-	record->returned_ns = MAX(clock_now_ns(), record->called_ns);
 	if (!record->stack)
 		record->stack = stacks_capture(entry->call);
 	uploads_after_enqueue(entry, status);
@@ -190,7 +191,7 @@ cl_int enqueue_end(struct pending_entry *entry, cl_int status, cl_event *wanted)
 	if (blocking)
 		pending_collect();
 	else if (helps)
-		pending_help();
+		pending_help(returned_ns, is_untimed);
 	return status;
 }
 
