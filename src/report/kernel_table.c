@@ -28,7 +28,7 @@ static struct report_cell time_cell(int64_t time_ns)
 
 static struct report_cell memory_cell(int64_t bytes)
 {
-	return (struct report_cell){bytes < 0 ? (struct label){""} : units_bytes(bytes),
+	return (struct report_cell){units_label("%s", bytes < 0 ? "" : units_bytes(bytes).text),
 				    (double)bytes};
 }
 

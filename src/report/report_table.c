@@ -131,7 +131,7 @@ int report_table_draw(struct area area, int y, const struct report_table *table,
 	draw_headings(area, y++, table, &layout);
 	for (unsigned i = window.first; i < MIN(window.first + window.count, table->count); i++)
 		draw_row(area, y++, &table->rows[i], &layout,
-			 i + 1 == window.chosen ? ROLE_TEXT | LOOK_REVERSE : ROLE_TEXT);
+			 i + 1 == window.chosen ? ROLE_TEXT + LOOK_REVERSE : ROLE_TEXT);
 	return y;
 }
 

@@ -291,10 +291,10 @@ void site_table_read(const struct site_table_builder *builder, const struct outc
 		     struct site_table *table)
 {
 	site_table_free(table);
-	*table =
-		(struct site_table){(unsigned)builder->sites.count, (unsigned)builder->code.count,
-				    values_of(&builder->sites, sizeof(*table->sites), FAILURES_MAX),
-				    values_of(&builder->code, sizeof(*table->code), 0)};
+	table->site_count = (unsigned)builder->sites.count;
+	table->code_count = (unsigned)builder->code.count;
+	table->sites = values_of(&builder->sites, sizeof(*table->sites), FAILURES_MAX);
+	table->code = values_of(&builder->code, sizeof(*table->code), 0);
 	qsort(table->sites, table->site_count, sizeof(*table->sites), weightiest_site_first);
 	qsort(table->code, table->code_count, sizeof(*table->code), weightiest_code_first);
 	table->site_count = MIN(table->site_count, SITE_ROWS_MAX);

@@ -55,19 +55,19 @@ static void describe_repeat(const struct observation *seen, const struct repeate
 static double describe_repeats(const struct observation *seen, struct finding *finding)
 {
 	enum { DESCRIBED_MOST = 3 };
-	const struct repeat_figures *repeats = &seen->run->repeats;
+	const struct repeat_figures *found = &seen->run->repeats;
 	uint64_t compared = 0;
 	double cost = 0;
 
-	for (unsigned i = 0, described = 0; i < repeats->count && described < DESCRIBED_MOST; i++) {
-		double own = cost_of_repeat(seen, &repeats->each[i]);
+	for (unsigned i = 0, described = 0; i < found->count && described < DESCRIBED_MOST; i++) {
+		double own = cost_of_repeat(seen, &found->each[i]);
 
 		if (own < REPEAT_SHARE_LEAST)
 			continue;
 		cost += own;
-		compared += repeats->each[i].compared;
+		compared += found->each[i].compared;
 		described++;
-		describe_repeat(seen, &repeats->each[i], finding);
+		describe_repeat(seen, &found->each[i], finding);
 	}
 	TEXT_APPEND(finding->text,
 		    "All bytes were compared for %" PRIu64 " of them, and samples for the rest.",
@@ -126,15 +126,15 @@ static bool find_copies(const struct observation *seen, struct finding *finding)
 /* Uploads that can be left out come first; what is then left to copy can be mapped. */
 static bool find_redundant_transfers(const struct observation *seen, struct finding *finding)
 {
-	double repeats = fmin(describe_repeats(seen, finding), 1);
+	double needless = fmin(describe_repeats(seen, finding), 1);
 	struct finding copies = *finding;
 	bool has_copies = find_copies(seen, &copies);
 
-	if (!matters(seen, REPEATS_WEIGHT * repeats) && !(has_copies && repeats > 0)) {
+	if (!matters(seen, REPEATS_WEIGHT * needless) && !(has_copies && needless > 0)) {
 		*finding = copies;
 		return has_copies;
 	}
-	finding->cost = has_copies ? fmax(repeats, copies.cost) : repeats;
+	finding->cost = has_copies ? fmax(needless, copies.cost) : needless;
 	if (has_copies)
 		TEXT_APPEND(finding->text,
 			    " Reads and writes take %s of the working time in all, and on this "

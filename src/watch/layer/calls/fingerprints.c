@@ -12,7 +12,7 @@
 enum { PLACES = 256, PIECES = 16, PIECE_BYTES = 64, CHUNK_BYTES = 32 << 10, LANES = 4 };
 
 /* Hashing whole transfers may take one part in so many of the time since the first large one. */
-enum { TIME_PARTS = 33, BYTES_PER_NS = 8 };
+enum { TIME_PARTS = 33, BYTES_PER_NS = 8, OVERRUNS_MOST = 8 };
 /* Samples may take one part in so many, and a little at first. Past that, a transfer has none. */
 enum { SAMPLING_PARTS = 100 };
 #define SAMPLING_FREE_NS (2 * MS)
@@ -33,6 +33,7 @@ struct last_transfer {
 static struct {
 	pthread_mutex_t lock;
 	int64_t first_ns, spent_ns, sampling_ns;
+	unsigned overruns; /* each doubles the time that hashing is expected to take */
 	struct last_transfer places[PLACES];
 	uint64_t chunk[CHUNK_BYTES / sizeof(uint64_t)]; /* the program's stack may be small */
 	struct iovec pieces[PIECES];
@@ -80,8 +81,11 @@ static uint32_t hash_sample(struct source source)
 	return gather(source, PIECES) ? fold(hash_bytes(0, prints.chunk, PIECES * PIECE_BYTES)) : 0;
 }
 
-/* Several words are hashed side by side, since each step has to wait for the one before. */
-static uint32_t hash_whole(struct source source)
+/*
+ * Several words are hashed side by side, since each step has to wait for the one before. Gives 0 if
+ * the time is up first.
+ */
+static uint32_t hash_whole(struct source source, int64_t until_ns)
 {
 	uint64_t lanes[LANES] = {0};
 	uint64_t words[LANES];
@@ -91,7 +95,8 @@ static uint32_t hash_whole(struct source source)
 		const char *at = source.is_proven ? source.start + done : (char *)prints.chunk;
 
 		*prints.pieces = (struct iovec){(void *)(source.start + done), length};
-		if (!source.is_proven && !gather(source, 1))
+		if ((done % MIB == 0 && clock_now_ns() > until_ns) ||
+		    (!source.is_proven && !gather(source, 1)))
 			return 0;
 		for (; length >= sizeof(words); length -= sizeof(words), at += sizeof(words)) {
 			memcpy(words, at, sizeof(words));
@@ -109,7 +114,7 @@ static bool can_afford_two(const struct last_transfer *last, int64_t now_ns)
 {
 	int64_t parts = (int64_t)TIME_PARTS * (1 + last->comparisons / COMPARISONS_PER_STEP);
 
-	return prints.spent_ns + (int64_t)(2 * last->bytes / BYTES_PER_NS) <=
+	return prints.spent_ns + (int64_t)(2 * last->bytes / BYTES_PER_NS << prints.overruns) <=
 	       (now_ns - prints.first_ns) / parts;
 }
 
@@ -135,11 +140,14 @@ static struct fingerprint take(struct source source, enum direction direction, i
 		last->before_repeat = repeats ? last->direction : DIRECTION_UNKNOWN;
 	last->awaits_second =
 		!is_second && direction == last->before_repeat && can_afford_two(last, now_ns);
-	last->comparisons += is_second;
 	last->sample = print.sample;
 	last->direction = direction;
 	if (is_second || last->awaits_second) {
-		print.whole = hash_whole(source);
+		print.whole = hash_whole(source, now_ns + (now_ns - prints.first_ns) / TIME_PARTS -
+							 prints.spent_ns);
+		last->comparisons += is_second && print.whole;
+		last->awaits_second = last->awaits_second && print.whole;
+		prints.overruns += !print.whole && prints.overruns < OVERRUNS_MOST;
 		prints.spent_ns += clock_now_ns() - now_ns;
 	}
 	return print;
@@ -178,16 +186,18 @@ void fingerprints_take(struct pending_entry *entry)
 	int64_t now_ns = clock_now_ns();
 	// NOLINTNEXTLINE(performance-no-int-to-ptr): an access holds its address as a number
 	const char *start = (const char *)(uintptr_t)host->start;
+	int64_t spent_ns = prints.spent_ns;
 
 	prints.first_ns = prints.first_ns ? prints.first_ns : now_ns;
 	record->detail.fingerprint =
 		take((struct source){start, host->width, record->state & SHARED_BLOCKING},
 		     record->direction, now_ns);
+	spent_ns = prints.spent_ns - spent_ns;
 	pthread_mutex_unlock(&prints.lock);
 	/* That time must not pass for the program's own code. */
-	if (record->detail.fingerprint.whole) {
+	if (spent_ns) {
 		record->returned_ns = clock_now_ns();
-		timing_add_cost(record->returned_ns - now_ns);
+		timing_add_cost(spent_ns);
 	}
 	errno = kept_errno;
 }
