@@ -224,6 +224,24 @@ static void small_calls_before_the_first_kernel_count_with_their_gaps(void **sta
 	assert_has(report(), "with no kernel running, 20us for each");
 }
 
+static void the_waits_of_a_loop_get_no_credit_for_small_calls_before_it(void **state)
+{
+	written_begin(WRITTEN_GPU);
+	written_launch("clear", 100, 512, 64, WRITES_1, "");
+	for (int i = 0; i < 5000; i++) {
+		written_transfer(AT_WRITE, 2, 1, 4, "");
+		written_now += 18;
+	}
+	for (int i = 0; i < 50; i++) {
+		written_launch("k", 200, 512, 64, WRITES_1, "");
+		written_finish();
+		written_now += 150;
+	}
+	assert_true(finds("host-wait"));
+	assert_string_equal(text_at("findings.0.id"), "small-calls");
+	assert_true(json_is_null(at("findings.1.saves_ns")));
+}
+
 static void the_hosts_code_after_a_needed_read_is_named(void **state)
 {
 	written_begin(WRITTEN_GPU);
@@ -321,6 +339,7 @@ TEST_MAIN(TEST(a_site_has_its_calls_times_bytes_and_errors),
 	  TEST(calls_are_small_only_if_they_keep_kernels_from_running),
 	  TEST(the_hosts_code_after_a_needed_read_is_named),
 	  TEST(small_calls_before_the_first_kernel_count_with_their_gaps),
+	  TEST(the_waits_of_a_loop_get_no_credit_for_small_calls_before_it),
 	  TEST(bytes_are_unchanged_only_on_evidence),
 	  TEST(copies_are_needless_only_where_the_memory_is_shared),
 	  TEST(a_wait_for_a_planned_batch_is_no_backlog))

@@ -370,6 +370,9 @@ void diagnosis_add_loop(struct diagnosis *diagnosis, const struct diagnosis *of_
 			continue;
 		finding.scope = SCOPE_LOOP;
 		finding.cost *= loop_share;
+		/* A replay would credit it with the waits of the small calls outside the loop. */
+		if (finding.cure & CHANGE_WAITS && diagnosis_find(diagnosis, "small-calls"))
+			finding.cure = 0;
 		diagnosis_put(diagnosis, &finding);
 	}
 	diagnosis_rank(diagnosis);
