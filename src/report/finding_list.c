@@ -8,8 +8,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* Of the short list. Alarms are always shown, with all their sites. */
-enum { SHORT_FINDINGS = 3, SHORT_SITES = 2 };
+/* Of the short list. */
+enum { BRIEF_FINDINGS = 2, SHORT_SITES = 2 };
 
 /* A saving of this many times a finding's own cost would puzzle without a word on it. */
 #define PUZZLING_FACTOR 1.25
@@ -158,11 +158,49 @@ static int draw_condition(struct area area, int y, const struct diagnosis *diagn
 	return *text ? area_paragraph(area, 4, y, ROLE_WARN, text) : y;
 }
 
+/* Advice that may be wrong for this program yields to sure advice that accounts for half as much
+ * time. */
+const struct finding *finding_list_first_step(const struct diagnosis *diagnosis)
+{
+	const struct prediction *prediction = &diagnosis->prediction;
+	const struct finding *first = NULL;
+
+	for (const struct finding *cause = diagnosis->findings;
+	     cause < diagnosis->findings + diagnosis->count; cause++) {
+		if (cause->kind->weight != WEIGHT_CAUSE || !finding_list_matters(cause) ||
+		    (cause->action && !*cause->action))
+			continue;
+		first = first ? first : cause;
+		if (!saving_main_assumption(cause->cure, prediction) &&
+		    2 * cause->cost >= first->cost)
+			return cause;
+	}
+	return first;
+}
+
+/* The evidence and the place, without the advice. */
+static int draw_brief(struct area area, int y, const struct diagnosis *diagnosis,
+		      const struct finding *finding)
+{
+	const struct call_site *site =
+		finding->site_count ? call_sites_find(diagnosis->sites, finding->sites->site)
+				    : NULL;
+	char text[sizeof(finding->text) + sizeof(struct site_text) + 16];
+
+	TEXT_SET(text, "%s", finding->text);
+	if (site && *site->file && !strstr(text, basename(site->file)))
+		TEXT_APPEND(text, " See %s.", call_site_place(site).text);
+	return area_paragraph(area, 2, draw_title(area, y, diagnosis, finding), ROLE_TEXT, text);
+}
+
 int finding_list_draw_short(struct area area, int y, const struct diagnosis *diagnosis,
 			    const struct diagnosis *shown)
 {
+	const struct finding *step = finding_list_first_step(diagnosis);
 	char others[SENTENCE_SIZE] = "";
-	unsigned count = 0;
+	unsigned briefs = 0;
+	unsigned warnings = 0;
+	bool follows_brief = false;
 
 	for (const struct finding *finding = diagnosis->findings;
 	     finding < diagnosis->findings + diagnosis->count; finding++) {
@@ -170,20 +208,24 @@ int finding_list_draw_short(struct area area, int y, const struct diagnosis *dia
 			shown ? diagnosis_find(shown, finding->kind->id) : NULL;
 		enum weight weight = finding->kind->weight;
 
-		if (twin && strcmp(twin->text, finding->text) == 0)
+		if ((twin && strcmp(twin->text, finding->text) == 0) ||
+		    (!finding_list_matters(finding) && weight != WEIGHT_NOTE))
 			continue;
-		if (finding_list_matters(finding) &&
-		    (weight == WEIGHT_ALARM || count++ < SHORT_FINDINGS))
-			y = draw_condition(area,
-					   draw_finding(area, y, diagnosis, finding,
-							weight == WEIGHT_CAUSE ? SHORT_SITES
-									       : FINDING_SITES_MAX),
-					   diagnosis, finding);
-		else if (finding_list_matters(finding) || weight == WEIGHT_NOTE)
+		if (finding == step || weight == WEIGHT_ALARM ||
+		    (weight == WEIGHT_WARNING && !warnings++)) {
+			y = draw_finding(area, y, diagnosis, finding,
+					 finding == step ? SHORT_SITES : FINDING_SITES_MAX);
+			y = draw_condition(area, y, diagnosis, finding);
+			follows_brief = false;
+		} else if (weight != WEIGHT_NOTE && briefs++ < BRIEF_FINDINGS) {
+			y = draw_brief(area, y + !follows_brief, diagnosis, finding);
+			follows_brief = true;
+		} else {
 			text_list(others, sizeof(others), finding->kind->id);
+		}
 	}
-	return *others ? area_paragraph(area, area_text(area, 0, y + 1, ROLE_DIM, "Also found: "),
-					y + 1, ROLE_WARN, others)
+	return *others ? area_paragraph(area, area_text(area, 0, y, ROLE_DIM, "Also found: "), y,
+					ROLE_WARN, others)
 		       : y;
 }
 

@@ -63,6 +63,30 @@ static const char *weightiest_kernel(const struct result *result)
 		       : NULL;
 }
 
+/* Such as "solver.c:41"; empty if the line is not known. */
+static struct site_text line_at(const struct run_figures *run, uint16_t number)
+{
+	const struct call_site *site = call_sites_find(run->sites, number);
+	struct site_text line = {""};
+
+	if (site && *site->file)
+		TEXT_SET(line.text, "%.80s:%" PRIu32, basename(site->file), site->line);
+	return line;
+}
+
+/* Where the host's code lies that left the device idle longest; empty if that is not known. */
+static struct site_text host_code_place(const struct run_figures *run)
+{
+	const struct host_code_row *code = run->by_site.code;
+	struct site_text place = {""};
+
+	if (run->by_site.code_count && *line_at(run, code->after).text &&
+	    *line_at(run, code->before).text)
+		TEXT_SET(place.text, "from %.100s to %.100s", line_at(run, code->after).text,
+			 line_at(run, code->before).text);
+	return place;
+}
+
 static void append_kernel(struct sentence *out, const struct result *result)
 {
 	if (result->figures.kernel_names == 1)
@@ -73,13 +97,31 @@ static void append_kernel(struct sentence *out, const struct result *result)
 			    weightiest_kernel(result));
 }
 
+/* The time bar's "host" also has the time inside enqueue calls, and that of waking from a wait. */
+static bool is_host_in_calls(const struct run_figures *run)
+{
+	int64_t own_ns = 0;
+
+	for (unsigned i = 0; i < run->by_site.code_count; i++)
+		own_ns += run->by_site.code[i].idle_ns;
+	return run->by_site.site_count && 2 * own_ns < run->time.between_kernels_ns[TIME_HOST];
+}
+
 static void append_portion(struct sentence *out, const struct result *result,
 			   const struct run_time *time, struct portion portion, const char *verb)
 {
-	TEXT_APPEND(out->text, "%s %sto %s", units_percent(ratio(portion.ns, time->total_ns)).text,
-		    verb, portion.name);
+	double share = ratio(portion.ns, time->total_ns);
+
+	if (portion.part == TIME_HOST && is_host_in_calls(&result->run) &&
+	    (time != &result->run.time || 2 * time->between_kernels_ns[TIME_HOST] > portion.ns))
+		portion.name = "the host (mostly inside its OpenCL calls)";
+	TEXT_APPEND(out->text, "%s %sto %s",
+		    share < 0.001 ? "under 0.1%" : units_percent(share).text, verb, portion.name);
 	if (portion.part == TIME_KERNELS)
 		append_kernel(out, result);
+	if (portion.part == TIME_HOST && *host_code_place(&result->run).text &&
+	    2 * result->run.by_site.code->idle_ns > result->run.time.parts[TIME_HOST].ns)
+		TEXT_APPEND(out->text, " (mostly %s)", host_code_place(&result->run).text);
 }
 
 static void append_division(struct sentence *out, const struct result *result,
@@ -96,7 +138,7 @@ static void append_division(struct sentence *out, const struct result *result,
 	}
 	if (first.part != TIME_KERNELS && !(has_second && second.part == TIME_KERNELS) &&
 	    time->parts[TIME_KERNELS].ns) {
-		TEXT_APPEND(out->text, "; only ");
+		TEXT_APPEND(out->text, "; ");
 		append_portion(
 			out, result, time,
 			(struct portion){TIME_KERNELS, "kernels", time->parts[TIME_KERNELS].ns},
@@ -182,45 +224,46 @@ static int first_clause(const char *text, const char *marks)
 	return (int)length;
 }
 
-static void append_place(struct sentence *out, const struct diagnosis *diagnosis,
+static void append_place(struct sentence *out, const struct run_figures *run,
 			 const struct finding *finding)
 {
-	const struct call_site *site =
-		finding->site_count ? call_sites_find(diagnosis->sites, finding->sites->site)
-				    : NULL;
+	struct site_text place = line_at(run, finding->site_count ? finding->sites->site : 0);
 
-	TEXT_APPEND(out->text, " (%s", finding->kind->id);
-	if (site && *site->file)
-		TEXT_APPEND(out->text, ", %.80s:%" PRIu32, basename(site->file), site->line);
-	TEXT_APPEND(out->text, ").");
+	if (finding->kind->lost_in == 1U << TIME_HOST)
+		place = host_code_place(run);
+	TEXT_APPEND(out->text, " (%s%s%s).", finding->kind->id, *place.text ? ", " : "",
+		    place.text);
 }
 
-static struct sentence describe_alarm(const struct diagnosis *diagnosis,
-				      const struct finding *alarm)
+static struct sentence describe_alarm(const struct run_figures *run, const struct finding *alarm)
 {
 	struct sentence out = {""};
 
 	TEXT_SET(out.text, "%s", alarm->cause);
-	append_place(&out, diagnosis, alarm);
+	append_place(&out, run, alarm);
 	return out;
 }
 
-static struct sentence describe_cure(const struct diagnosis *diagnosis, const struct finding *cause)
+static struct sentence describe_cure(const struct result *result, const struct finding *cause)
 {
+	const struct diagnosis *diagnosis = &result->diagnosis;
 	const struct saving *saving = &cause->saving;
 	bool has_saving = cause->cure && saving->basis;
 	const char *advice = finding_advice(cause);
 	const char *assumption = saving_main_assumption(cause->cure, &diagnosis->prediction);
 	struct sentence out = {""};
 
-	TEXT_SET(out.text, "%c%.*s", tolower((unsigned char)*advice),
-		 first_clause(advice + 1, ".:;"), advice + 1);
+	if (cause->action)
+		TEXT_SET(out.text, "%s", cause->action);
+	else
+		TEXT_SET(out.text, "%c%.*s", tolower((unsigned char)*advice),
+			 first_clause(advice + 1, ".:;"), advice + 1);
 	/* In the verdict's sentence, a cause follows a clause about the kernels. */
 	if (!has_saving && strncmp(cause->cause, "they ", strlen("they ")) == 0)
 		TEXT_APPEND(out.text, ", since kernels%s", cause->cause + strlen("they"));
-	else if (!has_saving)
+	else if (!has_saving && cause->kind->lost_in != 1U << TIME_HOST)
 		TEXT_APPEND(out.text, ", since %s", cause->cause);
-	append_place(&out, diagnosis, cause);
+	append_place(&out, &result->run, cause);
 	if (has_saving)
 		TEXT_APPEND(out.text, " That %s%s%s%s.",
 			    saving_describe(saving, &diagnosis->prediction).text,
@@ -239,6 +282,19 @@ static const struct finding *first_of(const struct diagnosis *diagnosis, enum we
 		if (finding->kind->weight == weight && finding_list_matters(finding))
 			return finding;
 	return NULL;
+}
+
+/* A build that fails once, in a program that goes on and ends well, has likely asked for a feature.
+ */
+static bool was_survived(const struct result *result, const struct finding *alarm)
+{
+	const struct outcome *outcome = result->run.outcome;
+	const struct call_site *site =
+		alarm->site_count == 1 ? call_sites_find(result->run.sites, alarm->sites->site)
+				       : NULL;
+
+	return site && alarm->sites->count == 1 && strcmp(site->call, "clBuildProgram") == 0 &&
+	       result->figures.kernels && outcome->has_ended && !outcome_ended_badly(outcome);
 }
 
 static int draw_step(struct area area, int y, enum role role, const char *label, const char *text)
@@ -262,8 +318,9 @@ static bool is_kernel_first(const struct result *result, const struct finding *c
 static int draw_next_step(struct area area, int y, const struct result *result, bool has_alarm)
 {
 	const struct diagnosis *diagnosis = &result->diagnosis;
-	const struct finding *cause = first_of(diagnosis, WEIGHT_CAUSE);
-	const struct finding *warning = first_of(diagnosis, WEIGHT_WARNING);
+	const struct finding *cause = finding_list_first_step(diagnosis);
+	const struct finding *alarm = first_of(diagnosis, WEIGHT_ALARM);
+	const struct finding *warning = alarm ? alarm : first_of(diagnosis, WEIGHT_WARNING);
 	const char *all_clear = diagnosis_first_fault(diagnosis) ? "" : diagnosis->all_clear;
 	const char *label = has_alarm ? "Then" : "Do first";
 	struct sentence out = {""};
@@ -277,12 +334,12 @@ static int draw_next_step(struct area area, int y, const struct result *result, 
 			 out.text);
 		y = draw_step(area, y, ROLE_GOOD, label, step.text);
 	} else if (cause) {
-		y = draw_step(area, y, ROLE_WARN, label, describe_cure(diagnosis, cause).text);
+		y = draw_step(area, y, ROLE_WARN, label, describe_cure(result, cause).text);
 	} else if (*out.text) {
 		y = area_paragraph(area, 0, y, ROLE_TEXT, out.text);
 	}
 	return warning && !has_alarm ? draw_step(area, y, ROLE_WARN, "Beware",
-						 describe_alarm(diagnosis, warning).text)
+						 describe_alarm(&result->run, warning).text)
 				     : y;
 }
 
@@ -301,9 +358,10 @@ int headline_draw(struct area area, int y, const struct result *result)
 		time = describe_time(result);
 		return *time.text ? area_paragraph(area, 0, y, ROLE_TEXT, time.text) : y;
 	}
+	alarm = alarm && !was_survived(result, alarm) ? alarm : NULL;
 	if (alarm)
 		y = draw_step(area, y, ROLE_BAD, "Fix first",
-			      describe_alarm(diagnosis, alarm).text);
+			      describe_alarm(&result->run, alarm).text);
 	else if (*ending.text && outcome_ended_badly(result->run.outcome))
 		TEXT_SET(time.text, "The program ended with %s. ", ending.text);
 	if (!result->figures.kernels)

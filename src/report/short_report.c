@@ -11,7 +11,7 @@
 
 #include <inttypes.h>
 
-enum { PAGE_ROWS = 512, KERNEL_ROWS = 3, SITE_ROWS = 4, CHART_ROWS = 8 };
+enum { PAGE_ROWS = 512, KERNEL_ROWS = 3, SITE_ROWS = 3, CHART_ROWS = 8 };
 
 /* The whole run gets a bar beside the loop's if this share of it lies outside the loop. */
 #define OUTSIDE_NOTABLE 0.2
@@ -196,5 +196,6 @@ void report_short(const struct analysis *analysis, const struct page *page)
 		if (i != largest)
 			print_result(analysis, analysis->results[i], analysis->results[largest],
 				     page);
-	fputs("--full adds every finding, figure and chart.\n", page->stream);
+	fputs("--full adds every finding with its advice, and all figures and charts.\n",
+	      page->stream);
 }

@@ -246,7 +246,7 @@ static void the_screen_stays_open_and_keeps_the_output(void **state)
 	screen_await("ENDED, status 0");
 	tmux("send-keys q");
 	screen_await("status=0");
-	tmux("capture-pane -p -S - | grep -A99 counted | grep speed-up");
+	tmux("capture-pane -p -S - | grep -A99 counted | grep 'to kernels'");
 }
 
 static void quitting_asks_about_a_running_program(void **state)

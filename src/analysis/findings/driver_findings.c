@@ -118,6 +118,7 @@ static bool find_driver_serialises(const struct observation *seen, struct findin
 	TEXT_APPEND(finding->text,
 		    " The driver held %" PRIu64 " of them inside the call that enqueued them.",
 		    seen->figures->counts.slow_enqueues);
+	finding->action = "leave printf out, and fill buffers with clEnqueueWriteBuffer";
 	finding->advice =
 		"NVIDIA's driver holds the launch of a kernel that prints, or that is the first to "
 		"use a buffer made with CL_MEM_COPY_HOST_PTR. Leave printf out, and fill each "
@@ -236,6 +237,7 @@ const struct finding_kind driver_findings[] = {
 	{"profiling-serialises", WEIGHT_CAUSE, find_profiling_serialises,
 	 .remedy = REMEDY_PROFILING, .roles = {SITES_OF_QUEUES},
 	 .sign = "The wall clock shows a gain with profiling off, and none with it on.",
+	 .action = "leave profiling off in production",
 	 .advice = "Leave CL_QUEUE_PROFILING_ENABLE off in production, and judge overlap by the "
 		   "host's clock.",
 	 .example = "in the monitor, the key p"},
@@ -244,12 +246,14 @@ const struct finding_kind driver_findings[] = {
 	 .roles = {SITES_OF_QUEUES},
 	 .sign = "The out-of-order flag is accepted, yet small kernels that are ready run one by "
 		 "one.",
+	 .action = "use an in-order queue for each independent stream of work",
 	 .advice = "The flag permits overlap and does not promise it. Use one in-order queue for "
 		   "each independent stream of work.",
 	 .example = "clgantt -m out-of-order"},
 	{"driver-serialises", WEIGHT_CAUSE, find_driver_serialises, .flags = MAY_BE_PROFILING,
 	 .teach = teach_one_at_once, .remedy = REMEDY_PROFILING, .roles = {SITES_OF_KERNELS},
 	 .sign = "Small kernels that are ready on separate queues run one by one.",
+	 .action = "merge independent kernels into one launch",
 	 .advice = "Check that the kernels share no writable buffer. If they do not, merge them "
 		   "into one launch with more work-groups.",
 	 .example = "clgantt -x alu"},
@@ -265,6 +269,7 @@ const struct finding_kind driver_findings[] = {
 	 .teach = teach_peak_at_once, .remedy = REMEDY_FEWER_QUEUES, .roles = {SITES_OF_QUEUES},
 	 .sign = "Concurrency stops at a fixed number below those of the queues and the compute "
 		 "units.",
+	 .action = "use fewer queues, or raise the driver's limit",
 	 .advice = "Use fewer queues, or raise the limit in the environment: "
 		   "CUDA_DEVICE_MAX_CONNECTIONS=32 on NVIDIA, GPU_MAX_HW_QUEUES on AMD.",
 	 .example = "clgantt -x alu -q 32"},

@@ -60,9 +60,11 @@ static bool find_rebuilds(const struct observation *seen, struct finding *findin
 		TEXT_APPEND(finding->text,
 			    " The driver's compiling at the next launches took another %s.",
 			    units_percent(of_launches).text);
-	if (!same && records(seen, RECORDS_SETUP))
-		finding->advice = "If the versions differ only in constants, pass those as kernel "
-				  "arguments and build once.";
+	if (same || !records(seen, RECORDS_SETUP))
+		return true;
+	finding->action = "build once, and pass what varies as kernel arguments";
+	finding->advice = "If the versions differ only in constants, pass those as kernel "
+			  "arguments and build once.";
 	return true;
 }
 
@@ -104,6 +106,7 @@ static bool find_long_host_code(const struct observation *seen, struct finding *
 		 "own code, for %s on average.%s",
 		 code->count, units_time(code->idle_ns / (int64_t)code->count).text,
 		 describe_host_code(seen).text);
+	finding->action = "make the host's own code quicker";
 	finding->advice =
 		"Make the host's own code between those calls quicker: profile it, spread "
 		"it over threads, or move it into a kernel. Or enqueue the next work "
@@ -243,6 +246,7 @@ static bool find_idle_gaps(const struct observation *seen, struct finding *findi
 		 "was %s.",
 		 amount_of(seen, ready_ns).text,
 		 units_time(time->parts[TIME_LAUNCH].longest_ns).text);
+	finding->action = "do more in each launch";
 	finding->advice =
 		"The delay lies in the driver, or another program is using the device. Do more in "
 		"each launch, and compare with the latency that clgantt check measures.";

@@ -103,20 +103,24 @@ static void describe_purposes(const struct observation *seen, struct finding *fi
 			" %" PRIu64
 			" launches came after the host had read a value, on which they may depend.",
 			figures->by_purpose[PURPOSE_VALUE]);
+		finding->action = "read values back less often, or leave them on the device";
 		finding->advice = steered_advice;
 		finding->cure = 0;
 	} else if (do_waits_serve(seen, PURPOSE_ORDER)) {
 		TEXT_APPEND(finding->text,
 			    " Only a wait orders %.40s before %.40s, which share written memory.",
 			    figures->ordered[0], figures->ordered[1]);
+		finding->action = "replace these waits with wait lists";
 		finding->advice = "These waits order commands that need it. Before you take one "
 				  "out, put its commands' events in the wait lists of those that "
 				  "use the same memory, and flush their queue." STILL_WAIT;
 	} else if (do_waits_serve(seen, PURPOSE_RESULTS)) {
+		finding->action = "enqueue ahead, and wait only for data that the host needs";
 		finding->advice = "Keep any wait whose data the host needs for the next launch. "
 				  "For the rest, enqueue ahead with non-blocking transfers, each "
 				  "with host memory of its own, and call clFlush." STILL_WAIT;
 	} else if (do_waits_serve(seen, PURPOSE_SOURCE)) {
+		finding->action = "enqueue ahead, with non-blocking writes";
 		finding->advice =
 			"Enqueue ahead with non-blocking writes, call clFlush, and wait once at "
 			"the end. Still wait for a write's event before the host changes or frees "
@@ -235,6 +239,8 @@ static bool find_in_order_queue(const struct observation *seen, struct finding *
 			    " They must: %" PRIu64
 			    " of them%s share written memory with the one before.",
 			    figures->dependent_neighbours, ever);
+		finding->action =
+			"give separate pieces of work their own buffers, and then their own queues";
 		finding->advice =
 			"More queues or an out-of-order queue alone would give wrong results. If "
 			"separate pieces of work only take turns in the same buffers, give each "
@@ -243,6 +249,7 @@ static bool find_in_order_queue(const struct observation *seen, struct finding *
 		   2 * seen->run->hazards.purposes.waits > figures->neighbour_count) {
 		TEXT_APPEND(finding->text,
 			    " They may have to: the host reads a value between them.");
+		finding->action = "read values back less often, or leave them on the device";
 		finding->advice = steered_advice;
 		finding->cure = 0;
 	} else if (2 * figures->unknown_neighbours > figures->neighbour_count) {
@@ -251,6 +258,7 @@ static bool find_in_order_queue(const struct observation *seen, struct finding *
 			    " of them%s may share memory or output with the one before in a way "
 			    "that cannot be seen.",
 			    figures->unknown_neighbours, ever);
+		finding->action = "";
 		finding->advice = "Keep this order unless you know from the source that some "
 				  "kernels share nothing. Only those may have a queue each.";
 	} else if (apart->count) {
@@ -384,6 +392,7 @@ const struct finding_kind ordering_findings[] = {
 	 .cure = CHANGE_QUEUES, .remedy = REMEDY_OUT_OF_ORDER,
 	 .roles = {SITES_OF_QUEUES, SITES_OF_KERNELS},
 	 .sign = "All kernels are on one in-order queue, and do not fill the device.",
+	 .action = "give independent kernels a queue each",
 	 .advice = "If some of the kernels do not need each other's results, give those a queue "
 		   "each, or create the queue with CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE and "
 		   "state dependencies as wait lists.",
@@ -391,6 +400,7 @@ const struct finding_kind ordering_findings[] = {
 	{"dependency", WEIGHT_CAUSE, find_dependency, .cure = CHANGE_LISTS,
 	 .remedy = REMEDY_STREAMS_OR_SYNC, .roles = {SITES_OF_DEPENDENCIES},
 	 .sign = "Barriers or wait lists keep kernels apart, or user events keep the device idle.",
+	 .action = "let each command wait only for those whose memory it shares",
 	 .advice = "Let each command wait only for those that write what it reads, or that read or "
 		   "write what it writes. Then drop the barriers that this makes needless.",
 	 .example = "clgantt -x uneven -q 2 --sync barrier"},
@@ -398,6 +408,7 @@ const struct finding_kind ordering_findings[] = {
 	 .cure = CHANGE_LISTS,
 	 .sign = "The wait list, barrier or blocking call behind a dependency or a host-wait "
 		 "orders only kernels that share no written memory.",
+	 .action = "drop the order between kernels that share no written memory",
 	 .advice = "In its place, let each kernel wait only for the last command that used its own "
 		   "buffers; an in-order queue for each set of buffers does that by itself. Then "
 		   "watch again: an order that was needed shows as a race."},

@@ -215,6 +215,8 @@ bool finding_try(const struct observation *seen, const struct finding_kind *kind
 	*finding = (struct finding){kind, number, kind->cure, kind->advice};
 	if (!kind->rule(seen, finding))
 		return false;
+	if (!finding->action && finding->advice == kind->advice)
+		finding->action = kind->action;
 	for (size_t i = 0; i < COUNT_OF(kind->roles); i++) {
 		const struct site_use *uses = seen->run->site_uses.by_role[kind->roles[i]];
 

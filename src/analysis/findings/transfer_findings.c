@@ -112,6 +112,7 @@ const struct finding_kind transfer_findings[] = {
 	 .roles = {SITES_OF_TRANSFERS}, .lost_in = 1 << TIME_TRANSFERS,
 	 .sign = "Transfers in one direction take longer than all the kernels, so no overlap can "
 		 "hide them.",
+	 .action = "move less data",
 	 .advice = "Move less: keep data on the device from one kernel to the next, send only what "
 		   "has changed, and do more work for each byte.",
 	 .example = "clgantt -x copy --kernel-time 100us"},
@@ -120,6 +121,7 @@ const struct finding_kind transfer_findings[] = {
 	 .roles = {SITES_OF_TRANSFERS},
 	 .sign = "Transfers and kernels take turns: under three quarters of the transfers' time "
 		 "has a kernel beside it.",
+	 .action = "run transfers beside kernels, with two sets of buffers",
 	 .advice =
 		 "Where the next input does not depend on this result, use two sets of buffers. "
 		 "Put non-blocking transfers on queues of their own, and tie them to the kernels "

@@ -221,6 +221,7 @@ static uint16_t busiest_thread(const struct loop_finder *finder)
 	return busiest;
 }
 
+/* Of the kernels, if there are any. */
 static bool has_several_lanes(const struct loop_finder *finder)
 {
 	const struct entry *first = NULL;
@@ -228,7 +229,7 @@ static bool has_several_lanes(const struct loop_finder *finder)
 	for (size_t i = 0; i < finder->count; i++) {
 		const struct entry *entry = &finder->entries[i];
 
-		if (entry->kind > COMMAND_OTHER)
+		if (weight_of(finder, entry) <= 0)
 			continue;
 		first = first ? first : entry;
 		if (entry->lane != first->lane)

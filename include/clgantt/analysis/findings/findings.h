@@ -87,9 +87,11 @@ enum scope {
 /* One that was raised. */
 struct finding {
 	const struct finding_kind *kind;
-	unsigned number;      /* of its kind */
-	unsigned cure;        /* the changes that a replay tries for it; 0 if there are none */
-	const char *advice;   /* what to change in one's own OpenCL code */
+	unsigned number;    /* of its kind */
+	unsigned cure;      /* the changes that a replay tries for it; 0 if there are none */
+	const char *advice; /* what to change in one's own OpenCL code */
+	/* The same in a few words, if the advice does not begin with those; empty for no change. */
+	const char *action;
 	double cost;          /* the share of the working time that it accounts for */
 	struct saving saving; /* of its cure alone */
 	enum scope scope;
@@ -118,6 +120,7 @@ struct finding_kind {
 	void (*teach)(const struct figures *figures, struct device_model *model);
 	/* For `clgantt findings`: when it is raised, its cure, and how to see it (or NULL). */
 	const char *sign, *advice, *example;
+	const char *action; /* as in struct finding; it goes with this advice only */
 };
 
 /* Rows of equal weight and cost rank by their numbers. NULL past the last. */
