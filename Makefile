@@ -4,6 +4,8 @@
 PREFIX ?= /usr/local
 BUILD ?= build
 CFLAGS ?= -O2 -g
+# Runs what a cross compiler has built, as in EMULATOR=qemu-aarch64.
+EMULATOR ?=
 
 LIBRARIES = OpenCL ncursesw inih jansson libdw
 WARNINGS = -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wundef -Wvla \
@@ -42,7 +44,7 @@ $(BUILD)/clgantt: $(BUILD)/src/main.o $(BUILD)/libclgantt.a
 	$(LINK) -o $@ $^ $(LIBS)
 
 $(BUILD)/clgantt.bash: $(BUILD)/clgantt
-	$< --completion > $@
+	$(EMULATOR) $< --completion > $@
 
 $(BUILD)/libclgantt.a: $(OBJECTS)
 	@rm -f $@

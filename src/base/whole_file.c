@@ -103,7 +103,7 @@ static int replace(const char *target, const struct contents *contents, const si
 		/* Only root may give a file away, and some file systems have no permissions. */
 		(void)!fchown(file, (uid_t)-1, earlier.st_gid);
 		(void)!fchown(file, earlier.st_uid, (gid_t)-1);
-		fchmod(file, earlier.st_mode & ACCESSPERMS);
+		fchmod(file, earlier.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
 	}
 
 	int cause = print_and_close(contents, fdopen(file, "w"), true);

@@ -2,6 +2,8 @@
 #include "clgantt/trace/outcome.h"
 
 #include <signal.h>
+
+#include <signal.h>
 #include <string.h>
 
 const char *const flight_state_names[] = {"unknown", "behind", "may-run", "running", NULL};
@@ -25,7 +27,15 @@ bool outcome_ended_badly(const struct outcome *outcome)
 
 struct label signal_name(int number)
 {
-	const char *name = sigabbrev_np(number);
+	/* Only glibc has a function for this. */
+#define NAMED(name) [SIG##name] = #name
+	static const char *const names[] = {
+		NAMED(HUP),    NAMED(INT),  NAMED(QUIT),  NAMED(ILL),  NAMED(TRAP), NAMED(ABRT),
+		NAMED(BUS),    NAMED(FPE),  NAMED(KILL),  NAMED(USR1), NAMED(SEGV), NAMED(USR2),
+		NAMED(PIPE),   NAMED(ALRM), NAMED(TERM),  NAMED(CHLD), NAMED(CONT), NAMED(STOP),
+		NAMED(TSTP),   NAMED(TTIN), NAMED(TTOU),  NAMED(URG),  NAMED(XCPU), NAMED(XFSZ),
+		NAMED(VTALRM), NAMED(PROF), NAMED(WINCH), NAMED(POLL), NAMED(PWR),  NAMED(SYS)};
+	const char *name = number > 0 && number < (int)COUNT_OF(names) ? names[number] : NULL;
 
 	return name ? units_label("SIG%s", name) : units_label("signal %d", number);
 }

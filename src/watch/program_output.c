@@ -2,6 +2,7 @@
 #include "clgantt/watch/program.h"
 
 #include "clgantt/base/clock.h"
+#include "clgantt/base/descriptors.h"
 #include "clgantt/base/signals.h"
 #include "clgantt/base/text.h"
 
@@ -31,7 +32,7 @@ static _Noreturn void relay(int master, int file)
 	setsid();
 	dup2(master, STDIN_FILENO);
 	dup2(file, STDOUT_FILENO);
-	closefrom(STDERR_FILENO);
+	descriptors_close_from(STDERR_FILENO);
 	for (ssize_t length = 0; (length = read(STDIN_FILENO, bytes, sizeof(bytes))) > 0;)
 		writing = writing && write(STDOUT_FILENO, bytes, (size_t)length) == length;
 	_exit(!writing);

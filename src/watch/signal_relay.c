@@ -1,6 +1,8 @@
 /* The sentinels, and the passing on of the signals that the program did not get. */
 #include "clgantt/watch/program.h"
 
+#include "clgantt/base/descriptors.h"
+
 #include <errno.h>
 #include <poll.h>
 #include <string.h>
@@ -39,7 +41,7 @@ static _Noreturn void be_sentinel(int socket, char **words, bool apart)
 	prctl(PR_SET_DUMPABLE, 0);
 	memset(program_invocation_name, ' ', (size_t)(words[0] - program_invocation_name));
 	dup2(socket, STDIN_FILENO);
-	closefrom(STDIN_FILENO + 1);
+	descriptors_close_from(STDIN_FILENO + 1);
 	send(STDIN_FILENO, "", 1, MSG_NOSIGNAL);
 	for (unsigned char number = 0; recv(STDIN_FILENO, &number, 1, 0) == 1;)
 		send(STDIN_FILENO, &(bool){take_pending(number, FOLLOWING_NS)}, 1, MSG_NOSIGNAL);

@@ -7,6 +7,8 @@
 #include "clgantt/trace/trace.h"
 #include "clgantt/watch/symbols.h"
 
+#include <sys/types.h>
+
 /* The viewer's end of the socket, on which the user's own processes hand over their memory. */
 struct viewer_socket {
 	int socket;
