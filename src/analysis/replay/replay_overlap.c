@@ -3,14 +3,15 @@
 
 #include "clgantt/analysis/figures/overlap.h"
 
-/* Whether this task of a step uses the device. */
-static bool runs_on(const struct replay_step *step, enum stage stage, unsigned device,
-		    bool with_host)
+/* Whether this task of a step uses the device, or `with_host` the cores that all CPU devices share.
+ */
+static bool runs_on(const struct section *section, const struct replay_step *step, enum stage stage,
+		    unsigned device, bool with_host)
 {
 	enum command_kind kind = step->command->kind;
 
 	if (stage == DONE)
-		return step->device == device;
+		return with_host ? section->models[step->device].cpu : step->device == device;
 	return with_host && (stage == CALLED ? kind != COMMAND_USER_EVENT : !step_is_wait(step));
 }
 
@@ -26,7 +27,7 @@ static double overlap_on(const struct section *section, const struct simulation 
 			const struct task *task = &simulation->tasks[task_of(number, stage)];
 
 			if (task->length_ns &&
-			    runs_on(&section->steps[number], stage, device, with_host))
+			    runs_on(section, &section->steps[number], stage, device, with_host))
 				heap_push(&spans, task->start_ns, task->end_ns);
 		}
 	while (spans.count) {
@@ -43,11 +44,13 @@ struct replay_overlap replay_overlap_of(const struct section *section,
 					const struct simulation *simulation)
 {
 	struct replay_overlap overlap = {0};
+	bool has_cpu = false;
 
 	for (unsigned device = 0; device < section->device_count; device++) {
 		overlap.commands_ns += overlap_on(section, simulation, device, false);
-		if (section->models[device].cpu)
-			overlap.with_host_ns += overlap_on(section, simulation, device, true);
+		has_cpu |= section->models[device].cpu;
 	}
+	if (has_cpu)
+		overlap.with_host_ns = overlap_on(section, simulation, 0, true);
 	return overlap;
 }

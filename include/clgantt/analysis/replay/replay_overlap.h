@@ -7,7 +7,7 @@
 /* How much longer the work on each device would take one piece at a time, summed over them. */
 struct replay_overlap {
 	double commands_ns;
-	double with_host_ns; /* of CPU devices, on which the host's own work runs too */
+	double with_host_ns; /* of the CPU devices and the host as one, since they share cores */
 };
 
 /* The section's simulation must have run. */
