@@ -69,6 +69,7 @@ void result_free(struct result *result)
 static void run_builder_add(struct run_builder *builder, const struct ordered *ordered)
 {
 	time_division_add(&builder->division, ordered);
+	device_turns_add(&builder->turns, ordered);
 	call_stats_add(&builder->calls, ordered);
 	site_stats_add(&builder->sites, ordered);
 	site_table_add(&builder->by_site, ordered, builder->division.time.parts[TIME_HOST].ns);
@@ -77,6 +78,7 @@ static void run_builder_add(struct run_builder *builder, const struct ordered *o
 static void run_builder_read(const struct run_builder *builder, struct run_figures *run)
 {
 	run->time = time_division_read(&builder->division);
+	device_turns_read(&builder->turns, &run->devices);
 	call_stats_read(&builder->calls, &run->calls);
 	site_stats_read(&builder->sites, &run->site_uses);
 	site_table_read(&builder->by_site, run->outcome, &run->by_site);
@@ -85,6 +87,7 @@ static void run_builder_read(const struct run_builder *builder, struct run_figur
 static void run_builder_clear(struct run_builder *builder)
 {
 	time_division_clear(&builder->division);
+	device_turns_clear(&builder->turns);
 	call_stats_clear(&builder->calls);
 	site_stats_clear(&builder->sites);
 	site_table_builder_clear(&builder->by_site);
@@ -190,6 +193,7 @@ static void analysis_run(const struct analysis *analysis, struct run_figures *ru
 
 	run_builder_read(&analysis->builder, &now);
 	now.whole_time = now.time;
+	now.whole_devices = now.devices;
 	spread_obstacles_describe(&analysis->obstacles, now.sites, now.spread_obstacle);
 	if (analysis->hazards)
 		hazards_read(analysis->hazards, &now.hazards);
@@ -293,6 +297,7 @@ static void narrow_run(const struct analysis *analysis, struct span window, stru
 	struct run_builder builder = {0};
 
 	time_division_begin(&builder.division, window.start_ns);
+	device_turns_begin(&builder.turns, window);
 	for (uint64_t number = oldest; number < analysis->ordered_count; number++) {
 		const struct ordered *ordered = &analysis->recent[number % RECENT_RECORDS];
 

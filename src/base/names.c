@@ -26,6 +26,21 @@ static void append(struct names *names, const char *text)
 	names->texts[names->count++] = memcpy(memory_zeroed(size, 1), text, size);
 }
 
+/* The text's place in the hash table, or the free one that it would take. */
+static uint32_t slot_of(const struct names *names, const char *text)
+{
+	uint32_t at = hash(text) % SLOTS;
+
+	while (names->slots[at] && strcmp(names->texts[names->slots[at] - 1], text) != 0)
+		at = (at + 1) % SLOTS;
+	return at;
+}
+
+int names_find(const struct names *names, const char *text)
+{
+	return names->slots ? names->slots[slot_of(names, text)] - 1 : -1;
+}
+
 int names_add(struct names *names, const char *text)
 {
 	char cut[NAME_BYTES_MAX + 1];
@@ -38,11 +53,10 @@ int names_add(struct names *names, const char *text)
 	if (!names->slots)
 		names->slots = memory_zeroed(SLOTS, sizeof(*names->slots));
 
-	uint32_t at = hash(text) % SLOTS;
+	uint32_t at = slot_of(names, text);
 
-	for (; names->slots[at]; at = (at + 1) % SLOTS)
-		if (strcmp(names->texts[names->slots[at] - 1], text) == 0)
-			return names->slots[at] - 1;
+	if (names->slots[at])
+		return names->slots[at] - 1;
 	if (names->count == NAMES_MAX)
 		return -1;
 	append(names, text);

@@ -45,6 +45,20 @@ unsigned gantt_kernel_role(const struct history *history, uint16_t name)
 	       (unsigned)(place > 0 ? place - 1 : PLACES_IN_TURN + place) % KERNEL_ROLES;
 }
 
+uint16_t *gantt_colours_like(const struct history *history, const struct history *model)
+{
+	uint16_t *colours = memory_zeroed(history->names.count + 1, sizeof(*colours));
+
+	for (uint16_t name = 0; name < history->names.count; name++) {
+		int same = names_find(&model->names, history_name_of(history, name));
+		unsigned role = same < 0 ? gantt_kernel_role(history, name) + model->names_placed[0]
+					 : gantt_kernel_role(model, (uint16_t)same);
+
+		colours[name] = (uint16_t)(role - ROLE_KERNEL);
+	}
+	return colours;
+}
+
 unsigned gantt_stream_role(unsigned stream)
 {
 	return ROLE_KERNEL + stream % KERNEL_ROLES;
@@ -433,18 +447,41 @@ void gantt_meter(struct area area, double share, unsigned look)
 		area_put(area, x, 0, look, share * area.box.width - x >= 0.5 ? L'■' : L' ');
 }
 
-int gantt_at_once(struct area area, const struct raster *raster)
+/* Of the timed kernels in a column. */
+static float sum_at_once(const struct raster *const *rasters, unsigned count, int x, bool *untimed)
 {
-	int top = 2;
+	float sum = 0;
 
-	for (int x = 0; x < raster->scale.columns; x++)
-		top = MAX(top, (int)ceilf(raster->at_once[x] - 0.05F));
-	for (int x = 0; x < raster->scale.columns; x++)
-		if (raster_has_untimed(raster, x))
+	*untimed = false;
+	for (unsigned i = 0; i < count; i++) {
+		sum += rasters[i]->at_once[x];
+		*untimed |= raster_has_untimed(rasters[i], x);
+	}
+	return sum;
+}
+
+int gantt_at_once_of(struct area area, const struct raster *const *rasters, unsigned count)
+{
+	int columns = count ? rasters[0]->scale.columns : 0;
+	int top = 2;
+	bool untimed = false;
+
+	for (int x = 0; x < columns; x++)
+		top = MAX(top, (int)ceilf(sum_at_once(rasters, count, x, &untimed) - 0.05F));
+	for (int x = 0; x < columns; x++) {
+		double at_once = sum_at_once(rasters, count, x, &untimed);
+
+		if (untimed)
 			area_put(area, x, area.box.height - 1, ROLE_METER, L'≈');
 		else
-			gantt_column(area, x, (double)raster->at_once[x] / top, ROLE_METER);
+			gantt_column(area, x, at_once / top, ROLE_METER);
+	}
 	return top;
+}
+
+int gantt_at_once(struct area area, const struct raster *raster)
+{
+	return gantt_at_once_of(area, &raster, 1);
 }
 
 void gantt_at_once_scale(struct area margin, int top)
@@ -459,15 +496,15 @@ struct label gantt_estimate(const struct figures *figures, struct label value)
 							     : value;
 }
 
-static void draw_figures(struct area margin, unsigned look, const char *busy, const char *gap)
+void gantt_figures(struct area margin, unsigned look, const char *busy, const char *second)
 {
 	area_text_before(margin, 5, 0, look, busy);
-	area_text_before(margin, GANTT_FIGURES_WIDTH - 1, 0, ROLE_DIM, gap);
+	area_text_before(margin, GANTT_FIGURES_WIDTH - 1, 0, ROLE_DIM, second);
 }
 
 void gantt_figure_headings(struct area margin)
 {
-	draw_figures(margin, ROLE_DIM, "busy", "median gap");
+	gantt_figures(margin, ROLE_DIM, "busy", "median gap");
 }
 
 void gantt_row_figures(struct area margin, const struct raster_row *row,
@@ -487,8 +524,8 @@ void gantt_row_figures(struct area margin, const struct raster_row *row,
 	/* A track of nothing but markers and barriers has no work to measure. */
 	if (!(row->kind ? busy > 0 : queue->commands > 0))
 		return;
-	draw_figures(margin, ROLE_TEXT, gantt_estimate(figures, units_percent(busy)).text,
-		     gaps->count || isnan(busy) || figures->timing.untimed
-			     ? units_time(gaps->p50_ns).text
-			     : "none");
+	gantt_figures(margin, ROLE_TEXT, gantt_estimate(figures, units_percent(busy)).text,
+		      gaps->count || isnan(busy) || figures->timing.untimed
+			      ? units_time(gaps->p50_ns).text
+			      : "none");
 }

@@ -89,6 +89,9 @@ static struct site_text host_code_place(const struct run_figures *run)
 
 static void append_kernel(struct sentence *out, const struct result *result)
 {
+	/* The time is that of all the devices, and the kernels are those of one. */
+	if (result->run.whole_devices.working > 1)
+		return;
 	if (result->figures.kernel_names == 1)
 		TEXT_APPEND(out->text, " (%.60s)", weightiest_kernel(result));
 	else if (result->figures.kernel_names)

@@ -307,6 +307,24 @@ static json_t *timing(const struct result *result)
 			 report_json_real(result->diagnosis.overhead), "basis", basis_names[basis]);
 }
 
+static json_t *devices(const struct result *result)
+{
+	const struct device_shares *shares = &result->run.whole_devices;
+
+	if (shares->working < 2)
+		return json_null();
+
+	const struct device_share *own = &shares->each[result->device->index];
+
+	return json_pack(
+		"{s:i, s:o, s:o, s:o, s:o}", "count", (int)shares->working, "span_ns",
+		report_json_time(shares->timed ? span_length(shares->span) : NO_TIME),
+		"together_share",
+		report_json_real(device_shares_of_span(shares, shares->together_ns)), "busy_share",
+		report_json_real(device_shares_of_span(shares, own->busy_ns)), "alone_share",
+		report_json_real(device_shares_of_span(shares, own->alone_ns)));
+}
+
 static json_t *segment_json(const struct result *result)
 {
 	const struct segment *segment = &result->segment;
@@ -328,6 +346,7 @@ static json_t *segment_json(const struct result *result)
 						 (json_int_t)health->dropped));
 	add_figures(object, figures);
 	json_object_set_new(object, "timing", timing(result));
+	json_object_set_new(object, "all_devices", devices(result));
 	add_run(object, &result->run);
 	json_object_set_new(object, "multi_queue", spread(result));
 	tables_json_add(object, result);

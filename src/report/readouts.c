@@ -315,3 +315,17 @@ void readout_caveats(const struct segment *segment, uint64_t dropped, uint64_t i
 	if (invalid)
 		text_list(text, size, units_label("%" PRIu64 " with bad times", invalid).text);
 }
+
+struct label readout_device(const struct device_trace *device, const struct device_facts *facts)
+{
+	return *facts->id ? units_label("device %s", facts->id)
+			  : units_label("device %u", device->index + 1);
+}
+
+struct label readout_device_share(const struct device_shares *shares, int64_t time_ns)
+{
+	double share = device_shares_of_span(shares, time_ns);
+
+	return units_label("%s%s", shares->estimated && !isnan(share) ? "~" : "",
+			   units_percent(share).text);
+}

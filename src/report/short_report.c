@@ -10,6 +10,7 @@
 #include "clgantt/report/time_bar.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 enum { PAGE_ROWS = 512, KERNEL_ROWS = 3, SITE_ROWS = 3, CHART_ROWS = 8 };
 
@@ -64,41 +65,106 @@ static bool is_idle(const struct raster *raster, int row)
 	return idle;
 }
 
-static int draw_lanes(struct area area, int y, const struct result *result, struct span window)
+static int draw_lanes(struct area area, int y, const struct history *history, struct scale scale,
+		      const uint16_t *colours)
 {
-	const struct history *history = &result->device->history;
-	int left = report_text_label_width(history_segment(history, result->segment.number));
-	int columns = area.box.width - left;
-	struct scale scale = scale_of(window, columns);
+	int left = area.box.width - scale.columns;
 	struct raster raster;
 	int rows = 0;
 
 	raster_of_queues(&raster, history, NULL, scale, NULL);
-	gantt_ruler(area_part(area, left, y++, columns, 1), scale);
 	for (int row = 0; row < raster.row_count; row++) {
 		if (is_idle(&raster, row) || rows++ >= CHART_ROWS)
 			continue;
 		gantt_labels(area_part(area, 0, y, left - 1, 1), &raster,
 			     (struct gantt_rows){row, 1, 1, 1}, ROLE_TEXT);
-		gantt_row(area_part(area, left, y++, columns, 1),
-			  &(struct gantt){history, &raster, 0, true}, row);
+		gantt_row(area_part(area, left, y++, scale.columns, 1),
+			  &(struct gantt){history, &raster, 0, true, .colours = colours}, row);
 	}
 	if (rows > CHART_ROWS)
 		area_text(area, 0, y++, ROLE_DIM, "and %d more rows", rows - CHART_ROWS);
 	raster_free(&raster);
+	return y;
+}
+
+static const struct segment_range *range_of(const struct result *result)
+{
+	return history_segment(&result->device->history, result->segment.number);
+}
+
+/* Whether `other` is the result itself, or of another device with work in its run. */
+static bool is_charted_with(const struct result *result, const struct result *other)
+{
+	const struct device_shares *shares = &result->run.whole_devices;
+
+	return other == result ||
+	       (shares->working > 1 && range_of(other) && range_of(other)->has_work &&
+		shares->each[other->device->index].segment == other->segment.number);
+}
+
+/* The lanes of all the devices of the result's run, under one ruler. */
+static int draw_devices(struct area area, int y, const struct analysis *analysis,
+			const struct result *result, struct span window)
+{
+	struct result *const *end = analysis->results + analysis->result_count;
+	int left = 0;
+
+	for (struct result *const *each = analysis->results; each < end; each++)
+		if (is_charted_with(result, *each))
+			left = MAX(left, report_text_label_width(range_of(*each)));
+
+	struct scale scale = scale_of(window, area.box.width - left);
+
+	gantt_ruler(area_part(area, left, y++, scale.columns, 1), scale);
+	for (struct result *const *each = analysis->results; each < end; each++) {
+		if (!is_charted_with(result, *each))
+			continue;
+
+		const struct history *history = &(*each)->device->history;
+		const struct device_facts *facts = &(*each)->segment.device;
+		uint16_t *colours = gantt_colours_like(history, &result->device->history);
+
+		if (result->run.whole_devices.working > 1)
+			area_text(area, 0, y++, ROLE_ACCENT, "%s %s",
+				  readout_device((*each)->device, facts).text, facts->name);
+		y = draw_lanes(area, y, history, scale, colours);
+		free(colours);
+	}
 	return y + 1;
 }
 
-static int draw_chart(struct area area, int y, const struct result *result)
+/* The part of the run's work of which every device still holds all commands. */
+static struct span held_work(const struct analysis *analysis, const struct result *result)
 {
-	const struct history *history = &result->device->history;
-	const struct segment_range *range = history_segment(history, result->segment.number);
-	const struct iterations *loop = &result->run.iterations;
+	const struct device_shares *shares = &result->run.whole_devices;
+	struct span held = shares->span;
 
-	if (!range || !range->has_work || range->end <= MAX(range->first, history->first))
+	if (shares->working < 2)
+		return history_complete(&result->device->history, range_of(result));
+	for (size_t i = 0; i < analysis->result_count; i++) {
+		const struct result *other = analysis->results[i];
+		const struct history *history = &other->device->history;
+
+		if (is_charted_with(result, other) && history->first > range_of(other)->first)
+			held.start_ns = MAX(held.start_ns,
+					    history_complete(history, range_of(other)).start_ns);
+	}
+	return held;
+}
+
+static int draw_chart(struct area area, int y, const struct analysis *analysis,
+		      const struct result *result)
+{
+	const struct segment_range *range = range_of(result);
+	const struct iterations *loop = &result->run.iterations;
+	const struct device_shares *shares = &result->run.whole_devices;
+
+	if (!range || !range->has_work ||
+	    range->end <= MAX(range->first, result->device->history.first))
 		return y;
 
-	struct span held = history_complete(history, range);
+	struct span work = shares->working > 1 ? shares->span : range->span;
+	struct span held = held_work(analysis, result);
 	struct span window = loop->count ? iterations_span(loop, loop->typical) : held;
 
 	if (loop->count && span_overlaps(window, held)) {
@@ -106,14 +172,13 @@ static int draw_chart(struct area area, int y, const struct result *result)
 			  "A typical iteration, number %" PRIu64 ", of %s:", loop->typical + 1,
 			  headline_iteration_time(loop, span_length(window)).text);
 	} else {
-		window = span_clip(held, range->span);
+		window = span_clip(held, work);
 		area_text(area, 0, y, ROLE_DIM, "%s, %s:",
-			  window.start_ns > range->span.start_ns
-				  ? "The latest commands"
-				  : "From the first command to the last",
+			  window.start_ns > work.start_ns ? "The latest commands"
+							  : "From the first command to the last",
 			  units_time(span_length(window)).text);
 	}
-	return draw_lanes(area, y + 1, result, window);
+	return draw_devices(area, y + 1, analysis, result, window);
 }
 
 /* Whether kernels overlap is a question only where the program lets them. */
@@ -164,7 +229,9 @@ static int draw_result(struct area area, const struct analysis *analysis,
 		y = draw_time(area, y, &result->run);
 	y = finding_list_draw_short(area, y, &result->diagnosis,
 				    shares_run ? &main->diagnosis : NULL);
-	y = draw_chart(area, draw_tables(area, y + 1, result, !shares_run), result);
+	y = draw_tables(area, y + 1, result, !shares_run);
+	if (result == main || !is_charted_with(main, result))
+		y = draw_chart(area, y, analysis, result);
 	y = report_text_notes(area, draw_overlap(area, y, result), result);
 	return result->segment.records & RECORDS_SETUP ? draw_doubts(area, y, &result->diagnosis)
 						       : y;

@@ -287,12 +287,33 @@ static int draw_ending(struct area area, int y, const struct run_figures *run)
 	return report_text_figure(area, y, "program", ending.text, text);
 }
 
+static int draw_devices(struct area area, int y, const struct result *result)
+{
+	const struct device_shares *shares = &result->run.whole_devices;
+	char text[256];
+
+	if (shares->working < 2 || !shares->timed)
+		return y;
+
+	const struct device_share *own = &shares->each[result->device->index];
+
+	TEXT_SET(text, "work together for %s of %s; %s is busy for %s, and alone for %s",
+		 readout_device_share(shares, shares->together_ns).text,
+		 units_time(span_length(shares->span)).text,
+		 readout_device(result->device, &result->segment.device).text,
+		 readout_device_share(shares, own->busy_ns).text,
+		 readout_device_share(shares, own->alone_ns).text);
+	return report_text_figure(area, y, "devices", units_label("%u", shares->working).text,
+				  text);
+}
+
 int report_text_notes(struct area area, int y, const struct result *result)
 {
 	const struct figures *figures = &result->figures;
 	const struct health *health = &result->health;
 	char text[256];
 
+	y = draw_devices(area, y, result);
 	y = draw_ending(area, draw_races(area, y, &result->run.hazards), &result->run);
 	y = draw_spread(area, draw_added_order(area, y, &figures->added), result);
 	y = draw_timing(area, y, figures);

@@ -12,7 +12,10 @@ static const struct segment_range *shown_range(const struct view_context *contex
 void file_browser_show_whole(struct view_context *context)
 {
 	struct scale *scale = &context->viewport.scale;
-	struct span span = shown_range(context)->span;
+	const struct device_shares *devices = &context->measured.result.run.whole_devices;
+	struct span span = context_shows_all(context) && devices->working > 1
+				   ? devices->span
+				   : shown_range(context)->span;
 
 	scale->cell_ns = scale_round(span_length(span) / MAX(scale->columns, 1) + 1);
 	scale->start_ns = span.start_ns;
@@ -67,10 +70,16 @@ void file_browser_open(struct file_browser *browser, struct view_context *contex
 	context->stale = true;
 }
 
+void file_browser_forget_overview(struct file_browser *browser)
+{
+	while (browser->overview_count)
+		raster_free(&browser->overviews[--browser->overview_count]);
+}
+
 void file_browser_close(struct file_browser *browser, struct view_context *context)
 {
 	finish_window(browser, &context->measured);
-	raster_free(&browser->overview);
+	file_browser_forget_overview(browser);
 	*browser = (struct file_browser){0};
 }
 

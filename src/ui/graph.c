@@ -77,28 +77,52 @@ static void join_tiles(struct area area)
 			area_put(area, x, 0, ROLE_FRAME, L'┴');
 }
 
+/* Returns the number that the graph's top stands for. */
+static int graph_devices(struct area graph, struct file_browser *browser,
+			 struct view_context *context, struct scale scale)
+{
+	const struct trace *trace = &context->source->trace;
+	const struct raster *rasters[TRACE_DEVICES_MAX];
+	bool all = context_shows_all(context);
+
+	if (browser->overview_count != (all ? context_devices(context) : 1) ||
+	    browser->overviews->scale.columns != scale.columns) {
+		file_browser_forget_overview(browser);
+		raster_of_queues(&browser->overviews[browser->overview_count++],
+				 &context->device->history, NULL, scale,
+				 &context->viewport.summaries);
+		for (unsigned i = 0; all && i < trace->device_count; i++) {
+			const struct device_trace *other = trace->devices[i];
+
+			if (other != context->device && context_range_of(context, other))
+				raster_of_queues(&browser->overviews[browser->overview_count++],
+						 &other->history, context_range_of(context, other),
+						 scale, NULL);
+		}
+	}
+	for (unsigned i = 0; i < browser->overview_count; i++)
+		rasters[i] = &browser->overviews[i];
+	return gantt_at_once_of(graph, rasters, browser->overview_count);
+}
+
 /* The kernels running over the whole trace, with the part that the chart shows picked out. */
 static void draw_overview(struct area area, struct area graph, struct monitor *monitor)
 {
 	struct view_context *context = &monitor->context;
-	const struct history *history = &context->device->history;
-	struct raster *overview = &monitor->browser.overview;
-	struct span whole = history_span(history);
+	struct span whole = context_span(context);
 	struct span window = scale_window(context->viewport.scale);
 	struct scale scale = {whole.start_ns, span_length(whole) / graph.box.width + 1,
 			      graph.box.width};
 
-	if (overview->scale.columns != scale.columns) {
-		raster_free(overview);
-		raster_of_queues(overview, history, NULL, scale, &context->viewport.summaries);
-	}
 	area_text(area, 1, 0, ROLE_DIM, " kernels running, over all %s; figures above are of %s ",
 		  units_time(span_length(whole)).text,
 		  context->measured.window != WINDOW_IS_WHOLE ? "the visible range"
 							      : "the whole segment");
 	if (context->measured.result.figures.concurrency.peak > 0)
-		area_text_before(area, AXIS_WIDTH, 1, ROLE_DIM,
-				 units_label("%d", gantt_at_once(graph, overview)).text);
+		area_text_before(
+			area, AXIS_WIDTH, 1, ROLE_DIM,
+			units_label("%d", graph_devices(graph, &monitor->browser, context, scale))
+				.text);
 
 	struct area border =
 		area_part(area, 1 + AXIS_WIDTH, area.box.height - 1, graph.box.width, 1);

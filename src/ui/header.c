@@ -116,12 +116,19 @@ static void draw_counts(struct area area, const struct view_context *context)
 		return;
 	readout_counts(&context->measured.result.figures, text, sizeof(text));
 
-	int x = area_text(area, 1, 0, ROLE_TEXT, "%s%s",
-			  context->place == IN_WATCH ? "lately: " : "", text);
+	unsigned devices = context->source->trace.device_count;
+	int x = devices < 2 ? 1
+			    : area_text(area, 1, 0, ROLE_ACCENT, "%s  ",
+					readout_device(context->device,
+						       &context->measured.result.segment.device)
+						.text);
 
-	if (context->source->trace.device_count > 1)
-		area_text(area, x + 2, 0, ROLE_KEY, "D: %u devices",
-			  context->source->trace.device_count);
+	x = area_text(area, x, 0, ROLE_TEXT, "%s%s", context->place == IN_WATCH ? "lately: " : "",
+		      text);
+	if (context_shows_all(context))
+		area_text(area, x + 2, 0, ROLE_KEY, "D: only this");
+	else if (devices > 1)
+		area_text(area, x + 2, 0, ROLE_KEY, "D: %u devices", devices);
 }
 
 /* In the order of how often they are changed, since a narrow screen cuts off the last. */

@@ -234,13 +234,7 @@ void handle_blocker(struct monitor *monitor, enum action_id action, int unused)
 				: "What it waited for has no place in the chart.");
 		return;
 	}
-	if (blocker.device != context->device) {
-		monitor_show_device(monitor, blocker.device);
-		monitor_tick(monitor, context->now_ns);
-		viewport_freeze(&context->viewport, &blocker.device->history);
-	}
-	if (context->viewport.frozen)
-		viewport_reveal(&context->viewport, blocker.index);
+	context->wanted = (struct wanted_device){blocker.device, blocker.index + 1, true};
 	monitor_show_view(monitor, VIEW_CHART);
 }
 
@@ -296,12 +290,19 @@ void handle_device(struct monitor *monitor, enum action_id action, int unused)
 	struct view_context *context = &monitor->context;
 	const struct trace *trace = &context->source->trace;
 
-	if (trace->device_count < 2)
+	if (trace->device_count < 2) {
 		context_notify(context, "There is no other device in this trace.");
-	else
-		monitor_show_device(
-			monitor,
-			trace->devices[(context->device->index + 1) % trace->device_count]);
+		return;
+	}
+
+	unsigned next = (context->device->index + 1) % trace->device_count;
+
+	if (context_shows_all(context)) {
+		context->narrowed = true;
+	} else {
+		monitor_move_to_device(monitor, trace->devices[next]);
+		context->narrowed = next > 0 && context_devices(context) > 1;
+	}
 }
 
 void handle_view(struct monitor *monitor, enum action_id action, int step)

@@ -144,8 +144,11 @@ const struct action actions[ACTION_COUNT] = {
 		{"Home", "show the whole segment", IN_FILE, handle_whole, {{INPUT_HOME}}, "All", 4},
 	[ACTION_SEGMENT] =
 		{"]/[", "next or previous segment", IN_FILE, handle_segment, {{']', 1}, {'[', -1}}},
-	[ACTION_TRACED_DEVICE] =
-		{"D", "next device in the trace", IN_FILE | IN_WATCH, handle_device, {{'D'}}},
+	[ACTION_TRACED_DEVICE] = {"D",
+				  "one device, the next, or all together",
+				  IN_FILE | IN_WATCH,
+				  handle_device,
+				  {{'D'}}},
 	[ACTION_PROGRAM_MODE] = {"m",
 				 "run the program as written, in-order or multi-queue",
 				 IN_WATCH,
@@ -344,6 +347,7 @@ void keys_handle(struct monitor *monitor, struct input input)
 	} else if (monitor_place(monitor) != IN_MENU || !settings_menu_type(monitor, input.key)) {
 		press(monitor, input.key);
 	}
+	monitor_grant_device(monitor);
 	if (context->wants_chart)
 		monitor_show_view(monitor, VIEW_CHART);
 	context->wants_chart = false;

@@ -53,6 +53,44 @@ void monitor_show_device(struct monitor *monitor, const struct device_trace *dev
 		file_browser_open(&monitor->browser, context);
 }
 
+void monitor_move_to_device(struct monitor *monitor, const struct device_trace *device)
+{
+	struct view_context *context = &monitor->context;
+	struct viewport *viewport = &context->viewport;
+	struct scale scale = viewport->scale;
+	bool zoomed = viewport->zoomed;
+	bool frozen = viewport->frozen;
+	bool shares_axis = context_range_of(context, device);
+
+	if (device == context->device)
+		return;
+	monitor_show_device(monitor, device);
+	monitor_tick(monitor, context->now_ns);
+	if (frozen)
+		viewport_freeze(viewport, &device->history);
+	if (shares_axis && context_range_of(context, device)) {
+		viewport->scale = scale;
+		viewport->zoomed = zoomed;
+	}
+}
+
+void monitor_grant_device(struct monitor *monitor)
+{
+	struct view_context *context = &monitor->context;
+	struct viewport *viewport = &context->viewport;
+	struct wanted_device wanted = context->wanted;
+
+	context->wanted = (struct wanted_device){0};
+	if (!wanted.device)
+		return;
+	monitor_move_to_device(monitor, wanted.device);
+	viewport->selected = 0;
+	if (wanted.selected)
+		viewport_freeze(viewport, &wanted.device->history);
+	if (viewport->frozen && history_holds(&viewport->copy, wanted.selected - 1))
+		(wanted.reveals ? viewport_reveal : viewport_choose)(viewport, wanted.selected - 1);
+}
+
 /* Goes over to browsing once the source has ended, if it has left anything to browse. */
 static void follow_source(struct monitor *monitor)
 {
@@ -163,6 +201,7 @@ void monitor_tick(struct monitor *monitor, int64_t now_ns)
 			 range->segment.number == viewport->segment;
 
 	context->now_ns = now_ns;
+	context_follow_others(context);
 	if (context->place == IN_FILE)
 		file_browser_tick(&monitor->browser, context);
 	else

@@ -40,33 +40,57 @@ bool search_next_gap(struct search *search, struct view_context *context, int di
 	return true;
 }
 
-bool search_next_match(const struct search *search, struct view_context *context, int direction)
+/* The first match from one index on, up or down, to the history's end; its index plus 1, or 0. */
+static uint64_t match_from(const struct history *history, const char *wanted, uint64_t from,
+			   int direction)
 {
-	const struct history *history = &context->device->history;
-	const char *wanted = search->name;
-	uint64_t count = history->end - history->first;
-	uint64_t from = context->viewport.selected ? context->viewport.selected - 1 - history->first
-						   : count - (direction > 0);
-	bool matches[NAMES_MAX];
+	bool matches[NAMES_MAX] = {0};
 
-	if (!*wanted) {
-		context_notify(context, "Press / and type part of a kernel's name.");
-		return false;
-	}
 	for (size_t i = 0; i < history->names.count; i++)
 		matches[i] = strcasestr(history_name_of(history, (uint16_t)i), wanted);
-	for (uint64_t step = 1; step <= count; step++) {
-		uint64_t index =
-			history->first + (from + (direction > 0 ? step : count - step)) % count;
+	for (uint64_t index = from; history_holds(history, index); index += (uint64_t)direction) {
 		const struct command *command = history_at(history, index);
 
 		/* An untimed command has no bar to show, and each kernel has launches that do. */
-		if (matches[command->name] && !(command->flags & COMMAND_UNTIMED)) {
-			viewport_reveal(&context->viewport, index);
+		if (matches[command->name] && !(command->flags & COMMAND_UNTIMED))
+			return index + 1;
+	}
+	return 0;
+}
+
+/* It goes through the devices of the chart in turn, and ends where it began. */
+bool search_next_match(const struct search *search, struct view_context *context, int direction)
+{
+	const struct trace *trace = &context->source->trace;
+	unsigned count = trace->device_count;
+	uint64_t selected = context->viewport.selected;
+
+	if (!*search->name) {
+		context_notify(context, "Press / and type part of a kernel's name.");
+		return false;
+	}
+	for (unsigned step = 0; step <= count; step++) {
+		const struct device_trace *device =
+			trace->devices[(context->device->index +
+					(direction > 0 ? step : count - step)) %
+				       count];
+		const struct history *history = &device->history;
+		uint64_t from = !step && selected ? selected - 1 + (uint64_t)direction
+				: direction > 0   ? history->first
+						  : history->end - 1;
+
+		if (device != context->device &&
+		    !(context_shows_all(context) && context_range_of(context, device)))
+			continue;
+
+		uint64_t found = match_from(history, search->name, from, direction);
+
+		if (found) {
+			context->wanted = (struct wanted_device){device, found, true};
 			return true;
 		}
 	}
-	context_notify(context, "No name holds '%s'.", wanted);
+	context_notify(context, "No name holds '%s'.", search->name);
 	return false;
 }
 

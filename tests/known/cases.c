@@ -92,10 +92,16 @@ const struct known_case known_cases[] = {
 	 {"export.devices = 2", "export.kernels = 12", "export.device_gap_ns ~ own.pause_ns"},
 	 {"second-device"}},
 	{"two-devices-chain", "known two-devices chain",
-	 {"export.devices = 2", "export.arrows_between_devices = 11", "export.bad_arrows = 0"},
+	 {"export.devices = 2", "export.arrows_between_devices = 11", "export.bad_arrows = 0",
+	  "devices-take-turns", "findings.devices-take-turns.text has wait list"},
+	 {"second-device"}},
+	{"two-devices-finish", "known two-devices finish",
+	 {"devices-take-turns", "findings.devices-take-turns.text has clFinish", "all_devices.count = 2",
+	  "all_devices.together_share <= 0.01"},
 	 {"second-device"}},
 	{"two-devices-cured", "known two-devices together",
-	 {"no dependency", "export.devices = 2", "export.arrows_between_devices = 0", "export.device_gap_ns <= 0"},
+	 {"no dependency", "no devices-take-turns", "export.devices = 2",
+	  "export.arrows_between_devices = 0", "export.device_gap_ns <= 0"},
 	 {"second-device"}},
 
 	/* The less common calls. */

@@ -86,7 +86,7 @@ static void b_follows_the_waits_back_to_the_host(void **state)
 
 	model_type(model, "B");
 	assert_has(model_text(model), "Select a command first");
-	model_type(model, "D/store\n");
+	model_type(model, "/store\n");
 	assert_has(model_text(model), "It waited for filter, marked ◆");
 	assert_has(model->dump, "B to go there");
 	model_type(model, "B");

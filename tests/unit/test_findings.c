@@ -233,6 +233,7 @@ static void each_story_gets_exactly_its_findings(void **state)
 						"few-groups",
 						"small-calls",
 						"redundant-transfers",
+						"devices-take-turns",
 						"backlog"};
 	static struct diagnosis diagnosis;
 	uint64_t ever = 0;

@@ -16,7 +16,9 @@ struct names {
 /* The same text always gets the same number; -1 if there is no room for a new one. */
 int names_add(struct names *names, const char *text);
 
-/* Nothing may be added to the copy. */
+/* The number of a text as another set holds it; -1 if this one lacks it. */
+int names_find(const struct names *names, const char *text);
+/* Nothing may be added to the copy, or found in it. */
 void names_copy(struct names *copy, const struct names *names);
 void names_free(struct names *names);
 

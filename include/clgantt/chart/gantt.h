@@ -38,6 +38,11 @@ extern const size_t gantt_legend_count;
 struct label gantt_number_label(const struct raster *raster, uint32_t number);
 
 unsigned gantt_kernel_role(const struct history *history, uint16_t name);
+/*
+ * Colours for a struct gantt, with which a name looks as it does in another device's history.
+ * Names that the model lacks come after its own. The caller frees them.
+ */
+uint16_t *gantt_colours_like(const struct history *history, const struct history *model);
 unsigned gantt_stream_role(unsigned stream);
 unsigned gantt_command_role(const struct history *history, const struct command *command,
 			    enum colouring colouring);
@@ -76,6 +81,8 @@ void gantt_meter(struct area area, double share, unsigned look);
 
 /* Graphs the kernels running at once, and returns the number that its top stands for. */
 int gantt_at_once(struct area area, const struct raster *raster);
+/* The same of several rasters of one scale together. */
+int gantt_at_once_of(struct area area, const struct raster *const *rasters, unsigned count);
 
 /* Says what that number is, in the margin. */
 void gantt_at_once_scale(struct area margin, int top);
@@ -83,6 +90,8 @@ void gantt_at_once_scale(struct area margin, int top);
 /* Puts "~" before a figure of the device's time, if some commands were left untimed. */
 struct label gantt_estimate(const struct figures *figures, struct label value);
 
+/* The two columns of the margin. */
+void gantt_figures(struct area margin, unsigned look, const char *busy, const char *second);
 void gantt_figure_headings(struct area margin);
 /* In the first row of a queue's kernels, and in that of its transfers: their busy share and gap. */
 void gantt_row_figures(struct area margin, const struct raster_row *row,

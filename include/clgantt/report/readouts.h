@@ -65,4 +65,9 @@ bool readout_is_shortened(const struct segment *segment);
 void readout_caveats(const struct segment *segment, uint64_t dropped, uint64_t invalid, char *text,
 		     size_t size);
 
+/* Such as "device 0:1", as --device names it; by its place in the trace where that is not known. */
+struct label readout_device(const struct device_trace *device, const struct device_facts *facts);
+/* A time as a share of that from the first work on any device to the last. */
+struct label readout_device_share(const struct device_shares *shares, int64_t time_ns);
+
 #endif

@@ -14,12 +14,15 @@ struct file_browser {
 	struct span window;              /* that the figures are of */
 	struct figures_builder *builder; /* while they are being worked out */
 	struct index_range left;         /* the commands that it has yet to get */
-	struct raster overview;          /* of the device's whole trace, for the graph */
+	/* The whole trace of each device in the chart, for the graph. */
+	unsigned overview_count;
+	struct raster overviews[TRACE_DEVICES_MAX];
 };
 
 /* Shows the largest segment of the context's device. */
 void file_browser_open(struct file_browser *browser, struct view_context *context);
 void file_browser_tick(struct file_browser *browser, struct view_context *context);
+void file_browser_forget_overview(struct file_browser *browser);
 /* Leaves it as if zeroed. */
 void file_browser_close(struct file_browser *browser, struct view_context *context);
 

@@ -70,6 +70,10 @@ void monitor_next_theme(struct monitor *monitor, int direction);
 
 void monitor_show_view(struct monitor *monitor, enum view_id view);
 void monitor_show_device(struct monitor *monitor, const struct device_trace *device);
+/* The same, but the window stays where it is if both devices are of one run. */
+void monitor_move_to_device(struct monitor *monitor, const struct device_trace *device);
+/* Carries out the request in the context's `wanted`, if there is one. */
+void monitor_grant_device(struct monitor *monitor);
 /* Offers an action to the view in sight, and returns whether that has dealt with it. */
 bool monitor_offer(struct monitor *monitor, enum action_id action, int argument);
 

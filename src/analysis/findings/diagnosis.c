@@ -6,6 +6,7 @@
 #include "clgantt/analysis/findings/warm_up.h"
 #include "clgantt/analysis/replay/saving.h"
 
+#include <ctype.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -15,9 +16,9 @@ enum { DISAGREEMENTS_NEEDED = 3 };
 const char *const verdict_names[] = {"unknown", "serial", "no-gain", "unverified", "concurrent"};
 
 static const struct finding_kind *const subjects[] = {
-	ownership_findings, outcome_findings, bug_findings,      size_findings,
-	site_findings,      repeat_findings,  host_findings,     transfer_findings,
-	ordering_findings,  driver_findings,  timestamp_findings};
+	ownership_findings, outcome_findings, bug_findings,    size_findings,
+	site_findings,      repeat_findings,  host_findings,   transfer_findings,
+	ordering_findings,  device_findings,  driver_findings, timestamp_findings};
 
 const struct finding_kind *finding_kind_at(unsigned number)
 {
@@ -128,6 +129,18 @@ static void describe(const struct figures *figures, const struct outcome *outcom
 		text_format(text, size,
 			    "Kernels overlap, %.1f at once, and finish %.1f× as fast as one by one",
 			    mean, figures->speedup.value);
+}
+
+/* "Kernels run one at a time" must not be taken to mean that the devices take turns. */
+static void describe_devices(const struct observation *seen, struct diagnosis *diagnosis)
+{
+	char outcome[sizeof(diagnosis->outcome)];
+
+	if (seen->run->whole_devices.working < 2)
+		return;
+	TEXT_SET(outcome, "On this device, %c%s", tolower((unsigned char)*diagnosis->outcome),
+		 diagnosis->outcome + 1);
+	TEXT_SET(diagnosis->outcome, "%s", outcome);
 }
 
 static void describe_transfers(const struct figures *figures, struct diagnosis *diagnosis)
@@ -326,6 +339,7 @@ static void diagnose_span(const struct observation *given, bool without_compilin
 	describe_transfers(figures, diagnosis);
 	describe_all_clear(given, diagnosis);
 	describe_added_schedule(figures, diagnosis);
+	describe_devices(&seen, diagnosis);
 	for (unsigned number = 0; finding_kind_at(number); number++)
 		if (!without_compiling || !(finding_kind_at(number)->flags & BLAMES_COMPILING))
 			try_finding(&seen, number, diagnosis);
@@ -426,6 +440,9 @@ static int weightiest_first(const void *first, const void *second, void *predict
 		return a->scope == SCOPE_OUTSIDE_LOOP ? 1 : -1;
 	if (finding_worth(a, prediction) != finding_worth(b, prediction))
 		return finding_worth(a, prediction) > finding_worth(b, prediction) ? -1 : 1;
+	/* Of two with one cure, that about all the devices says more. */
+	if ((a->kind->flags ^ b->kind->flags) & SPANS_DEVICES)
+		return a->kind->flags & SPANS_DEVICES ? -1 : 1;
 	if (a->cost != b->cost)
 		return a->cost > b->cost ? -1 : 1;
 	return (int)a->number - (int)b->number;
@@ -516,7 +533,8 @@ void diagnosis_sentence(const struct diagnosis *diagnosis, char *text, size_t si
 	text_format(text, size, "%s", diagnosis->outcome);
 	if (lead) {
 		bool explains = lead->kind->weight == WEIGHT_CAUSE
-					? diagnosis->verdict <= VERDICT_NO_GAIN
+					? diagnosis->verdict <= VERDICT_NO_GAIN &&
+						  !(lead->kind->flags & SPANS_DEVICES)
 					: diagnosis->verdict == VERDICT_UNKNOWN &&
 						  lead->kind->flags & HIDES_VERDICT;
 

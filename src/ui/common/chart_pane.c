@@ -58,31 +58,28 @@ static void draw_at_once(struct area area, const struct chart_pane *pane,
 	gantt_at_once_scale(layout_margin(area, layout, 0), top);
 }
 
+void chart_scroll_marks(struct area area, int above, int below)
+{
+	int x = above ? area_text(area, 0, 0, ROLE_KEY, "▲%d ", above) : 0;
+
+	if (below)
+		area_text(area, x, 0, ROLE_KEY, "▼%d", below);
+	else if (!x)
+		area_text(area, 0, 0, ROLE_DIM, "elapsed");
+}
+
 /* Keeps the chosen lane in sight, and says how many are not. */
 static void scroll_lanes(struct area ruler, struct chart_pane *pane, struct view_context *context)
 {
-	struct viewport *viewport = &context->viewport;
 	int rows = pane->raster.row_count;
 	int shown = pane->layout.rows_shown;
+	int row = viewport_row_to_reveal(&context->viewport, &pane->raster);
 
-	for (int row = 0; viewport->reveals_selected && viewport->selected && row < rows; row++)
-		if (raster_row_holds(&pane->raster.rows[row],
-				     history_at(&viewport->copy, viewport->selected - 1))) {
-			pane->lane = row;
-			pane->has_lane = true;
-		}
-	viewport->reveals_selected = false;
-	pane->lane = CLAMP(pane->lane, 0, rows - 1);
+	pane->has_lane |= row >= 0;
+	pane->lane = CLAMP(row < 0 ? pane->lane : row, 0, rows - 1);
 	pane->first_row = CLAMP(pane->first_row, pane->lane - shown + 1, pane->lane);
 	pane->first_row = CLAMP(pane->first_row, 0, rows - shown);
-
-	int below = rows - shown - pane->first_row;
-	int x = pane->first_row ? area_text(ruler, 0, 0, ROLE_KEY, "▲%d ", pane->first_row) : 0;
-
-	if (below)
-		area_text(ruler, x, 0, ROLE_KEY, "▼%d", below);
-	else if (!x)
-		area_text(ruler, 0, 0, ROLE_DIM, "elapsed");
+	chart_scroll_marks(ruler, pane->first_row, rows - shown - pane->first_row);
 }
 
 void chart_pane_renew(struct chart_pane *pane, struct view_context *context)

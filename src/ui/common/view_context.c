@@ -46,9 +46,84 @@ const struct history *context_history(const struct view_context *context)
 	return viewport_history(&context->viewport, &context->device->history);
 }
 
+const struct history *context_history_of(const struct view_context *context,
+					 const struct device_trace *device)
+{
+	return device == context->device ? context_history(context) : &device->history;
+}
+
+/* Segments that are open are all of one run, even before they have a record. */
+const struct segment_range *context_range_of(const struct view_context *context,
+					     const struct device_trace *device)
+{
+	const struct history *history = context_history_of(context, device);
+	const struct result *result = &context->measured.result;
+
+	if (!context->measured.valid)
+		return NULL;
+	if (device == context->device)
+		return history_segment(history, result->segment.number);
+	if (device->in_segment && !result->segment.has_settings)
+		return history_current(history);
+	return history_segment(history, result->run.whole_devices.each[device->index].segment);
+}
+
+unsigned context_devices(const struct view_context *context)
+{
+	const struct trace *trace = &context->source->trace;
+	unsigned count = 0;
+
+	for (unsigned i = 0; i < trace->device_count; i++)
+		count += context_range_of(context, trace->devices[i]) != NULL;
+	return count;
+}
+
+bool context_shows_all(const struct view_context *context)
+{
+	return !context->narrowed && !context->predicted.shown && context_devices(context) > 1 &&
+	       context_range_of(context, context->device);
+}
+
+/* Joins to `span` the time of the run's other devices, up to their present. */
+static struct span with_others(const struct view_context *context, struct span span)
+{
+	const struct trace *trace = &context->source->trace;
+
+	for (unsigned i = 0; i < trace->device_count; i++) {
+		const struct device_trace *device = trace->devices[i];
+		const struct segment_range *range =
+			device == context->device ? NULL : context_range_of(context, device);
+
+		if (range && range->first < range->end)
+			span = span_join(
+				span, (struct span){range->with_host.start_ns,
+						    device->in_segment
+							    ? history_now(&device->history, range)
+							    : range->with_host.end_ns});
+	}
+	return span;
+}
+
+struct span context_span(const struct view_context *context)
+{
+	return with_others(context, history_span(context_history(context)));
+}
+
+void context_follow_others(struct view_context *context)
+{
+	struct viewport *viewport = &context->viewport;
+	bool had_others = viewport->has_others;
+	struct span others = with_others(context, (struct span){INT64_MAX, INT64_MIN});
+
+	viewport->has_others = context_shows_all(context) && others.start_ns <= others.end_ns;
+	/* The frozen device's lanes end where they were frozen, so the window must too. */
+	if (!had_others || !viewport->frozen || viewport->complete)
+		viewport->others = others;
+}
+
 int64_t context_origin_ns(const struct view_context *context)
 {
-	return history_span(context_history(context)).start_ns;
+	return context_span(context).start_ns;
 }
 
 const struct segment_range *context_latest(const struct view_context *context)

@@ -20,12 +20,13 @@ void viewport_renew(struct viewport *viewport, const struct history *live,
 		scale->cell_ns = scale_fit(live, range, scale->columns, scale->cell_ns);
 
 	int64_t window_ns = scale->cell_ns * scale->columns;
+	int64_t own_ns = history_now(live, range);
+	int64_t now_ns = viewport->has_others ? MAX(own_ns, viewport->others.end_ns) : own_ns;
 
 	/* Scrolling by whole cells keeps the bars from shimmering. */
-	scale->start_ns =
-		viewport_scrolls(viewport)
-			? history_now(live, range) / scale->cell_ns * scale->cell_ns - window_ns
-			: scale_latest(live, range, window_ns);
+	scale->start_ns = viewport_scrolls(viewport) || now_ns - own_ns > window_ns
+				  ? now_ns / scale->cell_ns * scale->cell_ns - window_ns
+				  : scale_latest(live, range, window_ns);
 }
 
 void viewport_freeze(struct viewport *viewport, const struct history *live)
@@ -87,7 +88,10 @@ void viewport_pan(struct viewport *viewport, const struct history *live, int col
 
 	if (viewport->complete)
 		first_ns = history_span(history).start_ns;
-
+	if (viewport->has_others) {
+		first_ns = MIN(first_ns, viewport->others.start_ns);
+		last_ns = MAX(last_ns, viewport->others.end_ns);
+	}
 	scale->start_ns = CLAMP(scale->start_ns + columns * scale->cell_ns, first_ns - half_ns,
 				last_ns - half_ns);
 }
@@ -107,18 +111,29 @@ void viewport_raster(struct viewport *viewport, const struct history *live, stru
 	raster_of_queues(raster, history, range, viewport->scale, &viewport->summaries);
 }
 
-void viewport_select(struct viewport *viewport, const struct history *live,
-		     const struct raster_row *row, int direction)
+int viewport_row_to_reveal(struct viewport *viewport, const struct raster *raster)
 {
-	const struct history *history = &viewport->copy;
-	struct span window = scale_window(viewport->scale);
-	int64_t from_ns = span_middle(window);
-	int64_t best_ns = INT64_MAX;
+	bool reveals = viewport->reveals_selected && viewport->selected;
 
-	viewport_freeze(viewport, live);
-	if (viewport->selected)
-		from_ns = span_middle(command_span(history_at(history, viewport->selected - 1)));
-	else
+	viewport->reveals_selected = false;
+	for (int row = 0; reveals && row < raster->row_count; row++)
+		if (raster_row_holds(&raster->rows[row],
+				     history_at(&viewport->copy, viewport->selected - 1)))
+			return row;
+	return -1;
+}
+
+uint64_t viewport_nearest(const struct viewport *viewport, const struct history *history,
+			  const struct raster_row *row, int direction)
+{
+	int64_t from_ns = span_middle(
+		viewport->selected
+			? command_span(history_at(&viewport->copy, viewport->selected - 1))
+			: scale_window(viewport->scale));
+	int64_t best_ns = INT64_MAX;
+	uint64_t nearest = 0;
+
+	if (!viewport->selected)
 		direction = 0;
 	for (uint64_t index = history->first; index < history->end; index++) {
 		const struct command *command = history_at(history, index);
@@ -127,13 +142,37 @@ void viewport_select(struct viewport *viewport, const struct history *live,
 		if (raster_row_holds(row, command) && (!direction || apart_ns * direction > 0) &&
 		    llabs(apart_ns) < best_ns) {
 			best_ns = llabs(apart_ns);
-			viewport->selected = index + 1;
+			nearest = index + 1;
 		}
 	}
+	return nearest;
+}
+
+void viewport_choose(struct viewport *viewport, uint64_t index)
+{
+	struct span span = command_span(history_at(&viewport->copy, index));
+	struct span window = scale_window(viewport->scale);
+
+	viewport->selected = index + 1;
+	if (span.end_ns < window.start_ns || span.start_ns >= window.end_ns)
+		viewport_centre(viewport, span);
+}
+
+void viewport_select(struct viewport *viewport, const struct history *live,
+		     const struct raster_row *row, int direction)
+{
+	struct span window = scale_window(viewport->scale);
+
+	viewport_freeze(viewport, live);
+
+	uint64_t nearest = viewport_nearest(viewport, &viewport->copy, row, direction);
+
+	viewport->selected = nearest ? nearest : viewport->selected;
 	if (!viewport->selected)
 		return;
 
-	int64_t middle_ns = span_middle(command_span(history_at(history, viewport->selected - 1)));
+	int64_t middle_ns =
+		span_middle(command_span(history_at(&viewport->copy, viewport->selected - 1)));
 
 	if (!span_holds(window, middle_ns))
 		viewport->scale.start_ns = middle_ns - span_length(window) / 2;

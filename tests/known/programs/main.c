@@ -31,7 +31,7 @@ static const struct program {
 	{"rounds", rounds, {"barriers", "no-barriers", "whole-lists", "own-lists"}},
 	{"barriers", barriers, {"without-list", "with-list"}},
 	{"user-event", user_event, {"late", "early"}},
-	{"two-devices", two_devices, {"pause", "chain", "together"}, true},
+	{"two-devices", two_devices, {"pause", "chain", "finish", "together"}, true},
 	{"khr-queues", khr_queues, {"one", "two"}},
 	{"command-buffer", command_buffer, {"alone", "between-kernels", "refused"}},
 	{"native-kernels", native_kernels, {""}},

@@ -140,9 +140,10 @@ void two_devices(void)
 	tasks_lasting(tasks, KERNELS, KERNEL_NS);
 	if (variant_is("pause"))
 		devices_with_a_pause(queues, tasks);
-	else
-		for (int i = 0; i < KERNELS; i++)
-			last = launch_after(queues[i % 2], &tasks[i], i && variant_is("chain"),
-					    &last);
+	for (int i = 0; i < KERNELS && !variant_is("pause"); i++) {
+		last = launch_after(queues[i % 2], &tasks[i], i && variant_is("chain"), &last);
+		if (variant_is("finish"))
+			MUST(clFinish(queues[i % 2]));
+	}
 	finish_all(queues, 2);
 }

@@ -3,6 +3,7 @@
 #define CLGANTT_ANALYSIS_RUN_FIGURES_H
 
 #include "clgantt/analysis/bugs/hazards.h"
+#include "clgantt/analysis/figures/device_turns.h"
 #include "clgantt/analysis/figures/memory_use.h"
 #include "clgantt/analysis/figures/site_table.h"
 #include "clgantt/analysis/figures/spread_obstacles.h"
@@ -92,13 +93,15 @@ void site_stats_clear(struct site_stats *stats);
 
 /* Of all the devices that a program used, and of its host. It owns its lists. */
 struct run_figures {
-	/* These four are of the span that is observed. */
+	/* These are of the span that is observed. */
 	struct run_time time;
+	struct device_shares devices;
 	struct call_list calls;
 	struct site_figures site_uses;
 	struct site_table by_site;
 	/* The rest is of the whole run so far, since a bug that was seen stays one. */
 	struct run_time whole_time;
+	struct device_shares whole_devices;
 	struct iterations iterations; /* once the run has ended */
 	struct hazard_figures hazards;
 	char spread_obstacle[OBSTACLE_TEXT_SIZE];
@@ -116,6 +119,7 @@ struct run_figures {
 /* What a run's figures are made from. */
 struct run_builder {
 	struct time_division division;
+	struct device_turns turns;
 	struct call_stats calls;
 	struct site_stats sites;
 	struct site_table_builder by_site;

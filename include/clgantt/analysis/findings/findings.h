@@ -63,6 +63,7 @@ enum finding_flag {
 	RESTS_ON_CALLS = 1 << 5,    /* so it holds even where `watch` has added order */
 	OUTLASTS_CURES = 1 << 6,    /* it ranks by the time that the other findings' cures leave */
 	BLAMES_COMPILING = 1 << 20, /* unless it holds, compiling is warm-up */
+	SPANS_DEVICES = 1 << 21, /* it is about several, so it explains no one device's verdict */
 	IS_ONE_CASE = 1 << 12, /* its sites are parts of one fault, so any of them suppresses it */
 	/* What must have been checked for --fail-on to pass. */
 	NEEDS_WATCH = 1 << 13,    /* a watched program */

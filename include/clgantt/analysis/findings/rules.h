@@ -18,7 +18,7 @@
 /* The rows of each subject. The last row of each is empty. */
 extern const struct finding_kind bug_findings[], ownership_findings[], outcome_findings[],
 	size_findings[], site_findings[], repeat_findings[], host_findings[], transfer_findings[],
-	ordering_findings[], driver_findings[], timestamp_findings[];
+	ordering_findings[], device_findings[], driver_findings[], timestamp_findings[];
 
 static inline bool is_timed(const struct observation *seen)
 {

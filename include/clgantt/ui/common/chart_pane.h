@@ -22,6 +22,9 @@ bool chart_pane_key(void *state, struct view_context *context, enum action_id ac
 void chart_pane_click(void *state, struct view_context *context, int x, int y);
 void chart_pane_free(void *state);
 
+/* Beside the ruler: how many rows are out of sight. */
+void chart_scroll_marks(struct area area, int above, int below);
+
 /* Draws a renewed pane, and under it the chart predicted with the findings cured, at one scale. */
 void predicted_pane_paint(struct chart_pane *measured, struct view_context *context,
 			  struct area area);

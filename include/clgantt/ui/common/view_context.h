@@ -50,9 +50,18 @@ struct notice {
 	int64_t until_ns;
 };
 
+/* A view's request that the figures and the selection be of this device. NULL for no request. */
+struct wanted_device {
+	const struct device_trace *device;
+	uint64_t selected; /* a command's index, plus 1; 0 for none */
+	bool reveals;      /* zoom in on that command, if it is thin */
+};
+
 struct view_context {
 	struct source *source;
-	const struct device_trace *device; /* the one shown; NULL before a program has used any */
+	const struct device_trace *device; /* of the figures; NULL before a program has used any */
+	bool narrowed;                     /* the chart leaves out the other devices of its run */
+	struct wanted_device wanted;
 	enum place place;
 	int64_t now_ns;
 	struct measurement measured;
@@ -66,7 +75,7 @@ struct view_context {
 	bool wants_chart; /* a view asks for the Chart view to take its place */
 	struct notice notice;
 	enum popup popup;
-	int popup_rows; /* the most that the screen has room for, inside its frame */
+	int popup_rows;       /* the most that the screen has room for, inside its frame */
 	struct error refusal; /* for POPUP_REFUSAL */
 	bool stale;           /* the screen is to be drawn again */
 	bool hurried;         /* the figures and the picture are to be renewed at the next tick */
@@ -99,6 +108,20 @@ const struct segment *context_segment(const struct view_context *context);
 int64_t context_origin_ns(const struct view_context *context);
 /* What the chart is drawn from: the device's own, or a frozen copy. */
 const struct history *context_history(const struct view_context *context);
+/* The same for any device. Only the context's own is ever frozen. */
+const struct history *context_history_of(const struct view_context *context,
+					 const struct device_trace *device);
+/* A device's part of the run that is shown; NULL if it has none, and so no place on its axis. */
+const struct segment_range *context_range_of(const struct view_context *context,
+					     const struct device_trace *device);
+/* How many devices have a part in that run. */
+unsigned context_devices(const struct view_context *context);
+/* Whether the chart has the lanes of several devices. */
+bool context_shows_all(const struct view_context *context);
+/* The time of all their records. */
+struct span context_span(const struct view_context *context);
+/* Tells the viewport how far the other devices of the chart have come. */
+void context_follow_others(struct view_context *context);
 
 /*
  * What the selected command waited for last, for its details, its mark in the chart and the key

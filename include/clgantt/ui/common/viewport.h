@@ -17,6 +17,9 @@ struct viewport {
 	bool complete; /* nothing more will be added to the history, so `copy` only borrows it */
 	struct history copy;
 	struct block_summaries summaries;
+	/* The time of the other devices that are shown beside it, up to their present. */
+	bool has_others;
+	struct span others;
 	bool reveals_selected; /* the chart is to scroll to its lane */
 	uint64_t selected;     /* a command's index, plus 1 */
 };
@@ -52,6 +55,14 @@ void viewport_reveal(struct viewport *viewport, uint64_t index);
 /* The queues' rows in the window. */
 void viewport_raster(struct viewport *viewport, const struct history *live, struct raster *raster);
 
+/* The row of a command that was just revealed, once; else -1. */
+int viewport_row_to_reveal(struct viewport *viewport, const struct raster *raster);
+
+/* The index, plus 1, of the command that viewport_select would choose in a history; 0 for none. */
+uint64_t viewport_nearest(const struct viewport *viewport, const struct history *history,
+			  const struct raster_row *row, int direction);
+/* Selects a command of a frozen viewport, and pans if it is out of sight. */
+void viewport_choose(struct viewport *viewport, uint64_t index);
 /* Selects the command before or after the selected one in a row, or with 0 the nearest. */
 void viewport_select(struct viewport *viewport, const struct history *live,
 		     const struct raster_row *row, int direction);
