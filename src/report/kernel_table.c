@@ -97,8 +97,8 @@ struct report_table kernel_table(const struct history *history, const struct fig
 				 const struct launch_shapes *shapes)
 {
 	unsigned count = MIN(figures->kernel_names, KERNELS_LISTED);
-	struct report_table table = {"kernel", columns, count, figures->kernel_names - count,
-				     memory_zeroed(count, sizeof(*table.rows))};
+	struct report_table table = {"kernel", columns, count,
+				     .rows = memory_zeroed(count, sizeof(struct report_row))};
 
 	for (unsigned i = 0; i < count; i++) {
 		const struct kernel_figures *kernel = &figures->by_kernel[i];
@@ -112,5 +112,6 @@ struct report_table kernel_table(const struct history *history, const struct fig
 			  launch_shapes_find(shapes, kernel->shape.number));
 		describe(row);
 	}
+	table.unlisted = figures->kernel_names - count;
 	return table;
 }
