@@ -96,11 +96,11 @@ static void describe(struct report_row *row)
 struct report_table kernel_table(const struct history *history, const struct figures *figures,
 				 const struct launch_shapes *shapes)
 {
-	unsigned count = MIN(figures->kernel_names, KERNELS_LISTED);
-	struct report_table table = {"kernel", columns, count,
-				     .rows = memory_zeroed(count, sizeof(struct report_row))};
+	struct report_table table = {"kernel", columns, MIN(figures->kernel_names, KERNELS_LISTED)};
 
-	for (unsigned i = 0; i < count; i++) {
+	table.unlisted = figures->kernel_names - table.count;
+	table.rows = memory_zeroed(table.count, sizeof(*table.rows));
+	for (unsigned i = 0; i < table.count; i++) {
 		const struct kernel_figures *kernel = &figures->by_kernel[i];
 		struct report_row *row = &table.rows[i];
 
@@ -112,6 +112,5 @@ struct report_table kernel_table(const struct history *history, const struct fig
 			  launch_shapes_find(shapes, kernel->shape.number));
 		describe(row);
 	}
-	table.unlisted = figures->kernel_names - count;
 	return table;
 }
