@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Asking for an event's status flushes its queue on some drivers, so that is left this long. */
-#define STUCK_NS SECOND
 /* The layer's thread leaves collecting to the program's own threads while they do it this often. */
 #define HELPED_NS (20 * MS)
 enum { HELP_INTERVAL = 32 };
@@ -65,35 +63,6 @@ static bool read_stamps(struct pending_entry *entry)
 	return true;
 }
 
-/* See STUCK_NS. Where there are no times, the status is all that tells of a command's end. */
-static bool may_ask_status(const struct pending_entry *entry, int64_t now_ns)
-{
-	const struct shared_record *record = &entry->report.record;
-	const struct queue *queue = entry->queue;
-
-	return now_ns - record->returned_ns >= STUCK_NS || record->state & SHARED_BLOCKING ||
-	       queue->released || record->returned_ns <= queue->finished_ns ||
-	       (!queue->profiled && record->called_ns < queue->flushed_ns);
-}
-
-/* After a kernel's fault, the query itself may fail. */
-static cl_int ask_status(const struct pending_entry *entry)
-{
-	cl_int state = CL_COMPLETE;
-	cl_int status = below.clGetEventInfo(entry->event, CL_EVENT_COMMAND_EXECUTION_STATUS,
-					     sizeof(state), &state, NULL);
-
-	return status == CL_SUCCESS ? state : status;
-}
-
-cl_int pending_status(const struct pending_entry *entry, int64_t now_ns)
-{
-	return may_ask_status(entry, now_ns) ||
-			       entry->report.record.called_ns < entry->queue->flushed_ns
-		       ? ask_status(entry)
-		       : CL_QUEUED;
-}
-
 /*
  * Times can be read only from a complete event, so reading them also tests for completion. But for
  * a command behind a user event NVIDIA returns success, with zeros or an earlier command's times.
@@ -110,10 +79,10 @@ static bool is_over(struct pending_entry *entry, int64_t now_ns)
 	if (timed && !(record->state & SHARED_GATED))
 		return true;
 	record->state &= (uint8_t)~SHARED_STAMPED;
-	if (!timed && !may_ask_status(entry, now_ns))
+	if (!timed && !status_may_be_asked(entry, now_ns))
 		return false;
 
-	cl_int state = ask_status(entry);
+	cl_int state = status_ask(entry);
 
 	if (state == CL_COMPLETE && entry->queue->profiled && read_stamps(entry) &&
 	    failures_was_cancelled(record))

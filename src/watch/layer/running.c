@@ -99,7 +99,7 @@ static void examine(const struct queue *busy, struct pending_entry *entry, bool 
 	struct queue *queue = entry->queue;
 	bool in_call = entry->state == ENTRY_IN_CALL;
 	bool is_work = record->kind <= COMMAND_OTHER;
-	cl_int status = in_call ? CL_QUEUED : pending_status(entry, now_ns);
+	cl_int status = in_call ? CL_QUEUED : status_unless_early(entry, now_ns);
 	bool is_submitted = status == CL_RUNNING || status == CL_SUBMITTED ||
 			    (status == CL_QUEUED && queue->flushed_ns > record->called_ns);
 

@@ -39,12 +39,18 @@ void pending_help(int64_t now_ns, bool was_untimed);
 void pending_collect_last(void);
 /* Before a wait: has the layer's thread look at any untimed work, though it has no event. */
 void pending_wake(void);
-/* Asks for a command's status, unless that could flush its queue too soon; then CL_QUEUED. */
-cl_int pending_status(const struct pending_entry *entry, int64_t now_ns);
 /* Before the program's last release of a queue: from now on its events go as soon as they can. */
 void pending_release_queue(struct queue *queue);
 /* Gives up the commands in flight without a call to the driver, whose loader is going. */
 void pending_abandon(void);
+
+/* command_status.c */
+
+/* False while asking could flush its queue too soon. */
+bool status_may_be_asked(const struct pending_entry *entry, int64_t now_ns);
+cl_int status_ask(const struct pending_entry *entry);
+/* CL_QUEUED if it may not be asked, and the program has not flushed it either. */
+cl_int status_unless_early(const struct pending_entry *entry, int64_t now_ns);
 
 /* timing.c: which commands are timed, and what watching costs. */
 

@@ -23,7 +23,7 @@
 #define FAILED_clCompileProgram , build_failed(failed, program, options)
 #define FAILED_clLinkProgram , build_failed(failed, result, options)
 
-CALLS_WITH_RESULT(CHECK)
+CHECKED_CALLS(CHECK)
 
 void check_clSVMFree(cl_context context, void *memory)
 {

@@ -81,7 +81,9 @@ bool enqueue_describes_first(struct pending_entry *entry)
 
 bool enqueue_begin_transfer(struct pending_entry *entry, struct transfer transfer)
 {
-	entry->report.record.amount = transfer_begin(transfer);
+	if (transfer.changed.start < transfer.changed.end)
+		uploads_give_up(transfer.changed);
+	entry->report.record.amount = transfer.bytes;
 	return entry->report.record.kind == COMMAND_TRANSFER &&
 	       transfer.direction != DIRECTION_MAP && enqueue_describes_first(entry);
 }

@@ -332,12 +332,12 @@ static void *wrap(cl_platform_id platform, const char *name, void *address)
 	return address;
 }
 
-void *watch_clGetExtensionFunctionAddress(const char *name)
+void *check_clGetExtensionFunctionAddress(const char *name)
 {
 	return wrap(NULL, name, below.clGetExtensionFunctionAddress(name));
 }
 
-void *watch_clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name)
+void *check_clGetExtensionFunctionAddressForPlatform(cl_platform_id platform, const char *name)
 {
 	return wrap(platform, name, below.clGetExtensionFunctionAddressForPlatform(platform, name));
 }

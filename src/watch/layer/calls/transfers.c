@@ -18,13 +18,6 @@ struct transfer transfer_between(const void *to, const void *from, size_t bytes)
 	return to_device ? TO_DEVICE(bytes, from) : TO_HOST(bytes, to);
 }
 
-size_t transfer_begin(struct transfer transfer)
-{
-	if (transfer.changed.start < transfer.changed.end)
-		uploads_give_up(transfer.changed);
-	return transfer.bytes;
-}
-
 void transfer_describe(struct pending_entry *entry, struct transfer transfer, struct access from,
 		       struct access to)
 {

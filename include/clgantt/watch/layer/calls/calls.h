@@ -248,9 +248,6 @@
 	  options, input_count, inputs, notify, data, status),) \
 	X(cl_int, clGetProgramInfo, (cl_program program, QUERY), (program, name, room, value, \
 	  size),) \
-	X(void *, clGetExtensionFunctionAddress, (const char *name), (name),) \
-	X(void *, clGetExtensionFunctionAddressForPlatform, (cl_platform_id platform, const char \
-	  *name), (platform, name),) \
 	X(cl_kernel, clCreateKernel, (cl_program program, const char *name, STATUS), (program, \
 	  name, status),) \
 	X(cl_kernel, clCloneKernel, (cl_kernel kernel, STATUS), (kernel, status),) \
@@ -263,7 +260,13 @@
 	X(cl_int, clSetKernelExecInfo, (cl_kernel kernel, cl_kernel_exec_info name, size_t size, \
 	  const void *value), (kernel, name, size, value),)
 
-/* The same, for a call that returns nothing. */
+/* These hand out the other wrappers, and have no error to check. */
+#define FETCHES(X) \
+	X(void *, clGetExtensionFunctionAddress, (const char *name), (name),) \
+	X(void *, clGetExtensionFunctionAddressForPlatform, (cl_platform_id platform, const char \
+	  *name), (platform, name),)
+
+/* As OWN_WRAPPERS, for a call that returns nothing. */
 #define NO_RESULT(X) \
 	X(void, clSVMFree, (cl_context context, void *memory), (context, memory),)
 
@@ -317,13 +320,14 @@
 
 /* clang-format on */
 
-#define CALLS_WITH_RESULT(X)                                                                       \
+#define CHECKED_CALLS(X)                                                                           \
 	TRANSFERS(X)                                                                               \
 	MAPS(X)                                                                                    \
 	OTHER_WORK(X)                                                                              \
 	SETUP(X)                                                                                   \
 	CONTEXT_MAKERS(X)                                                                          \
 	MEMORY_MAKERS(X) RETAINS(X) QUICK_RELEASES(X) SLOW_RELEASES(X) OWN_WRAPPERS(X)
+#define CALLS_WITH_RESULT(X) CHECKED_CALLS(X) FETCHES(X)
 #define ALL_CALLS(X) CALLS_WITH_RESULT(X) NO_RESULT(X)
 
 typedef void CL_CALLBACK event_callback(cl_event event, cl_int state, void *data);

@@ -74,8 +74,6 @@ struct transfer {
 
 /* Of enqueue.c: notes its size, and then is as enqueue_describes_first. */
 bool enqueue_begin_transfer(struct pending_entry *entry, struct transfer transfer);
-/* Before the call to the driver. Returns its bytes. */
-size_t transfer_begin(struct transfer transfer);
 /* After it. */
 void transfer_describe(struct pending_entry *entry, struct transfer transfer, struct access from,
 		       struct access to);

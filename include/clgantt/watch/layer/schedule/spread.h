@@ -65,7 +65,7 @@ struct spread {
 	size_t waits_room;
 };
 
-/* streams.c */
+/* hidden_queues.c */
 
 /* The next place on a stream, with one reference. NULL without memory. */
 struct point *point_new(struct spread *spread, unsigned stream);
