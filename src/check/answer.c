@@ -31,13 +31,15 @@ void answer_add(struct answer *answer, const char *key, enum figure_type type, d
 	answer_add_rounds(answer, key, (struct series){isfinite(value) != 0, {value}})->type = type;
 }
 
-void answer_add_point(struct answer *answer, const char *axis, unsigned at, const char *key,
-		      struct series rounds)
+struct figure *answer_add_point(struct answer *answer, const char *axis, unsigned at,
+				const char *key, struct series rounds)
 {
 	struct figure *point = answer_add_rounds(answer, key, rounds);
 
 	point->axis = axis;
 	point->at = at;
+	point->curve = "curve";
+	return point;
 }
 
 double answer_value(const struct answer *answer, const char *key)

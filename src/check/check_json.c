@@ -30,7 +30,6 @@ static json_t *figure_json(const struct figure *figure)
 static json_t *answer_json(const struct answer *answer)
 {
 	const struct series *rounds = answer_main_rounds(answer);
-	json_t *curve = json_array();
 	json_t *object = json_pack(
 		"{s:s, s:o, s:i, s:s*, s:o*}", "status", answer_status_names[answer->status],
 		"text", report_json_text(answer->text), "attempts", answer->attempts, "advertised",
@@ -44,13 +43,14 @@ static json_t *answer_json(const struct answer *answer)
 			json_object_set_new(object, figure->key, figure_json(figure));
 			continue;
 		}
-		json_object_set(object, "curve", curve);
-		json_array_append_new(
-			curve, json_pack("{s:i, s:o, s:o}", figure->axis, figure->at, "spread",
-					 report_json_real(series_spread(&figure->values)),
-					 figure->key, figure_json(figure)));
+		if (!json_object_get(object, figure->curve))
+			json_object_set_new(object, figure->curve, json_array());
+		json_array_append_new(json_object_get(object, figure->curve),
+				      json_pack("{s:i, s:o, s:o}", figure->axis, figure->at,
+						"spread",
+						report_json_real(series_spread(&figure->values)),
+						figure->key, figure_json(figure)));
 	}
-	json_decref(curve);
 	return object;
 }
 

@@ -2,7 +2,9 @@
 #include "clgantt/check/check.h"
 
 #include "clgantt/chart/gantt.h"
+#include "clgantt/report/readouts.h"
 
+#include <ctype.h>
 #include <math.h>
 
 enum {
@@ -22,7 +24,8 @@ static unsigned answer_look(enum answer_status status, enum check_status if_no)
 	return status == ANSWER_NO ? roles[if_no] : status == ANSWER_ERROR ? ROLE_BAD : ROLE_WARN;
 }
 
-/* Plots the gain, one cell for each work-group count. Returns the column after the plot. */
+/* Plots the arithmetic kernel's gain, one cell for each work-group count. Returns the column after
+ * the plot. */
 static int draw_curve(struct area area, const struct answer *answer)
 {
 	double gains[FIGURES_MAX];
@@ -68,17 +71,19 @@ static int draw_list(struct area area, int y, const char *heading, unsigned look
 	return y;
 }
 
+/* Each finding in a plain sentence, and what to do about it. */
 static int draw_findings(struct area area, int y, const struct diagnosis *diagnosis)
 {
-	char ids[512] = "";
+	for (const struct finding *finding = diagnosis->findings;
+	     finding < diagnosis->findings + diagnosis->count; finding++) {
+		char text[SENTENCE_SIZE];
 
-	for (unsigned i = 0; i < diagnosis->count; i++)
-		text_list(ids, sizeof(ids), diagnosis->findings[i].kind->id);
-	if (!diagnosis->count)
-		return y;
-	TEXT_APPEND(ids, " (--json gives evidence and advice)");
-	return area_paragraph(area, area_text(area, 0, y, ROLE_DIM, "findings: "), y, ROLE_TEXT,
-			      ids);
+		TEXT_SET(text, "%s (%s). %s", finding->cause, finding->kind->id, finding->advice);
+		*text = (char)toupper((unsigned char)*text);
+		area_put(area, 0, y, readout_finding_role(finding->kind), L'●');
+		y = area_paragraph(area, 2, y, ROLE_TEXT, text);
+	}
+	return y;
 }
 
 static int draw_device(struct area area, const struct device_check *device, bool has_baseline)

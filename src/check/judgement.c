@@ -3,6 +3,7 @@
 
 #include "clgantt/base/text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -63,22 +64,55 @@ static const char *why_not_both(const struct device_check *device)
 		       : "";
 }
 
+/* From the earliest end of any kind of kernel to the latest, if the kinds were compared. */
+static void say_where_gain_ends(struct device_check *device)
+{
+	const struct answer *answer = &device->answers[PROBE_SATURATION];
+	double most_tried = answer_value(answer, "most_groups_tried");
+	double earliest = INFINITY;
+	double latest = 0;
+
+	if (isnan(most_tried))
+		return;
+	for (const struct kernel_kind *kind = kernel_kinds; kind < kernel_kinds + KIND_COUNT;
+	     kind++) {
+		double ends_at = answer_value(answer, kind->end_key);
+
+		earliest = fmin(earliest, ends_at);
+		latest = fmax(latest, isnan(ends_at) ? (double)INFINITY : ends_at);
+	}
+	if (isinf(earliest))
+		TEXT_APPEND(device->summary, ", with a gain even at %.0f work-groups a kernel",
+			    most_tried);
+	else if (earliest == latest)
+		TEXT_APPEND(device->summary,
+			    ", for a gain that ends at about %.0f work-groups a kernel", earliest);
+	else
+		TEXT_APPEND(device->summary,
+			    ", for a gain that ends between %.0f and %s%.0f work-groups, depending "
+			    "on the kernel",
+			    earliest, isinf(latest) ? "over " : "", fmin(latest, most_tried));
+}
+
 static void say_how(struct device_check *device, bool queues, bool unordered)
 {
 	double most = answer_value(&device->answers[PROBE_MULTI_QUEUE], "most_at_once");
 	double tried = answer_value(&device->answers[PROBE_MULTI_QUEUE], "queues_tried");
-	double ends_at = answer_value(&device->answers[PROBE_SATURATION], "ends_at_groups");
+	double loses_at = answer_value(&device->answers[PROBE_SATURATION], "cache_loses_at_groups");
 
-	TEXT_SET(device->summary, "This device runs kernels concurrently: use %s%s%s%s.",
-		 queues ? "separate queues" : "", queues && unordered ? " or " : "",
-		 unordered ? "one out-of-order queue" : "",
-		 queues && unordered ? "" : why_not_both(device));
+	TEXT_SET(device->summary, "This device runs kernels concurrently");
+	say_where_gain_ends(device);
+	TEXT_APPEND(device->summary, ". Use %s%s%s%s.", queues ? "separate queues" : "",
+		    queues && unordered ? " or " : "", unordered ? "one out-of-order queue" : "",
+		    queues && unordered ? "" : why_not_both(device));
 	if (queues && most > 1)
 		TEXT_APPEND(device->summary, " At %s %.0f run at once.",
 			    most < tried ? "most" : "least", most);
-	if (ends_at > 1)
-		TEXT_APPEND(device->summary, " The gain ends at about %.0f work-groups a kernel.",
-			    ends_at);
+	if (loses_at > 0)
+		TEXT_APPEND(device->summary,
+			    " With %.0f work-groups, kernels that are bound by the cache lose by "
+			    "overlapping.",
+			    loses_at);
 }
 
 void check_summarise(struct device_check *device)

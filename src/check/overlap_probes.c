@@ -1,18 +1,11 @@
 /* The probes that ask what runs at the same time as what. */
-#include "clgantt/analysis/figures/gain_curve.h"
 #include "clgantt/base/text.h"
 #include "clgantt/check/probe.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-enum {
-	MANY_QUEUES = 32,
-	CURVE_ROUNDS = 3,
-	CURVE_ROUNDS_MOST = 11,
-	PAIR_ROUNDS = 3,
-	EXPLAINING_ROUNDS = 5
-};
+enum { MANY_QUEUES = 32, PAIR_ROUNDS = 3, EXPLAINING_ROUNDS = 5 };
 
 /* The median gain. Where noise has made that contradict the answer, the quickest rounds' gain. */
 static double typical_gain(const struct variant *alone, const struct variant *together)
@@ -144,65 +137,6 @@ bool probe_shared_buffer(struct probe_context *context, struct answer *answer)
 			worst = i;
 	}
 	answer_overlap(answer, shared, &shared[worst], ways[mode_of[worst]]);
-	return true;
-}
-
-/*
- * Measures the gain at one work-group count. With more groups than compute units, each group is
- * shortened so that a launch takes as long as before. More rounds are run while their gains fall on
- * both sides of `least`.
- */
-static bool measure_point(struct probe_context *context, unsigned groups, double least,
-			  struct series *gains)
-{
-	int64_t time_ns = context->kernel_ns * MIN(groups, context->units) / groups;
-	struct variant pair[] = {
-		variant_make(4, NULL, "mode=in-order groups=%u kernel-time=%" PRId64 "ns", groups,
-			     time_ns),
-		variant_make(2 * (int64_t)context->streams, NULL,
-			     "groups=%u kernel-time=%" PRId64 "ns", groups, time_ns),
-	};
-
-	for (unsigned round = 1; round <= CURVE_ROUNDS_MOST; round++) {
-		if (!variants_run(context, pair, COUNT_OF(pair), 1))
-			return false;
-		*gains = variants_gains(&pair[0], &pair[1]);
-		if (round >= CURVE_ROUNDS &&
-		    (series_at(gains, 0.1) >= least || series_at(gains, 0.9) < least))
-			break;
-	}
-	probe_context_adopt_finding(context, &pair[1], "early-start-stamps");
-	return true;
-}
-
-bool probe_saturation(struct probe_context *context, struct answer *answer)
-{
-	const unsigned units = context->units;
-	const unsigned counts[CURVE_POINTS] = {1,         units / 16, units / 8, units / 4,
-					       units / 2, units,      2 * units, 16 * units};
-	double top = 1;
-	unsigned ends_at = 0;
-
-	for (unsigned i = 0, last = 0; i < CURVE_POINTS; i++) {
-		struct series gains;
-		double least = gain_least(top);
-
-		if (counts[i] <= last || counts[i] > GROUPS_MAX)
-			continue;
-		last = counts[i];
-		if (!measure_point(context, last, least, &gains))
-			return false;
-		answer_add_point(answer, "groups", last, "gain", gains);
-		top = fmax(top, series_median(&gains));
-		if (!ends_at && series_median(&gains) < least)
-			ends_at = last;
-	}
-	answer_add(answer, "ends_at_groups", FIGURE_INTEGER, ends_at ? (double)ends_at : NAN);
-	if (ends_at > 1)
-		answer_say(answer, ANSWER_MEASURED, "the gain ends at %u groups", ends_at);
-	else
-		answer_say(answer, ANSWER_MEASURED,
-			   ends_at ? "no gain even at 1 group" : "a gain at every count");
 	return true;
 }
 

@@ -11,8 +11,8 @@
 
 enum { REPEAT_MAX = 10000, MIX_FORMAT = 1 };
 
-const char *const step_type_names[] = {"alu",    "memory",   "local", "empty",
-				       "upload", "download", NULL};
+const char *const step_type_names[] = {"alu",   "memory", "local",    "cache",
+				       "empty", "upload", "download", NULL};
 
 struct reader {
 	struct mix *mix;
@@ -163,7 +163,7 @@ static bool read_argument(struct reader *reader, const char *value, struct error
 	return true;
 }
 
-#define TIMED (1U << STEP_ALU | 1U << STEP_MEMORY | 1U << STEP_LOCAL)
+#define TIMED (1U << STEP_ALU | 1U << STEP_MEMORY | 1U << STEP_LOCAL | 1U << STEP_CACHE)
 #define USER (1U << STEP_USER)
 #define KERNELS (TIMED | 1U << STEP_EMPTY | USER)
 #define TRANSFERS (1U << STEP_UPLOAD | 1U << STEP_DOWNLOAD)
@@ -179,7 +179,7 @@ static const struct step_key {
 	{"time", read_time, TIMED},
 	{"groups", read_groups, KERNELS},
 	{"local-size", read_local_size, KERNELS},
-	{"size", read_size, TRANSFERS},
+	{"size", read_size, TRANSFERS | 1U << STEP_CACHE},
 	{"host", read_host, TRANSFERS},
 	{"file", read_file, USER},
 	{"options", read_options, USER},
@@ -232,8 +232,7 @@ static bool open_step(struct reader *reader, const struct ini_entry *entry, stru
 		return error_input(error, "a mix holds at most %d steps", STEPS_MAX);
 
 	reader->step = &mix->steps[mix->step_count++];
-	*reader->step = (struct step){
-		.line = entry->line, .time_factor = 1, .repeat = 1, .bytes = 16 * MIB};
+	*reader->step = (struct step){.line = entry->line, .time_factor = 1, .repeat = 1};
 	TEXT_SET(reader->step->name, "%s", name);
 	TEXT_SET(reader->step->kernel, "%s", name);
 	return true;
@@ -277,6 +276,8 @@ static bool finish_step(struct step *step, unsigned given, struct error *error)
 		return error_within(error, "name a built-in kernel, or add 'file = YOURS.cl'");
 	step->type = (enum step_type)type;
 	step->reads_table = step->type == STEP_MEMORY;
+	if (step_is_transfer(step) && !step->bytes)
+		step->bytes = 16 * MIB;
 	for (unsigned i = 0; i < COUNT_OF(step_keys); i++)
 		if (given & 1U << i && !(step_keys[i].types & 1U << step->type))
 			return error_input(error, "'%s' does not apply to %s; remove it",

@@ -21,16 +21,30 @@ enum { TRIES = 8, ITERATION_TRIES = 5, SOLO_SAMPLES = 15, BURST_MAX = 64 };
 /* On any device, so many work-groups a compute unit are quick with the shortest work. */
 enum { SAFE_GROUPS_PER_UNIT = 16, RAMP_FACTOR_MAX = 16, RAMP_TRIES = 3 };
 
+/*
+ * Run one by one, the streams take turns, and a cache kernel finds the cache full of another's
+ * table. It is timed the same way, or that cost would be blamed on overlap.
+ */
+static const struct slot *next_slot(struct calibration *calibration,
+				    const struct prepared_step *prepared)
+{
+	size_t stream =
+		prepared->step->type == STEP_CACHE ? calibration->turns++ % prepared->streams : 0;
+
+	return &prepared->slots[stream * prepared->slots_per_stream];
+}
+
 bool calibration_launch(struct calibration *calibration, const struct prepared_step *prepared,
 			unsigned count, struct raw_times *times, struct error *error)
 {
 	const struct wait_list none = {0};
-	struct launch launch = {.prepared = prepared, .slot = prepared->slots};
+	struct launch launch = {.prepared = prepared};
 	bool done = launch_set_shared_arguments(prepared, error);
 	int64_t start_ns = clock_now_ns();
 
 	for (unsigned i = 0; done && i < count; i++) {
 		launch_release_events(&launch);
+		launch.slot = next_slot(calibration, prepared);
 		done = launch_enqueue(&launch, calibration->queue, &none, LAUNCH_WITH_EVENT, error);
 	}
 	done = done && launch_wait(&launch, error);
@@ -342,7 +356,8 @@ bool calibration_iteration_time(struct calibration *calibration,
 	     context->iteration_times + MIN(context->iteration_time_count, ITERATION_TIMES_MAX);
 	     known++)
 		if (known->type == prepared->step->type && known->groups == groups &&
-		    known->local_size == prepared->local_size) {
+		    known->local_size == prepared->local_size &&
+		    (known->type != STEP_CACHE || known->table_mask == prepared->table_mask)) {
 			*iteration_ns = known->iteration_ns;
 			return true;
 		}
@@ -352,7 +367,7 @@ bool calibration_iteration_time(struct calibration *calibration,
 		return false;
 	context->iteration_times[context->iteration_time_count++ % ITERATION_TIMES_MAX] =
 		(struct iteration_time){prepared->step->type, groups, prepared->local_size,
-					*iteration_ns};
+					prepared->table_mask, *iteration_ns};
 	return true;
 }
 

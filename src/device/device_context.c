@@ -14,6 +14,7 @@
 static const char *const kernel_names[] = {[STEP_ALU] = "alu",
 					   [STEP_MEMORY] = "memory",
 					   [STEP_LOCAL] = "local_memory",
+					   [STEP_CACHE] = "cache",
 					   [STEP_EMPTY] = "empty"};
 
 static const char *const witness_options[] = {[WITNESS_NONE] = "",
@@ -112,6 +113,12 @@ struct device_context *device_context_open(const struct device_info *device,
 	return context;
 }
 
+void device_context_drop_stream_tables(struct device_context *context)
+{
+	while (context->stream_tables.count)
+		clReleaseMemObject(context->stream_tables.each[--context->stream_tables.count]);
+}
+
 void device_context_close(struct device_context *context)
 {
 	if (!context)
@@ -121,6 +128,7 @@ void device_context_close(struct device_context *context)
 			clReleaseProgram(context->programs[i]);
 	if (context->table)
 		clReleaseMemObject(context->table);
+	device_context_drop_stream_tables(context);
 	clReleaseContext(context->handle);
 	free(context);
 }
@@ -221,7 +229,8 @@ static cl_program build_builtin(const struct device_context *context, bool witne
 	const char *sources[] = {
 		config_file_embedded("kernels/frame.cl"),  config_file_embedded("kernels/alu.cl"),
 		config_file_embedded("kernels/memory.cl"), config_file_embedded("kernels/local.cl"),
-		config_file_embedded("kernels/empty.cl"),  config_file_embedded("kernels/tick.cl")};
+		config_file_embedded("kernels/cache.cl"),  config_file_embedded("kernels/empty.cl"),
+		config_file_embedded("kernels/tick.cl")};
 
 	return device_context_build(context, "the built-in kernels", sources, COUNT_OF(sources),
 				    witness_options[witness ? context->device.clock : WITNESS_NONE],

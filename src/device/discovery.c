@@ -10,6 +10,8 @@
 
 enum { PLATFORMS_MAX = 32, DEVICE_DIMENSIONS_MAX = 32 };
 
+enum { VENDOR_AMD = 0x1002, VENDOR_NVIDIA = 0x10de };
+
 /* From cl_khr_kernel_clock, which older headers lack. */
 enum { KERNEL_CLOCK_CAPABILITIES = 0x1076, KERNEL_CLOCK_SCOPE_DEVICE = 1 };
 
@@ -79,6 +81,20 @@ static void ask_profile(struct device_info *info, const char *extensions)
 	info->has_compiler = compiler;
 	info->has_64_bit_integers =
 		strcmp(profile, "EMBEDDED_PROFILE") != 0 || strstr(extensions, "cles_khr_int64");
+}
+
+/*
+ * NVIDIA's and AMD's drivers report only first-level caches, which kernels on different compute
+ * units do not share. The last level grows with the number of units, to at most about this.
+ */
+static void ask_cache(struct device_info *info)
+{
+	cl_ulong bytes = 0;
+
+	clGetDeviceInfo(info->handle, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE, sizeof(bytes), &bytes, NULL);
+	info->cache_bytes = (int64_t)MIN(bytes, INT64_MAX);
+	if (info->gpu && (info->vendor_id == VENDOR_NVIDIA || info->vendor_id == VENDOR_AMD))
+		info->cache_bytes = MAX(info->cache_bytes, info->facts.compute_units * MIB);
 }
 
 /* The server may have another kind of CPU, on which reading the cycle counter needs privileges. */
@@ -169,6 +185,7 @@ static void describe(struct device_info *info)
 	info->advertises_out_of_order =
 		ask_long(info, CL_DEVICE_QUEUE_PROPERTIES) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 	ask_local_sides(info);
+	ask_cache(info);
 	ask_profile(info, extensions);
 	recognise_driver(info, extensions);
 	find_pci_address(info, extensions);

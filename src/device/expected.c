@@ -73,6 +73,17 @@ static uint32_t memory_sum(const struct kernel_inputs *inputs, uint32_t first_it
 	return table_sum(end, inputs->table_mask) - table_sum(start, inputs->table_mask);
 }
 
+/* Right reads add nothing, which leaves each work-item's last random number. */
+static uint32_t cache_sum(const struct kernel_inputs *inputs, uint32_t first_item)
+{
+	struct affine chain = whole_chain(inputs);
+	uint32_t sum = 0;
+
+	for (uint32_t self = 0; self < inputs->local_size; self++)
+		sum += apply(chain, (first_item + self) * 2654435761U + inputs->seed);
+	return sum;
+}
+
 uint32_t expected_sum(const struct kernel_inputs *inputs, uint32_t group)
 {
 	uint32_t first_item = group * inputs->local_size;
@@ -84,6 +95,8 @@ uint32_t expected_sum(const struct kernel_inputs *inputs, uint32_t group)
 		return memory_sum(inputs, first_item);
 	case STEP_LOCAL:
 		return local_sum(inputs, first_item);
+	case STEP_CACHE:
+		return cache_sum(inputs, first_item);
 	default:
 		return inputs->seed + group;
 	}

@@ -4,6 +4,7 @@
 #include "clgantt/base/clock.h"
 #include "clgantt/base/text.h"
 #include "clgantt/device/expected.h"
+#include "clgantt/device/stream_tables.h"
 
 #include <inttypes.h>
 
@@ -19,6 +20,8 @@ static bool is_builtin_kernel(const struct prepared_step *prepared)
 
 /* The arguments that change with each launch. They come first in ARGUMENTS of kernels/frame.cl. */
 enum { ARGUMENT_RECORDS, ARGUMENT_SEED, PER_LAUNCH_ARGUMENTS };
+/* For the cache kernel, this one changes too. */
+enum { ARGUMENT_TABLE = 5 };
 
 bool launch_set_shared_arguments(const struct prepared_step *prepared, struct error *error)
 {
@@ -29,7 +32,7 @@ bool launch_set_shared_arguments(const struct prepared_step *prepared, struct er
 		{sizeof(uint32_t), &prepared->iterations},
 		{sizeof(uint32_t), &factor},
 		{sizeof(cl_mem), &table},
-		{sizeof(uint32_t), &prepared->context->table_mask},
+		{sizeof(uint32_t), &prepared->table_mask},
 	};
 	size_t count = prepared->step->type == STEP_EMPTY ? 1 : COUNT_OF(values);
 	cl_int status = CL_SUCCESS;
@@ -46,6 +49,10 @@ static cl_int set_builtin_arguments(const struct launch *launch)
 	cl_int status = clSetKernelArg(kernel, ARGUMENT_RECORDS, sizeof(cl_mem),
 				       &launch->slot->block.buffer);
 
+	if (status == CL_SUCCESS && launch->prepared->step->type == STEP_CACHE)
+		status = clSetKernelArg(kernel, ARGUMENT_TABLE, sizeof(cl_mem),
+					stream_tables_of(&launch->prepared->context->stream_tables,
+							 launch->slot->stream));
 	return status == CL_SUCCESS
 		       ? clSetKernelArg(kernel, ARGUMENT_SEED, sizeof(uint32_t), &launch->seed)
 		       : status;
@@ -172,8 +179,7 @@ static void check_kernel(const struct launch *launch, struct health *health)
 	const struct prepared_step *prepared = launch->prepared;
 	const struct group_record *records = launch->slot->block.host;
 	struct kernel_inputs inputs = {prepared->step->type, prepared->local_size,
-				       prepared->iterations, launch->seed,
-				       prepared->context->table_mask};
+				       prepared->iterations, launch->seed, prepared->table_mask};
 	uint32_t group = (launch->seed >> 8) % prepared->groups;
 
 	compare(launch, "work-group", group, records[group].sum, expected_sum(&inputs, group),

@@ -40,11 +40,6 @@ static bool within_step(const struct builder *builder, const struct step *step, 
 	return error_within(error, "%s:%u: [%s]", builder->mix->path, step->line, step->name);
 }
 
-static bool has_iterations(const struct step *step)
-{
-	return step->type == STEP_ALU || step->type == STEP_MEMORY || step->type == STEP_LOCAL;
-}
-
 /* How many of the commands in flight are this step's, on average. */
 static double in_flight(const struct builder *builder, const struct step *step)
 {
@@ -60,7 +55,7 @@ static int64_t shortest_kernel_ns(const struct builder *builder)
 	     step < builder->mix->steps + builder->mix->step_count; step++)
 		if (!step_is_transfer(step))
 			time_ns = MIN(time_ns,
-				      has_iterations(step)
+				      step_has_iterations(step)
 					      ? workload_time_ns(&builder->plan->workload, step)
 					      : 0);
 	return time_ns;
@@ -260,7 +255,7 @@ static bool set_iterations(struct builder *builder, struct error *error)
 		const struct prepared_step *prepared = &plan->prepared[i];
 		double alone_ns = 0;
 
-		if (!has_iterations(prepared->step))
+		if (!step_has_iterations(prepared->step))
 			continue;
 		if (!calibration_iteration_time(&builder->calibration, prepared, 1, &alone_ns,
 						error) ||

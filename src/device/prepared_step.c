@@ -3,6 +3,7 @@
 
 #include "clgantt/base/units.h"
 #include "clgantt/device/expected.h"
+#include "clgantt/device/stream_tables.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -122,6 +123,10 @@ bool prepared_step_open(struct prepared_step *prepared, struct device_context *c
 	    !prepared_step_set_groups(prepared, prepared->size.groups, error))
 		return false;
 	prepared->local_size = (uint32_t)grid_total(&prepared->size.local);
+	prepared->table_mask =
+		step->type == STEP_CACHE
+			? (uint32_t)(stream_tables_bytes(&context->device, step) / 16 - 1)
+			: context->table_mask;
 	choose_growth(prepared);
 	return !user_kernel || check_arguments(prepared, error);
 }
@@ -202,9 +207,16 @@ bool prepared_step_allocate(struct prepared_step *prepared, struct plan_memory *
 {
 	size_t count = (size_t)streams * prepared->slots_per_stream;
 
+	prepared->streams = streams;
 	prepared->slots = memory_zeroed(count, sizeof(struct slot));
-	for (size_t i = 0; i < count; i++)
+	for (size_t i = 0; i < count; i++) {
+		prepared->slots[i].stream = (unsigned)(i / prepared->slots_per_stream);
 		if (!fill_slot(prepared, &prepared->slots[i], memory, queue, error))
 			return false;
+	}
+	if (prepared->step->type == STEP_CACHE)
+		return stream_tables_provide(
+			prepared->context, queue, streams,
+			stream_tables_bytes(&prepared->context->device, prepared->step), error);
 	return !step_is_transfer(prepared->step) || take_source(prepared, memory, queue, error);
 }

@@ -18,7 +18,7 @@ int finding_list_draw_verdict(struct area area, int y, const struct diagnosis *d
 {
 	char sentence[SENTENCE_SIZE];
 	int x = area_text(area, 0, y, readout_verdict_role(diagnosis) | LOOK_BOLD,
-			  "%s:", verdict_names[diagnosis->verdict]);
+			  "%s:", verdict_word(diagnosis->verdict, diagnosis->loses));
 
 	diagnosis_sentence(diagnosis, sentence, sizeof(sentence));
 	return area_paragraph(area, x + 1, y, ROLE_TEXT, sentence);

@@ -337,6 +337,7 @@ static json_t *segment_json(const struct result *result)
 					 verdict_names[result->diagnosis.verdict], "summary",
 					 report_json_text(sentence), "findings",
 					 report_json_findings(&result->diagnosis)));
+	json_object_set_new(object, "loss", json_boolean(result->diagnosis.loses));
 	json_object_set_new(object, "suppressed", bugs_json_ids(result->diagnosis.suppressed));
 	json_object_set_new(object, "predicted", prediction_json(&result->diagnosis.prediction));
 	return object;

@@ -38,13 +38,14 @@ static json_t *row_json(const struct sweep_table *table, unsigned combination)
 	const struct sweep_row *row = &table->rows[combination];
 
 	return json_pack(
-		"{s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:s?, s:s?}", "settings",
+		"{s:o, s:s, s:o, s:o, s:o, s:o, s:o, s:s?, s:o, s:s?}", "settings",
 		values(table, combination, ~0U), "status", sweep_status_names[row->outcome->status],
 		"reason", report_json_text(row->outcome->reason), "segment",
 		row->has_result ? json_integer((json_int_t)row->result) : json_null(), "speedup",
 		report_json_real(row->speedup), "concurrency", report_json_real(row->at_once),
 		"launches_per_second", report_json_real(row->launches_per_second), "verdict",
-		row->has_result ? verdict_names[row->verdict] : NULL, "finding",
+		row->has_result ? verdict_names[row->verdict] : NULL, "loss",
+		row->has_result ? json_boolean(row->loses) : json_null(), "finding",
 		row->finding ? row->finding->kind->id : NULL);
 }
 
@@ -53,13 +54,13 @@ static json_t *curve_json(const struct sweep_table *table, const struct sweep_cu
 	const struct gain_curve *gain = &curve->gain;
 	const struct sweep_row *rows = &table->rows[curve->first];
 
-	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o}", "settings",
-			 values(table, curve->first, ~OPTION_BIT(table->against)), "best_speedup",
-			 gain->best == NO_POINT ? json_null()
-						: report_json_real(rows[gain->best].speedup),
-			 "best_at", value_at(table, gain->best), "ends_at",
-			 value_at(table, gain->ends), "levels_at", value_at(table, gain->levels),
-			 "summary", report_json_text(curve->summary));
+	return json_pack(
+		"{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "settings",
+		values(table, curve->first, ~OPTION_BIT(table->against)), "best_speedup",
+		gain->best == NO_POINT ? json_null() : report_json_real(rows[gain->best].speedup),
+		"best_at", value_at(table, gain->best), "ends_at", value_at(table, gain->ends),
+		"levels_at", value_at(table, gain->levels), "loss_at",
+		value_at(table, curve->loses), "summary", report_json_text(curve->summary));
 }
 
 json_t *sweep_report_json(const struct analysis *analysis)

@@ -31,6 +31,7 @@ static struct sweep_row make_row(const struct analysis *analysis,
 		.launches_per_second = figures->launches_per_second,
 		.kernel_ns = figures->counts.mean_ns,
 		.verdict = result->diagnosis.verdict,
+		.loses = result->diagnosis.loses,
 		.finding = diagnosis_lead(&result->diagnosis),
 		.shortened = readout_is_shortened(&result->segment),
 		.other_load = result->health.other_load > 0,
@@ -86,6 +87,12 @@ static void summarise(const struct sweep_table *table, struct sweep_curve *curve
 		say_point(table, curve, "; there is still a gain at", last_proven);
 	if (gain->returns != NO_POINT)
 		say_point(table, curve, ", and comes back at", gain->returns);
+	if (curve->loses != NO_POINT) {
+		say_point(table, curve, ". Overlap is a loss at", curve->loses);
+		if (curve->worst != curve->loses)
+			say_point(table, curve, ", and worst at", curve->worst);
+		TEXT_APPEND(curve->summary, ": %s", units_factor(rows[curve->worst].speedup).text);
+	}
 	for (unsigned i = 0; i < table->curve_length; i++)
 		other_load |= rows[i].other_load;
 	TEXT_APPEND(curve->summary, ".%s",
@@ -98,12 +105,19 @@ static void make_curve(const struct sweep_table *table, struct sweep_curve *curv
 	int last_proven = NO_POINT;
 
 	curve->first = first;
+	curve->loses = curve->worst = NO_POINT;
 	for (unsigned i = 0; i < table->curve_length; i++) {
 		const struct sweep_row *row = &table->rows[first + i];
 
 		speedups[i] = proven_speedup(row);
 		curve->measured += row->has_result && row->outcome->status == SWEEP_MEASURED;
 		last_proven = isnan(speedups[i]) ? last_proven : (int)i;
+		if (!row->loses || isnan(speedups[i]))
+			continue;
+		if (curve->loses == NO_POINT)
+			curve->loses = curve->worst = (int)i;
+		if (speedups[i] < speedups[curve->worst])
+			curve->worst = (int)i;
 	}
 	curve->gain = gain_curve_read(speedups, (int)table->curve_length);
 	if (!sweep_is_scale(table->against))

@@ -125,8 +125,8 @@ static int draw_diagnosis(struct area area, int x, const struct sweep_row *row)
 	} else if (!row->has_result) {
 		TEXT_SET(text, "none of its commands is in the trace");
 	}
-	if (row->has_result && (!row->finding || row->verdict == VERDICT_UNVERIFIED))
-		text_list(text, sizeof(text), verdict_names[row->verdict]);
+	if (row->has_result && (!row->finding || row->loses || row->verdict == VERDICT_UNVERIFIED))
+		text_list(text, sizeof(text), verdict_word(row->verdict, row->loses));
 	if (row->finding) {
 		text_list(text, sizeof(text), row->finding->kind->id);
 		role = readout_finding_role(row->finding->kind);

@@ -42,9 +42,11 @@ static unsigned parts_of(const struct monitor *monitor)
 	const struct view *view = views[monitor->view];
 	bool needs_room = view->needs_room ||
 			  (monitor->view == VIEW_CHART && monitor->context.predicted.shown);
+	bool has_notice = monitor->context.now_ns < monitor->context.notice.until_ns;
 
 	if (view->parts)
-		return view->parts(monitor->view_states[monitor->view]);
+		return view->parts(monitor->view_states[monitor->view]) &
+		       (has_notice ? ~(unsigned)PART_NO_SENTENCE : ~0U);
 	return PART_SETTINGS | PART_TIME |
 	       (needs_room && monitor->height < TALL ? 0 : PART_TILES | PART_GRAPH);
 }

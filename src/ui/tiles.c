@@ -68,6 +68,9 @@ void tiles_draw(struct area area, const struct view_context *context)
 				: (struct readout_text){units_label("-"),
 							.says_nothing = id == READOUT_BATCH}};
 
+	if (context->measured.valid && context->measured.result.diagnosis.loses)
+		tiles[READOUT_SPEEDUP].text.suffix = "loss";
+
 	int count = choose_tiles(tiles, &spare);
 
 	area_rule(area, 0, L'├', L'┤');

@@ -89,6 +89,18 @@ void bench_judged_row(const char *figure, struct label measured, struct label ba
 	bench_row(figure, measured, baseline, text);
 }
 
+bool bench_is_chosen(const char *name)
+{
+	char words[256];
+	char *rest = NULL;
+
+	TEXT_SET(words, "%s", getenv("ROWS") ? getenv("ROWS") : "");
+	for (char *word = strtok_r(words, " ,", &rest); word; word = strtok_r(NULL, " ,", &rest))
+		if (strstr(name, word))
+			return true;
+	return !*words;
+}
+
 static void choose_device(void)
 {
 	const json_t *devices = json_object_get(bench_run("clgantt devices --json"), "devices");

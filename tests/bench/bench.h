@@ -30,6 +30,8 @@ void bench_calibrate(void);
 double bench_rate(const json_t *answer);
 /* The argument of `bare` for kernels of this length. */
 unsigned bench_spin_rounds(int64_t time_ns);
+/* Whether ROWS is empty, or has a word that is part of this name. */
+bool bench_is_chosen(const char *name);
 void bench_row(const char *figure, struct label measured, struct label baseline,
 	       const char *target);
 /* The same, and says so if the target was missed. */

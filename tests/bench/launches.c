@@ -6,6 +6,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { GATHERING_ROUNDS = 3 };
+
 static double rate_on_screen(const char *flags)
 {
 	struct console *console = console_open("-d $DEVICE -x storm %s", flags);
@@ -141,7 +143,48 @@ static void write_spin_mix(unsigned rounds)
 	fclose(mix);
 }
 
-void bench_truth(void)
+static void compare_gathering(unsigned groups)
+{
+	struct series own = {0};
+	struct series bare = {0};
+	bool loses = false;
+	char figure[64];
+
+	for (int i = 0; i < GATHERING_ROUNDS; i++) {
+		const json_t *answer = bench_run("chains gather %u both", groups);
+
+		series_add(&bare, bench_number(answer, "uncured_ns", NULL) /
+					  bench_number(answer, "cured_ns", NULL));
+		answer = bench_run(
+			"clgantt run -d $DEVICE --json -x gather.ini -g %u -l 256 --seconds 1",
+			groups);
+		series_add(&own, bench_number(answer, "speedup", "wall"));
+		loses = json_is_true(json_object_get(answer, "loss"));
+	}
+
+	double error = series_median(&own) / series_median(&bare) - 1;
+
+	TEXT_SET(figure, "the cache kernel, 4 queues, %u groups%s", groups, loses ? ": loss" : "");
+	bench_judged_row(
+		figure,
+		units_label("%s = %+.1f%%", units_factor(series_median(&own)).text, 100 * error),
+		units_factor(series_median(&bare)), "within 10%", fabs(error) <= 0.1);
+}
+
+/* With tables as large as those of `chains`, whatever the device's cache. */
+static void measure_gathering(void)
+{
+	FILE *mix = fopen("gather.ini", "w");
+
+	if (!mix)
+		bench_fail("cannot write a mix");
+	fputs("[cache]\nsize = 128MiB\n", mix);
+	fclose(mix);
+	compare_gathering(MAX(bench_units / 2, 1));
+	compare_gathering(2 * bench_units);
+}
+
+static void measure_arithmetic(void)
 {
 	static const char run[] = "clgantt run -d $DEVICE --json -q 8 --seconds 0.7";
 	unsigned rounds = bench_spin_rounds(5 * MS);
@@ -168,4 +211,12 @@ void bench_truth(void)
 	bench_row("the witness's cost, on 1ms kernels",
 		  units_label("%+.2f%%", 100 * series_median(&costs)), units_label("-"),
 		  "at most 2%");
+}
+
+void bench_truth(void)
+{
+	if (bench_is_chosen("arithmetic"))
+		measure_arithmetic();
+	if (bench_is_chosen("cache"))
+		measure_gathering();
 }

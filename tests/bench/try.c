@@ -23,18 +23,6 @@ struct subject {
 	enum target target;
 };
 
-static bool is_chosen(const char *name)
-{
-	char words[256];
-	char *rest = NULL;
-
-	TEXT_SET(words, "%s", getenv("ROWS") ? getenv("ROWS") : "");
-	for (char *word = strtok_r(words, " ,", &rest); word; word = strtok_r(NULL, " ,", &rest))
-		if (strstr(name, word))
-			return true;
-	return !*words;
-}
-
 static long runs(void)
 {
 	const char *given = getenv("RUNS");
@@ -103,7 +91,7 @@ static void measure_watch(const struct subject *subject, const char *command, do
 
 static void measure(const struct subject *subject)
 {
-	if (!is_chosen(subject->name))
+	if (!bench_is_chosen(subject->name))
 		return;
 	if (*subject->environment)
 		bench_calibrate();
@@ -135,7 +123,7 @@ static void measure_kind(const char *kind)
 
 		TEXT_SET(subject.name, "%s-%u", kind, sizes[i]);
 		TEXT_SET(subject.program, "chains %s %u", kind, groups);
-		if (groups == measured || !is_chosen(subject.name))
+		if (groups == measured || !bench_is_chosen(subject.name))
 			continue;
 		measure(&subject);
 		measured = groups;

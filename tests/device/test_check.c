@@ -80,12 +80,17 @@ static void a_sound_driver_passes_every_probe(void **state)
 	assert_true(json_is_string(at("host")) && json_is_string(at("devices.0.driver")));
 	assert_true(number_at("devices.0.probes.throughput.gflops.median") > 0);
 	assert_near(number_at("devices.0.probes.batching.size"), 1);
+	/* Under other load, only the arithmetic kernel is tried. */
+	if (json_array_size(at("devices.0.probes.saturation.cache_curve")))
+		assert_has(text_at("devices.0.probes.saturation.text"), " for cache");
+	else
+		assert_true(json_is_null(at("devices.0.probes.saturation.most_groups_tried")));
 }
 
 static void overlap_that_needs_profiling_off_is_not_blamed_on_the_driver(void **state)
 {
 	static const char *const cases[][2] = {
-		{FAULTS("profiled-ooo"), "use separate queues, since an out-of-order queue "
+		{FAULTS("profiled-ooo"), "Use separate queues, since an out-of-order queue "
 					 "overlaps only with profiling off."},
 		{FAULTS("serial-profiled"), "concurrently, but only with profiling off."}};
 

@@ -106,7 +106,22 @@ static void check_passes_such_a_device(void **state)
 		      0);
 }
 
-TEST_MAIN(TEST(a_launch_past_the_limit_is_refused_and_never_made),
+static void the_cache_kernel_is_checked_with_tables_of_any_size(void **state)
+{
+	file_write("c.ini",
+		   "[small]\nkernel = cache\nsize = 1B\n[large]\nkernel = cache\nsize = 3MiB\n");
+	assert_has(shell(FAULTS("census") RUN "-x c.ini -q 5 -g 3")->err, "ALIVE 0\n");
+	assert_true(number_at("results.checked") >= 24);
+	assert_near(number_at("results.mismatches"), 0);
+	assert_status(shell(FAULTS("wrong-results") RUN "-x c.ini"), 1);
+	assert_true(number_at("results.mismatches") >= 24);
+	file_write("c.ini", "[cache]\nsize = 256MiB\n");
+	assert_refused(shell("POCL_MEMORY_LIMIT=1 " RUN "-x c.ini"),
+		       "a table of 256MiB is too large");
+}
+
+TEST_MAIN(TEST(the_cache_kernel_is_checked_with_tables_of_any_size),
+	  TEST(a_launch_past_the_limit_is_refused_and_never_made),
 	  TEST(a_users_kernel_may_be_long_as_its_mix_states_it),
 	  TEST(a_witness_that_does_not_build_is_left_out),
 	  TEST(a_coarse_clock_times_only_long_kernels), TEST(a_remote_cpu_gives_right_results),

@@ -162,7 +162,7 @@ static void the_demo_says_that_the_flag_was_ignored(void **state)
 	assert_has(screen,
 		   strstr(screen, "spoilt by other load") ? "Other programs" : "ignored it");
 	screen_await("four in-order queues");
-	tmux("send-keys n n n n n n n n n");
+	tmux("send-keys n n n n n n n n n n");
 	screen_await("All scenes side by side");
 }
 

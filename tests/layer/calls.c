@@ -77,6 +77,8 @@ CALL(clEnqueueWriteBuffer, event != NULL, (cl_command_queue a, cl_mem b, cl_bool
      const void *f, WAITS), (a, b, c, d, e, f, count, waits, event))
 CALL(clEnqueueFillBuffer, event != NULL, (cl_command_queue a, cl_mem b, const void *c, size_t d, size_t e,
      size_t f, WAITS), (a, b, c, d, e, f, count, waits, event))
+CALL(clEnqueueCopyBuffer, event != NULL, (cl_command_queue a, cl_mem b, cl_mem c, size_t d, size_t e,
+     size_t f, WAITS), (a, b, c, d, e, f, count, waits, event))
 CALL(clEnqueueUnmapMemObject, event != NULL, (cl_command_queue a, cl_mem b, void *c, WAITS),
      (a, b, c, count, waits, event))
 CALL(clEnqueueMarkerWithWaitList, event != NULL, (cl_command_queue a, WAITS), (a, count, waits, event))
@@ -129,6 +131,7 @@ void calls_install(cl_icd_dispatch *layer)
 	WRAP(clEnqueueReadBuffer);
 	WRAP(clEnqueueWriteBuffer);
 	WRAP(clEnqueueFillBuffer);
+	WRAP(clEnqueueCopyBuffer);
 	WRAP(clEnqueueUnmapMemObject);
 	WRAP(clEnqueueMarkerWithWaitList);
 	WRAP(clEnqueueBarrierWithWaitList);

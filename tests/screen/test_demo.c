@@ -89,13 +89,42 @@ static void a_scene_shows_what_waits_for_what(void **state)
 	model_free(model);
 }
 
-static void it_goes_on_by_itself_to_the_summary(void **state)
+static void a_loss_is_told_only_where_it_is_measured(void **state)
+{
+	struct model_screen *model = manual_demo(HONOURS);
+
+	model->has_small_cache = true;
+	model_type(model, "nnnnnnn");
+	await(model, "made the difference");
+	assert_has(model->dump, "at a loss");
+	assert_screen(model->dump, "demo-loss");
+	model->has_small_cache = false;
+	model_type(model, "r");
+	await(model, "No loss");
+	assert_lacks(model->dump, "at a loss");
+	model_free(model);
+}
+
+static void the_monitor_calls_a_loss_a_loss(void **state)
+{
+	struct model_screen *model = model_new(120, 30, "mix=cache groups=16");
+
+	model->has_small_cache = true;
+	await(model, "at a loss, and take 25% longer than one by one");
+	assert_has(model->dump, "0.80× loss");
+	model_free(model);
+}
+
+static void it_goes_on_by_itself_to_the_end(void **state)
 {
 	struct model_screen *model = model_demo(80, 24);
 
 	for (int scene = 1; scene <= SCENE_COUNT; scene++)
-		await(model, units_label(" %d/%d ", scene + 1, SCENE_COUNT + 1).text);
+		await(model, units_label(" %d/%d ", scene + 1, SCENE_COUNT + 2).text);
 	assert_screen(model->dump, "demo-summary");
+	await(model, "clgantt try -- ./your-program");
+	model_pass(model, SCENE_NS);
+	assert_screen(model_text(model), "demo-closing");
 	model_free(model);
 }
 
@@ -117,9 +146,10 @@ static void other_load_is_named_and_nothing_else_is_blamed(void **state)
 		assert_lacks(model->dump, "no gain");
 		assert_lacks(model->dump, "as fast as one");
 	}
-	assert_has(model_text(model), "Other load spoilt 9 of the scenes");
+	model_type(model, "n");
+	assert_has(model_text(model), "Other load spoilt 10 of the scenes");
 	model->other_load = 0;
-	model_type(model, "b");
+	model_type(model, "bb");
 	model_pass(model, SCENE_NS);
 	assert_lacks(model_text(model), "spoilt");
 	model_free(model);
@@ -141,6 +171,8 @@ static void no_scene_wastes_rows_or_cuts_its_caption(void **state)
 			monitor_resize(model->monitor, 80, 24);
 			assert_lacks(model_text(model), "…");
 		}
+		assert_no_rows_wasted(model);
+		model_type(model, "n");
 		assert_no_rows_wasted(model);
 		model_free(model);
 	}
@@ -171,7 +203,8 @@ static void each_scene_lists_a_few_calls_and_marks_the_change(void **state)
 TEST_MAIN(TEST(the_race_is_replayed_and_the_short_kernels_overtake),
 	  TEST(a_wait_is_put_down_to_the_device_if_that_was_full),
 	  TEST(several_queues_win_the_race_where_the_flag_does_nothing),
-	  TEST(a_scene_shows_what_waits_for_what), TEST(it_goes_on_by_itself_to_the_summary),
+	  TEST(a_scene_shows_what_waits_for_what), TEST(a_loss_is_told_only_where_it_is_measured),
+	  TEST(the_monitor_calls_a_loss_a_loss), TEST(it_goes_on_by_itself_to_the_end),
 	  TEST(other_load_is_named_and_nothing_else_is_blamed),
 	  TEST(no_scene_wastes_rows_or_cuts_its_caption),
 	  TEST(each_scene_lists_a_few_calls_and_marks_the_change))

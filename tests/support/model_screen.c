@@ -34,6 +34,18 @@ static void open_segment(struct model_screen *model)
 	model->launches = 0;
 }
 
+/* Whether kernels all fit at once, and together take a quarter longer than one by one. */
+static bool competes(const struct model_screen *model)
+{
+	return model->has_small_cache && model->running.mix->steps[0].type == STEP_CACHE &&
+	       model->segment.settings.mode == MODE_MULTI_QUEUE;
+}
+
+static int64_t kernel_ns(const struct model_screen *model)
+{
+	return competes(model) ? KERNEL_NS * model->segment.settings.queues * 5 / 4 : KERNEL_NS;
+}
+
 static int64_t units_taken(const struct settings *settings)
 {
 	return settings->witness ? MIN(settings->groups, MODEL_UNITS) : 0;
@@ -77,22 +89,25 @@ static void add_kernel(struct model_screen *model, int64_t place)
 	struct command command =
 		kernel_of(model, stream, (stream + round) % model->segment.step_count,
 			  model->next_ns - (settings->sync == SYNC_WAIT ? GAP_NS / 2 : KERNEL_NS),
-			  (struct span){model->next_ns, model->next_ns + KERNEL_NS});
+			  (struct span){model->next_ns, model->next_ns + kernel_ns(model)});
 
 	command.end_ns += place * US;
+	command.solo_ns = KERNEL_NS;
 	device_trace_add(device, &command, NO_WAITS);
 	for (int64_t unit = 0; unit < units; unit++)
-		history_add_unit_span(&device->history,
-				      &(struct unit_span){command_span(&command), command.segment,
-							  (uint16_t)(place * units + unit),
-							  command.name, (uint16_t)stream});
+		history_add_unit_span(
+			&device->history,
+			&(struct unit_span){command_span(&command), command.segment,
+					    (uint16_t)((place * units + unit) % MODEL_UNITS),
+					    command.name, (uint16_t)stream});
 }
 
 /* How many kernels can run at once, if nothing orders them. */
 static int64_t room(const struct model_screen *model)
 {
 	const struct settings *settings = &model->segment.settings;
-	int64_t fitting = MAX(MODEL_UNITS / settings->groups, 1);
+	int64_t fitting =
+		competes(model) ? settings->queues : MAX(MODEL_UNITS / settings->groups, 1);
 
 	if (settings->mode == MODE_IN_ORDER || settings->sync == SYNC_WAIT || model->other_load > 0)
 		return 1;
@@ -203,7 +218,8 @@ static bool poll_model(struct source *source, struct error *error)
 		&(struct health){model->segment.number, .other_load = model->other_load});
 	while (source->request.burst && model->next_ns < source->alive_ns)
 		add_burst(model, (unsigned)source->request.burst);
-	for (; model->next_ns + KERNEL_NS < source->alive_ns; model->next_ns += KERNEL_NS + GAP_NS)
+	for (; model->next_ns + kernel_ns(model) < source->alive_ns;
+	     model->next_ns += kernel_ns(model) + GAP_NS)
 		for (int64_t place = 0; place < MIN(room(model), model->segment.settings.queues);
 		     place++)
 			add_kernel(model, place);

@@ -23,6 +23,7 @@ struct model_screen {
 	struct segment segment;
 	unsigned units; /* that the device says it has; MODEL_UNITS unless changed */
 	bool refuses_out_of_order, ignores_out_of_order;
+	bool has_small_cache; /* so that cache kernels lose by overlapping */
 	double other_load; /* cores that other programs take; then only one kernel runs at a time */
 	int64_t now_ns, next_ns; /* the latter is when the next round of kernels starts */
 	uint64_t launches;

@@ -124,6 +124,59 @@ static void a_gpu_without_an_opencl_device_is_a_warning(void **state)
 	}
 }
 
-TEST_MAIN(TEST(noise_gives_unknown_and_short_gaps_are_no_overlap),
+static void the_first_sentence_gives_the_range_of_the_kinds(void **state)
+{
+	static const struct {
+		double ends[KIND_COUNT], loses_at;
+		const char *words;
+	} cases[] = {
+		{{132, 1056, 264, 66},
+		 264,
+		 "concurrently, for a gain that ends between 66 and 1056 work-groups, depending on "
+		 "the kernel. Use separate queues. With 264 work-groups, kernels that are bound by "
+		 "the cache lose by overlapping."},
+		{{132, NAN, 264, 132}, NAN, "between 132 and over 2112 work-groups"},
+		{{2, 2, 2, 2}, NAN, "ends at about 2 work-groups a kernel. Use"},
+		{{NAN, NAN, NAN, NAN}, NAN, "with a gain even at 2112"},
+		{{1, NAN, NAN, NAN}, NAN, "concurrently. Use"},
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		struct check_report report = report_of("Card", ANSWER_YES, 100);
+		struct answer *answer = &report.devices->answers[PROBE_SATURATION];
+
+		for (int kind = 0; kind < KIND_COUNT; kind++)
+			answer_add(answer, kernel_kinds[kind].end_key, FIGURE_INTEGER,
+				   cases[i].ends[kind]);
+		answer_add(answer, "most_groups_tried", FIGURE_INTEGER,
+			   cases[i].ends[STEP_ALU] == 1 ? (double)NAN : 2112);
+		answer_add(answer, "cache_loses_at_groups", FIGURE_INTEGER, cases[i].loses_at);
+		check_summarise(report.devices);
+		assert_has(report.devices->summary, cases[i].words);
+		assert_text(report.devices->summary, "lose", cases[i].loses_at > 0, __FILE__,
+			    __LINE__);
+		check_report_free(&report);
+	}
+}
+
+static void a_finding_is_printed_with_its_advice(void **state)
+{
+	struct check_report report = report_of("Card", ANSWER_YES, 100);
+	const struct finding_kind *kind = finding_kind_at(finding_number("early-start-stamps"));
+	FILE *file = fopen("check.txt", "w");
+
+	assert_non_null(file);
+	diagnosis_put(&report.devices->diagnosis,
+		      &(struct finding){kind, .advice = "Do this.", .cause = "the driver errs"});
+	check_print_text(&report, &(struct page){.stream = file, .width = 80});
+	assert_int_equal(fclose(file), 0);
+	assert_has(shell("cat check.txt")->out,
+		   " The driver errs (early-start-stamps). Do this.\n");
+	check_report_free(&report);
+}
+
+TEST_MAIN(TEST(the_first_sentence_gives_the_range_of_the_kinds),
+	  TEST(a_finding_is_printed_with_its_advice),
+	  TEST(noise_gives_unknown_and_short_gaps_are_no_overlap),
 	  TEST(a_baseline_shows_changes_beyond_noise),
 	  TEST(a_gpu_without_an_opencl_device_is_a_warning))

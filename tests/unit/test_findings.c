@@ -45,6 +45,11 @@ static const struct story stories[] = {
 	{"serial", "profiling-serialises", .at_once = 1, .twin = 3},
 	{"serial", "saturated", .at_once = 1, .groups = UNITS},
 	{"no-gain", "saturated", .groups = UNITS, .solo_ns = MS / 4},
+	{"loss", "saturated", .groups = UNITS, .solo_ns = MS * 85 / 400},
+	{"no-gain", "saturated", .groups = UNITS, .solo_ns = MS * 95 / 400},
+	{"no-gain", "saturated", .groups = UNITS, .solo_ns = MS * 85 / 400, .cpu = true},
+	{"loss", "saturated", .groups = UNITS, .solo_ns = MS / 8, .cpu = true},
+	{"no-gain", "other-load", .solo_ns = MS / 8, .other_load = 1},
 	{"no-gain", "other-load", .solo_ns = MS / 4, .other_load = 1},
 	{"unverified", "saturated", .groups = 32 * UNITS, .cpu = true, .solo_ns = MS / 3},
 	{"concurrent", "queue-limit", .queues = 12},
@@ -245,7 +250,7 @@ static void each_story_gets_exactly_its_findings(void **state)
 		diagnose_story(&stories[i], &diagnosis);
 		TEXT_SET(expected, "%zu %s:%s%s", i, stories[i].verdict,
 			 *stories[i].findings ? " " : "", stories[i].findings);
-		TEXT_SET(got, "%zu %s:", i, verdict_names[diagnosis.verdict]);
+		TEXT_SET(got, "%zu %s:", i, verdict_word(diagnosis.verdict, diagnosis.loses));
 		for (unsigned at = 0; at < diagnosis.count; at++) {
 			TEXT_APPEND(got, " %s", diagnosis.findings[at].kind->id);
 			assert_lacks(diagnosis.findings[at].text, "nan");

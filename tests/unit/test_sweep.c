@@ -130,6 +130,33 @@ static void the_report_marks_where_the_gain_ends(void **state)
 	assert_true(json_is_null(at("sweep")));
 }
 
-TEST_MAIN(TEST(lists_and_ranges_give_their_values),
+/* Made up: four kernels of 1 ms run at once, and with more groups each needs less time alone. */
+static void the_report_calls_a_loss_a_loss(void **state)
+{
+	static const int solo_us[] = {1000, 250, 200, 150};
+	char text[2048] = "# format=2\n# sweep=groups 1 2 4 8\nqueue,groups,start,end,solo_ns\n";
+
+	for (int i = 0; i < 4; i++) {
+		TEXT_APPEND(text,
+			    "# segment=%d\n# settings=queues=4\n# combination=%d measured %d\n",
+			    i + 1, i + 1, i + 1);
+		for (int queue = 0; queue < 4; queue++)
+			TEXT_APPEND(text, "%d,%d,%d0000000,%d1000000,%d000\n", queue, 1 << i, i + 1,
+				    i + 1, solo_us[i]);
+	}
+	file_write("s.csv", text);
+	assert_status(shell("clgantt report --json s.csv"), 0);
+	assert_true(json_is_false(at("sweep.rows.1.loss")) &&
+		    json_is_true(at("sweep.rows.2.loss")));
+	assert_true(json_is_true(at("segments.2.loss")));
+	assert_string_equal(text_at("sweep.rows.2.verdict"), "no-gain");
+	assert_near(number_at("sweep.curves.0.loss_at"), 4);
+	assert_has(
+		text_at("sweep.curves.0.summary"),
+		"ends at 2 groups. Overlap is a loss at 4 groups, and worst at 8 groups: 0.60×.");
+	assert_has(shell("clgantt report s.csv")->out, "  loss\n");
+}
+
+TEST_MAIN(TEST(the_report_calls_a_loss_a_loss), TEST(lists_and_ranges_give_their_values),
 	  TEST(a_mistake_is_refused_before_a_driver_is_needed), TEST(every_combination_comes_once),
 	  TEST(a_curve_is_read_for_where_its_gain_ends), TEST(the_report_marks_where_the_gain_ends))

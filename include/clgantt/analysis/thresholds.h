@@ -22,6 +22,13 @@ static inline double fade(double value, double full, double none)
  */
 #define GAIN_LEFT_SHARE 0.25
 #define GAIN_CLEAR 1.25
+
+/* Overlap is a loss below this speed-up. A CPU's speed varies more from one moment to the next. */
+static inline double loss_below(bool cpu)
+{
+	return 1 / (cpu ? GAIN_CLEAR : GAIN_LEAST);
+}
+
 /* A launch this many times as quick as all others of its shape may simply have done less work. */
 #define ODD_LAUNCH_FACTOR 1.25
 /* Running together never makes kernels five times slower in all: the time alone must be wrong. */

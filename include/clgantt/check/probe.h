@@ -103,7 +103,18 @@ enum probe_id {
 
 enum check_status { CHECK_OK, CHECK_WARN, CHECK_FAIL };
 enum figure_type { FIGURE_ROUNDS, FIGURE_REAL, FIGURE_INTEGER, FIGURE_BOOLEAN };
-enum { CURVE_POINTS = 8, FIGURES_MAX = CURVE_POINTS + 1 };
+enum {
+	KIND_COUNT = STEP_CACHE + 1,
+	CURVE_POINTS = 10,
+	FIGURES_MAX = KIND_COUNT * (CURVE_POINTS + 1) + 2
+};
+
+/* What `saturation` runs for each type of step with iterations, and its keys in the JSON. */
+struct kernel_kind {
+	const char *mix, *curve_key, *end_key;
+};
+
+extern const struct kernel_kind kernel_kinds[KIND_COUNT];
 
 struct figure {
 	char key[32]; /* its name in the JSON */
@@ -111,6 +122,7 @@ struct figure {
 	struct series values; /* only FIGURE_ROUNDS has more than one; none if it is unknown */
 	const char *axis;     /* if it is a point of a curve, the setting that varies; else NULL */
 	unsigned at;          /* that setting's value */
+	const char *curve;    /* the curve's name in the JSON */
 };
 
 struct answer {
@@ -140,8 +152,8 @@ void answer_say(struct answer *answer, enum answer_status status, const char *fo
 /* NAN stands for a value that is unknown. */
 void answer_add(struct answer *answer, const char *key, enum figure_type type, double value);
 struct figure *answer_add_rounds(struct answer *answer, const char *key, struct series rounds);
-void answer_add_point(struct answer *answer, const char *axis, unsigned at, const char *key,
-		      struct series rounds);
+struct figure *answer_add_point(struct answer *answer, const char *axis, unsigned at,
+				const char *key, struct series rounds);
 
 /* NAN if it has no such figure. */
 double answer_value(const struct answer *answer, const char *key);

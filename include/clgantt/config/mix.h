@@ -45,6 +45,7 @@ enum step_type {
 	STEP_ALU,
 	STEP_MEMORY,
 	STEP_LOCAL,
+	STEP_CACHE,
 	STEP_EMPTY,
 	STEP_UPLOAD,
 	STEP_DOWNLOAD,
@@ -62,7 +63,7 @@ struct step {
 	int64_t groups, local_size;         /* in all; 0 means the setting of that name */
 	struct grid group_grid, local_grid; /* the same two, as the mix writes them */
 	int64_t repeat;
-	int64_t bytes; /* of a transfer */
+	int64_t bytes; /* of a transfer; or of the cache kernel's table, where 0 is automatic */
 	bool pageable;
 	bool reads_table; /* a built-in kernel is given the device's read-only table */
 	struct document source;
@@ -88,6 +89,12 @@ void mix_free(struct mix *mix);
 
 /* The commands in one pass over the steps. */
 int64_t mix_pass_length(const struct mix *mix);
+
+/* Whether it is a built-in kernel whose length can be set. */
+static inline bool step_has_iterations(const struct step *step)
+{
+	return step->type <= STEP_CACHE;
+}
 
 static inline bool step_is_transfer(const struct step *step)
 {

@@ -16,10 +16,11 @@ struct calibration {
 	cl_command_queue queue; /* in order */
 	bool profiling;
 	struct health health;
+	unsigned turns; /* launches of cache kernels so far */
 };
 
 /*
- * Launches a step `count` times in a row from its first slot, and waits. `times` are those of the
+ * Launches a step `count` times in a row, and waits. `times` are those of the
  * last launch, except that the host's span covers them all.
  */
 bool calibration_launch(struct calibration *calibration, const struct prepared_step *prepared,

@@ -1,6 +1,6 @@
 /*
  * An OpenCL context on one device, with all that outlasts a change of settings: the built-in
- * programs, the table that the memory kernel reads, the clocks, and the kernels' measured speeds.
+ * programs, the tables that their kernels read, the clocks, and the kernels' measured speeds.
  * One thread owns it.
  */
 #ifndef CLGANTT_DEVICE_DEVICE_CONTEXT_H
@@ -14,7 +14,7 @@ enum { ITERATION_TIMES_MAX = 64 };
 /* How long one iteration of a built-in kernel's loop takes, at one work size. */
 struct iteration_time {
 	enum step_type type;
-	uint32_t groups, local_size;
+	uint32_t groups, local_size, table_mask;
 	double iteration_ns;
 };
 
@@ -22,6 +22,13 @@ struct iteration_time {
 struct progress {
 	void (*report)(void *user_data, const char *doing);
 	void *user_data;
+};
+
+/* See stream_tables.h. */
+struct stream_tables {
+	int64_t bytes; /* of each */
+	unsigned count;
+	cl_mem each[QUEUES_MAX];
 };
 
 struct device_context {
@@ -32,6 +39,7 @@ struct device_context {
 	bool witness_unbuildable;
 	cl_mem table;
 	uint32_t table_mask;
+	struct stream_tables stream_tables;
 	uint32_t seed;
 	struct timeline timeline;
 	struct unit_map units;
@@ -43,6 +51,7 @@ struct device_context {
 struct device_context *device_context_open(const struct device_info *device,
 					   struct progress progress, struct error *error);
 void device_context_close(struct device_context *context);
+void device_context_drop_stream_tables(struct device_context *context);
 
 void device_context_progress(const struct device_context *context, const char *format, ...)
 	PRINTF_LIKE(2);

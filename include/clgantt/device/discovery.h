@@ -28,6 +28,7 @@ struct device_info {
 	char version[128];
 	char pci_address[16]; /* empty if unknown */
 	int64_t memory_bytes, largest_buffer_bytes, local_bytes, largest_local_size;
+	int64_t cache_bytes; /* of the last level; an estimate where the driver reports the first */
 	int64_t longest_local_sides[DIMENSIONS_MAX];
 	int64_t timer_resolution_ns;
 	int fault; /* the first error from a required query, or 0 */

@@ -15,6 +15,7 @@
 struct slot {
 	struct block block; /* a kernel's records, or where a transfer goes */
 	cl_mem arguments[ARGUMENTS_MAX];
+	unsigned stream;
 };
 
 struct prepared_step {
@@ -24,6 +25,7 @@ struct prepared_step {
 	struct work_size size;
 	uint32_t groups, local_size; /* the totals of that */
 	uint32_t iterations;
+	uint32_t table_mask; /* of the table that it reads, in units of four words */
 	struct argument
 		arguments[ARGUMENTS_MAX]; /* the step's, with the values for this work size */
 	int64_t bytes, solo_ns;
@@ -31,7 +33,7 @@ struct prepared_step {
 	int64_t growth, local_growth;
 	bool witness;
 	struct block source; /* of a transfer */
-	unsigned slots_per_stream;
+	unsigned streams, slots_per_stream;
 	struct slot *slots;
 };
 

@@ -22,7 +22,7 @@ struct sweep_row {
 	int64_t kernel_ns;
 	enum verdict verdict;
 	const struct finding *finding; /* the one that leads, or NULL */
-	bool shortened, other_load;
+	bool loses, shortened, other_load;
 	uint64_t dropped, invalid;
 };
 
@@ -30,6 +30,7 @@ struct sweep_curve {
 	unsigned first;          /* its first row */
 	unsigned measured;       /* how many of its rows were */
 	struct gain_curve gain;  /* counted from `first` */
+	int loses, worst;        /* likewise: the first row with a loss, and the greatest loss */
 	char name[PATH_SIZE];    /* the other swept settings; empty if there are none */
 	char summary[PATH_SIZE]; /* one sentence */
 };

@@ -80,6 +80,20 @@ static enum verdict verdict_of(const struct figures *figures)
 		       : verdict;
 }
 
+/*
+ * A program's launch that happened to run alone may have done less work than its like, so a loss
+ * needs times alone that were measured for the purpose.
+ */
+static bool overlap_loses(const struct observation *seen)
+{
+	const struct figures *figures = seen->figures;
+
+	return seen->verdict == VERDICT_NO_GAIN && figures->speedup.basis == BASIS_SOLO &&
+	       (seen->segment->has_settings || figures->added.samples) &&
+	       seen->health->other_load <= 0 &&
+	       figures->speedup.value < loss_below(seen->segment->device.cpu);
+}
+
 /* Whether a kernel that the figures leave out may have run. One that was stopped is among them. */
 static bool has_kernel_in_flight(const struct outcome *outcome)
 {
@@ -119,6 +133,11 @@ static void describe(const struct figures *figures, const struct outcome *outcom
 		text_format(text, size, "Only one kernel ran");
 	else if (verdict == VERDICT_SERIAL)
 		text_format(text, size, "Kernels run one at a time");
+	else if (diagnosis->loses)
+		text_format(text, size,
+			    "Kernels overlap, %.1f at once, at a loss, and take %.0f%% longer than "
+			    "one by one",
+			    mean, 100 / figures->speedup.value - 100);
 	else if (verdict == VERDICT_NO_GAIN)
 		text_format(text, size, "Kernels overlap, %.1f at once, for no gain", mean);
 	else if (verdict == VERDICT_UNVERIFIED)
@@ -319,8 +338,9 @@ static void diagnose_span(const struct observation *given, bool without_compilin
 	if (seen.verdict == VERDICT_CONCURRENT && seen.segment->device.cpu &&
 	    figures->counts.overfull == figures->kernels)
 		seen.verdict = VERDICT_UNVERIFIED;
+	seen.loses = overlap_loses(&seen);
 	diagnosis_free(diagnosis);
-	*diagnosis = (struct diagnosis){seen.verdict, .sites = seen.run->sites};
+	*diagnosis = (struct diagnosis){seen.verdict, seen.loses, .sites = seen.run->sites};
 	if (seen.segment->has_settings)
 		diagnosis->prediction.status = PREDICTION_OWN_WORKLOAD;
 	if (without_compiling) {

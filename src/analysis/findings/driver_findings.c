@@ -32,7 +32,7 @@ static bool find_profiling_serialises(const struct observation *seen, struct fin
 	finding->cost = 1 - shortness(seen);
 	if (!gains_only_without_profiling(seen) || finding->cost < COST_LEAST)
 		return false;
-	TEXT_SET(finding->cause, "with profiling on, this driver serialises them");
+	TEXT_SET(finding->cause, "with profiling on, this driver serialises kernels");
 	TEXT_SET(finding->text,
 		 "By the wall clock the speed-up is %s with profiling off and %s with it on.",
 		 units_factor(wall_speedup_with(seen, false)).text,
@@ -172,14 +172,18 @@ static bool find_saturated(const struct observation *seen, struct finding *findi
 		 units);
 	if (measured)
 		TEXT_APPEND(finding->text,
-			    "One kernel fills the device, and running others beside it brings no "
-			    "gain (speed-up %s).",
+			    "One kernel fills the device, and running others beside it brings %s "
+			    "(speed-up %s).",
+			    seen->loses ? "a loss" : "no gain",
 			    units_factor(is_timed(seen) ? figures->speedup.value
 							: figures->wall_speedup)
 				    .text);
 	else
 		TEXT_APPEND(finding->text, "With so many, one kernel fills the device, and overlap "
 					   "likely brings no gain.");
+	if (seen->loses)
+		finding->advice = "Run these kernels one after another, on one in-order queue. "
+				  "Together they likely push each other's data out of the cache.";
 	if (!measured && !seen->segment->has_settings)
 		finding->advice = "More queues seldom gain much for such kernels, but only a run "
 				  "can tell: clgantt try -- PROGRAM.";

@@ -79,7 +79,8 @@ static void draw_row(struct area area, const struct comparison_row *row, double 
 	enum role role = readout_verdict_role(&result->diagnosis);
 	int x = draw_cells(area, row);
 
-	area_text(area, 1 + LABEL_WIDTH, 0, role, "%s", verdict_names[result->diagnosis.verdict]);
+	area_text(area, 1 + LABEL_WIDTH, 0, role, "%s",
+		  verdict_word(result->diagnosis.verdict, result->diagnosis.loses));
 	if (*row->note)
 		area_text(area, x, 0, ROLE_WARN, "%s", row->note);
 	else

@@ -29,6 +29,10 @@ struct layout layout_screen(int width, int height, unsigned parts)
 	int sentence = (height >= 6) + (height >= 16) +
 		       (parts & PART_CAPTION && height >= 20 ? 2 : 0) +
 		       (width < 72 && height >= 24);
+
+	if (parts & PART_NO_SENTENCE)
+		sentence = 0;
+
 	int tiles = border && parts & PART_TILES && height >= 14 ? 3 : 0;
 	int graph = tiles && parts & PART_GRAPH && height >= 20
 			    ? 2 + (height >= 24) + (height >= 32) + (height >= 40)

@@ -172,6 +172,26 @@ void caption_groups(const struct scene_result *measured, char *text, size_t size
 	tell_diagnosis(measured, text, size);
 }
 
+void caption_loss(const struct scene_result *measured, char *text, size_t size)
+{
+	const struct result *together = result_of(measured, RUN_B);
+	enum effect effect = scene_effect(measured, RUN_B);
+
+	if (effect == EFFECT_SPOILT) {
+		tell_diagnosis(measured, text, size);
+		return;
+	}
+	text_append(text, size, " B: %s.", together->diagnosis.outcome);
+	if (effect == EFFECT_LOSS && together->diagnosis.loses)
+		text_append(text, size,
+			    " Alone, a kernel has the cache to itself; together, they push each "
+			    "other's data out.");
+	else if (!together->diagnosis.loses)
+		text_append(text, size,
+			    " No loss shows here; elsewhere they can push each other's data out of "
+			    "the cache.");
+}
+
 void caption_unlike(const struct scene_result *measured, char *text, size_t size)
 {
 	enum effect effect = scene_effect(measured, RUN_B);

@@ -1,4 +1,4 @@
-/* The demo: it measures and shows the scenes one after another, and ends with a summary. */
+/* The demo: it measures and shows the scenes one after another, and ends with two pages. */
 #include "clgantt/report/readouts.h"
 #include "clgantt/ui/demo/burst.h"
 #include "clgantt/ui/demo/pages.h"
@@ -8,6 +8,7 @@
 #include <string.h>
 
 #define READING_NS (7 * SECOND)
+#define SUMMARY_READING_NS (15 * SECOND)
 /* A replay takes about this long to cross the time axis, after a pause at the start. */
 #define REPLAY_NS (4 * SECOND)
 #define REPLAY_PAUSE_NS (600 * MS)
@@ -15,10 +16,12 @@
 #define LOAD_KNOWN_NS (1200 * MS)
 
 enum { RISING_GROUPS_MAX = 16384, MANY_UNITS = 16 };
+/* After the scenes. */
+enum { PAGE_SUMMARY = SCENE_COUNT, PAGE_CLOSING, PAGE_COUNT };
 
 struct demo {
 	uint64_t serial; /* of the last measurement heard */
-	unsigned scene;  /* the one after the last is the summary */
+	unsigned scene;  /* or a PAGE_ value */
 	int64_t groups;
 	bool manual;
 	int64_t ticked_ns;
@@ -28,9 +31,9 @@ struct demo {
 	struct scene_result elsewhere; /* a scene repeated on another device */
 };
 
-static bool is_summary(const struct demo *demo)
+static bool is_past_scenes(const struct demo *demo)
 {
-	return demo->scene == SCENE_COUNT;
+	return demo->scene >= SCENE_COUNT;
 }
 
 static bool is_away(const struct demo *demo)
@@ -78,7 +81,7 @@ static void begin_scene(struct demo *demo, struct view_context *context)
 	context->stale = true;
 	context->viewport.zoomed = false;
 	demo->waited_ns = 0;
-	if (is_summary(demo))
+	if (is_past_scenes(demo))
 		return;
 
 	const struct scene *scene = &scenes[demo->scene];
@@ -88,14 +91,16 @@ static void begin_scene(struct demo *demo, struct view_context *context)
 	measured->scene = scene;
 	measured->run_count = RUNS_USUAL;
 	context->viewport.colouring = scene->by_kernel ? COLOUR_BY_KERNEL : COLOUR_BY_STREAM;
-	demo->groups =
-		device && scene->groups == GROUPS_FILLING ? MAX(device->facts.compute_units, 1) : 1;
+	demo->groups = 1;
+	if (device && scene->groups >= GROUPS_FILLING)
+		demo->groups = (int64_t)MAX(device->facts.compute_units, 1) *
+			       (scene->groups == GROUPS_FILLING_TWICE ? 2 : 1);
 	begin_run(demo, context);
 }
 
 static void change_scene(struct demo *demo, struct view_context *context, int step)
 {
-	demo->scene = (unsigned)CLAMP((int)demo->scene + step, 0, SCENE_COUNT);
+	demo->scene = (unsigned)CLAMP((int)demo->scene + step, 0, PAGE_CLOSING);
 	TEXT_SET(demo->device, "%s", demo->home);
 	begin_scene(demo, context);
 }
@@ -125,7 +130,7 @@ static void switch_device(struct demo *demo, struct view_context *context)
 {
 	const struct device_info *other = other_device(demo, context);
 
-	if (is_summary(demo))
+	if (is_past_scenes(demo))
 		return;
 	if (!other && !is_away(demo)) {
 		context_notify(context, "No other driver here has a device that could overlap "
@@ -138,7 +143,7 @@ static void switch_device(struct demo *demo, struct view_context *context)
 
 static bool is_measuring(const struct demo *demo)
 {
-	return !is_summary(demo) && shown(demo)->measured < shown(demo)->run_count;
+	return !is_past_scenes(demo) && shown(demo)->measured < shown(demo)->run_count;
 }
 
 static void end_run(struct demo *demo, struct view_context *context)
@@ -232,14 +237,16 @@ static bool offers_other_device(const struct demo *demo, const struct view_conte
 /* NO_TIME if the demo is not about to move on. */
 static int64_t time_left_ns(const struct demo *demo, const struct view_context *context)
 {
-	if (demo->manual || is_summary(demo) || !scene_is_over(shown(demo)))
+	if (!demo->manual && demo->scene == PAGE_SUMMARY)
+		return MAX(SUMMARY_READING_NS - demo->waited_ns, 0);
+	if (demo->manual || is_past_scenes(demo) || !scene_is_over(shown(demo)))
 		return NO_TIME;
 	return MAX((offers_other_device(demo, context) ? 2 : 1) * READING_NS - demo->waited_ns, 0);
 }
 
 static bool is_replay(const struct demo *demo)
 {
-	return !is_summary(demo) && scene_has_bursts(&scenes[demo->scene]) &&
+	return !is_past_scenes(demo) && scene_has_bursts(&scenes[demo->scene]) &&
 	       shown(demo)->runs[0].bursts && shown(demo)->measured;
 }
 
@@ -251,15 +258,8 @@ static void mark_picture(const struct demo *demo, struct view_context *context)
 		context->not_live = is_measuring(demo) ? NULL : " MEASURED ";
 }
 
-static void tick(void *state, struct view_context *context)
+static void advance_scene(struct demo *demo, struct view_context *context, int64_t passed_ns)
 {
-	struct demo *demo = state;
-	int64_t passed_ns = context->popup ? 0 : context->now_ns - demo->ticked_ns;
-
-	demo->ticked_ns = context->now_ns;
-	if (is_summary(demo))
-		return;
-
 	const struct scene_result *measured = shown(demo);
 
 	if (measured->shown < measured->measured || scene_is_over(measured))
@@ -270,6 +270,18 @@ static void tick(void *state, struct view_context *context)
 	demo->serial = context->measured.serial;
 	if (measured->shown < measured->measured)
 		show_next_run(demo, context);
+}
+
+static void tick(void *state, struct view_context *context)
+{
+	struct demo *demo = state;
+	int64_t passed_ns = context->popup ? 0 : context->now_ns - demo->ticked_ns;
+
+	demo->ticked_ns = context->now_ns;
+	if (is_past_scenes(demo))
+		demo->waited_ns += passed_ns;
+	else
+		advance_scene(demo, context, passed_ns);
 	if (time_left_ns(demo, context) == 0)
 		change_scene(demo, context, 1);
 	mark_picture(demo, context);
@@ -279,8 +291,10 @@ static void draw(void *state, struct view_context *context, struct area area)
 {
 	const struct demo *demo = state;
 
-	if (is_summary(demo))
+	if (demo->scene == PAGE_SUMMARY)
 		summary_page_draw(area, demo->measured);
+	else if (demo->scene == PAGE_CLOSING)
+		closing_page_draw(area, demo->measured);
 	else
 		scene_page_draw(area, shown(demo), context);
 }
@@ -300,13 +314,19 @@ static void draw_caveats(const struct scene_result *measured, struct area area, 
 			  " %s ", caveats);
 }
 
+static const char *title_of(const struct demo *demo)
+{
+	if (!is_past_scenes(demo))
+		return scenes[demo->scene].title;
+	return demo->scene == PAGE_SUMMARY ? "All scenes side by side" : "Now try your own program";
+}
+
 static int draw_title(const void *state, const struct view_context *context, struct area area)
 {
 	const struct demo *demo = state;
 	int64_t left_ns = time_left_ns(demo, context);
 	int x = area_text(area, 1, 0, ROLE_ACCENT | LOOK_REVERSE, " %u/%d %s ", demo->scene + 1,
-			  SCENE_COUNT + 1,
-			  is_summary(demo) ? "All scenes side by side" : scenes[demo->scene].title);
+			  PAGE_COUNT, title_of(demo));
 
 	if (is_replay(demo))
 		x = area_text(area, x, 0, ROLE_TEXT, " replay, %" PRId64 "× slower ",
@@ -314,7 +334,7 @@ static int draw_title(const void *state, const struct view_context *context, str
 	if (left_ns != NO_TIME)
 		x = area_text(area, x, 0, ROLE_DIM, " next in %" PRId64 "s ",
 			      (left_ns + SECOND - 1) / SECOND);
-	if (!is_summary(demo))
+	if (!is_past_scenes(demo))
 		draw_caveats(shown(demo), area, x);
 	return x;
 }
@@ -324,8 +344,8 @@ static void write_caption(const void *state, const struct view_context *context,
 {
 	const struct demo *demo = state;
 
-	if (is_summary(demo)) {
-		summary_page_caption(demo->measured, caption->text, sizeof(caption->text));
+	if (is_past_scenes(demo)) {
+		closing_page_caption(demo->measured, caption->text, sizeof(caption->text));
 		return;
 	}
 	caption_write(shown(demo), caption->text, sizeof(caption->text));
@@ -339,7 +359,11 @@ static void write_caption(const void *state, const struct view_context *context,
 /* The monitor's settings and tiles are of what runs now, which may not be what is shown. */
 static unsigned parts(const void *state)
 {
-	return is_summary(state) ? 0 : PART_CAPTION;
+	const struct demo *demo = state;
+
+	if (demo->scene == PAGE_SUMMARY)
+		return PART_NO_SENTENCE;
+	return demo->scene == PAGE_CLOSING ? 0 : PART_CAPTION;
 }
 
 static void start(void *state, struct view_context *context)
@@ -362,7 +386,7 @@ static bool key(void *state, struct view_context *context, enum action_id action
 		switch_device(demo, context);
 	} else if (action == ACTION_AUTOMATIC) {
 		demo->manual = !demo->manual;
-		if (!is_summary(demo) && scene_is_over(shown(demo)))
+		if (is_past_scenes(demo) || scene_is_over(shown(demo)))
 			demo->waited_ns = 0;
 	} else {
 		return false;

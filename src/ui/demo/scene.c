@@ -89,7 +89,7 @@ static double score(const struct scene_result *measured, unsigned run)
 	case BY_TIME:
 		return ratio(SECOND, span_length(burst_span(&snapshot->history)));
 	case BY_SPEEDUP:
-		return result->diagnosis.verdict >= VERDICT_UNVERIFIED
+		return result->diagnosis.verdict >= VERDICT_UNVERIFIED || result->diagnosis.loses
 			       ? readout_speedup(&result->figures)
 			       : 1;
 	default:

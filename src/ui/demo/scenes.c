@@ -80,6 +80,15 @@ static const struct code_line groups[] = {
 	{0},
 };
 
+static const struct code_line gathering[] = {
+	{"queues = 1;", NULL, 'A'},
+	{"queues = 4;", NULL, 'B'},
+	{"clSetKernelArg(cache, 0, sizeof(*table), &table[stream]);", "its own"},
+	{"clEnqueueNDRangeKernel(q[stream % queues], cache, ...);", "2 groups a CU"},
+	{"clFlush(q[stream % queues]);"},
+	{0},
+};
+
 static const struct code_line unlike[] = {
 	{"kernels[] = {alu, alu, alu};", NULL, 'A'},
 	{"kernels[] = {alu, memory, local};", NULL, 'B'},
@@ -152,6 +161,14 @@ const struct scene scenes[SCENE_COUNT] = {
 	 .metric = BY_SPEEDUP,
 	 caption_groups,
 	 GROUPS_RISING},
+	{"Overlap can lose",
+	 "Four streams of large kernels read at random, each from its own table.",
+	 "mix=cache",
+	 {{"one queue", "mode=in-order"}, {"four queues", "mode=multi-queue"}},
+	 gathering,
+	 .metric = BY_SPEEDUP,
+	 caption_loss,
+	 GROUPS_FILLING_TWICE},
 	{"Unlike kernels together",
 	 "Each kernel has a work-group for every compute unit. B mixes arithmetic with memory.",
 	 "",

@@ -1,7 +1,6 @@
 /* Sets the scenes side by side, each with as much as there is room for. */
 #include "clgantt/ui/demo/pages.h"
 
-#include "clgantt/report/readouts.h"
 #include "clgantt/ui/demo/run_chart.h"
 
 #include <string.h>
@@ -24,26 +23,15 @@ static const struct {
 	[EFFECT_LOSS] = {"▼ loss", ROLE_WARN},
 };
 
-/* A scene that was left before its second run was measured has nothing to compare. */
-static bool was_skipped(const struct scene_result *measured)
-{
-	return measured->measured < RUNS_USUAL;
-}
-
-static unsigned last_run(const struct scene_result *measured)
-{
-	return MAX(measured->measured, RUNS_USUAL) - 1;
-}
-
 static void draw_outcome(struct area area, const struct scene_result *measured)
 {
-	enum effect effect = scene_effect(measured, last_run(measured));
+	enum effect effect = scene_effect(measured, scene_last_run(measured));
 	int x = FIGURES_LEFT;
 
 	if (effect != EFFECT_REFUSED) {
 		area_text(area, x, 0, ROLE_DIM, "%s", metric_names[measured->scene->metric]);
 		x = area_text(area, x + 9, 0, ROLE_TEXT, "%s → %s", scene_figure(measured, 0).text,
-			      scene_figure(measured, last_run(measured)).text);
+			      scene_figure(measured, scene_last_run(measured)).text);
 	}
 	area_text(area, MAX(x + 1, EFFECT_LEFT), 0, outcomes[effect].role, "%s",
 		  outcomes[effect].words);
@@ -57,7 +45,7 @@ static void draw_charts(struct area area, const struct scene_result *measured)
 
 	scale.cell_ns = scene_page_cell_ns(measured, scale.columns);
 	for (int side = 0; side < 2; side++) {
-		const struct run_result *run = &measured->runs[side ? last_run(measured) : 0];
+		const struct run_result *run = &measured->runs[side ? scene_last_run(measured) : 0];
 
 		if (!run->snapshot.taken || *run->refusal)
 			continue;
@@ -75,7 +63,7 @@ static void draw_charts(struct area area, const struct scene_result *measured)
 static void draw_scene(struct area area, unsigned index, const struct scene_result *measured)
 {
 	const struct scene *scene = &scenes[index];
-	unsigned run = last_run(measured);
+	unsigned run = scene_last_run(measured);
 	const char *code =
 		listing_change(run < RUNS_USUAL ? scene->listing : scene->listing_of_three, run)
 			->text;
@@ -83,7 +71,7 @@ static void draw_scene(struct area area, unsigned index, const struct scene_resu
 
 	area_text(area, 1, 0, ROLE_ACCENT, "%u %s", index + 1, scene->title);
 	area_text(area, INDENT, 1, ROLE_KEY, "%s", code + strspn(code, " "));
-	if (was_skipped(measured)) {
+	if (scene_was_skipped(measured)) {
 		area_text(area, FIGURES_LEFT, 0, ROLE_DIM, "skipped");
 		area_paragraph(rest, INDENT, 0, ROLE_DIM, scene->setup);
 		return;
@@ -102,31 +90,4 @@ void summary_page_draw(struct area area, const struct scene_result measured[SCEN
 		draw_scene(area_part(area, 0, i * pitch + i * spare / (SCENE_COUNT - 1),
 				     area.box.width, pitch),
 			   (unsigned)i, &measured[i]);
-}
-
-void summary_page_caption(const struct scene_result measured[SCENE_COUNT], char *text, size_t size)
-{
-	double best = 0;
-	int spoilt = 0;
-
-	*text = '\0';
-	for (unsigned i = 0; i < SCENE_COUNT; i++) {
-		if (was_skipped(&measured[i]))
-			continue;
-
-		unsigned run = last_run(&measured[i]);
-		enum effect effect = scene_effect(&measured[i], run);
-		double speedup = readout_speedup(&measured[i].runs[run].snapshot.result.figures);
-
-		spoilt += effect == EFFECT_SPOILT;
-		if (effect == EFFECT_GAIN && scenes[i].metric == BY_SPEEDUP && speedup > best) {
-			text_format(text, size,
-				    "The best change gave a speed-up of %s, in scene %u. ",
-				    scene_figure(&measured[i], run).text, i + 1);
-			best = speedup;
-		}
-	}
-	if (spoilt)
-		text_format(text, size, "Other load spoilt %d of the scenes. ", spoilt);
-	text_append(text, size, "Run clgantt by itself to change the settings by key.");
 }

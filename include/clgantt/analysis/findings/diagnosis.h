@@ -10,6 +10,7 @@
 /* It owns its findings. Zeroed, it has none. */
 struct diagnosis {
 	enum verdict verdict;
+	bool loses;        /* with VERDICT_NO_GAIN: the kernels are slower for overlapping */
 	char outcome[128]; /* the verdict in words, with its numbers */
 	char aside[96];    /* a sentence on transfers, if there are any */
 	/* What to say if no finding calls for a change; empty if that cannot be told. */
@@ -28,6 +29,12 @@ struct diagnosis {
 enum { SENTENCE_SIZE = 640 };
 
 extern const char *const verdict_names[];
+
+/* For people. To scripts, a loss is a case of no-gain. */
+static inline const char *verdict_word(enum verdict verdict, bool loses)
+{
+	return verdict == VERDICT_NO_GAIN && loses ? "loss" : verdict_names[verdict];
+}
 
 /* `at_once` is the mean concurrency; if it is NAN, the speed-up alone decides. */
 enum verdict verdict_of_overlap(double at_once, double speedup);

@@ -24,6 +24,7 @@ struct observation {
 	const struct run_figures *run;
 	double twin_wall_speedup; /* of the same settings with profiling the other way, or NAN */
 	enum verdict verdict;     /* set by diagnose, before it tries the findings */
+	bool loses;               /* likewise */
 	const struct history *history; /* that has the kernels' names; may be NULL */
 	unsigned device;               /* its index in the trace */
 };

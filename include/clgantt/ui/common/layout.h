@@ -14,10 +14,11 @@ struct layout {
 
 enum screen_part {
 	PART_TILES = 1,
-	PART_GRAPH = 2,    /* under the tiles: the last minute, or the whole file */
-	PART_CAPTION = 4,  /* more rows for the sentence */
-	PART_SETTINGS = 8, /* the settings and their caveats */
-	PART_TIME = 16     /* the bar of where the time went */
+	PART_GRAPH = 2,       /* under the tiles: the last minute, or the whole file */
+	PART_CAPTION = 4,     /* more rows for the sentence */
+	PART_SETTINGS = 8,    /* the settings and their caveats */
+	PART_TIME = 16,       /* the bar of where the time went */
+	PART_NO_SENTENCE = 32 /* the body gets its rows */
 };
 
 /* `parts` are those wanted, if there is room. */

@@ -1,4 +1,4 @@
-/* The demo's pages: one for each scene, and a summary. */
+/* The demo's pages: one for each scene, a summary, and a closing page. */
 #ifndef CLGANTT_UI_PAGES_H
 #define CLGANTT_UI_PAGES_H
 
@@ -20,8 +20,11 @@ int listing_draw(struct area area, const struct scene_result *measured);
 /* The line in which a run differs from the first run. */
 const struct code_line *listing_change(const struct code_line *listing, unsigned run);
 
-/* The demo's last page: each scene's changed line, and what it did on this device. */
+/* Each scene's changed line, and what it did on this device. */
 void summary_page_draw(struct area area, const struct scene_result measured[SCENE_COUNT]);
-void summary_page_caption(const struct scene_result measured[SCENE_COUNT], char *text, size_t size);
+
+/* The commands with which to try the same on one's own program, and what stood out. */
+void closing_page_draw(struct area area, const struct scene_result measured[SCENE_COUNT]);
+void closing_page_caption(const struct scene_result measured[SCENE_COUNT], char *text, size_t size);
 
 #endif

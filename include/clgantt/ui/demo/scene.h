@@ -15,7 +15,7 @@ enum { RUNS_USUAL = 2, RUNS_MAX = 3, BURST_KERNELS = 4 };
 enum metric { BY_OVERTAKING, BY_TIME, BY_SPEEDUP, BY_RATE };
 
 /* How a scene chooses its work-groups. */
-enum scene_groups { GROUPS_ONE, GROUPS_RISING, GROUPS_FILLING };
+enum scene_groups { GROUPS_ONE, GROUPS_RISING, GROUPS_FILLING, GROUPS_FILLING_TWICE };
 
 /* A listing ends with a line that has no text. */
 struct code_line {
@@ -76,6 +76,17 @@ static inline char run_letter(unsigned run)
 static inline bool scene_is_over(const struct scene_result *measured)
 {
 	return measured->shown == measured->run_count;
+}
+
+/* A scene that was left before its second run was measured has nothing to compare. */
+static inline bool scene_was_skipped(const struct scene_result *measured)
+{
+	return measured->measured < RUNS_USUAL;
+}
+
+static inline unsigned scene_last_run(const struct scene_result *measured)
+{
+	return MAX(measured->measured, RUNS_USUAL) - 1;
 }
 
 /* The number of runs to draw. A third is left out until its turn has come. */

@@ -4,7 +4,7 @@
 
 #include "clgantt/ui/demo/scene.h"
 
-enum { SCENE_COUNT = 9 };
+enum { SCENE_COUNT = 10 };
 
 extern const struct scene scenes[SCENE_COUNT];
 
@@ -20,6 +20,6 @@ void caption_write(const struct scene_result *measured, char *text, size_t size)
 typedef void scene_caption(const struct scene_result *measured, char *text, size_t size);
 
 scene_caption caption_race, caption_rates, caption_queues, caption_events, caption_barrier,
-	caption_host_wait, caption_groups, caption_unlike, caption_flush;
+	caption_host_wait, caption_groups, caption_loss, caption_unlike, caption_flush;
 
 #endif
