@@ -26,6 +26,17 @@ void raster_free(struct raster *raster)
 	*raster = (struct raster){0};
 }
 
+bool raster_row_is_empty(const struct raster *raster, int row)
+{
+	for (int column = 0; column < raster->scale.columns; column++) {
+		const struct cell *cell = raster_cell(raster, row, column);
+
+		if (cell->owner || cell->short_count || cell->untimed || cell->bars > 0)
+			return false;
+	}
+	return true;
+}
+
 bool raster_has_untimed(const struct raster *raster, int column)
 {
 	for (int row = 0; row < raster->row_count; row++)

@@ -296,8 +296,9 @@ static bool was_survived(const struct result *result, const struct finding *alar
 		alarm->site_count == 1 ? call_sites_find(result->run.sites, alarm->sites->site)
 				       : NULL;
 
-	return site && alarm->sites->count == 1 && strcmp(site->call, "clBuildProgram") == 0 &&
-	       result->figures.kernels && outcome->has_ended && !outcome_ended_badly(outcome);
+	return site && outcome && alarm->sites->count == 1 &&
+	       strcmp(site->call, "clBuildProgram") == 0 && result->figures.kernels &&
+	       outcome->has_ended && !outcome_ended_badly(outcome);
 }
 
 static int draw_step(struct area area, int y, enum role role, const char *label, const char *text)

@@ -43,25 +43,14 @@ static int draw_tables(struct area area, int y, const struct result *result, boo
 	return y;
 }
 
-static bool is_empty(const struct raster *raster, int row)
-{
-	for (int column = 0; column < raster->scale.columns; column++) {
-		const struct cell *cell = raster_cell(raster, row, column);
-
-		if (cell->owner || cell->short_count || cell->untimed || cell->bars > 0)
-			return false;
-	}
-	return true;
-}
-
 /* A queue's first row bears its name, so it stays if any of the queue's rows has something. */
 static bool is_idle(const struct raster *raster, int row)
 {
 	const struct raster_row *own = &raster->rows[row];
-	bool idle = is_empty(raster, row);
+	bool idle = raster_row_is_empty(raster, row);
 
 	while (own->first && ++row < raster->row_count && raster->rows[row].queue == own->queue)
-		idle &= is_empty(raster, row);
+		idle &= raster_row_is_empty(raster, row);
 	return idle;
 }
 

@@ -41,6 +41,7 @@ bool iteration_frame(struct view_context *context, uint64_t number)
 	double window_ns =
 		fmax((shown + 0.25) * (double)loop->lengths.p50_ns, (double)span_length(span));
 
+	context->viewport.reveals_work = true;
 	scale->start_ns = span.start_ns;
 	scale->cell_ns = scale_round((int64_t)(window_ns / MAX(scale->columns, 1)) + 1);
 	return true;

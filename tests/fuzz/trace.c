@@ -13,6 +13,7 @@ static void print_all(const struct analysis *analysis)
 	FILE *stream = open_memstream(&text, &size);
 
 	report_text(analysis, &(struct page){stream, 80});
+	report_short(analysis, &(struct page){stream, 80});
 	report_json_write(analysis, sweep_report_json(analysis), stream);
 	if (analysis->trace->sweep)
 		sweep_report_text(analysis, &(struct page){stream, 80});

@@ -115,6 +115,35 @@ static void a_wait_marks_a_frame_of_equal_launches(void **state)
 	assert_about(number_at("iterations.p50_ns"), 30 * MS, 100 * US);
 }
 
+/* A hundred rounds of a launch on each queue, after a write on each of 30 other queues. */
+static void write_rounds(int queues)
+{
+	FILE *file = fopen("a.csv", "we");
+
+	assert_non_null(file);
+	fputs("queue,kernel,kind,queued_us,start_us,end_us\n", file);
+	for (int i = 0; i < 30; i++)
+		fprintf(file, "%d,WriteBuffer,transfer,%d,%d,%d\n", i, i, i, i + 1);
+	for (int i = 0; i < 100 * queues; i++)
+		fprintf(file, "%d,step,kernel,%d,%d,%d\n", 30 + i % queues, 100 + i,
+			1000 + i / queues * 1000, 2000 + i / queues * 1000);
+	assert_int_equal(fclose(file), 0);
+}
+
+static void launches_that_end_together_are_one_iteration(void **state)
+{
+	for (int queues = 1; queues <= 4; queues++) {
+		write_rounds(queues);
+		assert_status(shell("clgantt report --json a.csv"), 0);
+		assert_near(number_at("iterations.count"), 100);
+		assert_near(number_at("iterations.p50_ns"), MS);
+	}
+	assert_lacks(shell("clgantt report a.csv")->out, "\nq1 ");
+	tmux_open(80, 24, "clgantt view a.csv");
+	screen_await("step");
+	screen_await("q30");
+}
+
 static void a_loop_may_be_longer_than_any_buffer(void **state)
 {
 	play("a.csv",
@@ -241,7 +270,9 @@ static void keys_step_through_the_iterations(void **state)
 }
 
 TEST_MAIN(TEST(iterations_are_timed_apart_from_the_warm_up),
-	  TEST(a_wait_marks_a_frame_of_equal_launches), TEST(a_loop_may_be_longer_than_any_buffer),
+	  TEST(a_wait_marks_a_frame_of_equal_launches),
+	  TMUX_TEST(launches_that_end_together_are_one_iteration),
+	  TEST(a_loop_may_be_longer_than_any_buffer),
 	  TEST(a_cold_cache_gives_the_causes_of_a_warm_one),
 	  TEST(a_long_preparation_does_not_hide_the_loop), TEST(the_short_report_answers_first),
 	  TEST(diff_leads_with_the_iteration), TEST(a_finding_is_gone_only_with_its_time),

@@ -100,6 +100,8 @@ void raster_of_units(struct raster *raster, const struct history *history, unsig
 
 void raster_free(struct raster *raster);
 
+bool raster_row_is_empty(const struct raster *raster, int row);
+
 /* Whether a column holds untimed kernels, so that its `at_once` is too low. */
 bool raster_has_untimed(const struct raster *raster, int column);
 

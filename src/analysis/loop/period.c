@@ -271,7 +271,8 @@ static bool is_twin(const struct candidate *earlier, const struct candidate *lat
 		       earlier->last - earlier->first;
 }
 
-static void try_width(struct search *search)
+/* False if no run of this width recurs often enough, so that no wider one can. */
+static bool try_width(struct search *search)
 {
 	struct id_map by_run = {sizeof(struct candidate)};
 	size_t count = 0;
@@ -301,6 +302,7 @@ static void try_width(struct search *search)
 	}
 	free(candidates);
 	id_map_clear(&by_run);
+	return count;
 }
 
 bool period_find(const struct sequence *sequence, struct period *period)
@@ -314,7 +316,8 @@ bool period_find(const struct sequence *sequence, struct period *period)
 	for (size_t at = 0; at < count; at++)
 		search.runs[at] = sequence->symbols[at];
 	for (search.width = 1; search.width <= MIN(ANCHOR_WIDTH_MAX, count); search.width *= 2) {
-		try_width(&search);
+		if (!try_width(&search))
+			break;
 		for (size_t at = 0; at + 2 * search.width <= count; at++)
 			search.runs[at] = mix(search.runs[at], search.runs[at + search.width]);
 	}

@@ -75,6 +75,10 @@ static void scroll_lanes(struct area ruler, struct chart_pane *pane, struct view
 	int shown = pane->layout.rows_shown;
 	int row = viewport_row_to_reveal(&context->viewport, &pane->raster);
 
+	for (int at = rows; context->viewport.reveals_work && at--;)
+		if (!raster_row_is_empty(&pane->raster, at))
+			pane->lane = pane->first_row = at - (at && !pane->raster.rows[at].first);
+	context->viewport.reveals_work = false;
 	pane->has_lane |= row >= 0;
 	pane->lane = CLAMP(row < 0 ? pane->lane : row, 0, rows - 1);
 	pane->first_row = CLAMP(pane->first_row, pane->lane - shown + 1, pane->lane);

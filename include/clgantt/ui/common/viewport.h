@@ -21,6 +21,7 @@ struct viewport {
 	bool has_others;
 	struct span others;
 	bool reveals_selected; /* the chart is to scroll to its lane */
+	bool reveals_work;     /* the same, to the first lane that has something in the window */
 	uint64_t selected;     /* a command's index, plus 1 */
 };
 
