@@ -109,6 +109,8 @@ static int draw_window(struct area area, int y, const struct history *history,
 	int64_t origin_ns = result->segment.has_settings ? range->span.start_ns
 							 : history_span(history).start_ns;
 
+	if (result->run.whole_devices.working > 1)
+		origin_ns = MIN(origin_ns, result->run.whole_devices.origin_ns);
 	if (span_length(scale_window(scale)) < span_length(range->span))
 		area_text(area, 0, y++, ROLE_DIM, "%s of %s, from %s on:",
 			  units_time(span_length(scale_window(scale))).text,

@@ -152,8 +152,10 @@ static int open_kernels_at(const struct history *history, int64_t time_ns)
 	return count;
 }
 
-static void draw_last_minute(struct area area, struct area graph, const struct device_trace *device)
+static void draw_last_minute(struct area area, struct area graph,
+			     const struct view_context *context)
 {
+	const struct device_trace *device = context->device;
 	const struct history *history = device ? &device->history : NULL;
 	bool has_commands = history && history->first < history->end;
 	bool has_solo_times =
@@ -169,8 +171,9 @@ static void draw_last_minute(struct area area, struct area graph, const struct d
 	       span_ns < MIN(end_ns - history_span(history).start_ns, SPEEDUP_SPAN_NS))
 		span_ns *= 2;
 	/* Where kernels were not timed alone, the graph can show only how many were running. */
-	area_text(area, 1, 0, ROLE_DIM, " %s, last %d s ",
-		  has_solo_times ? "overall speed-up" : "kernels running", (int)(span_ns / SECOND));
+	area_text(area, 1, 0, ROLE_DIM, " %s%s, last %d s ",
+		  has_solo_times ? "overall speed-up" : "kernels running",
+		  context_devices(context) > 1 ? " on this device" : "", (int)(span_ns / SECOND));
 	if (!has_commands)
 		return;
 
@@ -214,5 +217,5 @@ void graph_draw(struct area area, struct monitor *monitor)
 	if (context->place == IN_FILE)
 		draw_overview(area, graph, monitor);
 	else
-		draw_last_minute(area, graph, context->device);
+		draw_last_minute(area, graph, context);
 }

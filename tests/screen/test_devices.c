@@ -172,6 +172,8 @@ static void the_short_report_has_one_chart_for_all_devices(void **state)
 	assert_has(report, "\ndevice 0:1 Card B\nq0 ");
 	assert_has(report, "work together for 0% of 80ms; device 0:1 is busy for 50%");
 	assert_null(strstr(strstr(report, "\ndevice 0:1 Card B\n") + 20, "▏0"));
+	/* The full report has a chart for each, and both count from the same moment. */
+	assert_has(strstr(shell("clgantt report --full run.csv")->out, "Card B"), "▏70ms");
 	write_program(TOGETHER, 2, false);
 	shell("clgantt report --json run.csv");
 	assert_about(number_at("all_devices.together_share"), 1, 0.01);

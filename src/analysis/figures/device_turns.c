@@ -207,6 +207,11 @@ void device_turns_add(struct device_turns *turns, const struct ordered *ordered)
 	for (; turns->count <= index; turns->count++)
 		turns->devices[turns->count + 1] = turns->devices[turns->count];
 	turns->shares.each[index].segment = command->segment;
+	if (command_placed(command) &&
+	    (!turns->has_origin || command_span(command).start_ns < turns->shares.origin_ns)) {
+		turns->has_origin = true;
+		turns->shares.origin_ns = command_span(command).start_ns;
+	}
 	if (command_is_work(command))
 		add_work(turns, ordered);
 	else if (ordered->held_host)

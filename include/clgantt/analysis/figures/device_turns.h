@@ -37,6 +37,7 @@ struct device_shares {
 	/* False if over 1% of the work has no times. Then only `segment` is to be relied on. */
 	bool timed;
 	bool estimated;      /* `watch` left some work untimed */
+	int64_t origin_ns;   /* the start of the first record of any kind */
 	struct span span;    /* from the first work on any device to the last */
 	int64_t busy_ns;     /* with work on at least one device */
 	int64_t together_ns; /* on at least two */
@@ -64,7 +65,7 @@ struct turn_waits {
 struct device_turns {
 	struct device_shares shares;
 	uint64_t work, without_times;
-	bool has_window;
+	bool has_origin, has_window;
 	struct span window;
 	int64_t now_ns;       /* all time before this has been shared out */
 	struct heap upcoming; /* work by its start; the value holds its length and its device */
