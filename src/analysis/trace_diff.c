@@ -14,6 +14,8 @@ enum { KERNELS_NAMED = 3, DEVICES_SIZE = 400, LOOP_STRETCHES = 10 };
 
 /* Two runs of one program differ by about this factor, even where each is steady in itself. */
 #define BETWEEN_RUNS 1.05
+/* The same where other programs took cores from a CPU device. */
+#define BETWEEN_LOADED_RUNS 1.3
 /* Two loops are the same if their counts, or their kernels in an iteration, are this close. */
 #define SAME_LOOP_FACTOR 1.2
 
@@ -314,6 +316,26 @@ static bool match_loops(struct trace_diff *diff)
 	return false;
 }
 
+/* The share of a CPU device's cores that other programs left it. */
+static double share_left(const struct diff_side *side)
+{
+	unsigned units = side->main->segment.device.compute_units;
+
+	return units ? CLAMP(1 - side->main->health.other_load / units, 0.1, 1) : 1;
+}
+
+/* Widens the interval by what may differ from run to run, and by what other load could explain. */
+static struct speedup between_runs(const struct trace_diff *diff, struct speedup within)
+{
+	double before = share_left(&diff->sides[DIFF_BEFORE]);
+	double after = share_left(&diff->sides[DIFF_AFTER]);
+	double usual = fmin(before, after) < 1 ? BETWEEN_LOADED_RUNS : BETWEEN_RUNS;
+	double margin = exp(hypot(log(within.high / within.value), log(usual)));
+
+	return (struct speedup){within.value, within.value / margin * fmin(before / after, 1),
+				within.value * margin * fmax(before / after, 1)};
+}
+
 static void compare_loops(struct trace_diff *diff)
 {
 	struct run_times times[DIFF_SIDES];
@@ -323,12 +345,8 @@ static void compare_loops(struct trace_diff *diff)
 		return;
 	for (enum side_id id = 0; id < DIFF_SIDES; id++)
 		sample_loop(&diff->sides[id], &times[id]);
-
-	struct speedup within = speedup_measure(&times[DIFF_BEFORE], &times[DIFF_AFTER]);
-	double margin = exp(hypot(log(within.high / within.value), log(BETWEEN_RUNS)));
-
 	diff->iteration =
-		(struct speedup){within.value, within.value / margin, within.value * margin};
+		between_runs(diff, speedup_measure(&times[DIFF_BEFORE], &times[DIFF_AFTER]));
 }
 
 const struct finding *trace_diff_finding(const struct diff_side *side, unsigned number)

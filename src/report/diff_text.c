@@ -42,7 +42,7 @@ static int draw_iteration(struct area area, const struct trace_diff *diff)
 	int x = differs ? area_text(area, 0, 0, look, "An iteration is %s as fast: ",
 				    units_factor(speedup.value).text)
 			: area_text(area, 0, 0, look, "No difference beyond the noise: ");
-	char text[200];
+	char text[320];
 
 	TEXT_SET(text, "%s%s before, %s after (speed-up %s).", differs ? "" : "an iteration takes ",
 		 units_time(diff->sides[DIFF_BEFORE].iteration_ns).text,
@@ -52,6 +52,9 @@ static int draw_iteration(struct area area, const struct trace_diff *diff)
 		if (diff->sides[id].grouped > 1)
 			TEXT_APPEND(text, " Of the shorter iterations %s, %.3g count as one.",
 				    side_names[id], diff->sides[id].grouped);
+	if (diff->sides[DIFF_BEFORE].main->health.other_load > 0 ||
+	    diff->sides[DIFF_AFTER].main->health.other_load > 0)
+		TEXT_APPEND(text, " Other programs took cores from the device, which widens that.");
 	return area_paragraph(area, x, 0, ROLE_TEXT, text);
 }
 

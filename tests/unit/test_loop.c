@@ -223,6 +223,9 @@ static void diff_leads_with_the_iteration(void **state)
 	assert_about(number_at("iteration_speedup"), 10.3 / 5.7, 0.06);
 	assert_about(number_at("iteration_speedup_low"), 1.65, 0.1);
 	assert_about(number_at("iteration_speedup_high"), 1.97, 0.1);
+	assert_has(
+		shell("(echo '# other_load=2'; cat a.csv) | clgantt diff - c.csv | head -1")->out,
+		"No difference beyond the noise");
 	/* The same launches, with another period. */
 	play("a.csv",
 	     (struct program){.launches = 10, .host_ns = 80 * MS, .finishes = true, .bare = true});
