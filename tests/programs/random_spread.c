@@ -34,8 +34,8 @@ struct program {
 	bool in_order, wants_events;
 	cl_command_queue queue, side;
 	cl_kernel kernels[2][2], kernel; /* by which of the arguments are SVM; the latest */
-	cl_mem whole, buffers[BUFFERS], side_buffer;
-	cl_uint *svms[SVMS], stages[STAGES][WORDS];
+	cl_mem whole, buffers[BUFFERS], side_buffer, pinned;
+	cl_uint *svms[SVMS], (*stages)[WORDS];
 	/* The last command's event, and on an out-of-order queue that of each place's last use. */
 	cl_event last, uses[PLACES];
 	cl_event extra_wait; /* for the next command */
@@ -351,6 +351,20 @@ static cl_mem make_buffer(size_t bytes)
 	return buffer;
 }
 
+/* From other memory, NVIDIA's driver takes a write's bytes before an earlier read has left them. */
+static void make_stages(struct program *program)
+{
+	size_t bytes = (size_t)STAGES * BYTES;
+	cl_int status = CL_SUCCESS;
+
+	program->pinned = clCreateBuffer(plain_context, CL_MEM_ALLOC_HOST_PTR, bytes, NULL, NULL);
+	program->stages =
+		clEnqueueMapBuffer(program->side, program->pinned, CL_TRUE,
+				   CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, NULL, NULL, &status);
+	MUST(status);
+	memset(program->stages, 0, bytes);
+}
+
 static void make_memory(struct program *program)
 {
 	cl_int status = CL_SUCCESS;
@@ -395,6 +409,10 @@ static void observe_and_free(struct program *program)
 		observe(program, program->stages[i], WORDS);
 	while (program->event_count)
 		clReleaseEvent(program->events[--program->event_count]);
+	MUST(clEnqueueUnmapMemObject(program->side, program->pinned, program->stages, 0, NULL,
+				     NULL));
+	MUST(clFinish(program->side));
+	clReleaseMemObject(program->pinned);
 	clReleaseMemObject(program->whole);
 	clReleaseMemObject(program->side_buffer);
 	for (int i = 0; i < 4; i++)
@@ -417,6 +435,7 @@ static void *run(void *data)
 		program->kernels[i / 2][i % 2] = clCreateKernel(kernels, "stir", &status);
 		MUST(status);
 	}
+	make_stages(program);
 	make_memory(program);
 
 	bool has_gates = !pick(program, 4);
