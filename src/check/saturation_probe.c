@@ -6,7 +6,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { ROUNDS_LEAST = 3, ROUNDS_MOST = 11 };
+enum { ROUNDS_LEAST = 3, CLOSE_ROUNDS_LEAST = 7, ROUNDS_MOST = 11 };
+/* A gain within this share of the threshold is close. */
+#define CLOSE 0.05
 /* The counts are 1, and from the compute units divided by this to the units times this. */
 enum { COUNT_RANGE = 16 };
 
@@ -41,7 +43,7 @@ static void choose_counts(struct search *search, unsigned units)
 /*
  * Measures the gain at one work-group count. With more groups than compute units, each group is
  * shortened so that a launch takes as long as before. More rounds are run while their gains fall on
- * both sides of `threshold`.
+ * both sides of `threshold`, or close to it.
  */
 static bool measure(struct search *search, enum step_type kind, unsigned point, double threshold)
 {
@@ -61,7 +63,10 @@ static bool measure(struct search *search, enum step_type kind, unsigned point, 
 		if (!variants_run(context, pair, COUNT_OF(pair), 1))
 			return false;
 		*gains = variants_gains(&pair[0], &pair[1]);
-		if (round >= ROUNDS_LEAST &&
+
+		bool is_close = fabs(series_median(gains) - threshold) < CLOSE * threshold;
+
+		if (round >= (is_close ? CLOSE_ROUNDS_LEAST : ROUNDS_LEAST) &&
 		    (series_at(gains, 0.1) >= threshold || series_at(gains, 0.9) < threshold))
 			break;
 	}
@@ -93,7 +98,10 @@ static bool measure_whole_curve(struct search *search)
 	return true;
 }
 
-/* Starts where the arithmetic kernel's gain ended, and steps towards this kind's own end. */
+/*
+ * Starts where the arithmetic kernel's gain ended, and steps towards this kind's own end. These
+ * gains vary with what the caches hold, so one counts only if three rounds in four have it.
+ */
 static bool find_end(struct search *search, enum step_type kind)
 {
 	double least = gain_least(search->top);
@@ -104,7 +112,7 @@ static bool find_end(struct search *search, enum step_type kind)
 	while (low < high) {
 		if (!measure(search, kind, point, least))
 			return false;
-		if (series_median(&search->gains[kind][point]) >= least)
+		if (series_at(&search->gains[kind][point], 0.25) >= least)
 			low = ++point;
 		else
 			high = point--;

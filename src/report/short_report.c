@@ -141,6 +141,24 @@ static struct span held_work(const struct analysis *analysis, const struct resul
 	return held;
 }
 
+static bool is_all_untimed(const struct history *history, const struct segment_range *range,
+			   struct span window)
+{
+	struct index_range found = history_find(history, range, window);
+	bool has_untimed = false;
+
+	for (uint64_t index = found.first; index < found.end; index++) {
+		const struct command *command = history_at(history, index);
+
+		if (!command_is_work(command) || !span_overlaps(command_span(command), window))
+			continue;
+		if (!(command->flags & COMMAND_UNTIMED))
+			return false;
+		has_untimed = true;
+	}
+	return has_untimed;
+}
+
 static int draw_chart(struct area area, int y, const struct analysis *analysis,
 		      const struct result *result)
 {
@@ -156,6 +174,9 @@ static int draw_chart(struct area area, int y, const struct analysis *analysis,
 	struct span held = held_work(analysis, result);
 	struct span window = loop->count ? iterations_span(loop, loop->typical) : held;
 
+	/* Such a chart would have no bar. */
+	if (shares->working <= 1 && is_all_untimed(&result->device->history, range, window))
+		return y;
 	if (loop->count && span_overlaps(window, held)) {
 		area_text(area, 0, y, ROLE_DIM,
 			  "A typical iteration, number %" PRIu64 ", of %s:", loop->typical + 1,
