@@ -3,7 +3,7 @@
  * The host defines one of the WITNESS_ macros, or none to leave the clock unread.
  */
 
-#if defined(WITNESS_PTX) || defined(WITNESS_CYCLES) || defined(WITNESS_KHR)
+#if defined(WITNESS_PTX) || defined(WITNESS_CYCLES) || defined(WITNESS_KHR) || defined(WITNESS_AMD)
 typedef ulong clock_value;
 #else
 /* The same size, for embedded-profile devices that have no 64-bit integers. */
@@ -39,6 +39,38 @@ uint witness_unit(local const uint *scratch)
 #elif defined(WITNESS_KHR)
 #define witness_clock() clock_read_device()
 #define witness_unit(scratch) 0
+#elif defined(WITNESS_AMD)
+/* Each reads the same counter, whose rate is fixed. The host's amd_witness.c chooses among them. */
+#if defined(AMD_CLOCK_MEMORY)
+#define witness_clock() __builtin_amdgcn_s_memrealtime()
+#elif defined(AMD_CLOCK_MESSAGE)
+#define witness_clock() __builtin_amdgcn_s_sendmsg_rtnl(0x83)
+#else
+#define witness_clock() __builtin_readsteadycounter()
+#endif
+
+#define amd_register(number) __builtin_amdgcn_s_getreg(31 << 11 | (number))
+
+/* The unit's place on the chip, in 12 bits. Not every place has a unit. */
+uint witness_unit(local const uint *scratch)
+{
+#if defined(AMD_UNIT_HW_ID)
+	/* The compute unit, shader array and shader engine lie side by side. */
+	uint place = amd_register(4) >> 8 & 0xff;
+
+#if defined(AMD_UNIT_XCC_ID)
+	place |= (amd_register(20) & 0xf) << 8;
+#endif
+	return place;
+#elif defined(AMD_UNIT_HW_ID1)
+	/* The work-group processor, which ROCm counts as one unit; the shader array; the engine. */
+	uint id = amd_register(23);
+
+	return (id >> 10 & 0xf) | (id >> 16 & 1) << 4 | (id >> 18 & 7) << 5;
+#else
+	return 0;
+#endif
+}
 #else
 #define witness_clock() ((uint2)(0))
 #define witness_unit(scratch) 0

@@ -1,5 +1,5 @@
 /* Records two successive values of the clock, or the same twice if it is too slow to change. */
-#if defined(WITNESS_PTX) || defined(WITNESS_KHR)
+#if defined(WITNESS_PTX) || defined(WITNESS_KHR) || defined(WITNESS_AMD)
 kernel void tick(FRAME_ARGUMENTS)
 {
 	ulong first = witness_clock();

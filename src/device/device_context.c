@@ -3,6 +3,7 @@
 
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"
+#include "clgantt/device/amd_witness.h"
 #include "clgantt/device/expected.h"
 
 #include <fcntl.h>
@@ -17,10 +18,15 @@ static const char *const kernel_names[] = {[STEP_ALU] = "alu",
 					   [STEP_CACHE] = "cache",
 					   [STEP_EMPTY] = "empty"};
 
-static const char *const witness_options[] = {[WITNESS_NONE] = "",
+static const char *witness_options(const struct device_info *device)
+{
+	static const char *const options[] = {[WITNESS_NONE] = "",
 					      [WITNESS_PTX] = "-DWITNESS_PTX",
 					      [WITNESS_CYCLES] = "-DWITNESS_CYCLES",
 					      [WITNESS_KHR] = "-DWITNESS_KHR -cl-std=CL3.0"};
+
+	return device->clock == WITNESS_AMD ? device->amd_witness->options : options[device->clock];
+}
 
 void device_context_progress(const struct device_context *context, const char *format, ...)
 {
@@ -233,8 +239,7 @@ static cl_program build_builtin(const struct device_context *context, bool witne
 		config_file_embedded("kernels/tick.cl")};
 
 	return device_context_build(context, "the built-in kernels", sources, COUNT_OF(sources),
-				    witness_options[witness ? context->device.clock : WITNESS_NONE],
-				    error);
+				    witness ? witness_options(&context->device) : "", error);
 }
 
 /* cl_khr_kernel_clock does not imply OpenCL C 3.0, which its functions are declared in. */

@@ -2,6 +2,7 @@
 #include "clgantt/device/discovery.h"
 
 #include "clgantt/base/text.h"
+#include "clgantt/device/amd_witness.h"
 #include "clgantt/device/opencl.h"
 
 #include <stdlib.h>
@@ -16,7 +17,7 @@ enum { VENDOR_AMD = 0x1002, VENDOR_NVIDIA = 0x10de };
 enum { KERNEL_CLOCK_CAPABILITIES = 0x1076, KERNEL_CLOCK_SCOPE_DEVICE = 1 };
 
 const char *const witness_clock_names[] = {NULL, "PTX global timer", "cycle counter",
-					   "cl_khr_kernel_clock"};
+					   "cl_khr_kernel_clock", "AMD real-time counter"};
 
 /* The caller frees it. */
 static char *device_text(cl_device_id device, cl_device_info name)
@@ -129,6 +130,10 @@ static void recognise_driver(struct device_info *info, const char *extensions)
 		info->readback =
 			strstr(extensions, "cl_nv_create_buffer") ? READBACK_NVIDIA : READBACK_COPY;
 	}
+	if (info->gpu && strstr(platform, "AMD Accelerated Parallel Processing"))
+		info->amd_witness = amd_witness_find(info->facts.name);
+	if (info->amd_witness)
+		info->clock = WITNESS_AMD;
 	if (pocl || intel)
 		info->readback = READBACK_HOST_POINTER;
 #ifdef __x86_64__ /* elsewhere, reading the counter may need privileges */

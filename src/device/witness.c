@@ -1,6 +1,8 @@
 /* Turns the work-groups' records into a kernel's extent and its spans on compute units. */
 #include "clgantt/device/witness.h"
 
+#include "clgantt/device/amd_witness.h"
+
 #include <stdlib.h>
 
 /* Work-groups of one kernel that follow each other this closely on a unit merge into one span. */
@@ -42,6 +44,27 @@ static unsigned thread_number(struct unit_map *map, const struct device_info *de
 	return number;
 }
 
+/*
+ * Numbers the places in the order in which they are seen. More places than compute units show that
+ * the register does not name a unit on this device.
+ */
+static bool number_places(struct unit_map *map, const struct device_info *device,
+			  const struct group_record *records, uint32_t groups)
+{
+	for (uint32_t i = 0; i < groups; i++)
+		if (!map->places[records[i].unit % AMD_PLACES])
+			map->places[records[i].unit % AMD_PLACES] = (uint16_t)++map->place_count;
+	return map->place_count <= device->facts.compute_units;
+}
+
+static unsigned unit_number(struct unit_map *map, const struct device_info *device,
+			    uint32_t recorded)
+{
+	if (device->clock == WITNESS_AMD)
+		return map->places[recorded % AMD_PLACES] - 1U;
+	return device->facts.cpu ? thread_number(map, device, recorded) : recorded;
+}
+
 static void end_interval(struct tracer *tracer, unsigned unit)
 {
 	struct ticks *interval = &tracer->map->intervals[unit];
@@ -72,12 +95,13 @@ unsigned witness_trace_units(struct unit_map *map, const struct device_info *dev
 
 	if (device->clock == WITNESS_KHR || !device->facts.compute_units)
 		return 0;
+	if (device->clock == WITNESS_AMD && (!device->amd_witness->tells_units ||
+					     !number_places(map, device, records, command->groups)))
+		return 0;
 	command->unit_busy_ns = 0;
 	for (const struct group_record *record = records; record < records + command->groups;
 	     record++) {
-		unsigned unit = (device->facts.cpu ? thread_number(map, device, record->unit)
-						   : record->unit) %
-				units;
+		unsigned unit = unit_number(map, device, record->unit) % units;
 		struct ticks *interval = &map->intervals[unit];
 
 		if (interval->last && (record->begin > interval->last + merge_gap ||

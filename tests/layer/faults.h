@@ -33,6 +33,8 @@
  *   gpu              the device says that it is a GPU
  *   remote           buffers made on host memory are kept elsewhere, whatever the device says
  *   kernel-clock=N   cl_khr_kernel_clock has steps of N cycles; with 0, it does not build
+ *   amd-clock=N      ROCm with the GPU that AMD_NAME names, whose clock runs at N MHz; with 0, it
+ *                    stands still
  *   embedded         the embedded profile, with no 64-bit integers
  *   no-compiler      the first device has no compiler
  *   item-size=N      no side of a work-group may be longer than N
@@ -102,6 +104,7 @@ enum fault {
 	FAULT_OWN_ENTRY,
 	FAULT_PROFILED_OOO,
 	FAULT_KERNEL_FAULT,
+	FAULT_AMD_CLOCK,
 	FAULT_COUNT
 };
 
@@ -118,6 +121,7 @@ static inline bool has(enum fault fault)
 
 void features_install(cl_icd_dispatch *layer);
 void devices_install(cl_icd_dispatch *layer);
+void amd_install(cl_icd_dispatch *layer);
 void sharing_install(cl_icd_dispatch *layer);
 bool sharing_has_read_only_buffer(cl_kernel kernel);
 void waits_install(cl_icd_dispatch *layer);

@@ -34,7 +34,7 @@ static void read_faults(void)
 		"trace",         "census",          "extra-calls",  "own-memory",    "gpu",
 		"serial-shared", "gate-holds-all",  "noisy",        "remote",        "kernel-clock",
 		"embedded",      "no-compiler",     "item-size",    "watchdog",      "rocm-queues",
-		"no-profiling",  "own-entry",       "profiled-ooo", "kernel-fault"};
+		"no-profiling",  "own-entry",       "profiled-ooo", "kernel-fault",  "amd-clock"};
 	const char *wanted = getenv("FAULTS");
 
 	for (int i = 0; i < FAULT_COUNT; i++)
@@ -284,6 +284,7 @@ static cl_int install(cl_uint num_entries, const cl_icd_dispatch *target_dispatc
 	layer.clGetProgramBuildInfo = build_info;
 	features_install(&layer);
 	devices_install(&layer);
+	amd_install(&layer);
 	sharing_install(&layer);
 	stamps_install(&layer);
 	waits_install(&layer);

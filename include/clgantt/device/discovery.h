@@ -10,7 +10,7 @@
 enum { DEVICES_MAX = 64 };
 
 /* The clock that a kernel can read on this device, for the witness. */
-enum witness_clock { WITNESS_NONE, WITNESS_PTX, WITNESS_CYCLES, WITNESS_KHR };
+enum witness_clock { WITNESS_NONE, WITNESS_PTX, WITNESS_CYCLES, WITNESS_KHR, WITNESS_AMD };
 
 /* How the host gets at what a finished kernel wrote. */
 enum readback {
@@ -38,6 +38,7 @@ struct device_info {
 	bool has_kernel_clock;                  /* cl_khr_kernel_clock, for the whole device */
 	bool remote;                            /* a CPU device that is not this machine's CPU */
 	enum witness_clock clock;
+	const struct amd_witness *amd_witness; /* with WITNESS_AMD */
 	enum readback readback;
 	uint32_t max_iterations; /* of a loop in a kernel */
 	bool needs_waiter;       /* kernels run only while a thread waits for one */

@@ -12,10 +12,15 @@ struct group_record {
 	uint32_t unit, sum;
 };
 
+/* On AMD, a unit is named by its place on the chip: see witness_unit in kernels/frame.cl. */
+enum { AMD_PLACES = 1 << 12 };
+
 /* The compute units seen so far, and when each was busy. It starts as all zeros. */
 struct unit_map {
 	unsigned thread_count;
 	uint32_t threads[UNITS_MAX]; /* of a CPU driver, by the address of their local memory */
+	unsigned place_count;
+	uint16_t places[AMD_PLACES]; /* 1 plus the number of the unit there; 0 if none was seen */
 	struct span_set busy[UNITS_MAX];
 	struct ticks intervals[UNITS_MAX]; /* of the current kernel; `last` is 0 if none */
 };
