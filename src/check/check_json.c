@@ -16,6 +16,8 @@ static json_t *figure_json(const struct figure *figure)
 {
 	const struct series *values = &figure->values;
 
+	if (figure->type == FIGURE_EMPTY_CURVE)
+		return json_array();
 	if (!values->count)
 		return json_null();
 	if (figure->type == FIGURE_ROUNDS)

@@ -158,8 +158,10 @@ static void add_kind(struct answer *answer, const struct search *search, enum st
 
 	answer_add(answer, kernel_kinds[kind].end_key, FIGURE_INTEGER,
 		   ends ? (double)search->groups[search->ends[kind]] : NAN);
-	if (!measured)
+	if (!measured) {
+		answer_add(answer, kernel_kinds[kind].curve_key, FIGURE_EMPTY_CURVE, NAN);
 		return;
+	}
 	TEXT_APPEND(answer->text, "%s %s%u%s for %s", kind == STEP_ALU ? "the gain ends at" : ",",
 		    ends ? "" : "over ", search->groups[MIN(search->ends[kind], search->count - 1)],
 		    kind == STEP_ALU ? " groups" : "", step_type_names[kind]);
