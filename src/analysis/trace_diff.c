@@ -244,7 +244,8 @@ static void check_side(struct trace_diff *diff, const struct diff_side *side,
 		warn(diff, "incomplete", "Commands are missing from %.200s.", side->name);
 	if (side->added_order)
 		warn(diff, "added-order",
-		     "%.200s was recorded with --verify or -m, which changed its order.",
+		     "%.200s was recorded with --verify, -m in-order or -m multi-queue, which "
+		     "changed its order.",
 		     side->name);
 	if (side->estimated)
 		warn(diff, "estimated",

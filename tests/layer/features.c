@@ -50,6 +50,7 @@ static void *find_function(cl_platform_id platform, const char *name)
 		 (any_function *)driver.clCreateCommandQueueWithProperties},
 		{"clDeviceMemAllocINTEL", (any_function *)allocate_usm},
 		{"clMemBlockingFreeINTEL", (any_function *)free_usm},
+		{"clMemFreeINTEL", (any_function *)free_usm},
 		{"clEnqueueMemFillINTEL", (any_function *)fill_usm},
 		{"clEnqueueMemcpyINTEL", (any_function *)driver.clEnqueueSVMMemcpy},
 		{"clSetKernelArgMemPointerINTEL", (any_function *)driver.clSetKernelArgSVMPointer}};
