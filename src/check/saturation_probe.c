@@ -186,6 +186,8 @@ bool probe_saturation(struct probe_context *context, struct answer *answer)
 			return false;
 	if (compares && !look_for_loss(&search, &loses_at, &loss))
 		return false;
+	/* Other load may also have come meanwhile. */
+	compares &= !search.crowded;
 	answer->status = ANSWER_MEASURED;
 	for (enum step_type kind = STEP_ALU; kind <= STEP_CACHE; kind++)
 		add_kind(answer, &search, kind);

@@ -330,7 +330,7 @@ static void the_text_report_has_a_chart_figures_and_advice(void **state)
 
 static void the_kernels_have_no_race(void **state)
 {
-	file_write("all.ini", "[alu]\n[memory]\n[local]\n[empty]\n");
+	file_write("all.ini", "[alu]\n[memory]\n[local]\n[cache]\n[empty]\n");
 
 	const struct ran *ran = shell(
 		"oclgrind --data-races --uniform-writes --global-mem-size 4194304 --log races.txt "
