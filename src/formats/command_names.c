@@ -53,7 +53,7 @@ static const struct {
 };
 
 /* What may follow a type in a name without a prefix. read_image_rows is someone's kernel. */
-static const char *const endings[] = {"", "rect", "toimage", "tobuffer", "withwaitlist"};
+static const char *const endings[] = {"", "rect", "toimage", "tobuffer", "withwaitlist", "async"};
 
 static bool skip(const char **text, const char *start)
 {

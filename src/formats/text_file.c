@@ -120,6 +120,16 @@ bool text_file_line(struct text_file *input, char **line, struct error *error)
 	return true;
 }
 
+char *text_file_peek(const struct text_file *input)
+{
+	size_t length = MIN((size_t)(input->end - input->at), TEXT_LINE_MAX);
+	bool is_all = input->ended && input->at + length == input->end;
+
+	while (!is_all && length && !strchr("\r\n", input->at[length - 1]))
+		length--;
+	return memcpy(memory_zeroed(length + 1, 1), input->at, length);
+}
+
 bool text_file_blame(const struct text_file *input, struct error *error)
 {
 	return error_within(error, "%s:%" PRIu64, input->path, MAX(input->line, 1));

@@ -151,7 +151,16 @@ static bool read_any(struct text_file *input, struct supplement supplement,
 	if (supplement.tracks)
 		loaded_trace_note(loaded, "%s is no Chrome trace, so --tracks does nothing",
 				  loaded->path);
-	return read_table_or_log(input, loaded, error);
+	if (!read_table_or_log(input, loaded, error))
+		return false;
+	/* A recording holds nothing but commands, with exact times. */
+	if (loaded->reading.format == FORMAT_NONE)
+		return true;
+	drop_summary_rows(loaded);
+	if (!drop_constant_times(loaded, error))
+		return error_within(error, "%s", loaded->path);
+	close_printing_errors(loaded);
+	return true;
 }
 
 bool trace_file_read(FILE *file, const char *path, struct supplement supplement,

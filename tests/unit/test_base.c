@@ -2,7 +2,7 @@
 #include "../support/test.h"
 
 #include "clgantt/base/heap.h"
-#include "clgantt/formats/table/columns.h"
+#include "clgantt/formats/numbers.h"
 
 enum { PUSHES = 2000 };
 
@@ -59,10 +59,10 @@ static void digits_are_read_exactly_and_nothing_else_is_a_digit(void **state)
 
 		for (int i = 0; i < length; i++)
 			text[i] = (char)('0' + random_below(&seed, 10));
-		assert_true(cell_number(text, 0, false, &value, &error));
+		assert_true(cell_number(text, 0, &(struct number_style){0}, &value, &error));
 		assert_int_equal(value, strtoull(text, NULL, 10));
 		text[random_below(&seed, length)] = "/:?@p\xb5\xff"[round % 7];
-		assert_false(cell_number(text, 0, false, &value, &error));
+		assert_false(cell_number(text, 0, &(struct number_style){0}, &value, &error));
 	}
 }
 

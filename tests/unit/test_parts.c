@@ -11,7 +11,7 @@
 
 /* Two queues, each with four kernels of 10 ms that were all enqueued at once. */
 #define TWO_QUEUES                                                                                 \
-	"queue,kernel,queue_mode,queued_ms,start_ms,end_ms\n"                                      \
+	"# format=1\nqueue,kernel,queue_mode,queued_ms,start_ms,end_ms\n"                          \
 	"0,a,in-order,0,0,10\n1,a,in-order,0,0,10\n0,a,in-order,0,10,20\n1,a,in-order,0,10,20\n"   \
 	"0,a,in-order,0,20,30\n1,a,in-order,0,20,30\n0,a,in-order,0,30,40\n1,a,in-order,0,30,40\n"
 
@@ -41,7 +41,7 @@ static void a_part_counts_what_lies_inside(void **state)
 
 static void a_sliver_of_long_kernels_is_no_fault(void **state)
 {
-	char text[1024] = "queue,kernel,queue_mode,queued_ms,start_ms,end_ms\n";
+	char text[1024] = "# format=1\nqueue,kernel,queue_mode,queued_ms,start_ms,end_ms\n";
 
 	for (int i = 0; i < 12; i++)
 		TEXT_APPEND(text, "0,a,out-of-order,0,%d,%d\n", i, 100 + 5 * i);

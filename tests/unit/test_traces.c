@@ -167,7 +167,9 @@ static void a_doubtful_table_is_refused_with_line_and_cause(void **state)
 		{"kernel,start,end\n\"a,1,2\n", "inside a quote"},
 		{"# format=3\n", "reads formats 1 to 2"},
 		{"", "holds no commands"},
-		{"[{\"ph\":\"X\",\"tid\":\"k\",\"ts\":1,\"dur\":1}]", "--tracks"},
+		{"[{\"ph\":\"X\",\"tid\":\"k\",\"ts\":1,\"dur\":1},"
+		 "{\"ph\":\"X\",\"tid\":\"l\",\"ts\":1,\"dur\":1}]",
+		 "--tracks"},
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -6,6 +6,7 @@
 #define CLGANTT_FORMATS_LOADED_TRACE_H
 
 #include "clgantt/base/names.h"
+#include "clgantt/formats/numbers.h"
 #include "clgantt/formats/recording/metadata.h"
 #include "clgantt/formats/recording/program_lines.h"
 #include "clgantt/trace/trace.h"
@@ -52,6 +53,8 @@ struct loaded_trace {
 	bool has_origin;
 	uint64_t origin;       /* the first time read: the others are kept as distances from it */
 	bool loosely_anchored; /* small overlaps on an in-order queue are the tracer's doing */
+	/* Of the starts and ends; and of the durations, where the file gives those for ends. */
+	struct precision moments, lengths;
 	unsigned note_count;
 	char notes[NOTES_MAX][NOTE_SIZE];
 };
@@ -92,6 +95,18 @@ struct loaded_segment *loaded_trace_add_segment(struct loaded_trace *loaded,
 						struct error *error);
 /* Keeps the first segment from counting as a device of its own if it has no commands. */
 void loaded_trace_spare_first_segment(struct loaded_trace *loaded);
+
+/* Leaves out the rows at either end of a table or a log that sum or average the others. */
+void drop_summary_rows(struct loaded_trace *loaded);
+
+/* Forgets a time that is the same in every row. Fails if that is the start. */
+bool drop_constant_times(struct loaded_trace *loaded, struct error *error);
+
+/* The widest overlap or gap that printing can have put after a command, by the file's own times. */
+int64_t printing_error_ns(const struct loaded_trace *loaded, uint64_t start_ns, uint64_t end_ns);
+
+/* Makes commands meet where they overlap, or lie apart, by no more than that. */
+void close_printing_errors(struct loaded_trace *loaded);
 
 /* What a file lacks and the user supplies; 0 for nothing. */
 struct supplement {

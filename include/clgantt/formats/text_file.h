@@ -41,6 +41,9 @@ void text_file_make_plain(char *line);
 /* The next line, made plain and without its break, which the caller may change; NULL at the end. */
 bool text_file_line(struct text_file *input, char **line, struct error *error);
 
+/* A copy of the whole lines among the next TEXT_LINE_MAX bytes, which the caller frees. */
+char *text_file_peek(const struct text_file *input);
+
 /* Puts the file and the line before an error's message, and returns false. */
 bool text_file_blame(const struct text_file *input, struct error *error);
 

@@ -283,6 +283,9 @@ static bool make_commands(struct reader *reader, const char *tracks, struct erro
 				  "%s: a track with events such as '%s' is taken for the host's; "
 				  "if they are kernels, choose it too with --tracks",
 				  loaded->path, doubtful->sample);
+	if (reader->slices.tracks.only_one)
+		loaded_trace_note(loaded, "%s: its only track is taken to hold a device's work",
+				  loaded->path);
 	if (groups)
 		loaded_trace_note(loaded,
 				  "%s: events that enclose others on their track, left out as "
@@ -298,7 +301,10 @@ static bool make_commands(struct reader *reader, const char *tracks, struct erro
 					  "%s is an export, without call sites, races, hangs or "
 					  "leaks; its recording has those",
 					  loaded->path);
-	return keep_all(reader, error);
+	if (!keep_all(reader, error))
+		return false;
+	close_printing_errors(loaded);
+	return true;
 }
 
 bool chrome_read(struct text_file *input, const char *tracks, struct loaded_trace *loaded,

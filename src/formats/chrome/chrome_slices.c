@@ -177,6 +177,10 @@ static bool add_slice(struct chrome_slices *slices, struct event *event, bool co
 		command.start_ns = event->time_ns;
 		command.end_ns = complete ? event->time_ns + length_ns : NO_TIME;
 	}
+	if (!(event->track->signs & SIGN_EXPORTED)) {
+		precision_learn(&loaded->moments, chrome_text(event->json, "ts"), 3);
+		precision_learn(&loaded->lengths, chrome_text(event->json, "dur"), 3);
+	}
 	if (event->stage && join_stage(slices, event, &slice, &command))
 		return true;
 	if (event->track->signs & SIGN_EXPORTED && complete)
@@ -221,6 +225,7 @@ static void end_slice(struct chrome_slices *slices, const struct event *event)
 	struct command *command = &slices->loaded->commands[*link - 1];
 
 	command->end_ns = command->start_ns == NO_TIME ? NO_TIME : event->time_ns;
+	precision_learn(&slices->loaded->moments, chrome_text(event->json, "ts"), 3);
 	slice->open = false;
 	*link = slice->outer;
 }
@@ -336,6 +341,24 @@ static int outer_first(const void *a, const void *b)
 	       (first->span.end_ns > second->span.end_ns);
 }
 
+/* A short slice at either end of a long one may lie there only by the rounding of their times. */
+static bool encloses(const struct loaded_trace *loaded, const struct bar *bar,
+		     const struct bar *end)
+{
+	struct span outer = bar->span;
+	int64_t error_ns =
+		printing_error_ns(loaded, (uint64_t)outer.start_ns, (uint64_t)outer.end_ns);
+
+	for (const struct bar *inner = bar + 1;
+	     inner < end && inner <= bar + OPEN_SEARCHED && inner->span.end_ns <= outer.end_ns &&
+	     span_length(inner->span) < span_length(outer);
+	     inner++)
+		if (inner->span.end_ns - outer.start_ns > error_ns &&
+		    outer.end_ns - inner->span.start_ns > error_ns)
+			return true;
+	return false;
+}
+
 /* If any slices cross, kernels overlap on this track, so an enclosing slice may be a kernel too. */
 static uint64_t mark_track(struct chrome_slices *slices, const struct bar *first,
 			   const struct bar *end)
@@ -347,8 +370,7 @@ static uint64_t mark_track(struct chrome_slices *slices, const struct bar *first
 		    bar[1].span.end_ns > bar->span.end_ns + US)
 			return 0;
 	for (const struct bar *bar = first; bar + 1 < end; bar++)
-		if (bar[1].span.end_ns <= bar->span.end_ns &&
-		    span_length(bar[1].span) < span_length(bar->span)) {
+		if (encloses(slices->loaded, bar, end)) {
 			slices->each[bar->index].is_group = true;
 			groups++;
 		}

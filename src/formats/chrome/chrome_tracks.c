@@ -200,10 +200,31 @@ static bool choose_by_flag(struct chrome_tracks *tracks, const char *choice, str
 	return done;
 }
 
+/* The track that has all the events, unless they show it to be the host's; else NULL. */
+static struct chrome_track *only_track(struct chrome_tracks *tracks)
+{
+	struct chrome_track *only = NULL;
+
+	for (struct chrome_track *track = tracks->each; track < tracks->each + tracks->count;
+	     track++) {
+		if (!track->events)
+			continue;
+		if (only || track->signs & (SIGN_HOST_CATEGORY | SIGN_HOST_CALL))
+			return NULL;
+		only = track;
+	}
+	return only;
+}
+
 static bool choose_by_role(struct chrome_tracks *tracks, struct error *error)
 {
+	struct chrome_track *only = only_track(tracks);
 	bool seen[ROLE_COUNT] = {0};
 
+	if (only && role_of(tracks, only) < ROLE_LIKELY_DEVICE) {
+		only->on_device = tracks->only_one = true;
+		return true;
+	}
 	for (size_t i = 0; i < tracks->count; i++)
 		seen[role_of(tracks, &tracks->each[i])] |= tracks->each[i].events > 0;
 	if (!seen[ROLE_MARKED_DEVICE] && (seen[ROLE_UNCLEAR] || !seen[ROLE_LIKELY_DEVICE])) {

@@ -56,6 +56,7 @@ struct reader {
 	struct link *links;
 	size_t link_count, link_capacity;
 	struct names names, queues, devices;
+	struct number_style styles[LABEL_NONE];
 	unsigned labels; /* all that have been seen */
 	uint64_t last_line;
 	struct error fault;
@@ -81,8 +82,8 @@ static bool read_times(struct reader *reader, const struct log_clause *clause,
 		const struct log_time *time = &clause->times[label];
 		int unit = time->unit < 0 ? MAX(reader->loaded->given_unit, 0) : time->unit;
 
-		if (time->text &&
-		    !cell_number(time->text, unit, false, &times[label], &reader->fault)) {
+		if (time->text && !cell_number(time->text, unit, &reader->styles[label],
+					       &times[label], &reader->fault)) {
 			reader->fault_line = reader->input->line;
 			return false;
 		}
@@ -277,6 +278,40 @@ static bool take_line(struct reader *reader, const char *line, struct error *err
 	return true;
 }
 
+static void survey_line(struct reader *reader, char *line)
+{
+	struct log_clause clause;
+	struct error unused;
+
+	text_file_make_plain(line);
+	log_words_split(&reader->words, line);
+	for (size_t from = 0;
+	     from < reader->words.count && log_line_read(&reader->words, &from, &clause, &unused);)
+		for (enum time_label label = 0; !clause.on_host && label < LABEL_NONE; label++)
+			if (clause.times[label].text)
+				number_style_survey(&reader->styles[label],
+						    clause.times[label].text);
+}
+
+/* The times of one label are a column. Its style is decided from the lines that are at hand. */
+static void settle_styles(struct reader *reader)
+{
+	const struct number_style *start = &reader->styles[LABEL_START];
+	struct number_style *styles[LABEL_NONE];
+	char *lines = text_file_peek(reader->input);
+
+	for (char *rest = lines; rest;)
+		survey_line(reader, strsep(&rest, "\r\n"));
+	free(lines);
+	for (enum time_label label = 0; label < LABEL_NONE; label++)
+		styles[label] = &reader->styles[label];
+	number_styles_settle(styles, LABEL_NONE);
+	reader->words.hex_is_no_time = start->surveyed > start->prefixed;
+	if (start->hexadecimal)
+		loaded_trace_note(reader->loaded, "%s: its times are read as hexadecimal",
+				  reader->loaded->path);
+}
+
 static bool read_lines(struct reader *reader, struct error *error)
 {
 	struct text_file *input = reader->input;
@@ -417,8 +452,12 @@ bool log_read(struct text_file *input, struct loaded_trace *loaded, bool *recogn
 	loaded->reading.format = FORMAT_LOG;
 	loaded->needs_ids = true;
 
+	settle_styles(reader);
+
 	bool done = read_lines(reader, error);
 
+	loaded->moments = precision_join(reader->styles[LABEL_START].precision,
+					 reader->styles[LABEL_END].precision);
 	id_map_clear(&reader->by_subject);
 	*recognised = is_whole(reader->labels);
 	done = done && *recognised && add_segments(reader, error) && add_commands(reader, error);

@@ -1,6 +1,7 @@
 /* Finds the numbers, the labels and the names in a line, however they are joined. */
 #include "clgantt/formats/log/log_line.h"
 
+#include "clgantt/formats/numbers.h"
 #include "clgantt/formats/table/columns.h"
 
 #include <ctype.h>
@@ -171,8 +172,24 @@ static size_t take_mark(const char *at, struct log_word *next)
 	return wide ? 3 : strncmp(at, "\xc2\xa0", 2) == 0 ? 2 : 1;
 }
 
+/* Only a unit or a label may touch a number, as in "5us" or "5end". "5a7" is one word. */
+static bool may_follow_number(const char *at)
+{
+	char text[64] = "";
+	struct log_word next = {text};
+	size_t length = name_length(at);
+
+	if (!is_letter(*at) || !length)
+		return true;
+	if (*at == '_' || length >= sizeof(text))
+		return false;
+	memcpy(text, at, length);
+	classify_name(&next);
+	return next.type != WORD_NAME;
+}
+
 /* The length of the word that begins here; 0 for a mark. */
-static size_t measure(const char *at, struct log_word *word)
+static size_t measure(const char *at, bool touches, struct log_word *word)
 {
 	word->type = WORD_NAME;
 	if (at[0] == '0' && tolower((unsigned char)at[1]) == 'x') {
@@ -180,9 +197,14 @@ static size_t measure(const char *at, struct log_word *word)
 	} else if (clock_length(at)) {
 		word->type = WORD_CLOCK;
 		return clock_length(at);
-	} else if (is_digit(*at) || (*at == '-' && is_digit(at[1]) && word->after_colon)) {
+	} else if (is_digit(*at) || (*at == '-' && is_digit(at[1]) && word->after_colon) ||
+		   (*at == '.' && is_digit(at[1]) && !touches)) {
+		size_t length = number_length(at, word->after_colon);
+
+		if (!may_follow_number(at + length))
+			return length + name_length(at + length);
 		word->type = WORD_NUMBER;
-		return number_length(at, word->after_colon);
+		return length;
 	}
 	return *at == ':' ? 0 : name_length(at);
 }
@@ -203,6 +225,41 @@ static void mark_indices(struct log_words *words)
 	}
 }
 
+static bool is_odd_number(const struct log_words *words, const struct log_word *word)
+{
+	if (word->type == WORD_HANDLE)
+		return !words->hex_is_no_time;
+	return word->type == WORD_NAME &&
+	       (!is_letter(*word->text) || cell_is_hexadecimal(word->text));
+}
+
+/*
+ * Where a time belongs, a word such as 0x1f or 12o4 is a number, to be read whole or refused. That
+ * is after "start:", before "(start)", or after each of several labels.
+ */
+static void mark_odd_numbers(struct log_words *words)
+{
+	struct log_word *last = NULL; /* that follows a label */
+	bool labelled = false;
+
+	for (struct log_word *word = words->each; word < words->each + words->count; word++) {
+		const struct log_word *next = word + 1 + (word[1].type == WORD_UNIT);
+		bool odd = is_odd_number(words, word);
+
+		if (odd && ((labelled && word->after_colon) ||
+			    (next->type == WORD_LABEL && next->after_bracket)))
+			word->type = WORD_NUMBER;
+		if (labelled && !word->after_break && (odd || word->type == WORD_NUMBER)) {
+			if (last)
+				last->type = word->type = WORD_NUMBER;
+			last = word;
+		}
+		if (word->type != WORD_FILLER && word->type != WORD_UNIT &&
+		    word->type != WORD_INDEX)
+			labelled = word->type == WORD_LABEL;
+	}
+}
+
 void log_words_split(struct log_words *words, const char *line)
 {
 	struct log_word word = {0};
@@ -210,7 +267,7 @@ void log_words_split(struct log_words *words, const char *line)
 
 	words->count = 0;
 	for (const char *at = line; *at;) {
-		size_t length = measure(at, &word);
+		size_t length = measure(at, at > line && !strchr(" \t:=([", at[-1]), &word);
 
 		if (!length) {
 			at += take_mark(at, &word);
@@ -221,11 +278,12 @@ void log_words_split(struct log_words *words, const char *line)
 		text[length] = '\0';
 		text += length + 1;
 		at += length;
-		if (word.type == WORD_NAME)
+		if (word.type == WORD_NAME && is_letter(*word.text))
 			classify_name(&word);
 		words->each[words->count++] = word;
 		word = (struct log_word){0};
 	}
 	words->each[words->count] = (struct log_word){"", .type = WORD_NAME, .unit = UNIT_UNSTATED};
 	mark_indices(words);
+	mark_odd_numbers(words);
 }

@@ -1,10 +1,9 @@
-/* The table of columns, and the parsing of numbers as people and spreadsheets write them. */
+/* The table of columns, and the words and units in their headings and cells. */
 #include "clgantt/formats/table/columns.h"
 
 #include "clgantt/base/text.h"
 
 #include <ctype.h>
-#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -93,19 +92,34 @@ static bool strip_end(char *text, const char *end)
 	return has;
 }
 
-static enum column_id find_alias(const char *word, bool only_times)
+/* Profilers' headings, which another table may use for something else. A time needs its unit. */
+static const char *const fallbacks[COLUMN_COUNT] = {
+	[COLUMN_QUEUE] = " streamid ",  [COLUMN_KERNEL] = " method ",
+	[COLUMN_GROUPS] = " grd ",      [COLUMN_LOCAL_SIZE] = " wgr ",
+	[COLUMN_QUEUED] = " dispatch ", [COLUMN_START] = " gpustart ",
+	[COLUMN_END] = " gpuend ",
+};
+
+static bool has_alias(enum column_id id, const char *padded, bool timed, bool fallback)
+{
+	if (fallback)
+		return fallbacks[id] && strstr(fallbacks[id], padded) &&
+		       timed == (column_specs[id].type != CELL_OTHER);
+	return strstr(column_specs[id].aliases, padded) && (!timed || column_specs[id].type);
+}
+
+static enum column_id find_alias(const char *word, bool timed, bool fallback)
 {
 	char padded[80];
 	enum column_id id = 0;
 
 	TEXT_SET(padded, " %s ", word);
-	while (id < COLUMN_COUNT && (!strstr(column_specs[id].aliases, padded) ||
-				     (only_times && !column_specs[id].type)))
+	while (id < COLUMN_COUNT && !has_alias(id, padded, timed, fallback))
 		id++;
 	return id;
 }
 
-enum column_id column_find(const char *heading, int *unit_digits)
+static enum column_id find(const char *heading, int *unit_digits, bool fallback)
 {
 	char squeezed[64] = "";
 
@@ -124,7 +138,7 @@ enum column_id column_find(const char *heading, int *unit_digits)
 
 		bool timed = strip_end(stem, "timestamp") || strip_end(stem, "time") || i > 0;
 		enum column_id id =
-			find_alias(stem + (strncmp(stem, "time", 4) == 0 ? 4 : 0), timed);
+			find_alias(stem + (strncmp(stem, "time", 4) == 0 ? 4 : 0), timed, fallback);
 
 		*unit_digits = i ? time_units[i].digits : UNIT_UNSTATED;
 		if (id < COLUMN_COUNT)
@@ -134,6 +148,16 @@ enum column_id column_find(const char *heading, int *unit_digits)
 			return COLUMN_LENGTH;
 	}
 	return COLUMN_COUNT;
+}
+
+enum column_id column_find(const char *heading, int *unit_digits)
+{
+	return find(heading, unit_digits, false);
+}
+
+enum column_id column_find_fallback(const char *heading, int *unit_digits)
+{
+	return find(heading, unit_digits, true);
 }
 
 int cell_unit_named(const char *text, size_t length)
@@ -184,171 +208,6 @@ bool cell_is_missing(const char *cell)
 		if (strcasecmp(cell, words[i]) == 0)
 			return true;
 	return !*cell;
-}
-
-/* A number taken apart: its digits without separators, and where the decimal point goes. */
-struct decimal {
-	char digits[64];
-	int count;
-	int points, commas;
-	int after_point, after_comma; /* the digits before the last of each */
-	bool grouped;                 /* every separator has three digits after it */
-};
-
-size_t cell_spacer_at(const char *at)
-{
-	static const char *const spacers[] = {" ", "'", "\xc2\xa0", "\xe2\x80\xaf"};
-
-	for (size_t i = 0; i < COUNT_OF(spacers); i++)
-		if (strncmp(at, spacers[i], strlen(spacers[i])) == 0)
-			return strlen(spacers[i]);
-	return 0;
-}
-
-static const char *scan(const char *at, struct decimal *number)
-{
-	*number = (struct decimal){.grouped = true};
-	for (int run = -1; number->count + 1 < (int)sizeof(number->digits); at++) {
-		if (isdigit((unsigned char)*at)) {
-			number->digits[number->count++] = *at;
-			run += run >= 0;
-			continue;
-		}
-		size_t space = cell_spacer_at(at);
-
-		number->grouped &= run < 0 || run == 3;
-		run = 0;
-		if (*at == '.' || *at == ',') {
-			*(*at == '.' ? &number->after_point : &number->after_comma) = number->count;
-			++*(*at == '.' ? &number->points : &number->commas);
-		} else if (space && number->count && strspn(at + space, "0123456789") == 3) {
-			at += space - 1;
-		} else {
-			break;
-		}
-	}
-	return at;
-}
-
-/* The digits before the decimal separator; -1 where that could as well be a thousands separator. */
-static int whole_digits(const struct decimal *number, int unit_digits, bool comma_is_decimal,
-			bool has_exponent)
-{
-	int last = MAX(number->after_point, number->after_comma);
-	bool could_group = number->grouped && last >= 1 && last <= 3 && number->digits[0] != '0' &&
-			   !has_exponent;
-
-	if (number->points && number->commas)
-		return last;
-	if (number->points + number->commas > 1)
-		return number->grouped ? number->count : -1;
-	if (!number->points && !number->commas)
-		return number->count;
-	if (!could_group)
-		return last;
-	if (number->points)
-		return unit_digits ? last : -1;
-	if (!unit_digits)
-		return comma_is_decimal ? -1 : number->count;
-	return comma_is_decimal ? last : -1;
-}
-
-static bool compose(const char *cell, const struct decimal *number, int places, int unit_digits,
-		    uint64_t *value, struct error *error)
-{
-	*value = 0;
-	for (int i = 0; i < places; i++)
-		if (__builtin_mul_overflow(*value, 10, value) ||
-		    __builtin_add_overflow(*value, i < number->count ? number->digits[i] - '0' : 0,
-					   value))
-			return error_input(error, "'%s' does not fit in 64 bits of nanoseconds",
-					   cell);
-	if (places < 0 || places >= number->count)
-		return true;
-	if (!unit_digits && number->digits[(size_t)places + strspn(number->digits + places, "0")])
-		return error_input(
-			error,
-			"'%s' is not a whole number; if it is a time in another unit than "
-			"nanoseconds, name that with --time-unit, or in a header such as "
-			"start_ms,end_ms",
-			cell);
-	*value += number->digits[places] >= '5';
-	return true;
-}
-
-static bool read_spelt(const char *cell, int unit_digits, bool comma_is_decimal, uint64_t *value,
-		       struct error *error)
-{
-	struct decimal number;
-	const char *rest = scan(cell + (*cell == '-' || *cell == '+'), &number);
-	bool has_exponent = (*rest == 'e' || *rest == 'E') && rest[1];
-	char *end = NULL;
-	long exponent = has_exponent ? strtol(rest + 1, &end, 10) : 0;
-	size_t unit = 0;
-
-	rest = has_exponent ? end : rest;
-	while (unit < COUNT_OF(time_units) &&
-	       strcasecmp(rest + (*rest == ' '), time_units[unit].name) != 0)
-		unit++;
-	if (!number.count || unit == COUNT_OF(time_units) || exponent < -99 || exponent > 99)
-		return error_input(error, "'%s' is not a number", cell);
-	unit_digits = unit ? time_units[unit].digits : unit_digits;
-
-	int whole = whole_digits(&number, unit_digits, comma_is_decimal, has_exponent);
-
-	if (whole < 0)
-		return error_input(error,
-				   "'%s' could be read with a decimal or a thousands separator; "
-				   "write it without thousands separators, and name the unit with "
-				   "--time-unit, or in the header, as in start_us",
-				   cell);
-	if (whole + exponent > number.count)
-		return error_input(error,
-				   "'%s' has been rounded, as spreadsheets and %%g do to long "
-				   "numbers; go back to the "
-				   "original file, or save or print the times as whole numbers",
-				   cell);
-	if (!compose(cell, &number, whole + (int)exponent + unit_digits, unit_digits, value, error))
-		return false;
-	*value = *cell == '-' ? 0 - *value : *value;
-	return true;
-}
-
-/* Eight digits at once, by adding neighbours in pairs, fours and eights. False if they are not. */
-static bool read_eight_digits(const char *text, uint64_t *value)
-{
-	const uint64_t each = UINT64_C(0x0101010101010101);
-	uint64_t digits = 0;
-
-	memcpy(&digits, text, sizeof(digits));
-	digits = le64toh(digits) ^ '0' * each;
-	if ((digits | (digits + 6 * each)) & 0xf0 * each)
-		return false;
-	digits = (10 * digits + (digits >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
-	digits = (100 * digits + (digits >> 16)) & UINT64_C(0x0000ffff0000ffff);
-	*value = (10000 * digits + (digits >> 32)) & UINT32_MAX;
-	return true;
-}
-
-bool cell_plain_number(const char *cell, uint64_t *value)
-{
-	const char *at = cell;
-	const char *end = cell + strlen(cell);
-	uint64_t plain = 0;
-
-	for (uint64_t eight = 0; end - at >= 8 && read_eight_digits(at, &eight); at += 8)
-		plain = 100000000 * plain + eight;
-	for (; (unsigned)(*at - '0') < 10; at++)
-		plain = 10 * plain + (uint64_t)(*at - '0');
-	*value = plain;
-	return at == end && at > cell && at - cell <= 19;
-}
-
-bool cell_number(const char *cell, int unit_digits, bool comma_is_decimal, uint64_t *value,
-		 struct error *error)
-{
-	return (!unit_digits && cell_plain_number(cell, value)) ||
-	       read_spelt(cell, unit_digits, comma_is_decimal, value, error);
 }
 
 bool cell_needs_guard(const char *text)

@@ -90,11 +90,14 @@ static uint32_t table_segments_find(struct table_segments *segments, const char 
 		return 0;
 
 	struct device_facts *device = &table_segments_current(segments)->segment.device;
+	bool is_number = !name[strspn(name, "0123456789")];
 
-	if (*device->name && strlen(name) < sizeof(device->id))
+	if ((*device->name || is_number) && strlen(name) < sizeof(device->id))
 		TEXT_SET(device->id, "%s", name);
 	else
 		TEXT_SET(device->name, "%s", name);
+	if (!*device->name)
+		TEXT_SET(device->name, "device %s", name);
 	return (uint32_t)segments->current + 1;
 }
 
@@ -113,11 +116,12 @@ const char *table_cell(const struct table *table, enum column_id id)
 	return at >= 0 && (size_t)at < table->cells.count ? table->cells.texts[at] : "";
 }
 
-static bool read_number(const struct table *table, enum column_id id, uint64_t *value, bool *given,
+static bool read_number(struct table *table, enum column_id id, uint64_t *value, bool *given,
 			struct error *error)
 {
 	const char *text = table_cell(table, id);
-	bool plain = cell_plain_number(text, value);
+	struct number_style *style = &table->layout.styles[id];
+	bool plain = !style->hexadecimal && cell_plain_number(text, value);
 	int unit = 0;
 
 	*given = plain || !cell_is_missing(text);
@@ -129,12 +133,15 @@ static bool read_number(const struct table *table, enum column_id id, uint64_t *
 		unit = plain || table->is_recording ? UNIT_UNSTATED : cell_unit(text);
 		unit = loaded_trace_unit(table->loaded, unit < 0 ? table->layout.digits[id] : unit);
 	}
-	return (plain && !unit) ||
-	       cell_number(text, unit, table->layout.separator == ';', value, error) ||
+	if (plain && !unit) {
+		style->precision = PRECISION_EXACT;
+		return true;
+	}
+	return cell_number(text, unit, style, value, error) ||
 	       error_within(error, "%s", column_specs[id].name);
 }
 
-static bool read_count(const struct table *table, enum column_id id, uint64_t most, uint64_t *value,
+static bool read_count(struct table *table, enum column_id id, uint64_t most, uint64_t *value,
 		       struct error *error)
 {
 	bool given = false;
@@ -286,7 +293,7 @@ static bool read_dependencies(struct table *table, struct command *command, stru
 	return read_wait_list(table, command, number, error);
 }
 
-static bool read_transfer(const struct table *table, struct command *command, struct error *error)
+static bool read_transfer(struct table *table, struct command *command, struct error *error)
 {
 	uint64_t bytes = 0;
 
@@ -301,7 +308,7 @@ static bool read_transfer(const struct table *table, struct command *command, st
 }
 
 /* Other tables may use these headings for something else. */
-static bool read_site_and_accesses(const struct table *table, struct command *command,
+static bool read_site_and_accesses(struct table *table, struct command *command,
 				   struct error *error)
 {
 	struct loaded_program *program = &table->loaded->program;
@@ -340,7 +347,8 @@ bool table_read_command(struct table *table, struct error *error)
 	uint64_t enqueue_ns = 0;
 
 	if (!read_times(table, &command, error) ||
-	    !read_count(table, COLUMN_GROUPS, UINT32_MAX, &groups, error) ||
+	    !read_count(table, COLUMN_GROUPS,
+			table->layout.groups_are_items ? INT64_MAX : UINT32_MAX, &groups, error) ||
 	    !read_count(table, COLUMN_LOCAL_SIZE, UINT16_MAX, &local_size, error) ||
 	    !read_count(table, COLUMN_THREAD, UINT16_MAX, &thread, error) ||
 	    !read_count(table, COLUMN_ENQUEUE, UINT32_MAX, &enqueue_ns, error) ||
@@ -354,7 +362,9 @@ bool table_read_command(struct table *table, struct error *error)
 	    !read_transfer(table, &command, error) ||
 	    !read_site_and_accesses(table, &command, error))
 		return false;
-	command.groups = (uint32_t)groups;
+	if (table->layout.groups_are_items)
+		groups = local_size ? (groups + local_size - 1) / local_size : 0;
+	command.groups = (uint32_t)MIN(groups, UINT32_MAX);
 	command.local_size = (uint16_t)local_size;
 	command.thread = (uint16_t)thread;
 	command.enqueue_ns = (uint32_t)enqueue_ns;

@@ -17,6 +17,7 @@ static void clear(struct table_layout *layout, char separator)
 	for (int id = 0; id < COLUMN_COUNT; id++) {
 		layout->at[id] = -1;
 		layout->digits[id] = UNIT_UNSTATED;
+		layout->styles[id].likes_comma = separator == ';';
 	}
 }
 
@@ -33,6 +34,20 @@ static bool labels_a_number(const struct table_row *cells, int at)
 {
 	return at >= 0 && (size_t)at + 1 < cells->count &&
 	       isdigit((unsigned char)*cells->texts[at + 1]);
+}
+
+static void read_fallbacks(const struct table_row *cells, struct table_layout *layout)
+{
+	for (size_t i = 0; i < cells->count; i++) {
+		int digits = 0;
+		enum column_id id = column_find_fallback(cells->texts[i], &digits);
+
+		if (id >= COLUMN_COUNT || layout->at[id] >= 0)
+			continue;
+		layout->at[id] = (int)i;
+		layout->digits[id] = digits;
+		layout->groups_are_items |= id == COLUMN_GROUPS;
+	}
 }
 
 /* `twice` is a column that has two headings. A column's own name outranks its other names. */
@@ -67,6 +82,7 @@ static bool read_header(const struct table_row *cells, struct table_layout *layo
 			column_find(cells->texts[i], &layout->digits[COLUMN_END]) == COLUMN_LENGTH;
 		layout->at[COLUMN_END] = layout->end_is_length ? (int)i : -1;
 	}
+	read_fallbacks(cells, layout);
 	if (labels_a_number(cells, layout->at[COLUMN_START]) &&
 	    labels_a_number(cells, layout->at[COLUMN_END]))
 		return false;
@@ -78,6 +94,8 @@ static bool looks_numeric(const char *cell)
 {
 	const char *rest = cell + (*cell == '-');
 
+	if (cell_is_hexadecimal(cell))
+		return true;
 	if (!isdigit((unsigned char)*rest))
 		return false;
 	rest += strspn(rest, "0123456789.,'");
@@ -86,6 +104,13 @@ static bool looks_numeric(const char *cell)
 	rest += *rest == ' ';
 	/* What is left can only be a unit. */
 	return !*rest || (strlen(rest) <= 3 && rest[strlen(rest) - 1] == 's');
+}
+
+/* Times come in pairs, so a hexadecimal number before them is a handle. */
+static bool begins_with_label(const struct table_row *cells)
+{
+	return !looks_numeric(cells->texts[0]) ||
+	       (cell_is_hexadecimal(cells->texts[0]) && cells->count % 2);
 }
 
 size_t table_layout_bare_cells(const struct table_layout *layout)
@@ -108,8 +133,7 @@ bool table_layout_split_bare(const struct table_layout *layout, char *line, stru
 	table_row_reset(cells);
 	while (cells->count && !*cells->texts[cells->count - 1])
 		cells->count--;
-	if (cells->count == CELLS_MAX ||
-	    (!colon && cells->count > 2 && !looks_numeric(cells->texts[0])))
+	if (cells->count == CELLS_MAX || (!colon && cells->count > 2 && begins_with_label(cells)))
 		return true;
 
 	size_t skipped = colon && cells->count && !*cells->texts[0];
@@ -237,9 +261,61 @@ bool table_layout_guess(const char *line, struct table_row *cells, struct table_
 	return done;
 }
 
+typedef void row_taker(const struct table_row *cells, void *context);
+
+static void peek_at_rows(char *lines, const struct table_layout *layout, row_taker *take,
+			 void *context)
+{
+	struct table_row cells = {0};
+	struct error unused;
+
+	for (char *rest = lines; rest;) {
+		char *line = strsep(&rest, "\r\n");
+
+		text_file_make_plain(line);
+		if (*line && *line != '#' &&
+		    (layout->has_header ? table_row_split(&cells, line, layout->separator, &unused)
+					: table_layout_split_bare(layout, line, &cells, &unused)) &&
+		    !cells.open)
+			take(&cells, context);
+		table_row_reset(&cells);
+	}
+	table_row_free(&cells);
+	free(lines);
+}
+
+static void survey_row(const struct table_row *cells, void *context)
+{
+	struct table_layout *layout = context;
+
+	for (enum column_id id = 0; id < COLUMN_COUNT; id++)
+		if (column_specs[id].type && (size_t)layout->at[id] < cells->count)
+			number_style_survey(&layout->styles[id], cells->texts[layout->at[id]]);
+}
+
+void table_layout_settle_styles(const struct text_file *input, const char *first_row,
+				struct table_layout *layout)
+{
+	struct number_style *styles[COLUMN_COUNT];
+
+	peek_at_rows(strdup(first_row), layout, survey_row, layout);
+	peek_at_rows(text_file_peek(input), layout, survey_row, layout);
+	for (enum column_id id = 0; id < COLUMN_COUNT; id++)
+		styles[id] = &layout->styles[id];
+	number_styles_settle(styles, COLUMN_COUNT);
+	/* Counts and durations stay decimal beside hexadecimal times, unless they have letters too.
+	 */
+	for (enum column_id id = 0; id < COLUMN_COUNT; id++)
+		if (column_specs[id].type != CELL_TIME ||
+		    (id == COLUMN_END && layout->end_is_length))
+			styles[id]->hexadecimal &= styles[id]->lettered > 0;
+}
+
 enum { SAMPLED_ROWS = 64 };
 
 struct sample {
+	const struct table_layout *layout;
+	int unit;
 	uint64_t values[SAMPLED_ROWS];
 	unsigned rows, repeats;
 	uint64_t most;
@@ -252,18 +328,26 @@ bool table_layout_queue_is_time(uint64_t number, uint64_t start)
 	return number > SAMPLED_ROWS && number <= start && number >= start / 2;
 }
 
-static void add_row(struct sample *sample, const char *queue, const char *start, int unit,
-		    bool comma_is_decimal)
+static void add_row(const struct table_row *cells, void *context)
 {
+	struct sample *sample = context;
+	const int *at = sample->layout->at;
+
+	if (sample->rows == SAMPLED_ROWS ||
+	    cells->count <= (size_t)MAX(at[COLUMN_QUEUE], at[COLUMN_START]))
+		return;
+
+	const char *queue = cells->texts[at[COLUMN_QUEUE]];
+	const char *start = cells->texts[at[COLUMN_START]];
+	struct number_style style = sample->layout->styles[COLUMN_START];
 	struct error unused;
 	uint64_t start_ns = 0;
 	uint64_t value = 0;
 	bool repeated = false;
 
-	if (cell_is_missing(queue) ||
-	    !cell_number(start, unit, comma_is_decimal, &start_ns, &unused))
+	if (cell_is_missing(queue) || !cell_number(start, sample->unit, &style, &start_ns, &unused))
 		return;
-	sample->unlike_time |= !cell_number(queue, unit, comma_is_decimal, &value, &unused) ||
+	sample->unlike_time |= !cell_number(queue, sample->unit, &style, &value, &unused) ||
 			       (start_ns && value > start_ns);
 	for (unsigned i = 0; i < sample->rows; i++)
 		repeated |= sample->values[i] == value;
@@ -277,41 +361,16 @@ static void add_row(struct sample *sample, const char *queue, const char *start,
 	sample->like_time |= table_layout_queue_is_time(value, start_ns);
 }
 
-static void take_sample(const struct text_file *input, const struct table_layout *layout, int unit,
-			struct sample *sample)
-{
-	size_t last = (size_t)MAX(layout->at[COLUMN_QUEUE], layout->at[COLUMN_START]);
-	char *copy = strndup(input->at, TEXT_LINE_MAX);
-	struct table_row cells = {0};
-	struct error unused;
-
-	for (char *rest = copy; rest && sample->rows < SAMPLED_ROWS;) {
-		char *line = strsep(&rest, "\r\n");
-		bool whole = rest || input->end - input->at <= TEXT_LINE_MAX;
-
-		text_file_make_plain(line);
-		if (whole && *line != '#' &&
-		    table_row_split(&cells, line, layout->separator, &unused) && !cells.open &&
-		    cells.count > last)
-			add_row(sample, cells.texts[layout->at[COLUMN_QUEUE]],
-				cells.texts[layout->at[COLUMN_START]], unit,
-				layout->separator == ';');
-		table_row_reset(&cells);
-	}
-	table_row_free(&cells);
-	free(copy);
-}
-
 bool table_layout_settle_queue(const struct text_file *input, struct table_layout *layout,
 			       struct loaded_trace *loaded, struct error *error)
 {
 	int unit = layout->digits[COLUMN_START];
-	struct sample sample = {0};
+	struct sample sample = {layout, MAX(unit < 0 ? loaded->given_unit : unit, 0)};
 
 	if (!layout->by_name[COLUMN_QUEUE] || layout->at[COLUMN_QUEUED] >= 0 ||
 	    layout->at[COLUMN_START] < 0)
 		return true;
-	take_sample(input, layout, MAX(unit < 0 ? loaded->given_unit : unit, 0), &sample);
+	peek_at_rows(text_file_peek(input), layout, add_row, &sample);
 
 	bool has_submit = layout->at[COLUMN_SUBMIT] >= 0;
 
@@ -323,6 +382,7 @@ bool table_layout_settle_queue(const struct text_file *input, struct table_layou
 					  "times; rename it to queue_id or to queued");
 	layout->at[COLUMN_QUEUED] = layout->at[COLUMN_QUEUE];
 	layout->digits[COLUMN_QUEUED] = unit;
+	layout->styles[COLUMN_QUEUED] = layout->styles[COLUMN_START];
 	layout->at[COLUMN_QUEUE] = -1;
 	loaded_trace_note(loaded, "%s: the column 'queue' holds times, so it is read as QUEUED",
 			  input->path);

@@ -199,6 +199,8 @@ static bool take_first_lines(struct reader *reader, char *line, bool comment, st
 		reader->table.layout = layout;
 		reader->has_layout = !comment;
 		reader->has_commented_header = comment;
+		table_layout_settle_styles(reader->input, type == LINE_NUMBERS ? line : "",
+					   &reader->table.layout);
 		if (type == LINE_NUMBERS)
 			return take_row(reader, line, error);
 		return reader->table.is_recording ||
@@ -286,6 +288,27 @@ static bool read_lines(struct reader *reader, struct error *error)
 	return true;
 }
 
+static void note_styles(const struct table_layout *layout, struct loaded_trace *loaded)
+{
+	const struct number_style *start = &layout->styles[COLUMN_START];
+	const struct number_style *end = &layout->styles[COLUMN_END];
+
+	loaded->moments = start->precision;
+	if (layout->end_is_length)
+		loaded->lengths = end->precision;
+	else
+		loaded->moments = precision_join(start->precision, end->precision);
+	if (start->hexadecimal)
+		loaded_trace_note(loaded, "%s: its times are read as hexadecimal", loaded->path);
+	/* Spreadsheets write these separators, and may group thousands with either mark. */
+	if ((start->guessed || end->guessed) && strchr(";\t", layout->separator))
+		loaded_trace_note(loaded,
+				  "%s: no number shows which mark is the decimal one; it is taken "
+				  "to be the %s",
+				  loaded->path,
+				  (start->guessed ? start : end)->mark == '.' ? "point" : "comma");
+}
+
 static void note_cut_off(struct loaded_trace *loaded)
 {
 	struct trace *trace = loaded->program.trace;
@@ -310,6 +333,7 @@ bool table_read(struct text_file *input, struct loaded_trace *loaded, struct err
 
 	loaded->reading.format = reader->table.layout.has_header ? FORMAT_TABLE : FORMAT_BARE_TABLE;
 	loaded->reading.passed_over = reader->titles + reader->muted + reader->words + reader->cut;
+	note_styles(&reader->table.layout, loaded);
 	if (reader->table.is_recording)
 		loaded->reading = (struct file_reading){FORMAT_NONE};
 	if (loaded->program.unclosed)

@@ -41,6 +41,7 @@ struct chrome_tracks {
 	size_t count, capacity;
 	struct id_map places;    /* in `each`, plus 1, by a hash of the pid and the tid */
 	struct id_map processes; /* each one's title, by a hash of its pid */
+	bool only_one; /* a track was chosen for no better reason than that there is no other */
 };
 
 /* NULL past the limit. The pointer lasts until the next call. */

@@ -32,6 +32,7 @@ struct log_word {
 };
 
 struct log_words {
+	bool hex_is_no_time; /* the log has decimal times, so 0x begins a handle or an address */
 	size_t count;
 	struct log_word each[TEXT_LINE_MAX + 1];
 	char texts[2 * TEXT_LINE_MAX + 2];

@@ -1,7 +1,4 @@
-/*
- * The columns of a trace table, for the reader and the recorder alike, and the numbers in their
- * cells.
- */
+/* The columns of a trace table, for the reader and the recorder alike. */
 #ifndef CLGANTT_FORMATS_COLUMNS_H
 #define CLGANTT_FORMATS_COLUMNS_H
 
@@ -66,6 +63,9 @@ enum { UNIT_UNSTATED = -1, FLAGS_TEXT_SIZE = 224 };
  */
 enum column_id column_find(const char *heading, int *unit_digits);
 
+/* Likewise, for a heading that counts only where no other names that column. */
+enum column_id column_find_fallback(const char *heading, int *unit_digits);
+
 /* The unit that is spelt by these bytes, such as "us"; else UNIT_UNSTATED. */
 int cell_unit_named(const char *text, size_t length);
 /* The unit that follows a cell's digits; else UNIT_UNSTATED. */
@@ -75,21 +75,8 @@ uint32_t cell_flags(const char *cell);
 /* Returns the end of the text, which has no NUL yet. */
 char *cell_put_flags(char *at, unsigned flags);
 
-/* The bytes of a space or an apostrophe that may stand between thousands; else 0. */
-size_t cell_spacer_at(const char *at);
-
 /* Whether a cell stands for no value. */
 bool cell_is_missing(const char *cell);
-
-/* The quick way for nearly every cell: nothing but digits, and at most the 19 that always fit. */
-bool cell_plain_number(const char *cell, uint64_t *value);
-
-/*
- * A number in units of 10^`unit_digits` ns, as exact nanoseconds; a negative one wraps round.
- * `comma_is_decimal` says that the table is of a kind that uses decimal commas.
- */
-bool cell_number(const char *cell, int unit_digits, bool comma_is_decimal, uint64_t *value,
-		 struct error *error);
 
 /* Returns the end of the text, which has no NUL yet. */
 char *cell_put_number(char *at, int64_t value);

@@ -32,11 +32,13 @@ struct table_layout {
 	char separator;
 	bool has_header;
 	bool end_is_length;         /* the cell of the end holds a duration */
+	bool groups_are_items;      /* the cell of the groups holds the global size */
 	bool name_is_last;          /* without a header, a word follows the numbers */
 	size_t width;               /* in cells; without a header, in numbers */
 	int at[COLUMN_COUNT];       /* the cell of each column, or -1 */
 	bool by_name[COLUMN_COUNT]; /* its heading is the column's own name, not an alias */
 	int digits[COLUMN_COUNT];   /* its unit, as column_find gives it */
+	struct number_style styles[COLUMN_COUNT];
 };
 
 enum line_type { LINE_WORDS, LINE_HEADER, LINE_NUMBERS };
@@ -51,6 +53,13 @@ size_t table_layout_bare_cells(const struct table_layout *layout);
 /* Splits a line of a table without a header, so that its label, or "", is the first cell. */
 bool table_layout_split_bare(const struct table_layout *layout, char *line, struct table_row *cells,
 			     struct error *error);
+
+/*
+ * Decides how each column's numbers are written, from the rows that are at hand. `first_row` is
+ * the line just taken, or "" if that was the header.
+ */
+void table_layout_settle_styles(const struct text_file *input, const char *first_row,
+				struct table_layout *layout);
 
 /*
  * A column called Queue holds either queues or QUEUED times. This peeks at the rows after the
