@@ -154,7 +154,7 @@ static bool read_any(struct text_file *input, struct supplement supplement,
 	if (!read_table_or_log(input, loaded, error))
 		return false;
 	/* A recording holds nothing but commands, with exact times. */
-	if (loaded->reading.format == FORMAT_NONE)
+	if (loaded->reading.format == FORMAT_NONE || !loaded->count)
 		return true;
 	drop_summary_rows(loaded);
 	if (!drop_constant_times(loaded, error))

@@ -153,6 +153,7 @@ static void a_row_that_sums_up_the_others_is_no_command(void **state)
 	}
 	assert_status(report(HEADER ROWS "a,3,,1000\nTotal,,1400,3400\n"), 0);
 	assert_near(number_at("commands"), 5);
+	assert_has(report(HEADER)->err, "holds no commands");
 	assert_has(report(HEADER ROWS "Total,,1401,9000\n")->err, "named like a total");
 	assert_near(number_at("commands"), 5);
 }
