@@ -65,9 +65,10 @@ static uint32_t table_sum(uint64_t vectors, uint32_t mask)
 			       triangle(4 * (vectors % length)));
 }
 
-static uint32_t memory_sum(const struct kernel_inputs *inputs, uint32_t first_item)
+static uint32_t memory_sum(const struct kernel_inputs *inputs, uint32_t group)
 {
-	uint64_t start = (uint32_t)(inputs->seed + first_item * inputs->iterations);
+	uint64_t start =
+		(uint32_t)(inputs->seed + group * (inputs->table_mask / inputs->groups + 1));
 	uint64_t end = start + (uint64_t)inputs->iterations * inputs->local_size;
 
 	return table_sum(end, inputs->table_mask) - table_sum(start, inputs->table_mask);
@@ -92,7 +93,7 @@ uint32_t expected_sum(const struct kernel_inputs *inputs, uint32_t group)
 	case STEP_ALU:
 		return alu_sum(inputs, first_item);
 	case STEP_MEMORY:
-		return memory_sum(inputs, first_item);
+		return memory_sum(inputs, group);
 	case STEP_LOCAL:
 		return local_sum(inputs, first_item);
 	case STEP_CACHE:

@@ -179,7 +179,8 @@ static void check_kernel(const struct launch *launch, struct health *health)
 	const struct prepared_step *prepared = launch->prepared;
 	const struct group_record *records = launch->slot->block.host;
 	struct kernel_inputs inputs = {prepared->step->type, prepared->local_size,
-				       prepared->iterations, launch->seed, prepared->table_mask};
+				       prepared->iterations, launch->seed,
+				       prepared->table_mask, prepared->groups};
 	uint32_t group = (launch->seed >> 8) % prepared->groups;
 
 	compare(launch, "work-group", group, records[group].sum, expected_sum(&inputs, group),

@@ -106,12 +106,13 @@ static void set_places(struct program *program, unsigned to, unsigned from)
 static void launch_on(struct program *program, cl_command_queue queue, cl_uint rounds,
 		      cl_event *event)
 {
+	const size_t one = 1;
 	cl_uint salt = pick(program, 1000);
 
 	MUST(clSetKernelArg(program->kernel, 2, sizeof(salt), &salt));
 	MUST(clSetKernelArg(program->kernel, 3, sizeof(rounds), &rounds));
-	MUST(clEnqueueNDRangeKernel(queue, program->kernel, 1, NULL, &(size_t){1}, &(size_t){1},
-				    WAITS(program), event));
+	MUST(clEnqueueNDRangeKernel(queue, program->kernel, 1, NULL, &one, &one, WAITS(program),
+				    event));
 }
 
 static void launch(struct program *program)

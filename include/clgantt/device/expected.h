@@ -14,6 +14,7 @@ struct kernel_inputs {
 	enum step_type type;
 	uint32_t local_size, iterations, seed;
 	uint32_t table_mask; /* in units of four words */
+	uint32_t groups;
 };
 
 /* The sum that a work-group leaves in its record. */

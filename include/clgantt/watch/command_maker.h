@@ -20,7 +20,7 @@ struct merged_device {
 	} gates[LANES_MAX];
 	/* When the last timed work of each was seen to end. */
 	int64_t held_until_ns[LANES_MAX][TRACKS];
-	uint16_t names[NAMES_MAX];     /* the history's number for each name, plus 1 */
+	uint16_t names[NAMES_MAX]; /* the history's number for each name, plus 1 */
 };
 
 struct command_maker {

@@ -189,9 +189,10 @@ struct shared_flight {
 	uint16_t name, stack, thread, local_size;
 	uint8_t kind, device, queue_mode;
 	_Atomic uint8_t state; /* of enum flight_state */
-	bool has_waits, blocking;
-	bool in_call;  /* its enqueue has not returned */
-	bool reported; /* it has no event, so its record did not wait for its end */
+	/* Not bools, since the viewer must be able to read whatever a program has left here. */
+	uint8_t has_waits, blocking;
+	uint8_t in_call;  /* its enqueue has not returned */
+	uint8_t reported; /* it has no event, so its record did not wait for its end */
 };
 
 /* As struct failure. */
@@ -207,7 +208,7 @@ struct shared_failure {
 struct shared_failures {
 	_Atomic uint32_t count, suspect_count;
 	_Atomic uint64_t unlisted;
-	bool more_suspects;
+	uint8_t more_suspects;
 	struct shared_link suspects[SUSPECTS_MAX];
 	struct shared_failure each[FAILURES_MAX];
 };

@@ -39,8 +39,8 @@ static void fill(struct shared_flight *flight, const struct shared_record *recor
 	flight->kind = record->kind;
 	flight->device = record->device;
 	flight->queue_mode = record->queue_mode;
-	flight->has_waits = record->wait_count;
-	flight->blocking = record->state & SHARED_BLOCKING;
+	flight->has_waits = record->wait_count > 0;
+	flight->blocking = (record->state & SHARED_BLOCKING) != 0;
 	flight->reported = false;
 	atomic_store_explicit(&flight->state, FLIGHT_UNKNOWN, memory_order_relaxed);
 	atomic_store_explicit(&flight->called_ns, record->called_ns, memory_order_release);

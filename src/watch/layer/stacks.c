@@ -32,6 +32,7 @@ static struct {
 	struct known_call {
 		uint64_t key;
 		struct call call;
+		// cppcheck-suppress unusedStructMember ; it does not follow _Atomic
 		struct known_call *_Atomic caller; /* in the last stack that had it */
 	} * _Atomic index[KNOWN_CALLS];
 	/* In the order in which they were met, so that a walk touches few cache lines and pages. */

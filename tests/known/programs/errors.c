@@ -51,10 +51,10 @@ void broken_build(void)
 {
 	const char *source = picky_source;
 	cl_program program = clCreateProgramWithSource(plain_context, 1, &source, NULL, NULL);
-	const char *options = variant_is("right") ? "-DVALUE=1" : "";
+	const char *defines = variant_is("right") ? "-DVALUE=1" : "";
 
 	NAME_NEXT_LINE("build_line");
-	if (clBuildProgram(program, 0, NULL, options, NULL, NULL) && variant_is("fallback"))
+	if (clBuildProgram(program, 0, NULL, defines, NULL, NULL) && variant_is("fallback"))
 		MUST(clBuildProgram(program, 0, NULL, "-DVALUE=1", NULL, NULL));
 	clCreateKernel(program, "store", NULL);
 }

@@ -166,6 +166,7 @@ static void overtake(int thread)
 		run(stamp);
 }
 
+// cppcheck-suppress constParameter ; pthread_create gives its type
 static void *use_kernel(void *second)
 {
 	int thread = second != NULL;

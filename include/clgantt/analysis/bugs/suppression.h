@@ -11,23 +11,24 @@ static inline bool site_is_suppressed(const struct suppressions *suppressions,
 				      const char *finding, const char *kernel)
 {
 	const struct call_site *site = suppressions ? call_sites_find(sites, number) : NULL;
-	struct suspect_call call = {finding, kernel};
+	struct suspect_call suspect = {finding, kernel};
 
 	if (site)
-		call = (struct suspect_call){finding,      kernel,       site->function, site->file,
-					     site->module, site->caller, site->line};
-	if (suppressions && suppressions_match(suppressions, &call))
+		suspect = (struct suspect_call){finding,    kernel,       site->function,
+						site->file, site->module, site->caller,
+						site->line};
+	if (suppressions && suppressions_match(suppressions, &suspect))
 		return true;
 	if (!site || !*site->library.module)
 		return false;
-	call = (struct suspect_call){finding,
-				     kernel,
-				     site->library.function,
-				     site->library.file,
-				     site->library.module,
-				     NULL,
-				     site->library.line};
-	return suppressions_match(suppressions, &call);
+	suspect = (struct suspect_call){finding,
+					kernel,
+					site->library.function,
+					site->library.file,
+					site->library.module,
+					NULL,
+					site->library.line};
+	return suppressions_match(suppressions, &suspect);
 }
 
 #endif

@@ -220,14 +220,14 @@ static cl_int watch_clCommandNDRangeKernelKHR(void *buffer, QUEUE, const void *p
 					      SIZES global, SIZES local, cl_uint count,
 					      const cl_uint *waits, cl_uint *point, void **handle)
 {
-	cl_int status = DRIVERS(clCommandNDRangeKernelKHR, NULL,
+	cl_int result = DRIVERS(clCommandNDRangeKernelKHR, NULL,
 				kernel)(buffer, queue, properties, kernel, dimensions, offset,
 					global, local, count, waits, point, handle);
 
 	/* With a handle, the program can change the launch's arguments later. */
-	if (status == CL_SUCCESS && !handle)
+	if (result == CL_SUCCESS && !handle)
 		command_buffer_add_launch(buffer, kernel);
-	return status;
+	return result;
 }
 
 static void note_unknown_call(const char *name)

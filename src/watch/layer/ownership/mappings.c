@@ -160,8 +160,9 @@ struct access mappings_close(const void *owner, const void *mapped)
 	struct mapping **link = find_from(bucket_at(mapped), owner, mapped);
 	struct mapping closed = *link ? **link : (struct mapping){.count = 0};
 
-	for (struct mapping *other = *link;
-	     other && (other = *find_from(&other->next_at_address, owner, mapped));)
+	for (struct mapping *other = *link ? *find_from(&(*link)->next_at_address, owner, mapped)
+					   : NULL;
+	     other; other = *find_from(&other->next_at_address, owner, mapped))
 		other->binds &= are_alike(other, &closed);
 	if (*link && !--(*link)->count)
 		unlist_mapping(link);

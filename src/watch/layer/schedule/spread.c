@@ -253,7 +253,7 @@ static void note_demand(const struct spread *spread, unsigned stream)
 }
 
 /* Chooses the stream, and puts the command's wait list in `spread->waits`. */
-static bool place(struct spread *spread, struct pending_entry *entry, cl_uint *count)
+static bool find_place(struct spread *spread, struct pending_entry *entry, cl_uint *count)
 {
 	struct point *fence = spread->fence;
 
@@ -327,7 +327,7 @@ void spread_place(struct pending_entry *entry, cl_command_queue *handle, cl_uint
 	}
 	/* A call that ends sets `fence_due` before it leaves the count. */
 	if (entry->queue->calls_as_written || spread->fence_due || spread->stopped ||
-	    is_forbidden || !place(spread, entry, &own_count)) {
+	    is_forbidden || !find_place(spread, entry, &own_count)) {
 		patient_lock_give_back(&spread->lock);
 		begin_as_written(entry);
 		return;
