@@ -67,7 +67,8 @@ static void list_mapping(struct mapping *mapping)
 	mapping->next_at_address = *bucket_at(mapping->mapped);
 	*bucket_at(mapping->mapped) = mapping;
 	mapping->link_of_object = of_object;
-	if ((mapping->next_of_object = *of_object))
+	mapping->next_of_object = *of_object;
+	if (mapping->next_of_object != NULL)
 		mapping->next_of_object->link_of_object = &mapping->next_of_object;
 	*of_object = mapping;
 	mappings.count++;
@@ -146,7 +147,8 @@ static void unlist_mapping(struct mapping **link)
 	struct mapping *mapping = *link;
 
 	*link = mapping->next_at_address;
-	if ((*mapping->link_of_object = mapping->next_of_object))
+	*mapping->link_of_object = mapping->next_of_object;
+	if (mapping->next_of_object != NULL)
 		mapping->next_of_object->link_of_object = mapping->link_of_object;
 	mappings.count--;
 	free(mapping);

@@ -397,7 +397,7 @@ struct point *spread_end(struct pending_entry *entry, bool enqueued, cl_event *w
 			point->event = event;
 		streams_append(spread, point, &spread->needs);
 		uses_add(spread, accesses_of(entry), point);
-		if (placement->has_stand_in) {
+		if (wanted && placement->has_stand_in) {
 			make_stand_in(spread, point, wanted);
 			stood_for = point_retain(point);
 		}
