@@ -123,9 +123,17 @@ void tmux_open(int width, int height, const char *command)
 	tmux("send-keys -l '%s' \\; send-keys Enter", command);
 }
 
+/*
+ * The hang-up comes with a SIGCONT, which can leave the leak checker of a process that is exiting
+ * spinning for ever. So whatever is left of the pane's session a little later is killed.
+ */
 int tmux_close(void **state)
 {
-	shell(TMUX "kill-server; rm -f tmux.socket");
+	shell("pane=$(" TMUX "display-message -p '#{pane_pid}'); " TMUX
+	      "kill-server; rm -f tmux.socket; "
+	      "(sleep 3; cat /proc/[0-9]*/stat | awk -v pane=\"${pane:-none}\" '$6 == pane { print "
+	      "$1 }' | "
+	      "xargs -r kill -9) >/dev/null 2>&1 &");
 	return 0;
 }
 
