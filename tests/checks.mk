@@ -24,7 +24,9 @@ CHOSEN = $(foreach test,$(TEST_SOURCES:.c=) tests/known, \
 MEASURING = $(addprefix tests/device/test_,added_order check guide run watch) tests/known
 ALONE = $(filter $(MEASURING),$(CHOSEN))
 WITH_THREADS = $(filter tests/threads/%,$(CHOSEN))
-SIDE_BY_SIDE = $(filter-out $(ALONE) $(WITH_THREADS),$(CHOSEN))
+# These take a minute each, so they start first.
+SLOW = $(filter $(addprefix tests/,device/test_try device/test_awkward unit/test_limits),$(CHOSEN))
+SIDE_BY_SIDE = $(SLOW) $(filter-out $(SLOW) $(ALONE) $(WITH_THREADS),$(CHOSEN))
 
 # $(call run_tests,FOLDER,SANITIZER,TESTS,FLAGS): builds and runs them, and notes a failure in `status`.
 run_tests = $(if $(3),$(AGAIN) -s --keep-going $(4) BUILD=$(BUILD)/$(1) CFLAGS='-O1 -g' SANITIZE='$(2)' \

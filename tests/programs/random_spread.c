@@ -248,7 +248,8 @@ static void await_event(struct program *program, cl_event event)
 	cl_uint word = 0;
 
 	MUST(clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue, NULL));
-	observe(program, &(cl_uint){queue == program->queue}, 1);
+	word = queue == program->queue;
+	observe(program, &word, 1);
 	MUST(clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof(word), &word, NULL));
 	observe(program, &word, 1);
 	if (way)
@@ -339,7 +340,8 @@ static void fail(struct program *program)
 	cl_int status = clEnqueueFillBuffer(program->queue, program->buffers[HALVES], &word,
 					    sizeof(word), BYTES, BYTES, 0, NULL, NULL);
 
-	observe(program, &(cl_uint){(cl_uint)status}, 1);
+	word = (cl_uint)status;
+	observe(program, &word, 1);
 }
 
 static cl_mem make_buffer(size_t bytes)

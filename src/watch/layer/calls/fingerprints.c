@@ -124,7 +124,9 @@ static struct fingerprint take(struct source source, enum direction direction, i
 	struct last_transfer *last = &prints.places[hash_word(source.bytes, start) % PLACES];
 	struct fingerprint print = {0};
 
-	if (prints.sampling_ns > SAMPLING_FREE_NS + (now_ns - prints.first_ns) / SAMPLING_PARTS)
+	/* A whole hash is of no use without that of the very next transfer. */
+	if (!last->awaits_second &&
+	    prints.sampling_ns > SAMPLING_FREE_NS + (now_ns - prints.first_ns) / SAMPLING_PARTS)
 		return print;
 	print.sample = hash_sample(source);
 	/* A longer time is that of being preempted. */
