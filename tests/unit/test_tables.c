@@ -263,7 +263,7 @@ static void bytes_are_unchanged_only_on_evidence(void **state)
 		const char *words;
 	} cases[] = {
 		{READS_1, "00550550", false,
-		 "The same 1MiB were uploaded at main.c:20 in main 7 more"},
+		 "The same 1MiB were uploaded at main.c:20 in main at least 7 more"},
 		{READS_1, "00000000"},
 		{READS_1, "00550000"},
 		{READS_1, "055055067"},

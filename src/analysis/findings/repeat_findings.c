@@ -45,7 +45,7 @@ static void describe_repeat(const struct observation *seen, const struct repeate
 			    at_site(seen, repeat->site).text, time.text);
 	else
 		TEXT_APPEND(finding->text,
-			    "The same %s were uploaded%s %" PRIu64 " more times%s (%s). ",
+			    "The same %s were uploaded%s at least %" PRIu64 " more times%s (%s). ",
 			    size.text, at_site(seen, repeat->site).text, repeat->count,
 			    repeat->to_new_object ? ", to other buffers" : "", time.text);
 	finding_add_site(finding, repeat->site, repeat->count,
