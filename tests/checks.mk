@@ -38,8 +38,11 @@ test:
 	$(if $(strip $(CHOSEN)),,$(error no test has '$(ONLY)' in its path))
 	@.ci/packages build test
 	+@status=0; \
-	$(call run_tests,address,$(ADDRESS),$(strip $(SIDE_BY_SIDE:=.run) $(ALONE:=.built)),--output-sync) \
-	$(call run_tests,thread,-fsanitize=thread,$(WITH_THREADS:=.run),--output-sync) \
+	($(call run_tests,thread,-fsanitize=thread,$(WITH_THREADS:=.run),--output-sync) exit $$status) & \
+	threads=$$!; \
+	$(call run_tests,address,$(ADDRESS),$(strip $(SIDE_BY_SIDE:=.built) $(ALONE:=.built)),--output-sync) \
+	$(call run_tests,address,$(ADDRESS),$(strip $(SIDE_BY_SIDE:=.run)),--output-sync) \
+	wait $$threads || status=1; \
 	$(call run_tests,address,$(ADDRESS),$(ALONE:=.run),-j1) \
 	exit $$status
 

@@ -75,7 +75,7 @@ static int draw_list(struct area area, int y, const char *heading, unsigned look
 static int draw_findings(struct area area, int y, const struct diagnosis *diagnosis)
 {
 	for (const struct finding *finding = diagnosis->findings;
-	     finding && finding < diagnosis->findings + diagnosis->count; finding++) {
+	     diagnosis->count && finding < diagnosis->findings + diagnosis->count; finding++) {
 		char text[SENTENCE_SIZE];
 
 		TEXT_SET(text, "%s (%s). %s", finding->cause, finding->kind->id, finding->advice);

@@ -166,7 +166,7 @@ const struct finding *finding_list_first_step(const struct diagnosis *diagnosis)
 	const struct finding *first = NULL;
 
 	for (const struct finding *cause = diagnosis->findings;
-	     cause && cause < diagnosis->findings + diagnosis->count; cause++) {
+	     diagnosis->count && cause < diagnosis->findings + diagnosis->count; cause++) {
 		if (cause->kind->weight != WEIGHT_CAUSE || !finding_list_matters(cause) ||
 		    (cause->action && !*cause->action))
 			continue;
@@ -203,7 +203,7 @@ int finding_list_draw_short(struct area area, int y, const struct diagnosis *dia
 	bool follows_brief = false;
 
 	for (const struct finding *finding = diagnosis->findings;
-	     finding && finding < diagnosis->findings + diagnosis->count; finding++) {
+	     diagnosis->count && finding < diagnosis->findings + diagnosis->count; finding++) {
 		const struct finding *twin =
 			shown ? diagnosis_find(shown, finding->kind->id) : NULL;
 		enum weight weight = finding->kind->weight;

@@ -281,7 +281,7 @@ static struct sentence describe_cure(const struct result *result, const struct f
 static const struct finding *first_of(const struct diagnosis *diagnosis, enum weight weight)
 {
 	for (const struct finding *finding = diagnosis->findings;
-	     finding && finding < diagnosis->findings + diagnosis->count; finding++)
+	     diagnosis->count && finding < diagnosis->findings + diagnosis->count; finding++)
 		if (finding->kind->weight == weight && finding_list_matters(finding))
 			return finding;
 	return NULL;

@@ -187,6 +187,10 @@ static void report(struct races *races, const struct node *earlier, const struct
 	struct race_list *list = &races->figures.by_strength[conflict.strength];
 	const struct access *a = conflict.accesses[0];
 	const struct access *b = conflict.accesses[1];
+
+	if (!a || !b)
+		return;
+
 	struct race_pair pair = {
 		{side_of(earlier, a), side_of(later, b)},
 		MIN(a->width * a->rows * a->slices, b->width * b->rows * b->slices),

@@ -387,7 +387,7 @@ void diagnosis_add_loop(struct diagnosis *diagnosis, const struct diagnosis *of_
 	double loop_share = fmin(ratio(loop_ns, diagnosis->working_ns), 1);
 
 	for (struct finding *own = diagnosis->findings;
-	     own && own < diagnosis->findings + diagnosis->count; own++) {
+	     diagnosis->count && own < diagnosis->findings + diagnosis->count; own++) {
 		const struct finding *in_loop = diagnosis_find(of_loop, own->kind->id);
 		/* One that the loop does not raise may yet cost it up to the least that matters. */
 		double loop_cost = loop_share * (in_loop ? in_loop->cost : COST_LEAST);
