@@ -116,16 +116,20 @@ void through_host(void)
 	queues[0] = plain_queue(0);
 	queues[1] = variant_is("relay") ? queues[0] : plain_queue(0);
 	tasks_lasting(tasks, 2, KERNEL_NS);
+
+	/* On a kernel's queue, the writes would chain the kernels even without the waits. */
+	cl_command_queue writer = variant_is("finished-write") ? plain_queue(0) : queues[0];
+
 	for (int i = 0; i < TURNS; i++) {
 		const struct task *task = &tasks[i % 2];
 
 		MUST(clSetKernelArg(task->kernel, 1, sizeof(length),
 				    &(cl_uint){length + value % 2}));
 		if (variant_is("relay") || variant_is("finished-write"))
-			MUST(clEnqueueWriteBuffer(queues[1 - i % 2], task->buffer, CL_TRUE, 0,
-						  sizeof(value), &value, 0, NULL, NULL));
+			MUST(clEnqueueWriteBuffer(writer, task->buffer, CL_TRUE, 0, sizeof(value),
+						  &value, 0, NULL, NULL));
 		if (variant_is("finished-write"))
-			MUST(clFinish(queues[1 - i % 2]));
+			MUST(clFinish(writer));
 		launch(queues[i % 2], task);
 		if (variant_is("scalar") || variant_is("relay"))
 			value = plain_read(queues[i % 2], task);
