@@ -68,9 +68,10 @@ bool subcommand_takes(const struct subcommand *subcommand, int index)
 const char *subcommand_own_help(const struct subcommand *subcommand, int index)
 {
 	if (subcommand->operands == A_PROGRAM && index == OPTION_MODE)
-		return "in-order: run the program's commands one at a time";
-	if (subcommand->run == try_command && index == OPTION_QUEUES)
-		return "how many hidden queues to spread each of the program's over";
+		return "in-order runs the program's commands one at a time; multi-queue spreads "
+		       "them over hidden queues";
+	if (subcommand->operands == A_PROGRAM && index == OPTION_QUEUES)
+		return "over how many queues multi-queue spreads each of the program's (default 8)";
 	if (subcommand->run == try_command && index == OPTION_COUNT + FLAG_TIMEOUT)
 		return "stop a program that runs on for this long after its first kernel, and "
 		       "compare its beginning (default 15)";

@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-/* Where a kernel has several of the last four, the first of them counts. */
+/* From REASON_CHAIN on, they are conflicts over memory; of several, the first counts. */
 enum reason {
 	REASON_NONE,
 	REASON_HOST_WAIT,
