@@ -10,41 +10,57 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <time.h>
 
 /* Reading a process's list of mappings slows it, so that is done only this often. */
 #define ALIVE_FOR_NS (250 * MS)
 
+enum listing { LISTED, NOT_LISTED, THREAD_ENDED };
+
 /* A list that may not be read is that of a process which is still there. */
-static bool lists_inode(const char *path, const char *inode, bool *empty)
+static enum listing find_mapping(const char *path, const char *inode)
 {
 	FILE *maps = fopen(path, "re");
-	bool found = !maps && errno == EACCES;
+	enum listing listing = THREAD_ENDED;
 	char text[256];
 
-	for (; maps && !found && fgets(text, sizeof(text), maps); *empty = false)
-		found = strstr(text, "memfd:clgantt") && strstr(text, inode);
-	if (maps)
-		fclose(maps);
-	return found;
+	if (!maps)
+		return errno == ENOENT || errno == ESRCH ? THREAD_ENDED : LISTED;
+	while (listing != LISTED && fgets(text, sizeof(text), maps))
+		listing =
+			strstr(text, "memfd:clgantt") && strstr(text, inode) ? LISTED : NOT_LISTED;
+	if (ferror(maps))
+		listing = THREAD_ENDED;
+	fclose(maps);
+	return listing;
 }
 
-/* The list of a thread that has ended is empty, even if that was the main thread. */
+/* The folder has two links, and one for each thread. The main thread counts until it is reaped. */
+static bool has_other_threads(const struct watched_process *process)
+{
+	char path[64];
+	struct stat tasks;
+
+	TEXT_SET(path, "/proc/%d/task", (int)process->id);
+	return stat(path, &tasks) == 0 && tasks.st_nlink > 3;
+}
+
+/* Any living thread can tell. Those that have ended may have started others meanwhile. */
 static bool maps_its_memory(const struct watched_process *process)
 {
 	char pattern[64];
 	char inode[32];
 	glob_t lists = {0};
-	bool found = false;
-	bool empty = true;
+	enum listing listing = THREAD_ENDED;
 
 	TEXT_SET(pattern, "/proc/%d/task/*/maps", (int)process->id);
 	TEXT_SET(inode, " %ju ", (uintmax_t)process->inode);
 	glob(pattern, GLOB_NOSORT, NULL, &lists);
-	for (size_t i = 0; i < lists.gl_pathc && empty && !found; i++)
-		found = lists_inode(lists.gl_pathv[i], inode, &empty);
+	for (size_t i = 0; i < lists.gl_pathc && listing == THREAD_ENDED; i++)
+		listing = find_mapping(lists.gl_pathv[i], inode);
 	globfree(&lists);
-	return found;
+	return listing == THREAD_ENDED ? has_other_threads(process) : listing == LISTED;
 }
 
 bool process_has_ended(struct watched_process *process)

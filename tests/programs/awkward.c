@@ -20,6 +20,7 @@
 
 /* Longer than a viewer takes to notice that a process has hung up. */
 #define PAUSE_US 400000
+#define RELAY_LEGS 20000
 #define GROWTH_BYTES (4 << 20)
 
 static int number;
@@ -89,13 +90,23 @@ static void thread_exit(void)
 	pthread_exit(NULL);
 }
 
+/* Each thread starts the next and ends, so that a list of the threads is stale at once. */
+static void *relay(void *unused)
+{
+	static int legs;
+	pthread_t next;
+
+	if (++legs == RELAY_LEGS)
+		return go_on_later(NULL);
+	MUST(pthread_create(&next, NULL, relay, NULL));
+	pthread_detach(next);
+	return NULL;
+}
+
 static void closing_thread_exit(void)
 {
-	pthread_t thread;
-
 	close_descriptors();
-	MUST(pthread_create(&thread, NULL, go_on_later, NULL));
-	pthread_exit(NULL);
+	pthread_exit(relay(NULL));
 }
 
 static void *wait_for_ever(void *event)
