@@ -287,20 +287,6 @@ static const struct finding *first_of(const struct diagnosis *diagnosis, enum we
 	return NULL;
 }
 
-/* A build that fails once, in a program that goes on and ends well, has likely asked for a feature.
- */
-static bool was_survived(const struct result *result, const struct finding *alarm)
-{
-	const struct outcome *outcome = result->run.outcome;
-	const struct call_site *site =
-		alarm->site_count == 1 ? call_sites_find(result->run.sites, alarm->sites->site)
-				       : NULL;
-
-	return site && outcome && alarm->sites->count == 1 &&
-	       strcmp(site->call, "clBuildProgram") == 0 && result->figures.kernels &&
-	       outcome->has_ended && !outcome_ended_badly(outcome);
-}
-
 static int draw_step(struct area area, int y, enum role role, const char *label, const char *text)
 {
 	return area_paragraph(area, area_text(area, 0, y, role | LOOK_BOLD, "%s: ", label), y,
@@ -323,8 +309,7 @@ static int draw_next_step(struct area area, int y, const struct result *result, 
 {
 	const struct diagnosis *diagnosis = &result->diagnosis;
 	const struct finding *cause = finding_list_first_step(diagnosis);
-	const struct finding *alarm = first_of(diagnosis, WEIGHT_ALARM);
-	const struct finding *warning = alarm ? alarm : first_of(diagnosis, WEIGHT_WARNING);
+	const struct finding *warning = first_of(diagnosis, WEIGHT_WARNING);
 	const char *all_clear = diagnosis_first_fault(diagnosis) ? "" : diagnosis->all_clear;
 	const char *label = has_alarm ? "Then" : "Do first";
 	struct sentence out = {""};
@@ -362,7 +347,6 @@ int headline_draw(struct area area, int y, const struct result *result)
 		time = describe_time(result);
 		return *time.text ? area_paragraph(area, 0, y, ROLE_TEXT, time.text) : y;
 	}
-	alarm = alarm && !was_survived(result, alarm) ? alarm : NULL;
 	if (alarm)
 		y = draw_step(area, y, ROLE_BAD, "Fix first",
 			      describe_alarm(&result->run, alarm).text);

@@ -137,13 +137,15 @@ int report_table_draw(struct area area, int y, const struct report_table *table,
 
 int report_table_draw_top(struct area area, int y, struct report_table table, unsigned most)
 {
-	unsigned rest = table.unlisted + table.count - MIN(table.count, most);
+	unsigned all = table.unlisted + table.count;
+	struct label heading =
+		units_label("%s (top %u of %u)", table.heading, MIN(table.count, most), all);
 
 	table.count = MIN(table.count, most);
+	if (table.count < all)
+		table.heading = heading.text;
 	if (table.count)
 		y = report_table_draw(area, y, &table, (struct table_window){0, most});
-	if (table.count && rest)
-		area_text(area, 0, y++, ROLE_DIM, "and %u more, each shorter in total", rest);
 	report_table_free(&table);
 	return y;
 }

@@ -3,9 +3,6 @@
 
 #include <signal.h>
 
-#include <signal.h>
-#include <string.h>
-
 const char *const flight_state_names[] = {"unknown", "behind", "may-run", "running", NULL};
 const char *const failure_kind_names[] = {"call", "command", "probe", NULL};
 

@@ -51,7 +51,8 @@ static struct kind *kind_of(const struct solo_samples *samples, uint64_t shape,
 
 /*
  * The samples are the first launches, and a cold cache or clock may slow them. For kernels that
- * fill the device that would look like a gain, so for those any quicker launch sets the time.
+ * fill the device that would look like a gain, so for those any quicker launch sets the time. If
+ * that one is far quicker, it may instead have done less work, and the time is unknown.
  */
 static int64_t solo_time(struct kind *kind, const struct device_facts *device,
 			 const struct command *kernel)
@@ -61,7 +62,10 @@ static int64_t solo_time(struct kind *kind, const struct device_facts *device,
 
 	kind->quickest_ns = MIN(kind->quickest_ns, length_ns);
 	if (kernel_fills(device, kernel))
-		return kind->quickest_ns;
+		return (double)range_of(kind).start_ns >
+				       ODD_LAUNCH_FACTOR * (double)kind->quickest_ns
+			       ? NO_TIME
+			       : kind->quickest_ns;
 	/* A launch that is far slower than its samples did more work, so its time is unknown. */
 	return (double)solo_ns < LEAST_CREDIBLE_SPEEDUP * (double)length_ns ? NO_TIME : solo_ns;
 }

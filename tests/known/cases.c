@@ -311,6 +311,9 @@ const struct known_case known_cases[] = {
 	  "findings.failed-call.sites.0.line = own.build_line"}},
 	{"broken-build-cured", "known broken-build right", {"no failed-call"}},
 	{"broken-build-retried", "known broken-build fallback", {"no failed-call"}},
+	{"broken-build-feature", "known broken-build feature", {"no failed-call", "program.failures.0.kind = probe"}},
+	{"broken-build-large", "known broken-build passed-over", {"summary has clBuildProgram FAILED"}},
+	{"broken-build-used", "known broken-build used-later", {"summary has clBuildProgram FAILED"}},
 	{"probe-fatal", "known probes fatal",
 	 {"findings.failed-call.text has clCreateKernel of absent was refused", "findings.failed-call.sites.0.line = own.probe_line",
 	  "program.exit_status = 3"},
@@ -468,6 +471,7 @@ const struct known_case known_cases[] = {
 
 	/* Order that passes through the host. */
 	{"through-scalar", "known through-host scalar", {KEEPS_WAITS}, {"several-units"}},
+	{"through-partial-sums", "known through-host partial-sums", {KEEPS_WAITS}, {"several-units"}},
 	{"through-relay", "known through-host relay",
 	 {KEEPS_WAITS, "findings.in-order-queue.advice has Keep these waits"}, {"several-units"}},
 	{"through-write", "known through-host finished-write",

@@ -69,6 +69,22 @@ static void a_warm_up_with_less_work_is_no_time_alone(void **state)
 	assert_near(figures.speedup.value, 8.0 / 13);
 }
 
+static void launches_of_unequal_work_are_no_evidence_against_a_gain(void **state)
+{
+	/* None ran alone, and by the quickest they would lose. */
+	figures_of((struct command[]){kernel(0, 0, 4), kernel(1, 0, 4), kernel(0, 4, 10),
+				      kernel(1, 4, 10), kernel(0, 10, 30), kernel(1, 10, 30)},
+		   6, 0, ALL_TIME);
+	assert_int_equal(figures.speedup.basis, BASIS_UPPER_BOUND);
+	assert_near(figures.speedup.value, 2);
+	/* By the quickest they would break even, but those that ran alone differ. */
+	figures_of((struct command[]){kernel(0, 0, 5), kernel(0, 5, 10), kernel(0, 10, 20),
+				      kernel(0, 20, 30), kernel(0, 30, 40), kernel(1, 30, 40)},
+		   6, 0, ALL_TIME);
+	assert_int_equal(figures.speedup.basis, BASIS_UPPER_BOUND);
+	assert_near(figures.speedup.value, 50.0 / 40);
+}
+
 /* As in a network whose first layer has fewer channels, and the same work-groups. */
 static void launches_with_other_arguments_do_not_deny_the_gain(void **state)
 {
@@ -364,6 +380,7 @@ TEST_MAIN(TEST(an_argument_that_counts_launches_hides_no_time_alone),
 	  TEST(launches_with_other_arguments_do_not_deny_the_gain), TEST(a_hand_worked_case),
 	  TEST(spans_that_touch_do_not_overlap), TEST(with_no_launch_alone_the_speedup_is_a_bound),
 	  TEST(a_warm_up_with_less_work_is_no_time_alone),
+	  TEST(launches_of_unequal_work_are_no_evidence_against_a_gain),
 	  TEST(one_short_launch_does_not_deny_the_gain),
 	  TEST(a_start_is_early_only_if_long_before_for_its_kernel),
 	  TEST(the_longest_idle_is_placed_from_the_first_start),

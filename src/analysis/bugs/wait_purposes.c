@@ -16,14 +16,14 @@ bool node_reaches_host(const struct node *node)
 	       (node->kind == COMMAND_TRANSFER && node->direction == DIRECTION_MAP);
 }
 
-static bool brings_value(const struct node *node)
+static bool brings_value(const struct node *node, uint64_t value_bytes)
 {
 	bool is_map = node->direction == DIRECTION_MAP;
 
 	for (size_t i = 0; i < node->access_count; i++) {
 		const struct access *access = &node->accesses[i];
 
-		if (access->width * access->rows * access->slices <= VALUE_BYTES &&
+		if (access->width * access->rows * access->slices <= value_bytes &&
 		    (is_map ? access->mode == ACCESS_READ
 			    : is_visible(access) && access->mode == ACCESS_WRITE))
 			return true;
@@ -31,11 +31,11 @@ static bool brings_value(const struct node *node)
 	return false;
 }
 
-static unsigned purposes_of(const struct node *node)
+static unsigned purposes_of(const struct node *node, uint64_t value_bytes)
 {
 	unsigned purposes = node_reaches_host(node) ? 1U << PURPOSE_RESULTS : 0;
 
-	if (brings_value(node))
+	if (brings_value(node, value_bytes))
 		purposes |= 1U << PURPOSE_VALUE;
 	for (size_t i = 0; i < node->access_count; i++)
 		if (is_visible(&node->accesses[i]) && node->accesses[i].mode == ACCESS_READ)
@@ -56,7 +56,8 @@ void wait_purposes_add_wait(struct wait_purposes *purposes, struct happens_befor
 
 		if (!node->is_work)
 			continue;
-		purposes->purposes |= purposes_of(node);
+		purposes->purposes |= purposes_of(node, CLAMP(purposes->data_bytes / PARTIAL_PARTS,
+							      VALUE_BYTES, PARTIAL_BYTES));
 		if (listed++ < PURPOSES_COMPARED)
 			purposes->awaited[purposes->next++ % PURPOSES_COMPARED] = number;
 	}
@@ -91,7 +92,13 @@ void wait_purposes_add_work(struct wait_purposes *purposes, struct happens_befor
 		purposes->followers_left--;
 		find_order(purposes, graph, work);
 	}
-	if (work->kind != COMMAND_KERNEL || !purposes->has_waited)
+	if (work->kind != COMMAND_KERNEL)
+		return;
+	if (purposes->has_waited)
+		purposes->data_bytes = 0;
+	for (size_t i = 0; i < work->access_count; i++)
+		purposes->data_bytes = MAX(purposes->data_bytes, work->accesses[i].width);
+	if (!purposes->has_waited)
 		return;
 	purposes->figures.waits++;
 	for (int purpose = 0; purpose < PURPOSE_COUNT; purpose++)

@@ -16,9 +16,10 @@ struct shape {
 		bool alone;
 	} quickest, second;
 	uint64_t ran_alone;
-	double beside_others; /* launches, or parts of them */
-	double beside_ns;     /* their time */
-	double cut_ns;        /* that of others, whose whole length is not known */
+	int64_t alone_ns, longest_alone_ns; /* their sum, and the longest of them */
+	double beside_others;               /* launches, or parts of them */
+	double beside_ns;                   /* their time */
+	double cut_ns;                      /* that of others, whose whole length is not known */
 	/* Of the launches beside others whose time alone was measured. */
 	struct span solo_range;
 	double measured_ns, measured_lengths_ns;
@@ -50,7 +51,11 @@ static void add_launch(struct shape *shape, unsigned units, const struct command
 		rank_launch(shape, launch);
 	shape->small = command->groups && command->groups <= units / 2;
 	shape->large = units && command->groups >= units;
-	shape->ran_alone += alone && whole && counted_ns == launch.ns;
+	if (alone && whole && counted_ns == launch.ns) {
+		shape->ran_alone++;
+		shape->alone_ns += launch.ns;
+		shape->longest_alone_ns = MAX(shape->longest_alone_ns, launch.ns);
+	}
 	if (alone)
 		return;
 	if (command->solo_ns != NO_TIME) {
@@ -123,6 +128,14 @@ static bool has_odd_launch(const struct shape *shape)
 	       !shape->large && (shape->quickest.alone || shape->small);
 }
 
+/* The longest is left out, since a cold cache may have slowed it. */
+static bool is_unequal_alone(const struct shape *shape)
+{
+	return shape->ran_alone > 1 && (double)(shape->alone_ns - shape->longest_alone_ns) /
+						       (double)(shape->ran_alone - 1) >
+					       ODD_LAUNCH_FACTOR * (double)shape->quickest.ns;
+}
+
 static bool is_measured_unequal(const struct shape *shape)
 {
 	return shape->measured_lengths_ns > 0 &&
@@ -130,8 +143,11 @@ static bool is_measured_unequal(const struct shape *shape)
 		       ODD_LAUNCH_FACTOR * (double)shape->solo_range.start_ns;
 }
 
-/* Of the launches that ran beside others. */
-static struct estimate sum_shapes(const struct solo *solo, bool without_odd)
+/*
+ * Of the launches that ran beside others. Each counts as the quickest of its shape. With
+ * `doubts_quickest`, it does not where that one may have done less work.
+ */
+static struct estimate sum_shapes(const struct solo *solo, bool doubts_quickest)
 {
 	struct estimate sum = {solo->measured_ns, BASIS_SOLO};
 
@@ -146,12 +162,13 @@ static struct estimate sum_shapes(const struct solo *solo, bool without_odd)
 				     shape->measured_lengths_ns;
 			continue;
 		}
-		if (shape->beside_ns <= 0) {
-			sum = (struct estimate){sum.value + shape->cut_ns, BASIS_UPPER_BOUND};
+		if (shape->beside_ns <= 0 || (doubts_quickest && is_unequal_alone(shape))) {
+			sum = (struct estimate){sum.value + shape->beside_ns + shape->cut_ns,
+						BASIS_UPPER_BOUND};
 			continue;
 		}
 
-		bool odd = without_odd && has_odd_launch(shape);
+		bool odd = doubts_quickest && has_odd_launch(shape);
 
 		/* A launch that was cut short is taken to be slowed as much as the whole ones. */
 		sum.value += shape->beside_others * (1 + shape->cut_ns / shape->beside_ns) *
@@ -171,9 +188,14 @@ struct estimate solo_finish(struct solo *solo, int64_t busy_ns)
 		sum = sum_shapes(solo, true);
 		sum.value = fmin(sum.value, solo->measured_ns + solo->inferred_lengths_ns);
 	}
-	/* Launches of one shape do very unequal work, so only their own lengths are a bound. */
-	if (solo->inferred_lengths_ns > 0 &&
-	    sum.value < LEAST_CREDIBLE_SPEEDUP * ((double)busy_ns - solo->alone_ns))
+
+	/*
+	 * A loss that no launch alone bears out more likely means that launches of one shape do
+	 * unequal work. Then only their own lengths are a bound.
+	 */
+	double least = sum.basis == BASIS_SOLO ? LEAST_CREDIBLE_SPEEDUP : loss_below(false);
+
+	if (solo->inferred_lengths_ns > 0 && sum.value < least * ((double)busy_ns - solo->alone_ns))
 		sum = (struct estimate){solo->measured_ns + solo->inferred_lengths_ns,
 					BASIS_UPPER_BOUND};
 	id_map_clear(&solo->shapes);

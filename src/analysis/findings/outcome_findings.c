@@ -321,7 +321,8 @@ static bool is_sure(const struct outcome *outcome, const struct failure *failure
 	} uses[] = {{"clCreateKernel", "CL_INVALID_KERNEL"},
 		    {"clCreateBuffer", "CL_INVALID_MEM_OBJECT"},
 		    {"clCreateImage", "CL_INVALID_MEM_OBJECT"},
-		    {"clCreateProgram", "CL_INVALID_PROGRAM"}};
+		    {"clCreateProgram", "CL_INVALID_PROGRAM"},
+		    {"clBuildProgram", "CL_INVALID_PROGRAM_EXECUTABLE"}};
 
 	for (size_t i = 0; i < COUNT_OF(uses); i++)
 		for (const struct failure *later = failure + 1;

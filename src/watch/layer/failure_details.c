@@ -325,12 +325,15 @@ static struct program_facts facts_of(cl_program program)
 	return facts;
 }
 
-/* Any build that works may be the fallback from a binary, or from options that are not known. */
+/*
+ * Any build that works may be the fallback from a binary, from options that are not known, or from
+ * a test for a feature.
+ */
 void build_failed(struct failed_call call, cl_program program, const char *options)
 {
 	struct program_facts facts = facts_of(program);
 	bool is_source_wrong = (facts.from_source || call.error == CL_LINK_PROGRAM_FAILURE) &&
-			       call.error != CL_INVALID_BUILD_OPTIONS;
+			       call.error != CL_INVALID_BUILD_OPTIONS && !facts.is_tiny;
 
 	call.describe = describe_build;
 	call.subject = &(struct build){facts.hash ? program : NULL, options};

@@ -1,6 +1,7 @@
 /* Programs whose calls fail: by mistake, or because they try what the device can do. */
 #include "programs.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
 enum { ROUNDS = 20, UNEVEN_ITEMS = 1000 };
@@ -49,14 +50,22 @@ static const char picky_source[] = "kernel void store(global int *error) { error
 
 void broken_build(void)
 {
-	const char *source = picky_source;
+	char whole[4096];
+	const char *source = variant_is("passed-over") ? whole : picky_source;
+
+	/* Padded, it is too long to be taken for a test for a feature. */
+	snprintf(whole, sizeof(whole), "%4000s", picky_source);
+
 	cl_program program = clCreateProgramWithSource(plain_context, 1, &source, NULL, NULL);
 	const char *defines = variant_is("right") ? "-DVALUE=1" : "";
 
 	NAME_NEXT_LINE("build_line");
 	if (clBuildProgram(program, 0, NULL, defines, NULL, NULL) && variant_is("fallback"))
 		MUST(clBuildProgram(program, 0, NULL, "-DVALUE=1", NULL, NULL));
-	clCreateKernel(program, "store", NULL);
+	if (variant_is("passed-over") || variant_is("feature") || variant_is("used-later"))
+		plain_build(sized_source);
+	if (!variant_is("passed-over") && !variant_is("feature"))
+		clCreateKernel(program, "store", NULL);
 }
 
 /* Each of these is told no, and the program goes on without. */

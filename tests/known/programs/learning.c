@@ -112,10 +112,15 @@ void through_host(void)
 	struct task tasks[2];
 	cl_uint length = (cl_uint)(calibrated("ROUNDS_PER_MS") * KERNEL_NS / MS);
 	cl_uint value = 0;
+	cl_uint sums[128];
 
 	queues[0] = plain_queue(0);
 	queues[1] = variant_is("relay") ? queues[0] : plain_queue(0);
 	tasks_lasting(tasks, 2, KERNEL_NS);
+	for (int i = 0; variant_is("partial-sums") && i < 2; i++) {
+		tasks[i].buffer = clCreateBuffer(plain_context, 0, 1 << 20, NULL, NULL);
+		MUST(clSetKernelArg(tasks[i].kernel, 0, sizeof(cl_mem), &tasks[i].buffer));
+	}
 
 	/* On a kernel's queue, the writes would chain the kernels even without the waits. */
 	cl_command_queue writer = variant_is("finished-write") ? plain_queue(0) : queues[0];
@@ -133,6 +138,9 @@ void through_host(void)
 		launch(queues[i % 2], task);
 		if (variant_is("scalar") || variant_is("relay"))
 			value = plain_read(queues[i % 2], task);
+		else if (variant_is("partial-sums"))
+			MUST(clEnqueueReadBuffer(queues[i % 2], task->buffer, CL_TRUE, 0,
+						 sizeof(sums), sums, 0, NULL, NULL));
 		else
 			MUST(clFinish(queues[i % 2]));
 	}

@@ -95,7 +95,9 @@ static const struct program {
 	{"refused-launch",
 	 refused_launch,
 	 {"uneven", "too-large", "argument", "fitting", "retried"}},
-	{"broken-build", broken_build, {"wrong", "right", "fallback"}},
+	{"broken-build",
+	 broken_build,
+	 {"wrong", "right", "fallback", "feature", "passed-over", "used-later"}},
 	{"probes", probes, {"handled", "fatal", "many", "svm"}},
 	{"cancelled", cancelled, {"error", "complete"}},
 	{"share-ordered", share_ordered, {WAYS_TO_SHARE}},
@@ -109,7 +111,9 @@ static const struct program {
 	{"race-in-one-queue", race_in_one_queue, {"out-of-order", "in-order"}},
 	{"learn", learn, {WAYS_TO_LEARN}},
 	{"learn-nothing", learn_nothing, {WAYS_TO_LEARN}},
-	{"through-host", through_host, {"scalar", "relay", "finished-write", "nothing"}},
+	{"through-host",
+	 through_host,
+	 {"scalar", "partial-sums", "relay", "finished-write", "nothing"}},
 	{"uploads", uploads, {"pageable", "pinned", "once"}},
 };
 static const struct program *const programs_end = programs + sizeof(programs) / sizeof(*programs);

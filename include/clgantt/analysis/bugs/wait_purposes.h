@@ -17,6 +17,8 @@ enum wait_purpose {
 
 /* The most bytes that count as a value: a vector of eight doubles. */
 enum { VALUE_BYTES = 64 };
+/* A reduction's partial results count too: up to so many bytes, and this part of its data. */
+enum { PARTIAL_BYTES = 8 << 10, PARTIAL_PARTS = 64 };
 
 struct purpose_figures {
 	/* The kernels that came after a wait, and those whose waits had each purpose. */
@@ -30,8 +32,9 @@ enum { PURPOSES_COMPARED = 32 };
 /* Zeroed, it has seen nothing. */
 struct wait_purposes {
 	struct purpose_figures figures;
-	bool has_waited;   /* since the last kernel */
-	unsigned purposes; /* of those waits, a bit each */
+	bool has_waited;     /* since the last kernel */
+	unsigned purposes;   /* of those waits, a bit each */
+	uint64_t data_bytes; /* the largest argument of the kernels before those waits */
 	/* The latest work that was waited for, and how much more is to be compared with it. */
 	uint64_t awaited[PURPOSES_COMPARED];
 	unsigned next, followers_left;

@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { TINY_SOURCE_BYTES = 2048 };
+
 enum { PLACES = 8191 };
 
 /* Hashes of code, options and device. One may overwrite another, and so hide a rebuild. */
@@ -34,12 +36,21 @@ cl_program watch_clCreateProgramWithSource(cl_context context, cl_uint count, co
 	struct host_call call = host_call_begin_setup("clCreateProgramWithSource");
 	cl_program program = below.clCreateProgramWithSource(context, count, texts, sizes, status);
 	uint64_t hash = 1;
+	size_t bytes = 0;
+	bool is_tiny = true;
 
-	for (cl_uint i = 0; program && i < count; i++)
-		hash = hash_bytes(hash, texts[i], sizes && sizes[i] ? sizes[i] : strlen(texts[i]));
+	for (cl_uint i = 0; program && i < count; i++) {
+		size_t size = sizes && sizes[i] ? sizes[i] : strlen(texts[i]);
+
+		hash = hash_bytes(hash, texts[i], size);
+		/* One line that includes a file may stand for a whole program. */
+		is_tiny &= (bytes += size) <= TINY_SOURCE_BYTES &&
+			   !memmem(texts[i], size, "include", strlen("include"));
+	}
 	host_call_end(&call);
-	return program_created(program, call.report.record.stack,
-			       (struct program_facts){hash, .from_source = true});
+	return program_created(
+		program, call.report.record.stack,
+		(struct program_facts){hash, .from_source = true, .is_tiny = is_tiny});
 }
 
 cl_program watch_clCreateProgramWithBinary(cl_context context, DEVICES, SIZES sizes,

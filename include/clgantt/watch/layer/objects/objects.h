@@ -147,6 +147,7 @@ struct learnt_kernel {
 struct program_facts {
 	uint64_t hash; /* of its code */
 	bool from_source;
+	bool is_tiny;                 /* its source is as short as a test for a feature */
 	struct declarations declared; /* by its source */
 	uint64_t change;              /* the number of the last change to those */
 	uint64_t variables;           /* as in struct kernel_code; 0 until it has a kernel */
