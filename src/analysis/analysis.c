@@ -27,29 +27,6 @@ void result_diagnose(struct result *result, double twin_wall_speedup)
 	diagnose(&seen, &result->diagnosis);
 }
 
-static void run_figures_free(struct run_figures *run)
-{
-	free(run->calls.each);
-	site_table_free(&run->by_site);
-	free(run->iterations.bounds);
-	for (int strength = 0; strength < RACE_STRENGTH_COUNT; strength++)
-		free(run->hazards.races.by_strength[strength].pairs);
-	*run = (struct run_figures){0};
-}
-
-static void run_figures_copy(struct run_figures *to, const struct run_figures *from)
-{
-	struct race_list *lists = to->hazards.races.by_strength;
-
-	run_figures_free(to);
-	*to = *from;
-	iterations_copy(&to->iterations, &from->iterations);
-	to->calls.each = memory_copy(to->calls.each, to->calls.count, sizeof(*to->calls.each));
-	to->by_site = site_table_copy(&from->by_site);
-	for (struct race_list *list = lists; list < lists + RACE_STRENGTH_COUNT; list++)
-		list->pairs = memory_copy(list->pairs, list->count, sizeof(*list->pairs));
-}
-
 void result_copy(struct result *to, const struct result *from)
 {
 	result_free(to);
@@ -64,33 +41,6 @@ void result_free(struct result *result)
 	figures_free(&result->figures);
 	run_figures_free(&result->run);
 	diagnosis_free(&result->diagnosis);
-}
-
-static void run_builder_add(struct run_builder *builder, const struct ordered *ordered)
-{
-	time_division_add(&builder->division, ordered);
-	device_turns_add(&builder->turns, ordered);
-	call_stats_add(&builder->calls, ordered);
-	site_stats_add(&builder->sites, ordered);
-	site_table_add(&builder->by_site, ordered, builder->division.time.parts[TIME_HOST].ns);
-}
-
-static void run_builder_read(const struct run_builder *builder, struct run_figures *run)
-{
-	run->time = time_division_read(&builder->division);
-	device_turns_read(&builder->turns, &run->devices);
-	call_stats_read(&builder->calls, &run->calls);
-	site_stats_read(&builder->sites, &run->site_uses);
-	site_table_read(&builder->by_site, run->outcome, &run->by_site);
-}
-
-static void run_builder_clear(struct run_builder *builder)
-{
-	time_division_clear(&builder->division);
-	device_turns_clear(&builder->turns);
-	call_stats_clear(&builder->calls);
-	site_stats_clear(&builder->sites);
-	site_table_builder_clear(&builder->by_site);
 }
 
 static void keep_recent(struct analysis *analysis, const struct ordered *ordered)
@@ -173,8 +123,7 @@ static void begin_segment(void *context, const struct device_trace *device)
 			figures_begin(&history_current(&device->history)->segment, ALL_TIME);
 }
 
-/* Of the whole run so far. */
-static void analysis_run(const struct analysis *analysis, struct run_figures *run)
+static void read_whole_run(const struct analysis *analysis, struct run_figures *run)
 {
 	if (!analysis->order) {
 		run_figures_copy(run, &analysis->ended_run);
@@ -259,8 +208,7 @@ void analysis_drop_last(struct analysis *analysis)
 bool analysis_request(const struct analysis *analysis, const struct result *result,
 		      struct prediction_request *request)
 {
-	struct observation seen = {&result->segment, &result->health, &result->figures,
-				   &result->run};
+	struct observation seen = observation_of(result, NAN);
 
 	if (result->segment.number != analysis->logged_segments[result->device->index])
 		return false;
@@ -370,7 +318,7 @@ static void end_run(struct analysis *analysis)
 	order_finish(analysis->order);
 	if (analysis->hazards)
 		hazards_finish(analysis->hazards);
-	analysis_run(analysis, &analysis->ended_run);
+	read_whole_run(analysis, &analysis->ended_run);
 	if (analysis->loop_finder)
 		find_loop(analysis);
 	analysis->order = NULL;
@@ -398,7 +346,7 @@ static void end_segment(void *context, const struct device_trace *device)
 	result->device = device;
 	result->segment = range->segment;
 	result->health = range->health;
-	analysis_run(analysis, &result->run);
+	read_whole_run(analysis, &result->run);
 	figures_finish(analysis->builders[device->index], &result->figures);
 	result_diagnose(result, result->health.control_speedup > 0 ? result->health.control_speedup
 								   : (double)NAN);
@@ -469,7 +417,7 @@ void analysis_observe(const struct analysis *analysis, const struct device_trace
 	result->segment = range->segment;
 	result->health = range->health;
 	analysis_window(&device->history, range, window, &result->figures);
-	analysis_run(analysis, &result->run);
+	read_whole_run(analysis, &result->run);
 	if (window.start_ns > range->span.start_ns)
 		narrow_run(analysis, window, &result->run);
 }

@@ -2,6 +2,7 @@
 #include "../support/test.h"
 
 #include "clgantt/analysis/analysis.h"
+#include "clgantt/analysis/findings/steady_diagnosis.h"
 
 enum { COMMANDS = 48, UNITS = 16 };
 

@@ -2,6 +2,7 @@
 #ifndef CLGANTT_UI_LIVE_FIGURES_H
 #define CLGANTT_UI_LIVE_FIGURES_H
 
+#include "clgantt/analysis/findings/steady_diagnosis.h"
 #include "clgantt/ui/common/view_context.h"
 
 /* Zeroed, it is new. */

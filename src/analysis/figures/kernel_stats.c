@@ -1,5 +1,5 @@
 /* Keeps a histogram of lengths for each kernel name, and the time of each of its sizes. */
-#include "clgantt/analysis/figures/overlap.h"
+#include "clgantt/analysis/figures/kernel_stats.h"
 
 #include <stdlib.h>
 

@@ -5,7 +5,6 @@
 #include "clgantt/analysis/replay/replay.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 /* payoff_of tries a cure with and without five sets of other changes. */
 enum { SCENARIOS_PER_FINDING = 10 };

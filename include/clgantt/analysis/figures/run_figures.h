@@ -116,7 +116,11 @@ struct run_figures {
 	bool incomplete;                         /* as in struct trace */
 };
 
-/* What a run's figures are made from. */
+/* Replaces what `to` held. */
+void run_figures_copy(struct run_figures *to, const struct run_figures *from);
+void run_figures_free(struct run_figures *run);
+
+/* Makes those of a run's figures that are of a span. Zeroed, it is empty. */
 struct run_builder {
 	struct time_division division;
 	struct device_turns turns;
@@ -124,5 +128,12 @@ struct run_builder {
 	struct site_stats sites;
 	struct site_table_builder by_site;
 };
+
+/* Takes every record, in the order of their calls. */
+void run_builder_add(struct run_builder *builder, const struct ordered *ordered);
+/* Replaces the figures that are of a span. `run` must have its `outcome`. */
+void run_builder_read(const struct run_builder *builder, struct run_figures *run);
+/* Leaves it empty. */
+void run_builder_clear(struct run_builder *builder);
 
 #endif

@@ -82,13 +82,4 @@ const char *finding_advice(const struct finding *finding);
 /* What is happening, and why. */
 void diagnosis_sentence(const struct diagnosis *diagnosis, char *text, size_t size);
 
-/* What a live screen shows. Zeroed, it is new; `shown` must be freed. */
-struct steady_diagnosis {
-	struct diagnosis shown;
-	unsigned rounds, verdict_disagreements, disagreements[FINDINGS_MAX];
-};
-
-/* Takes over a new verdict, or a finding that came or went, only once the change has lasted. */
-void steady_update(struct steady_diagnosis *steady, const struct diagnosis *latest);
-
 #endif

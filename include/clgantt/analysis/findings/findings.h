@@ -58,20 +58,20 @@ enum finding_flag {
 	/* Its rule is tried only if the kernels have times, or only if few commands were lost. */
 	NEEDS_TIMES = 1 << 0,
 	NEEDS_ALL_COMMANDS = 1 << 1,
-	IS_URGENT = 1 << 2,         /* a live screen shows it at once, and the verdict turns red */
-	HIDES_VERDICT = 1 << 3,     /* an alarm that can be why the verdict is unknown */
-	NEEDS_NO_CURE = 1 << 4,     /* it says why there is nothing to gain */
-	RESTS_ON_CALLS = 1 << 5,    /* so it holds even where `watch` has added order */
-	OUTLASTS_CURES = 1 << 6,    /* it ranks by the time that the other findings' cures leave */
-	BLAMES_COMPILING = 1 << 20, /* unless it holds, compiling is warm-up */
-	SPANS_DEVICES = 1 << 21, /* it is about several, so it explains no one device's verdict */
-	IS_ONE_CASE = 1 << 12, /* its sites are parts of one fault, so any of them suppresses it */
+	IS_URGENT = 1 << 2,        /* a live screen shows it at once, and the verdict turns red */
+	HIDES_VERDICT = 1 << 3,    /* an alarm that can be why the verdict is unknown */
+	NEEDS_NO_CURE = 1 << 4,    /* it says why there is nothing to gain */
+	RESTS_ON_CALLS = 1 << 5,   /* so it holds even where `watch` has added order */
+	OUTLASTS_CURES = 1 << 6,   /* it ranks by the time that the other findings' cures leave */
+	BLAMES_COMPILING = 1 << 7, /* unless it holds, compiling is warm-up */
+	SPANS_DEVICES = 1 << 8,    /* it is about several, so it explains no one device's verdict */
+	IS_ONE_CASE = 1 << 9, /* its sites are parts of one fault, so any of them suppresses it */
+	MAY_BE_PROFILING = 1 << 10, /* a second run without profiling would tell */
 	/* What must have been checked for --fail-on to pass. */
-	NEEDS_WATCH = 1 << 13,    /* a watched program */
-	NEEDS_ACCESSES = 1 << 14, /* the memory that its commands use */
-	NEEDS_UPLOADS = 1 << 15,  /* the sources of its uploads */
-	NEEDS_ENDINGS = 1 << 11,  /* how each of its processes ended */
-	MAY_BE_PROFILING = 1 << 7 /* a second run without profiling would tell */
+	NEEDS_WATCH = 1 << 11,    /* a watched program */
+	NEEDS_ACCESSES = 1 << 12, /* the memory that its commands use */
+	NEEDS_UPLOADS = 1 << 13,  /* the sources of its uploads */
+	NEEDS_ENDINGS = 1 << 14   /* how each of its processes ended */
 };
 
 /* A set of findings is a uint64_t, with a bit for each one's number. */

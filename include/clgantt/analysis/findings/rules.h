@@ -17,8 +17,9 @@
 
 /* The rows of each subject. The last row of each is empty. */
 extern const struct finding_kind bug_findings[], ownership_findings[], outcome_findings[],
-	size_findings[], site_findings[], repeat_findings[], host_findings[], transfer_findings[],
-	ordering_findings[], device_findings[], driver_findings[], timestamp_findings[];
+	failure_findings[], size_findings[], site_findings[], repeat_findings[], host_findings[],
+	transfer_findings[], ordering_findings[], device_findings[], driver_findings[],
+	timestamp_findings[];
 
 static inline bool is_timed(const struct observation *seen)
 {
@@ -37,6 +38,13 @@ static inline const struct ownership *ownership_of(const struct observation *see
 	return seen->run->ownership ? seen->run->ownership : &none;
 }
 
+static inline const struct outcome *outcome_of(const struct observation *seen)
+{
+	static const struct outcome unknown;
+
+	return seen->run->outcome ? seen->run->outcome : &unknown;
+}
+
 static inline double share_of_working(const struct observation *seen, int64_t time_ns)
 {
 	return ratio(time_ns, seen->run->time.working_ns);
@@ -51,8 +59,6 @@ struct adjusted {
 /* Takes idle time out of the span of the kernels, and corrects the figures that rest on that. */
 void adjusted_shorten(struct adjusted *adjusted, int64_t idle_ns);
 
-/* Never NULL. */
-const struct outcome *outcome_of(const struct observation *seen);
 /* Of the commands that run, or only of those that raise `unfinished`. NULL if there is none. */
 const struct flight *longest_flight(const struct observation *seen, bool only_overdue);
 
