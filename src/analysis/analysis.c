@@ -62,7 +62,7 @@ static void take_ordered(void *context, const struct ordered *ordered)
 				 ordered->command.readiness);
 	if (analysis->hazards)
 		hazards_add(analysis->hazards, ordered);
-	/* It is no call of its own, and may lie in the middle of a polling loop. */
+	/* A notice is no call of the program's, and may lie in the middle of a polling loop. */
 	if (ordered->command.kind == COMMAND_NOTICE)
 		return;
 	if (analysis->keeps_results &&

@@ -1,5 +1,4 @@
-/* Chooses a run from each of two traces, matches their kernels, and warns if they differ in kind.
- */
+/* Chooses a run from each of two traces, and compares their kernels, loops and findings. */
 #include "clgantt/analysis/trace_diff.h"
 
 #include "clgantt/analysis/findings/coverage.h"

@@ -36,7 +36,10 @@ struct analysis {
 	struct live_memory memory;
 	struct repeat_finder repeats;
 	struct loop_finder *loop_finder; /* NULL for clgantt's own workloads */
-	/* A ring of the latest, without their lists, for a live screen and for the loop. */
+	/*
+	 * A ring of the latest records, for a live screen and for the loop. Their edges and
+	 * accesses have been freed, and must not be read.
+	 */
 	struct ordered *recent;
 	uint64_t ordered_count;
 	int64_t recent_from_ns;       /* it holds every record that ends after this */

@@ -40,8 +40,7 @@ static inline double loss_below(bool cpu)
 #define COST_LEAST 0.1
 /* And this share of the whole run, lest a moment's work after a long start-up be diagnosed. */
 #define COST_OF_WHOLE_LEAST 0.01
-/* Where watching adds more than this share to the working time, it has changed the program's pace.
- */
+/* Watching has changed the program's pace if it adds more than this share of the working time. */
 #define OVERHEAD_MOST 0.05
 /* Compiling that happens once is no fault, but from this share of the run on it is mentioned. */
 #define COMPILING_NOTABLE 0.25
@@ -137,7 +136,9 @@ enum { BACKLOG_LAUNCHES = 256 };
 #define SAVING_LEAST 0.03
 /* A replay with no change that is off by this share of the working time is not to be built on. */
 #define REPLAY_ERROR_MOST 0.15
-/* If new overlap is at most this share of the time left, competing for it cannot spoil an estimate.
+/*
+ * A saving is still an estimate if the cure adds overlap for at most this share of the time that is
+ * left.
  */
 #define ESTIMATE_OVERLAP_MOST 0.05
 /*
@@ -150,7 +151,10 @@ enum { FULL_QUEUE_LEAST = 512 };
 /* From one command's end to the next one's start, where the run does not show it. */
 #define BACK_TO_BACK_NS (2 * US)
 
-/* Commands that do not end. Their like is the longest of the same name and shape that has ended. */
+/*
+ * Commands that do not end. The factors are of the longest finished command of the same name and
+ * shape.
+ */
 
 /* A driver may compile a kernel again inside its run, so a shorter one is never overdue. */
 #define OVERDUE_NS (2 * SECOND)
@@ -164,9 +168,15 @@ enum { OVERDUE_LIKE_FACTOR = 20, STOPPED_LIKE_FACTOR = 4 };
 enum { LEAK_LEAST = 100 };
 /* A program that has not reached its exit may yet release a batch, so it takes more. */
 enum { RUNNING_LEAK_LEAST = 1000 };
-/* This share of their peak is still alive, and that peak came after this share of the work. */
+/*
+ * A leak is not released: this share of the peak is still alive, and the peak came after this share
+ * of the run's work.
+ */
 #define LEAK_KEPT_SHARE 0.75
-/* Their last two doublings took this share of the work, and at least so much of it. */
+/*
+ * A leak keeps growing: going from a quarter of the peak to the peak must take this share of the
+ * run's work, and at least LEAK_WORK_LEAST.
+ */
 #define LEAK_GROWING_SHARE 0.25
 enum { LEAK_WORK_LEAST = 16 };
 

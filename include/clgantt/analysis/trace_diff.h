@@ -17,8 +17,10 @@ struct diff_side {
 	size_t first, end;         /* the results of its run */
 	const struct result *main; /* the largest of those */
 	uint64_t kernels;
-	/* Where the loops are compared: so many of its iterations count as one, which takes so
-	 * long. */
+	/*
+	 * Where the loops are compared, `grouped` of this side's iterations count as one, which
+	 * takes `iteration_ns`.
+	 */
 	double grouped;
 	int64_t iteration_ns;
 	double bytes; /* moved by transfers; NAN if a size is not known */

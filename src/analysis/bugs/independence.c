@@ -1,4 +1,4 @@
-/* Holds the commands after each wait list, barrier or blocking call against those before it. */
+/* Compares the commands after each wait list, barrier or blocking call with those before it. */
 #include "clgantt/analysis/bugs/independence.h"
 
 #include "clgantt/analysis/bugs/wait_purposes.h"
@@ -94,7 +94,8 @@ static bool concerns_host(const struct node *node)
 	return node->direction == DIRECTION_MAP || node->flags & COMMAND_ACCESSES_UNKNOWN;
 }
 
-static void await(struct independence *independence, struct link *link, const struct node *node)
+static void add_awaited(struct independence *independence, struct link *link,
+			const struct node *node)
 {
 	if (!node->is_work)
 		return;
@@ -114,11 +115,12 @@ static void await_ancestors(struct independence *independence, struct link *link
 	FOR_EACH_RECORD (number, &open, graph->now) {
 		if (number <= since || uses_of(independence, link)->needed)
 			return;
-		await(independence, link, &graph->nodes[number % WINDOW_RECORDS]);
+		add_awaited(independence, link, &graph->nodes[number % WINDOW_RECORDS]);
 	}
 }
 
-static void follow(struct independence *independence, struct link *link, const struct node *node)
+static void compare_with_awaited(struct independence *independence, struct link *link,
+				 const struct node *node)
 {
 	struct call_uses *uses = link->count ? uses_of(independence, link) : NULL;
 
@@ -140,8 +142,8 @@ static void follow(struct independence *independence, struct link *link, const s
 }
 
 /* An entry that is a transfer is left out, since the same list may well need that. */
-static void follow_wait_list(struct independence *independence, const struct node *kernel,
-			     struct edge_list edges)
+static void check_wait_list(struct independence *independence, const struct node *kernel,
+			    struct edge_list edges)
 {
 	struct link link = {LINK_WAIT_LIST, kernel->site};
 
@@ -151,11 +153,11 @@ static void follow_wait_list(struct independence *independence, const struct nod
 		if (edge->reason != EDGE_LIST || !awaited || !awaited->queue)
 			continue;
 		if (awaited->kind == COMMAND_KERNEL)
-			await(independence, &link, awaited);
+			add_awaited(independence, &link, awaited);
 		else if (!awaited->is_work)
 			await_ancestors(independence, &link, awaited, 0);
 	}
-	follow(independence, &link, kernel);
+	compare_with_awaited(independence, &link, kernel);
 }
 
 /* A transfer in between may carry the first one's results to the second, also through the host. */
@@ -207,11 +209,11 @@ void independence_add(struct independence *independence, struct node *node, stru
 	struct link *barrier = id_map_find(&independence->barriers, (uintptr_t)node->queue);
 
 	if (barrier)
-		follow(independence, barrier, node);
-	follow(independence, &independence->host_wait, node);
+		compare_with_awaited(independence, barrier, node);
+	compare_with_awaited(independence, &independence->host_wait, node);
 	if (node->kind == COMMAND_KERNEL) {
 		if (has_list)
-			follow_wait_list(independence, node, edges);
+			check_wait_list(independence, node, edges);
 		compare_neighbours(independence, node);
 	}
 }

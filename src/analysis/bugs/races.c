@@ -297,7 +297,8 @@ void races_check(struct races *races, struct node *node)
 	if (!unordered->used)
 		return;
 
-	struct record_set covered = {0}; /* by a possible race; a certain one covers them for all */
+	/* Commands before a possible race's earlier side are reported only for a certain race. */
+	struct record_set covered = {0};
 	bool tiled = !is_kernel(node) && is_tiled(races, unordered, node);
 	unsigned found = 0;
 

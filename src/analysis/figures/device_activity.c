@@ -25,8 +25,7 @@ struct device_activity {
 	struct span longest_gaps[GAPS_LISTED]; /* in order of time */
 	unsigned gap_count, shortest_gap;
 	double unit_busy_ns;
-	double unused_ns;  /* of the kernels' time, the part that work-groups too small leave unused
-			    */
+	double unused_ns;  /* kernel time in lanes that tiny work-groups leave idle */
 	double lengths_ns; /* of whole kernels, also where only a part counts */
 	uint64_t whole_kernels;
 	bool units_unmeasured, groups_unknown, follows_untimed;

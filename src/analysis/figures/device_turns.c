@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* Shares out the time up to a moment before which no new work starts. */
-static void pass(struct device_turns *turns, int64_t until_ns)
+static void share_out(struct device_turns *turns, int64_t until_ns)
 {
 	const struct turn_device *devices = turns->devices;
 	struct device_shares *shares = &turns->shares;
@@ -37,11 +37,11 @@ static void advance(struct device_turns *turns, int64_t until_ns)
 	while (heap_pop_due(&turns->upcoming, until_ns, &next)) {
 		struct turn_device *device = &turns->devices[next.value % TRACE_DEVICES_MAX];
 
-		pass(turns, next.time_ns);
+		share_out(turns, next.time_ns);
 		device->until_ns =
 			MAX(device->until_ns, next.time_ns + next.value / TRACE_DEVICES_MAX);
 	}
-	pass(turns, until_ns);
+	share_out(turns, until_ns);
 }
 
 static void add_span(struct device_turns *turns, unsigned index, struct span span, int64_t from_ns)

@@ -180,7 +180,7 @@ static void count_added_order(struct added_figures *added, const struct command 
 	}
 }
 
-static double without(double factor, double whole_ns, double sample_ns)
+static double without_samples(double factor, double whole_ns, double sample_ns)
 {
 	return (factor * whole_ns - sample_ns) / (whole_ns - sample_ns);
 }
@@ -194,16 +194,17 @@ static void discount_samples(struct figures *figures)
 	if (!figures->added.waits || !figures->added.samples ||
 	    !(busy_ns - sample_ns > UNSAMPLED_LEAST * busy_ns))
 		return;
-	figures->concurrency.mean = fmin(without(figures->concurrency.mean, busy_ns, sample_ns),
-					 figures->concurrency.peak);
-	figures->speedup.value = fmin(without(figures->speedup.value, busy_ns, sample_ns),
+	figures->concurrency.mean =
+		fmin(without_samples(figures->concurrency.mean, busy_ns, sample_ns),
+		     figures->concurrency.peak);
+	figures->speedup.value = fmin(without_samples(figures->speedup.value, busy_ns, sample_ns),
 				      figures->concurrency.mean);
 	figures->wall_speedup = figures->speedup.value * (busy_ns - sample_ns) /
 				((double)figures->span_ns - sample_ns);
 }
 
 /* A command counts in the range in which it ends. */
-static void count(struct figures_builder *builder, const struct command *command)
+static void count_command(struct figures_builder *builder, const struct command *command)
 {
 	struct figures *figures = &builder->figures;
 
@@ -321,7 +322,7 @@ void figures_add(struct figures_builder *builder, const struct command *command)
 	if (!placed && !command_is_work(command))
 		return;
 	if (counts && !(command->flags & COMMAND_CUT_OUTSIDE))
-		count(builder, command);
+		count_command(builder, command);
 	if (command_is_work(command) && (!placed || in_range(builder, command_span(command))))
 		count_added_order(&builder->figures.added, command, builder->range);
 	hold(builder, command);

@@ -1,5 +1,5 @@
 /*
- * Holds each large upload against the last transfer of the same range of the host's memory. It is
+ * Compares each large upload with the last transfer of the same range of the host's memory. It is
  * needless if their bytes are the same, and nothing can have written the device's copy since.
  */
 #include "clgantt/analysis/figures/memory_use.h"
@@ -8,7 +8,7 @@
 enum { RECORDS_KEPT = 1 << 18, COMPARISONS_LEAST = 2 };
 
 struct last_transfer {
-	uint64_t record; /* first, as in a last write */
+	uint64_t record; /* must come first, for is_recent */
 	uint64_t object, start;
 	struct fingerprint fingerprint;
 	uint16_t site;

@@ -21,7 +21,10 @@ static void add_up(int64_t *sum, int64_t part)
 	*sum += CLAMP(part, 0, INT64_MAX / 4 - *sum);
 }
 
-/* From the call to its return. That of a blocking transfer is in the wait which follows it. */
+/*
+ * From the call to its return. A blocking transfer's waiting is in a record of its own, which
+ * follows.
+ */
 static struct span call_span(const struct command *command)
 {
 	if (!command_is_work(command))
@@ -136,7 +139,7 @@ static void add_work(struct site_table_builder *builder, struct site_row *row,
 		heap_push(&builder->kernel_ends, span.end_ns, 0);
 }
 
-/* Returns how many kernels have ended since the last call. */
+/* Returns how many more kernels have ended by then. */
 static uint64_t pass_time(struct site_table_builder *builder, int64_t until_ns)
 {
 	uint64_t count = 0;

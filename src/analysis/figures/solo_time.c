@@ -19,7 +19,7 @@ struct shape {
 	int64_t alone_ns, longest_alone_ns; /* their sum, and the longest of them */
 	double beside_others;               /* launches, or parts of them */
 	double beside_ns;                   /* their time */
-	double cut_ns;                      /* that of others, whose whole length is not known */
+	double cut_ns;                      /* the time of those whose whole length is not known */
 	/* Of the launches beside others whose time alone was measured. */
 	struct span solo_range;
 	double measured_ns, measured_lengths_ns;
@@ -106,8 +106,9 @@ void solo_add(struct solo *solo, const struct command *command, int64_t counted_
 }
 
 /*
- * A launch with other arguments may have done other work, so it does not tell this one's time.
- * Where samples were run alone, they have been held against the arguments already.
+ * A shape is counted either whole or by its variants. Variants are better, since a launch with
+ * other arguments may have done other work; but samples that ran alone already allow for the
+ * arguments.
  */
 static bool is_counted(const struct solo *solo, const struct shape *own)
 {
@@ -119,8 +120,8 @@ static bool is_counted(const struct solo *solo, const struct shape *own)
 }
 
 /*
- * Kernels that share a full device end one after another, so among those the quickest is rightly
- * much quicker than the rest.
+ * Whether the quickest launch is an outlier. Kernels that share a full device end one after
+ * another, so among those it is rightly much quicker than the rest.
  */
 static bool has_odd_launch(const struct shape *shape)
 {
@@ -128,7 +129,10 @@ static bool has_odd_launch(const struct shape *shape)
 	       !shape->large && (shape->quickest.alone || shape->small);
 }
 
-/* The longest is left out, since a cold cache may have slowed it. */
+/*
+ * Whether launches that ran alone took clearly longer than the quickest, and so did more work. The
+ * longest is left out, since a cold cache may have slowed it.
+ */
 static bool is_unequal_alone(const struct shape *shape)
 {
 	return shape->ran_alone > 1 && (double)(shape->alone_ns - shape->longest_alone_ns) /

@@ -27,7 +27,7 @@ static void copy_sums(const struct time_division *division, int64_t sums[TIME_PA
 }
 
 /* Divides the time up to a moment before which no new span starts. */
-static void pass(struct time_division *division, int64_t until_ns, enum time_part idle)
+static void divide(struct time_division *division, int64_t until_ns, enum time_part idle)
 {
 	while (division->now_ns < until_ns) {
 		enum time_part part = 0;
@@ -64,10 +64,10 @@ static void advance(struct time_division *division, int64_t until_ns, enum time_
 	while (heap_pop_due(&division->upcoming, until_ns, &next)) {
 		int64_t *part_until_ns = &division->until_ns[next.value % PART_CODES];
 
-		pass(division, next.time_ns, idle);
+		divide(division, next.time_ns, idle);
 		*part_until_ns = MAX(*part_until_ns, next.time_ns + next.value / PART_CODES);
 	}
-	pass(division, until_ns, idle);
+	divide(division, until_ns, idle);
 }
 
 static void add_span(struct time_division *division, enum time_part part, int64_t start_ns,

@@ -5,8 +5,8 @@
 
 struct tally {
 	uint64_t commands, dropped;
-	uint64_t untimed,
-		among_gaps; /* of the devices whose times, or whose commands, are lacking */
+	uint64_t untimed;    /* of the devices whose kernels have no times */
+	uint64_t among_gaps; /* of the devices that lost too many commands */
 	bool has_program, is_watched;
 };
 
@@ -32,13 +32,13 @@ static struct tally tally_of(const struct analysis *analysis)
 	return tally;
 }
 
-static bool lacks(char *reason, const char *words)
+static bool refuse(char *reason, const char *words)
 {
 	text_format(reason, COVERAGE_REASON_SIZE, "%s", words);
 	return false;
 }
 
-static bool lacks_few(char *reason, uint64_t part, uint64_t whole, const char *words)
+static bool is_at_most_half(char *reason, uint64_t part, uint64_t whole, const char *words)
 {
 	text_format(reason, COVERAGE_REASON_SIZE, "%" PRIu64 " of %" PRIu64 " commands %s", part,
 		    whole, words);
@@ -51,21 +51,23 @@ static bool has_checked_memory(const struct analysis *analysis, uint64_t dropped
 	const struct race_figures *races = &hazards->races;
 
 	if (!hazards->known)
-		return lacks(reason, "the trace does not say which memory its commands use");
-	return lacks_few(reason, races->unchecked + dropped,
-			 races->checked + races->unchecked + dropped,
-			 "use memory or order that is not known in full");
+		return refuse(reason, "the trace does not say which memory its commands use");
+	return is_at_most_half(reason, races->unchecked + dropped,
+			       races->checked + races->unchecked + dropped,
+			       "use memory or order that is not known in full");
 }
 
-/* One that was skipped to save time is like those of its call site that were checked. */
+/*
+ * An upload that was skipped to save time counts as checked, since others from its call site were.
+ */
 static bool has_checked_uploads(const struct trace *trace, char *reason)
 {
 	const uint64_t *uploads = trace->ownership.misuses.uploads;
 
-	return lacks_few(reason, uploads[UPLOAD_UNCHECKED],
-			 uploads[UPLOAD_CHECKED] + uploads[UPLOAD_SKIPPED] +
-				 uploads[UPLOAD_UNCHECKED],
-			 "that upload without blocking have a source that could not be checked");
+	return is_at_most_half(
+		reason, uploads[UPLOAD_UNCHECKED],
+		uploads[UPLOAD_CHECKED] + uploads[UPLOAD_SKIPPED] + uploads[UPLOAD_UNCHECKED],
+		"that upload without blocking have a source that could not be checked");
 }
 
 /* The layer finds these by itself, whatever becomes of the commands' records. */
@@ -73,9 +75,9 @@ static bool has_layer_checked(const struct analysis *analysis, const struct find
 			      bool is_watched, char *reason)
 {
 	if (!is_watched)
-		return lacks(reason, "the trace is not of a watched program");
+		return refuse(reason, "the trace is not of a watched program");
 	if (kind->flags & NEEDS_ENDINGS && outcome_hides_an_ending(&analysis->trace->outcome))
-		return lacks(reason, "one of its processes died, or left by _exit or exec");
+		return refuse(reason, "one of its processes died, or left by _exit or exec");
 	return (!(kind->flags & NEEDS_ACCESSES) || has_checked_memory(analysis, 0, reason)) &&
 	       (!(kind->flags & NEEDS_UPLOADS) || has_checked_uploads(analysis->trace, reason));
 }
@@ -88,21 +90,21 @@ bool coverage_suffices(const struct analysis *analysis, const struct finding_kin
 	bool is_cause = kind->weight == WEIGHT_CAUSE;
 
 	if (trace->outcome.unwatched)
-		return lacks(reason, "the program, or one of its processes, went unwatched");
+		return refuse(reason, "the program, or one of its processes, went unwatched");
 	if (trace->outcome.cut_off)
-		return lacks(reason, "the recording was cut off");
+		return refuse(reason, "the recording was cut off");
 	if (trace->incomplete && !tally.commands && (tally.has_program || !analysis->result_count))
-		return lacks(reason, "none of the program's commands was seen");
+		return refuse(reason, "none of the program's commands was seen");
 	if (!tally.has_program)
 		return true;
 	if (kind->flags & NEEDS_WATCH)
 		return has_layer_checked(analysis, kind, tally.is_watched, reason);
-	return lacks_few(reason, tally.dropped, tally.commands, "were dropped") &&
+	return is_at_most_half(reason, tally.dropped, tally.commands, "were dropped") &&
 	       (!(kind->flags & NEEDS_ACCESSES) ||
 		has_checked_memory(analysis, tally.dropped, reason)) &&
 	       (!(kind->flags & NEEDS_TIMES || is_cause) ||
-		lacks_few(reason, tally.untimed, tally.commands, "have no times")) &&
+		is_at_most_half(reason, tally.untimed, tally.commands, "have no times")) &&
 	       (!(kind->flags & NEEDS_ALL_COMMANDS) ||
-		lacks_few(reason, tally.among_gaps, tally.commands,
-			  "are of a device of which too many others are missing"));
+		is_at_most_half(reason, tally.among_gaps, tally.commands,
+				"are of a device of which too many others are missing"));
 }

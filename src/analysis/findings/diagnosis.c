@@ -37,7 +37,7 @@ static void try_finding(const struct observation *seen, unsigned number,
 		diagnosis->suppressed |= FINDING_BIT(number);
 }
 
-/* It is not if the program compiles as it goes, by the evidence of its loop or of a finding. */
+/* Compiling is no warm-up if the loop goes on compiling, or if a finding blames it. */
 static bool is_compiling_warm_up(const struct observation *seen)
 {
 	const struct run_time *loop = &seen->run->iterations.time;
@@ -108,7 +108,7 @@ void diagnosis_add_loop(struct diagnosis *diagnosis, const struct diagnosis *of_
 	for (struct finding *own = diagnosis->findings;
 	     diagnosis->count && own < diagnosis->findings + diagnosis->count; own++) {
 		const struct finding *in_loop = diagnosis_find(of_loop, own->kind->id);
-		/* One that the loop does not raise may yet cost it up to the least that matters. */
+		/* A finding that the loop does not raise may still cost it up to COST_LEAST. */
 		double loop_cost = loop_share * (in_loop ? in_loop->cost : COST_LEAST);
 
 		if (can_be_placed(own) && own->cost >= COST_LEAST && own->cost > 2 * loop_cost &&
@@ -179,7 +179,7 @@ static int weightiest_first(const void *first, const void *second, void *predict
 		return a->scope == SCOPE_OUTSIDE_LOOP ? 1 : -1;
 	if (finding_worth(a, prediction) != finding_worth(b, prediction))
 		return finding_worth(a, prediction) > finding_worth(b, prediction) ? -1 : 1;
-	/* Of two with one cure, that about all the devices says more. */
+	/* Where two would save the same, the one about all the devices says more. */
 	if ((a->kind->flags ^ b->kind->flags) & SPANS_DEVICES)
 		return a->kind->flags & SPANS_DEVICES ? -1 : 1;
 	if (a->cost != b->cost)

@@ -217,7 +217,7 @@ static void teach_peak_at_once(const struct figures *figures, struct device_mode
 	model->facts[FACT_AT_ONCE] = (struct fact){figures->concurrency.peak, FROM_TRACE};
 }
 
-/* Of a watched program, only a speed-up that was measured and found wanting is in doubt. */
+/* For a watched program, other load matters only if it may be why no gain was measured. */
 static bool find_other_load(const struct observation *seen, struct finding *finding)
 {
 	TEXT_SET(finding->cause, "other programs are taking %.1f of this CPU's cores",

@@ -16,8 +16,7 @@ struct flight_names {
 	char text[240];
 };
 
-/* Each that passes the test also becomes one of the finding's sites, with `label` after its name.
- */
+/* Each flight that passes the test also becomes a site of the finding, with `label`. */
 static struct flight_names name_flights(const struct outcome *outcome, flight_test *test,
 					const char *joint, const char *label,
 					struct finding *finding)

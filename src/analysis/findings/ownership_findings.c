@@ -1,5 +1,4 @@
-/* Findings that memory, or a kernel, was used while it was someone else's, and that objects leak.
- */
+/* Findings that memory or a kernel was used out of turn, and that objects leak. */
 #include "clgantt/analysis/findings/rules.h"
 
 static bool is_of(const struct misuse *misuse, enum misuse_kind first, enum misuse_kind last)
@@ -36,9 +35,9 @@ static void add_sites(struct finding *finding, const struct misuse *misuse, cons
 }
 
 /* Lists the sites, beginning with those of the misuse that the text describes. */
-static void add_all(const struct observation *seen, const struct misuse *worst,
-		    enum misuse_kind first, enum misuse_kind last, const char *other,
-		    struct finding *finding)
+static void add_all_sites(const struct observation *seen, const struct misuse *worst,
+			  enum misuse_kind first, enum misuse_kind last, const char *other,
+			  struct finding *finding)
 {
 	const struct misuses *misuses = &ownership_of(seen)->misuses;
 	uint64_t more = 0;
@@ -66,8 +65,8 @@ static bool find_shared_kernel(const struct observation *seen, struct finding *f
 		 "and then the first launched it%s. That was seen %s.",
 		 worst->amount, name_of(worst), at_site(seen, worst->sites[0]).text,
 		 how_often(worst->count).text);
-	add_all(seen, worst, MISUSE_SHARED_KERNEL, MISUSE_SHARED_KERNEL, "the other thread",
-		finding);
+	add_all_sites(seen, worst, MISUSE_SHARED_KERNEL, MISUSE_SHARED_KERNEL, "the other thread",
+		      finding);
 	return true;
 }
 
@@ -87,7 +86,7 @@ static bool find_host_memory_in_use(const struct observation *seen, struct findi
 		 "got other data. That was seen %s.",
 		 *worst->name ? worst->name : "An upload", at_site(seen, worst->sites[0]).text,
 		 units_bytes((int64_t)worst->amount).text, verb, how_often(worst->count).text);
-	add_all(seen, worst, MISUSE_SOURCE_CHANGED, MISUSE_SOURCE_FREED, "", finding);
+	add_all_sites(seen, worst, MISUSE_SOURCE_CHANGED, MISUSE_SOURCE_FREED, "", finding);
 	return true;
 }
 
@@ -111,8 +110,8 @@ static bool find_still_mapped(const struct observation *seen, struct finding *fi
 		    "mapping is a copy, one side sees stale data. That happened %s.",
 		    name_of(worst), at_site(seen, worst->sites[0]).text, verb,
 		    how_often(worst->count).text);
-	add_all(seen, worst, MISUSE_MAPPED_FOR_READING, MISUSE_MAPPED_FOR_WRITING, "the map",
-		finding);
+	add_all_sites(seen, worst, MISUSE_MAPPED_FOR_READING, MISUSE_MAPPED_FOR_WRITING, "the map",
+		      finding);
 	return true;
 }
 

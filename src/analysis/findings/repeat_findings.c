@@ -1,8 +1,7 @@
 /* The finding that transfers move bytes which need not move. */
 #include "clgantt/analysis/findings/rules.h"
 
-/* An upload that brings nothing new can simply be left out, so it matters from a quarter of the
- * cost. */
+/* A repeated upload is easy to leave out, so it matters from a quarter of the usual cost. */
 #define REPEATS_WEIGHT 4
 /* A repeat that took a smaller share of the working time is not worth a sentence. */
 #define REPEAT_SHARE_LEAST 0.001

@@ -72,7 +72,10 @@ bool is_one_untimed_chain(const struct observation *seen)
 	       is_set_to(seen, OPTION_QUEUES, 1);
 }
 
-/* A table may hold just the two kernels that its author asks about; a whole program must repeat. */
+/*
+ * A table of times may hold just two kernels, so there a case at each kernel is enough. In a whole
+ * program it must repeat.
+ */
 bool repeats(const struct observation *seen, uint64_t count)
 {
 	return count >= REPEATS_LEAST ||

@@ -21,7 +21,7 @@ static bool are_on_one_line(const struct call_site *a, const struct call_site *b
 	return a && b && a->line && a->line == b->line && strcmp(a->file, b->file) == 0;
 }
 
-/* The code that follows nearly each of so many calls from a site; NULL if there is no such. */
+/* The host's code that follows most of a site's calls; NULL if no one stretch of code does. */
 static const struct host_code_row *code_after(const struct site_table *table, uint16_t site,
 					      uint64_t calls)
 {
@@ -101,7 +101,7 @@ static void describe_small_calls(const struct observation *seen, const struct si
 		finding->advice = advice[small->kind];
 }
 
-/* NULL if no site loses time so. */
+/* The site whose small calls lose most time; NULL if none loses any. */
 static const struct site_row *worst_row(const struct observation *seen)
 {
 	const struct site_table *table = &seen->run->by_site;

@@ -51,7 +51,7 @@ static double lost_to_small_groups(const struct observation *seen,
 	double per_unit = (double)own->groups / device->compute_units;
 	double group_ns = own->total_ns / (double)own->count / per_unit;
 
-	/* Without the driver's word, only what is too small for any device counts. */
+	/* Without the driver's preferred size, a group must be too small for any device. */
 	if (!own->local_size || 2 * own->local_size > (shape ? lanes : NARROWEST_UNIT_ITEMS) ||
 	    (shape && shape->largest_group && shape->largest_group < 2 * own->local_size) ||
 	    per_unit < (device->cpu ? CPU_GROUPS_PER_UNIT : 2))
@@ -60,7 +60,10 @@ static double lost_to_small_groups(const struct observation *seen,
 	       (device->cpu ? fade(group_ns / own->local_size, CPU_GROUP_NS, 2 * CPU_GROUP_NS) : 1);
 }
 
-/* Where the driver chose their size, there are no more than its lanes allow. 0 if unknown. */
+/*
+ * The most work-groups that a launch can have had; 0 if unknown. A driver that chooses their size
+ * gives each at least a full set of lanes, if the work-items divide evenly.
+ */
 static double groups_at_most(const struct observation *seen, const struct kernel_figures *kernel)
 {
 	const struct launch_shape *shape = shape_of(seen, kernel);

@@ -71,7 +71,10 @@ bool verdict_is_loss(const struct observation *seen)
 	       figures->speedup.value < loss_below(seen->segment->device.cpu);
 }
 
-/* Whether a kernel that the figures leave out may have run. One that was stopped is among them. */
+/*
+ * Whether a kernel that the figures leave out may have run. A kernel that was running when its
+ * process ended is already in the figures.
+ */
 static bool has_kernel_in_flight(const struct outcome *outcome)
 {
 	for (const struct flight *flight = outcome->flights;

@@ -93,7 +93,9 @@ static bool are_equal(const struct search *search, size_t stretches)
 	return (double)equal >= ALIKE_SHARE * (double)(stretches - 1);
 }
 
-/* Stretches of random symbols soon hold them all, and so look alike; their order gives them away.
+/*
+ * Whether the last few symbols mostly foretell the next. This rules out random symbols, whose long
+ * stretches all hold the same set and so look alike.
  */
 static bool is_orderly(const struct sequence *sequence, size_t first, size_t end)
 {
@@ -150,7 +152,9 @@ static void compare_symbols(struct search *search, size_t stretches)
 	id_map_clear(&uses);
 }
 
-/* The stretch that is missing, before the first anchor and after the last, counts as a mean one. */
+/*
+ * What lies before the first anchor and after the last counts as one more stretch, of mean weight.
+ */
 static bool weighs_enough(const struct search *search, size_t stretches)
 {
 	const double *before = search->sequence->weight_before;
@@ -164,7 +168,7 @@ static bool weighs_enough(const struct search *search, size_t stretches)
 	       weight * (alike + 1) / alike >= LOOP_SHARE_LEAST * before[search->sequence->count];
 }
 
-/* Goes on from a place for as long as the symbols are a stretch's, and counts those steps. */
+/* Counts the symbols from `from` on, in the direction `step`, that the stretch also holds. */
 static size_t reach(const struct search *search, size_t stretch, size_t from, ptrdiff_t step)
 {
 	const struct sequence *sequence = search->sequence;

@@ -22,7 +22,7 @@ bool first_launches_add(struct first_launches *launches, unsigned device,
 	*last = launches->builds + 1;
 	if (before == *last || command->readiness.ready_ns == NO_TIME)
 		return false;
-	/* After a build, a known name may or may not be new code, so the wait must be plainer. */
+	/* After a build, a known name need not be new code, so it takes a longer wait to count. */
 	return command_span(command).start_ns - command->readiness.ready_ns >=
 	       (before ? WAKING_NS : LAUNCH_NS);
 }

@@ -94,7 +94,7 @@ static struct queue_node *queue_of(struct happens_before *graph, uint64_t key)
 	return *queue;
 }
 
-/* What is missing may have ordered anything before it, so none of that is compared any more. */
+/* Missing records may have ordered any earlier ones, so after a gap those are forgotten. */
 static void advance(struct happens_before *graph, const struct command *command)
 {
 	bool gap = (graph->last_id && command->id != graph->last_id + 1) ||

@@ -9,7 +9,10 @@
 
 #include <stdlib.h>
 
-/* Through the marker that ends a round, which is a barrier for all the queues that wait for it. */
+/*
+ * A value for `via`: through the marker that ends a round, which acts as a barrier for all the
+ * queues that wait for it.
+ */
 enum { VIA_ROUND = BLOCKER_COUNT };
 
 /* Something that can be waited for: a command, or the last to end of several. */
@@ -208,8 +211,7 @@ static struct readiness readiness_of(const struct command *command,
 
 		readiness = (struct readiness){last->done_ns, last->id, last->via,
 					       inherits ? last->root : last->via};
-		/* It did not wait for that, and the records do not say what it kept of its order.
-		 */
+		/* It was spread and started before that ended, so its real order is unknown. */
 		if (command->flags & COMMAND_SPREAD && last->done_ns > start_ns)
 			return (struct readiness){NO_TIME};
 	} else if (command->queued_ns == NO_TIME) {
@@ -306,7 +308,7 @@ static void add_work(struct order *order, struct ordered *ordered, struct constr
 		       readiness);
 }
 
-/* It takes no time, so it stands for the last of what it waits for. */
+/* A marker or barrier takes no time, so to wait for it is to wait for what it follows. */
 static void add_marker_or_barrier(struct order *order, const struct ordered *ordered,
 				  struct constraint own)
 {

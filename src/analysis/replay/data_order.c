@@ -48,7 +48,9 @@ static bool come_after(const struct new_command *new_command, uint32_t before)
 	return true;
 }
 
-/* Returns a task that ends with the first `count` uses and all older ones, and unlists them. */
+/*
+ * Forgets the first `count` uses, and returns a task that ends when they and all older ones have.
+ */
 static uint32_t take_oldest(struct simulation *simulation, struct uses *uses, size_t count)
 {
 	uint32_t all = uses->older;
@@ -78,7 +80,10 @@ static bool covers_all(const struct access *access, const struct uses *uses, uin
 	return uses->older == NO_TASK;
 }
 
-/* An upload over all that was in use begins afresh, so it can go to the second buffer. */
+/*
+ * An upload that overwrites all the bytes in use needs none of them, so it can go to a second
+ * buffer.
+ */
 static void change_buffers(const struct new_command *new_command, struct object_uses *object,
 			   const struct access *access)
 {
@@ -98,7 +103,10 @@ static void change_buffers(const struct new_command *new_command, struct object_
 	order->assumptions |= ASSUME_SECOND_BUFFERS;
 }
 
-/* A write stands for the uses that it covers and comes after, so those are unlisted. */
+/*
+ * A later command that waits for this write also waits for the earlier uses of its bytes, so forget
+ * those.
+ */
 static void follow_uses(const struct new_command *new_command, struct object_uses *object,
 			struct uses *uses, const struct access *access)
 {

@@ -124,7 +124,10 @@ static void add_tasks(struct graph *graph, const struct replay_step *step)
 		simulation_add(simulation, 0, step->call.start_ns);
 }
 
-/* A CPU driver's threads may take the host's core inside an enqueue, which is no need to wait. */
+/*
+ * A CPU driver's threads may take the host's core during an enqueue. That is chance, so the cure
+ * for waits removes it.
+ */
 static bool is_still_held(const struct graph *graph, const struct replay_step *step)
 {
 	const struct device_model *model = model_of(graph, step);
@@ -331,7 +334,10 @@ static void link_work(struct graph *graph, uint32_t number)
 		(command->direction == DIRECTION_TO_HOST || command->direction == DIRECTION_MAP);
 }
 
-/* Its event stays what it was, for the host may wait for it. What it holds back may change. */
+/*
+ * No cure changes when a marker's or barrier's event completes, since the host may wait for it. A
+ * cure may change which later commands it holds back.
+ */
 static void link_marker_or_barrier(struct graph *graph, uint32_t number)
 {
 	const struct replay_step *step = &graph->section->steps[number];

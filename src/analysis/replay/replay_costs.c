@@ -48,7 +48,7 @@ static enum engine engine_of(const struct device_model *model, const struct comm
 							 : ENGINE_NONE;
 }
 
-static void describe(struct cost_meter *cost_meter, uint32_t number)
+static void prepare_step(struct cost_meter *cost_meter, uint32_t number)
 {
 	const struct section *section = cost_meter->section;
 	struct replay_step *step = &section->steps[number];
@@ -177,7 +177,7 @@ int64_t replay_costs_measure(struct section *section, unsigned device)
 	for (size_t i = 0; i < engines; i++)
 		cost_meter.histories[i].last_end_ns = section->origin_ns;
 	for (uint32_t number = 1; number <= section->count; number++)
-		describe(&cost_meter, number);
+		prepare_step(&cost_meter, number);
 	while (heap_pop_due(&cost_meter.moments, INT64_MAX, &moment))
 		take_moment(&cost_meter, moment);
 	for (unsigned each = 0; each < section->device_count; each++) {

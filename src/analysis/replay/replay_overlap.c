@@ -3,7 +3,9 @@
 
 #include "clgantt/analysis/figures/overlap.h"
 
-/* Whether this task of a step uses the device, or `with_host` the cores that all CPU devices share.
+/*
+ * Whether a step's task uses the device or, `with_host`, the cores that CPU devices share with the
+ * host.
  */
 static bool runs_on(const struct section *section, const struct replay_step *step, enum stage stage,
 		    unsigned device, bool with_host)

@@ -124,7 +124,7 @@ static void take_return(struct walk *walk, uint32_t number)
 		step->enqueue_blocker = walk->ended;
 }
 
-static void pass(struct walk *walk, int64_t until_ns)
+static void take_moments(struct walk *walk, int64_t until_ns)
 {
 	struct replay_step *steps = walk->section->steps;
 	struct timed next;
@@ -145,7 +145,7 @@ static void pass(struct walk *walk, int64_t until_ns)
 	}
 }
 
-static void expect(struct walk *walk, int64_t time_ns, enum moment moment, uint32_t number)
+static void add_moment(struct walk *walk, int64_t time_ns, enum moment moment, uint32_t number)
 {
 	heap_push(&walk->moments, time_ns, (int64_t)moment << 32 | number);
 }
@@ -198,19 +198,19 @@ static void link_calls(struct section *section)
 	for (uint32_t number = 1; number <= section->count; number++) {
 		struct replay_step *step = &section->steps[number];
 
-		pass(&walk, command_life(step->command).start_ns);
+		take_moments(&walk, command_life(step->command).start_ns);
 		step->free_ns = step_is_callback(step) ? step->call.start_ns : section->origin_ns;
 		if (is_in_thread(step))
 			follow_thread(&walk, number);
-		expect(&walk, step->call.end_ns,
-		       step->command->kind == COMMAND_USER_EVENT ? EVENT_IS_SET : CALL_RETURNS,
-		       number);
+		add_moment(&walk, step->call.end_ns,
+			   step->command->kind == COMMAND_USER_EVENT ? EVENT_IS_SET : CALL_RETURNS,
+			   number);
 		if (command_is_work(step->command)) {
-			expect(&walk, end_of(&walk, number), WORK_ENDS, number);
+			add_moment(&walk, end_of(&walk, number), WORK_ENDS, number);
 			walk.running++;
 		}
 	}
-	pass(&walk, INT64_MAX);
+	take_moments(&walk, INT64_MAX);
 	heap_free(&walk.moments);
 	id_map_clear(&walk.threads);
 }

@@ -1,4 +1,4 @@
-/* Holds a call site of a trace against the user's suppressions. */
+/* Whether the user's suppressions name a call site, by its own line or by its library's. */
 #ifndef CLGANTT_ANALYSIS_SUPPRESSION_H
 #define CLGANTT_ANALYSIS_SUPPRESSION_H
 

@@ -17,7 +17,10 @@ enum wait_purpose {
 
 /* The most bytes that count as a value: a vector of eight doubles. */
 enum { VALUE_BYTES = 64 };
-/* A reduction's partial results count too: up to so many bytes, and this part of its data. */
+/*
+ * A reduction's partial results are a value too, if they are at most PARTIAL_BYTES, and at most one
+ * in PARTIAL_PARTS of the kernels' largest argument.
+ */
 enum { PARTIAL_BYTES = 8 << 10, PARTIAL_PARTS = 64 };
 
 struct purpose_figures {

@@ -23,8 +23,7 @@ enum turn_cause {
 struct turn_call {
 	uint64_t count;
 	int64_t idle_ns;
-	/* The name, in that history, of the call that waited or of the command that was held back.
-	 */
+	/* `name` is in this history: the call that waited, or the command that was held back. */
 	const struct history *history;
 	uint16_t name, site;
 	uint8_t cause;

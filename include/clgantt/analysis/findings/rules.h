@@ -80,7 +80,7 @@ bool repeats(const struct observation *seen, uint64_t count);
 
 /* A cost is a share of the working time. These give 0 where the evidence is lacking. */
 
-/* Time that was lost in these pieces, if it would matter even without the longest. */
+/* The cost of time lost in several pieces, if it would matter even without the longest piece. */
 double cost_if_repeated(const struct observation *seen, int64_t lost_ns, const struct loss *pieces);
 double cost_of_idling(const struct observation *seen, enum idle_cause cause);
 /* The time between the first kernel and the last that went to one part of the time bar. */

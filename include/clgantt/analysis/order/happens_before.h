@@ -14,7 +14,7 @@
 
 struct queue_node {
 	struct record_set all;   /* its commands, and all that they come after */
-	int64_t gate_ns;         /* as of a node */
+	int64_t gate_ns;         /* the latest gate_ns of its commands */
 	uint64_t same_as_all;    /* a node whose set equals `all`, or 0 */
 	int64_t barrier_gate_ns; /* of its last barrier, which may have left the window */
 	uint64_t flushed;        /* the number of the last record that flushed it */
@@ -31,8 +31,7 @@ struct node {
 	struct record_set *ancestors;
 	int64_t gate_ns;   /* when the last user event among them was set, or NO_TIME */
 	int64_t called_ns; /* as by happens_before_time */
-	/* As in its record. Copying all of that would push the window out of the processor's cache.
-	 */
+	/* From its record. A whole copy would push the window out of the processor's cache. */
 	int64_t start_ns, end_ns;
 	uint32_t flags;
 	uint16_t site, lane, thread;
@@ -74,9 +73,9 @@ static inline int64_t happens_before_time(const struct command *command)
 }
 
 /*
- * Before a record is added: a wait that had returned by then, or NULL. With NULL for the record,
- * any that is left. A notice counts as a wait, and so does a command that calls the host. Each is
- * to be given to happens_before_learn.
+ * Gives a wait that had returned before the record `next` was made, or NULL if there is none. If
+ * `next` is NULL, any open wait will do. A notice counts as a wait, and so does a command that
+ * calls the host. Pass each to happens_before_learn before adding the record.
  */
 struct node *happens_before_returned(struct happens_before *graph, const struct command *next);
 void happens_before_learn(struct happens_before *graph, struct node *wait);

@@ -22,7 +22,7 @@ static inline uint64_t window_start(uint64_t now)
 	return (now / 64 + 1) * 64 - WINDOW_RECORDS;
 }
 
-/* What record_set_renew does once `now` has moved on to another word. */
+/* The slow path of record_set_renew, for when `now` has moved on to another word. */
 unsigned record_set_drop_stale(struct record_set *set, uint64_t now);
 
 /* Returns how many members it dropped. */

@@ -15,8 +15,7 @@ struct task {
 	int64_t measured_ns;      /* when it ended in the real run; for whoever builds the graph */
 	int64_t start_ns, end_ns; /* the outcome */
 	uint32_t unmet, first_link;
-	/* If set, it also waits its turn until fewer than `at_once` tasks of this pool are running.
-	 */
+	/* With a pool, it also waits until fewer than `at_once` tasks of that are running. */
 	uint16_t pool, at_once;
 };
 
