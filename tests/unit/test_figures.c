@@ -85,6 +85,17 @@ static void launches_of_unequal_work_are_no_evidence_against_a_gain(void **state
 	assert_near(figures.speedup.value, 50.0 / 40);
 }
 
+static void a_slight_kernel_that_never_ran_alone_hides_no_loss(void **state)
+{
+	struct command commands[] = {kernel(0, 0, 200), kernel(0, 200, 400), kernel(0, 1000, 1900),
+				     kernel(1, 1000, 1900), kernel(2, 1000, 1010)};
+
+	commands[4].name = commands[0].name + 1;
+	figures_of(commands, COUNT_OF(commands), 0, ALL_TIME);
+	assert_int_equal(figures.speedup.basis, BASIS_UPPER_BOUND);
+	assert_near(figures.speedup.value, 810.0 / 1300);
+}
+
 /* As in a network whose first layer has fewer channels, and the same work-groups. */
 static void launches_with_other_arguments_do_not_deny_the_gain(void **state)
 {
@@ -381,6 +392,7 @@ TEST_MAIN(TEST(an_argument_that_counts_launches_hides_no_time_alone),
 	  TEST(spans_that_touch_do_not_overlap), TEST(with_no_launch_alone_the_speedup_is_a_bound),
 	  TEST(a_warm_up_with_less_work_is_no_time_alone),
 	  TEST(launches_of_unequal_work_are_no_evidence_against_a_gain),
+	  TEST(a_slight_kernel_that_never_ran_alone_hides_no_loss),
 	  TEST(one_short_launch_does_not_deny_the_gain),
 	  TEST(a_start_is_early_only_if_long_before_for_its_kernel),
 	  TEST(the_longest_idle_is_placed_from_the_first_start),

@@ -6,6 +6,9 @@
 /* A shape with more variants has an argument such as a frame's number, which changes no work. */
 enum { VARIANTS_MOST = 32 };
 
+/* A loss is in doubt if this share of the time rests on shapes with no sure time alone. */
+#define UNSURE_SHARE 0.1
+
 /*
  * The launches of one kernel with one number and size of work-groups; or a variant, which is those
  * of them that had the same values as arguments.
@@ -147,13 +150,18 @@ static bool is_measured_unequal(const struct shape *shape)
 		       ODD_LAUNCH_FACTOR * (double)shape->solo_range.start_ns;
 }
 
+struct shape_sum {
+	double ns;        /* one by one */
+	double unsure_ns; /* the lengths of the launches for which that is only a bound */
+};
+
 /*
  * Of the launches that ran beside others. Each counts as the quickest of its shape. With
  * `doubts_quickest`, it does not where that one may have done less work.
  */
-static struct estimate sum_shapes(const struct solo *solo, bool doubts_quickest)
+static struct shape_sum sum_shapes(const struct solo *solo, bool doubts_quickest)
 {
-	struct estimate sum = {solo->measured_ns, BASIS_SOLO};
+	struct shape_sum sum = {solo->measured_ns};
 
 	for (size_t place = 0; place < solo->shapes.capacity; place++) {
 		const struct shape *shape = id_map_at(&solo->shapes, place);
@@ -162,47 +170,49 @@ static struct estimate sum_shapes(const struct solo *solo, bool doubts_quickest)
 			continue;
 		/* Unsampled launches of unequal work count as slowed like the sampled ones. */
 		if (is_measured_unequal(shape)) {
-			sum.value += (shape->beside_ns + shape->cut_ns) * shape->measured_ns /
-				     shape->measured_lengths_ns;
+			sum.ns += (shape->beside_ns + shape->cut_ns) * shape->measured_ns /
+				  shape->measured_lengths_ns;
 			continue;
 		}
 		if (shape->beside_ns <= 0 || (doubts_quickest && is_unequal_alone(shape))) {
-			sum = (struct estimate){sum.value + shape->beside_ns + shape->cut_ns,
-						BASIS_UPPER_BOUND};
+			sum.ns += shape->beside_ns + shape->cut_ns;
+			sum.unsure_ns += shape->beside_ns + shape->cut_ns;
 			continue;
 		}
 
 		bool odd = doubts_quickest && has_odd_launch(shape);
 
 		/* A launch that was cut short is taken to be slowed as much as the whole ones. */
-		sum.value += shape->beside_others * (1 + shape->cut_ns / shape->beside_ns) *
-			     (double)(odd ? shape->second.ns : shape->quickest.ns);
+		sum.ns += shape->beside_others * (1 + shape->cut_ns / shape->beside_ns) *
+			  (double)(odd ? shape->second.ns : shape->quickest.ns);
 		if (shape->ran_alone <= (odd && shape->quickest.alone))
-			sum.basis = BASIS_UPPER_BOUND;
+			sum.unsure_ns += shape->beside_ns + shape->cut_ns;
 	}
 	return sum;
 }
 
 struct estimate solo_finish(struct solo *solo, int64_t busy_ns)
 {
-	struct estimate sum = sum_shapes(solo, false);
+	struct shape_sum sum = sum_shapes(solo, false);
 
 	/* One launch that may have done less work must not be what denies the gain. */
-	if (sum.value + solo->alone_ns < GAIN_LEAST * (double)busy_ns) {
+	if (sum.ns + solo->alone_ns < GAIN_LEAST * (double)busy_ns) {
 		sum = sum_shapes(solo, true);
-		sum.value = fmin(sum.value, solo->measured_ns + solo->inferred_lengths_ns);
+		sum.ns = fmin(sum.ns, solo->measured_ns + solo->inferred_lengths_ns);
 	}
 
 	/*
 	 * A loss that no launch alone bears out more likely means that launches of one shape do
 	 * unequal work. Then only their own lengths are a bound.
 	 */
-	double least = sum.basis == BASIS_SOLO ? LEAST_CREDIBLE_SPEEDUP : loss_below(false);
+	double least = sum.unsure_ns < UNSURE_SHARE * solo->inferred_lengths_ns
+			       ? LEAST_CREDIBLE_SPEEDUP
+			       : loss_below(false);
 
-	if (solo->inferred_lengths_ns > 0 && sum.value < least * ((double)busy_ns - solo->alone_ns))
-		sum = (struct estimate){solo->measured_ns + solo->inferred_lengths_ns,
-					BASIS_UPPER_BOUND};
+	if (solo->inferred_lengths_ns > 0 && sum.ns < least * ((double)busy_ns - solo->alone_ns))
+		sum = (struct shape_sum){solo->measured_ns + solo->inferred_lengths_ns,
+					 solo->inferred_lengths_ns};
 	id_map_clear(&solo->shapes);
-	sum.value += solo->alone_ns;
-	return sum;
+	return (struct estimate){sum.ns + solo->alone_ns,
+				 sum.unsure_ns > 0 ? BASIS_UPPER_BOUND : BASIS_SOLO};
 }
