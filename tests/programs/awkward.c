@@ -483,22 +483,6 @@ static cl_program build_with_value_1(void)
 	return program;
 }
 
-/* As a cache of binaries does. */
-static cl_program reload(cl_program program)
-{
-	size_t size = 0;
-
-	MUST(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof(size), &size, NULL));
-
-	unsigned char *binary = malloc(size);
-
-	MUST(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof(binary), &binary, NULL));
-	program = clCreateProgramWithBinary(plain_context, 1, &plain_device, &size,
-					    (const unsigned char **)&binary, NULL, NULL);
-	free(binary);
-	return program;
-}
-
 static void print_value(cl_program program)
 {
 	task.kernel = clCreateKernel(program, "store", NULL);
@@ -514,7 +498,7 @@ static void refused_build(void)
 
 	clCreateKernel(program, "store", NULL);
 	printf("refused with %d\n", clBuildProgram(program, 0, NULL, "-DVALUE=2", NULL, NULL));
-	program = reload(program);
+	program = plain_reload(program);
 	MUST(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
 	print_value(program);
 }
@@ -524,7 +508,7 @@ static void compile_after_build(void)
 	cl_program program = build_with_value_1();
 
 	MUST(clCompileProgram(program, 0, NULL, "-DVALUE=2", 0, NULL, NULL, NULL, NULL));
-	program = reload(program);
+	program = plain_reload(program);
 	print_value(clLinkProgram(plain_context, 0, NULL, NULL, 1, &program, NULL, NULL, NULL));
 }
 

@@ -20,22 +20,6 @@ static cl_program build(cl_program program, const char *options)
 	return program;
 }
 
-/* As a cache of binaries does. */
-static cl_program reload(cl_program program)
-{
-	size_t size = 0;
-
-	MUST(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof(size), &size, NULL));
-
-	unsigned char *binary = malloc(size);
-
-	MUST(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof(binary), &binary, NULL));
-	program = clCreateProgramWithBinary(plain_context, 1, &plain_device, &size,
-					    (const unsigned char **)&binary, NULL, NULL);
-	free(binary);
-	return build(program, "");
-}
-
 /* Gives each of the kernel's arguments the same buffer, and returns its first word afterwards. */
 static cl_uint run(cl_kernel kernel)
 {
@@ -76,7 +60,7 @@ static void changed_header(void)
 	cl_program first = build_with_header(16);
 
 	write_header(64);
-	print_stored(reload(first));
+	print_stored(build(plain_reload(first), ""));
 }
 
 static void deleted_header(void)
@@ -84,7 +68,7 @@ static void deleted_header(void)
 	cl_program program = build_with_header(16);
 
 	unlink("value.h");
-	print_stored(reload(program));
+	print_stored(build(plain_reload(program), ""));
 }
 
 /* The compiler counts its warnings on the standard error. The source is new to its cache. */
@@ -94,7 +78,7 @@ static void warning(void)
 
 	snprintf(source, sizeof(source), "#warning once\nconstant long now = %lld;\n" STORE,
 		 (long long)plain_now_ns());
-	print_stored(reload(build(create(source), "-DVALUE=1")));
+	print_stored(build(plain_reload(build(create(source), "-DVALUE=1")), ""));
 }
 
 static cl_uint context_references(void)
@@ -209,7 +193,7 @@ static void copy_in_callback(void)
 
 static void copy_from_binary(void)
 {
-	copy(reload(copier("-DMODE=const")));
+	copy(build(plain_reload(copier("-DMODE=const")), ""));
 }
 
 static void copy_linked(void)

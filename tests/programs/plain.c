@@ -32,6 +32,23 @@ cl_program plain_build(const char *source)
 	return built;
 }
 
+cl_program plain_reload(cl_program built)
+{
+	size_t size = 0;
+
+	MUST(clGetProgramInfo(built, CL_PROGRAM_BINARY_SIZES, sizeof(size), &size, NULL));
+
+	unsigned char *binary = malloc(size);
+
+	MUST(clGetProgramInfo(built, CL_PROGRAM_BINARIES, sizeof(binary), &binary, NULL));
+
+	cl_program reloaded = clCreateProgramWithBinary(plain_context, 1, &plain_device, &size,
+							(const unsigned char **)&binary, NULL, NULL);
+
+	free(binary);
+	return reloaded;
+}
+
 void plain_open_devices(cl_uint count)
 {
 	const char *wanted = getenv("DEVICE");

@@ -44,6 +44,8 @@ void plain_open(void);
 /* With a count of 2, the context holds plain_other_device too. */
 void plain_open_devices(cl_uint count);
 cl_program plain_build(const char *source);
+/* A new program, not yet built, from the binary of this one, as a cache of binaries makes it. */
+cl_program plain_reload(cl_program built);
 cl_uint plain_units(void);
 int64_t plain_now_ns(void);
 cl_command_queue plain_queue(cl_command_queue_properties properties);
