@@ -131,6 +131,16 @@ static void uploads_that_are_not_followed_to_their_end_are_counted(void **state)
 	assert_near(number_at("uploads.checked") + number_at("uploads.skipped"), 255 + 3200);
 }
 
+/* In this mode, an upload's source is sampled before the driver sees the call. */
+static void a_refused_upload_does_not_hold_its_source(void **state)
+{
+	assert_status(shell("clgantt watch --no-ui --json --report r.json -m multi-queue -- crowd "
+			    "refused-uploads 3 && cat r.json"),
+		      0);
+	assert_false(finding_at("findings", "host-memory-in-use"));
+	assert_near(number_at("uploads.checked"), 3);
+}
+
 static void a_kernel_with_too_many_buffers_is_unchecked(void **state)
 {
 	for (int over = 0; over < 2; over++) {
@@ -147,4 +157,5 @@ TEST_MAIN(TEST(a_queue_past_the_last_lane_takes_an_idle_one),
 	  TEST(misuses_from_too_many_stacks_are_still_counted),
 	  TEST(a_command_is_held_against_the_latest_mappings),
 	  TEST(uploads_that_are_not_followed_to_their_end_are_counted),
+	  TEST(a_refused_upload_does_not_hold_its_source),
 	  TEST(a_kernel_with_too_many_buffers_is_unchecked))

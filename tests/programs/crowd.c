@@ -217,6 +217,20 @@ static void small_uploads(void)
 					  NULL));
 }
 
+/* Each starts past the buffer's end, so the driver refuses it, and its source may change. */
+static void refused_uploads(void)
+{
+	static char source[BYTES];
+
+	for (int i = 0; i < count; i++) {
+		if (clEnqueueWriteBuffer(queue, buffer, CL_FALSE, BYTES, BYTES, source, 0, NULL,
+					 NULL) != CL_INVALID_VALUE)
+			exit(1);
+		++*source;
+	}
+	small_uploads();
+}
+
 static void arguments(void)
 {
 	char source[BYTES] = "kernel void wide(global int *a0";
@@ -253,6 +267,7 @@ int main(int word_count, char **words)
 		     {"mappings", mappings},
 		     {"uploads", uploads},
 		     {"small-uploads", small_uploads},
+		     {"refused-uploads", refused_uploads},
 		     {"arguments", arguments}};
 
 	for (size_t i = 0; word_count == 3 && i < sizeof(kinds) / sizeof(*kinds); i++) {

@@ -385,6 +385,19 @@ void uploads_before_enqueue(const struct pending_entry *entry)
 		abandon_all();
 }
 
+/* A command that may be spread is listed before the driver's call, and the driver may refuse it. */
+static void forget_refused(int64_t called_ns)
+{
+	unsigned kept = 0;
+
+	pthread_mutex_lock(&uploads.lock);
+	for (unsigned i = 0; i < uploads.count; i++)
+		if (uploads.each[i].called_ns != called_ns)
+			uploads.each[kept++] = uploads.each[i];
+	uploads.count = kept;
+	pthread_mutex_unlock(&uploads.lock);
+}
+
 /* A blocking upload may return as soon as the driver has a copy of its source. */
 void uploads_after_enqueue(const struct pending_entry *entry, cl_int status)
 {
@@ -394,6 +407,8 @@ void uploads_after_enqueue(const struct pending_entry *entry, cl_int status)
 		learnt_of_command(entry->queue, record->called_ns,
 				  status == CL_SUCCESS && (record->direction == DIRECTION_TO_HOST ||
 							   record->direction == DIRECTION_MAP));
-	else if (record->kind == COMMAND_OTHER && status == CL_SUCCESS)
+	else if (status != CL_SUCCESS)
+		forget_refused(record->called_ns);
+	else if (record->kind == COMMAND_OTHER)
 		uploads_note_write(entry, ALL_ADDRESSES);
 }
