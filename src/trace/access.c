@@ -18,11 +18,6 @@ static uint64_t slice_length(const struct access *access)
 	return (access->rows - 1) * access->row_pitch + access->width;
 }
 
-static uint64_t end_of(const struct access *access)
-{
-	return access->start + (access->slices - 1) * access->slice_pitch + slice_length(access);
-}
-
 static bool is_series(uint32_t count, uint64_t pitch, uint64_t length)
 {
 	return count == 1 || (count > 1 && pitch >= length && pitch < OFFSET_LIMIT / count);
@@ -65,7 +60,7 @@ static __attribute__((noinline)) enum overlap compare_rows(const struct access *
 							   const struct access *b)
 {
 	uint64_t offset = MAX(a->start, b->start);
-	uint64_t end = MIN(end_of(a), end_of(b));
+	uint64_t end = MIN(access_end(a), access_end(b));
 
 	for (int rows = 0; offset < end; rows++) {
 		struct row first = row_after(a, offset);
@@ -98,7 +93,7 @@ bool access_overlaps(const struct access *a, const struct access *b)
 bool access_covers(const struct access *outer, const struct access *inner)
 {
 	return outer->object == inner->object && is_one_piece(outer) &&
-	       outer->start <= inner->start && end_of(outer) >= end_of(inner);
+	       outer->start <= inner->start && access_end(outer) >= access_end(inner);
 }
 
 bool access_conflicts(const struct access *a, const struct access *b)

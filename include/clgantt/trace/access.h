@@ -68,6 +68,14 @@ struct access_list {
 
 /* Whether its sizes and pitches are possible. The functions below need an access that passed. */
 bool access_is_sound(const struct access *access);
+
+/* The offset just past its last byte. */
+static inline uint64_t access_end(const struct access *access)
+{
+	return access->start + (access->slices - 1) * access->slice_pitch +
+	       (access->rows - 1) * access->row_pitch + access->width;
+}
+
 /* Whether they have a byte in common, or too many interleaved rows to tell. */
 bool access_overlaps(const struct access *a, const struct access *b);
 /* Whether `outer` is one piece, in which all of `inner` lies. */

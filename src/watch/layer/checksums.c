@@ -139,16 +139,10 @@ void checksums_take(void)
 	drop_reads(take_if_over, NULL);
 }
 
-static uint64_t end_of(const struct access *access)
-{
-	return access->start + (access->slices - 1) * access->slice_pitch +
-	       (access->rows - 1) * access->row_pitch + access->width;
-}
-
 /* Rectangles count as meeting wherever their spans do. */
 static bool meets(const struct awaited_read *read, const struct access *host)
 {
-	return read->host.start < end_of(host) && host->start < end_of(&read->host);
+	return read->host.start < access_end(host) && host->start < access_end(&read->host);
 }
 
 void checksums_forget(struct access host)

@@ -1,4 +1,4 @@
-/* Connects to the viewer, and writes names and records into the shared memory. */
+/* Connects to the viewer, and writes records and open calls into the shared memory. */
 #include "clgantt/watch/layer/layer.h"
 #include "clgantt/watch/layer/trial_calls.h"
 
@@ -11,8 +11,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-enum { LITERAL_PLACES = 1021 };
-enum { NAME_PLACES = 2 * SHARED_NAMES, SLOT_WAITS = SLOT_SIZE / sizeof(uint64_t) };
+enum { SLOT_WAITS = SLOT_SIZE / sizeof(uint64_t) };
 
 static struct connection {
 	pthread_mutex_t lock;
@@ -20,11 +19,6 @@ static struct connection {
 	int socket;
 	ino_t inode; /* the program may close the socket, and get its number for something else */
 	struct shared_memory *_Atomic shared;
-
-	uint16_t name_count, kernel_name_count;
-	_Atomic uint16_t
-		names[NAME_PLACES]; /* a hash table; 0 is a free place, and the name of the rest */
-	_Atomic uint64_t literals[LITERAL_PLACES]; /* an address above its name's number */
 } viewer = {PTHREAD_MUTEX_INITIALIZER};
 
 static ino_t inode_of(int descriptor)
@@ -34,7 +28,7 @@ static ino_t inode_of(int descriptor)
 	return fstat(descriptor, &status) == 0 ? status.st_ino : 0;
 }
 
-/* Without memory, it says why. */
+/* Sends the viewer the shared memory's descriptor or, if `failure` is not 0, that errno. */
 static bool greet(int socket, int memory, int failure)
 {
 	struct greeting greeting;
@@ -194,56 +188,6 @@ static void forget_connection(void)
 }
 
 ON_FORK(forget_connection)
-
-/* The place that has the name, or is free for it. */
-static _Atomic uint16_t *place_of(const struct shared_memory *shared, const char *name)
-{
-	uint32_t at = 0;
-
-	for (size_t i = 0; i < SHARED_NAME_SIZE - 1 && name[i]; i++)
-		at = at * 31 + (unsigned char)name[i];
-	at %= NAME_PLACES;
-	while (viewer.names[at] &&
-	       strncmp(shared->names[viewer.names[at]], name, SHARED_NAME_SIZE - 1) != 0)
-		at = (at + 1) % NAME_PLACES;
-	return &viewer.names[at];
-}
-
-uint16_t connection_name(const char *name, bool of_kernel)
-{
-	struct shared_memory *shared = connection_memory();
-	uint16_t number = shared ? *place_of(shared, name) : 0;
-
-	if (number || !shared)
-		return number;
-	pthread_mutex_lock(&viewer.lock);
-
-	_Atomic uint16_t *place = place_of(shared, name);
-
-	if (!*place && viewer.name_count + 1 < SHARED_NAMES &&
-	    !(of_kernel && viewer.kernel_name_count == SHARED_KERNEL_NAMES)) {
-		viewer.kernel_name_count += of_kernel;
-		memcpy(shared->names[++viewer.name_count], name,
-		       strnlen(name, SHARED_NAME_SIZE - 1));
-		*place = viewer.name_count;
-	}
-	number = *place;
-	pthread_mutex_unlock(&viewer.lock);
-	if (!number)
-		connection_note_full(FULL_NAMES);
-	return number;
-}
-
-uint16_t connection_literal(const char *name)
-{
-	uint64_t address = (uint64_t)(uintptr_t)name << 16;
-	_Atomic uint64_t *place = &viewer.literals[(uintptr_t)name % LITERAL_PLACES];
-	uint64_t known = *place;
-
-	if (known - address > UINT16_MAX)
-		*place = known = address | connection_name(name, false);
-	return (uint16_t)known;
-}
 
 /* A thread that is being cancelled must not end in poll(), with the lock. */
 static bool viewer_is_gone(void)

@@ -1,5 +1,4 @@
-/* Says why a launch, an argument, a buffer or a build was refused, and notices when it is retried.
- */
+/* Says why a launch, an argument, a buffer or a build was refused, and notices a retry. */
 #include "clgantt/watch/layer/failures.h"
 
 #include <stdarg.h>
@@ -138,6 +137,13 @@ static void copy_detail(const void *text, char *detail)
 	say(detail, "%s", (const char *)text);
 }
 
+static struct shared_failure *add_with_detail(struct failed_call call, const char *detail)
+{
+	call.describe = copy_detail;
+	call.subject = detail;
+	return failures_add_call(&call);
+}
+
 static uint64_t hash_sizes(const size_t *sizes, cl_uint dimensions)
 {
 	return sizes ? hash_bytes(1, sizes, dimensions * sizeof(*sizes)) : 0;
@@ -170,10 +176,8 @@ void launch_failed(struct failed_call call, cl_command_queue queue, cl_kernel ke
 	} else if (call.error == CL_INVALID_WORK_DIMENSION) {
 		say(detail, "It has %u dimensions.", sizes.dimensions);
 	}
-	call.describe = copy_detail;
-	call.subject = detail;
 
-	struct shared_failure *failure = failures_add_call(&call);
+	struct shared_failure *failure = add_with_detail(call, detail);
 
 	attempt_fail(&launching, call.kernel, is_about_sizes ? failure : NULL);
 	failed_global = is_about_sizes ? hash_sizes(sizes.global, sizes.dimensions) : 0;
@@ -210,9 +214,7 @@ void argument_failed(struct failed_call call, cl_kernel kernel, cl_uint index, s
 	else if (call.error != CL_INVALID_KERNEL)
 		say(detail, "It sets argument %u to a value of %zu B.", index, size);
 	call.kernel = call.error == CL_INVALID_KERNEL ? 0 : kernel_name(kernel);
-	call.describe = copy_detail;
-	call.subject = detail;
-	failures_add_call(&call);
+	add_with_detail(call, detail);
 }
 
 void buffer_failed(struct failed_call call, cl_context context, size_t size)
@@ -230,9 +232,7 @@ void buffer_failed(struct failed_call call, cl_context context, size_t size)
 		say(detail, ", and the device allows %ju in one buffer", (uintmax_t)most);
 	say(detail, ".");
 	call.is_never_probe = !size;
-	call.describe = copy_detail;
-	call.subject = detail;
-	failures_add_call(&call);
+	add_with_detail(call, detail);
 }
 
 void svm_failed(const char *name, cl_context context, size_t size)
@@ -326,8 +326,8 @@ static struct program_facts facts_of(cl_program program)
 }
 
 /*
- * Any build that works may be the fallback from a binary, from options that are not known, or from
- * a test for a feature.
+ * If a source fails to build, only a later build of the same source counts as a retry. If a binary,
+ * unknown options or a tiny test for a feature fail, any build that works next does.
  */
 void build_failed(struct failed_call call, cl_program program, const char *options)
 {

@@ -1,4 +1,4 @@
-/* Counts failures by their place and error, and tells them from questions that were told no. */
+/* Counts failures by their stack and error. A call that only tests for a feature is not one. */
 #include "clgantt/watch/layer/failures.h"
 
 #include <errno.h>
@@ -214,7 +214,7 @@ struct shared_failure *failures_add_call(const struct failed_call *call)
 
 	int kept_errno = errno;
 	struct shared_failure key = {.error = call->error,
-				     .call = connection_literal(call->name),
+				     .call = name_table_literal(call->name),
 				     .kernel = call->kernel,
 				     .kind = may_be_probe(call) ? FAILURE_PROBE : FAILURE_CALL};
 

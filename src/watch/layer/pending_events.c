@@ -48,7 +48,7 @@ static void append(struct pending_entry **first, struct pending_entry **last,
 	*last = entry;
 }
 
-/* An END of 0 is no time. */
+/* False if a query fails, or if END, which is read first, is 0. */
 static bool read_stamps(struct pending_entry *entry)
 {
 	struct shared_record *record = &entry->report.record;
@@ -273,7 +273,7 @@ void pending_help(int64_t now_ns, bool was_untimed)
 		pending_collect();
 }
 
-/* Every command then counts as overdue. */
+/* At a time of INT64_MAX, status_may_be_asked holds for every command. */
 void pending_collect_last(void)
 {
 	if (!pending.exiting)

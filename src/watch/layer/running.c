@@ -53,8 +53,8 @@ static void mark(struct shared_flight *flight, enum flight_state state, int64_t 
 }
 
 /*
- * One of a queue's untimed commands before this time is running, or else `next`, which may be NULL.
- * It started no later than the last of them was enqueued, if it has held the queue ever since.
+ * Marks the flights of which one must be running: the queue's untimed commands before this time,
+ * and `next`, which may be NULL. The start is taken to be the latest of their enqueues.
  */
 static void mark_one_of(const struct queue *queue, int64_t before_ns, struct shared_flight *next)
 {
@@ -90,7 +90,7 @@ static void mark_running(struct pending_entry *entry)
 								: flights_moved_ns()));
 }
 
-/* The entry follows nothing in its queue that has an event. */
+/* For an entry that waits for no timed command of its queue. */
 static void examine(const struct queue *busy, struct pending_entry *entry, bool on_cpu,
 		    int64_t now_ns)
 {

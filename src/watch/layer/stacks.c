@@ -87,8 +87,7 @@ static inline struct known_call *known_call_of(uint64_t key)
 	return known && known->key == key ? known : NULL;
 }
 
-/* The same for the caller of `callee`, which may be NULL. It is most often the same as last time.
- */
+/* As known_call_of, but first tries the caller that `callee` had last time. It may be NULL. */
 static inline struct known_call *known_caller_of(struct known_call *callee, uint64_t key)
 {
 	struct known_call *caller = callee ? callee->caller : NULL;

@@ -14,7 +14,7 @@ static unsigned place_of(const struct stopwatch *watch, uint32_t queue)
 
 static void add_pause(struct stopwatch *watch, int64_t pause_ns)
 {
-	for (int i = 0; i < PAUSES_OF_A_HABIT; i++) {
+	for (int i = 0; i < LONGEST_PAUSES; i++) {
 		int64_t shorter_ns = MIN(pause_ns, watch->pauses_ns[i]);
 
 		watch->pauses_ns[i] = MAX(pause_ns, watch->pauses_ns[i]);
@@ -78,8 +78,8 @@ void stopwatch_end_wait(struct stopwatch *watch, int64_t now_ns)
 
 	int64_t length_ns = now_ns - watch->first_ns - watch->compiling_ns;
 
-	for (int i = 0; i < PAUSES_OF_A_HABIT; i++)
-		length_ns -= watch->pauses_ns[i] - watch->pauses_ns[PAUSES_OF_A_HABIT - 1];
+	for (int i = 0; i < LONGEST_PAUSES; i++)
+		length_ns -= watch->pauses_ns[i] - watch->pauses_ns[LONGEST_PAUSES - 1];
 	watch->reading = (struct working_time){watch->first_ns, now_ns, length_ns};
 	if (!watch->busy_count && !watch->overflowed)
 		watch->paused_ns = now_ns;

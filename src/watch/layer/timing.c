@@ -21,13 +21,13 @@ enum { EVENT_PARTS = 256, EARNED_PARTS = 20, BURST_MOST = 256, DEBT_MOST = 256 }
  */
 enum { FIRST_SAMPLES = 2, INTERVAL_LEAST = 16, INTERVAL_SPREAD = 32 };
 enum { MANY_SAMPLES = 384, SAMPLES_PER_GROWTH = 128 };
-enum { SHAPES = 1 << 12, PROBE_INTERVAL = 61 };
+enum { SHAPES = 1 << 12, COST_SAMPLE_INTERVAL = 61 };
 
-/* Arguments, queries and the program's cache misses cost about as much again as the probes see. */
+/* Arguments, queries and the program's cache misses cost about as much again as is sampled. */
 enum { UNSEEN_FACTOR = 2 };
 
 /* A call's own cost that is larger than this was a first call's, or was preempted. */
-#define PROBE_MOST_NS (20 * US)
+#define COST_SAMPLE_MOST_NS (20 * US)
 
 /* Threads share all of this without a lock: a lost update only moves a sample. */
 #define LOAD(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
@@ -146,16 +146,16 @@ void timing_add_cost(int64_t host_ns)
 		shared->watching_host_ns += (uint64_t)MAX(host_ns, 0);
 }
 
-int64_t timing_begin_probe(void)
+int64_t timing_begin_cost_sample(void)
 {
 	static _Thread_local unsigned calls;
 
-	return ++calls % PROBE_INTERVAL ? 0 : clock_now_ns();
+	return ++calls % COST_SAMPLE_INTERVAL ? 0 : clock_now_ns();
 }
 
-void timing_end_probe(int64_t began_ns, int64_t driver_ns)
+void timing_end_cost_sample(int64_t began_ns, int64_t driver_ns)
 {
 	if (began_ns)
-		timing_add_cost(UNSEEN_FACTOR * PROBE_INTERVAL *
-				MIN(clock_now_ns() - began_ns - driver_ns, PROBE_MOST_NS));
+		timing_add_cost(UNSEEN_FACTOR * COST_SAMPLE_INTERVAL *
+				MIN(clock_now_ns() - began_ns - driver_ns, COST_SAMPLE_MOST_NS));
 }

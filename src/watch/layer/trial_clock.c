@@ -87,7 +87,9 @@ static void begin_enqueue(const struct queue *queue, struct shared_record *recor
 	struct trial_memory *memory = trial_memory();
 	const struct shared_memory *shared = connection_memory();
 
-	/* One at a time, commands wait for each other's events. gates.c needs those of other work.
+	/*
+	 * A timed run needs events only for `-m in-order`, where each command waits for the last
+	 * one's, and for COMMAND_OTHER, whose end gates.c must see.
 	 */
 	if (memory->is_timed && record->kind < COMMAND_OTHER && shared &&
 	    !(shared->order & ORDER_ONE_AT_A_TIME))

@@ -14,6 +14,7 @@
 
 #include "clgantt/base/clock.h"
 #include "clgantt/trace/rule.h"
+#include "clgantt/watch/layer/hashing.h"
 #include "clgantt/watch/shared_memory.h"
 
 #include <CL/cl_icd.h>
@@ -42,28 +43,13 @@ EXPORTED void clgantt_remove_layer(void);
 
 /* loader.c */
 
-/* The next layer, or else the loader. */
+/* The OpenCL functions that the layer calls: the next layer's, or else the loader's. */
 extern cl_icd_dispatch below;
-/* Answers a query in OpenCL's way. */
-cl_int answer_query(const void *answer, size_t bytes, size_t room, void *value, size_t *size);
-/* Folds bytes into a hash. */
-uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size);
-
-static inline uint64_t hash_word(uint64_t hash, uint64_t word)
-{
-	hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
-	return hash ^ hash >> 29;
-}
 
 /* connection.c: the way to the viewer. */
 
-/* It connects at the first call. NULL while no viewer listens. */
+/* The memory shared with the viewer; NULL while none listens. The first call connects. */
 struct shared_memory *connection_memory(void);
-
-/* 0 if there is no room. Kernels leave some, so that the names of calls always fit. */
-uint16_t connection_name(const char *name, bool of_kernel);
-/* The same for a call's name in a string that never changes, which is found by its address. */
-uint16_t connection_literal(const char *name);
 /* Tells the viewer that something did not fit. */
 void connection_note_full(enum full_table table);
 
@@ -87,12 +73,19 @@ struct report {
 	struct report *next;
 };
 
-/* Pushes a list of reports. */
+/* Writes a list of reports into the viewer's ring. Those that do not fit count as dropped. */
 void connection_push(const struct report *first);
 /* Shows the viewer a call that has not returned yet. The place is for connection_close_call. */
 struct open_call *connection_open_call(uint16_t name, int64_t called_ns);
 void connection_close_call(struct open_call *place);
 bool connection_has_open_call(void);
+
+/* name_table.c */
+
+/* 0, which is called "others", if there is no room. Some room is kept for the names of calls. */
+uint16_t name_table_number(const char *name, bool of_kernel);
+/* The same for a call's name in a string literal, which is quickly found again by its address. */
+uint16_t name_table_literal(const char *name);
 
 /* modules.c */
 
@@ -100,7 +93,7 @@ struct module {
 	const char *name; /* empty for the program itself */
 	uintptr_t load_address, start, size;
 	uint64_t build_id; /* as in struct shared_module */
-	uint64_t identity; /* tells it from others that have lain, or will lie, in its place */
+	uint64_t identity; /* differs from that of any other module loaded at its address */
 	bool is_permanent; /* it cannot be unloaded */
 };
 
@@ -113,8 +106,7 @@ static inline bool modules_holds(const struct module *module, const void *addres
 	return (uintptr_t)address - module->start < module->size;
 }
 
-/* Finds the program or the shared library that holds an address. If none does, it changes nothing.
- */
+/* Finds the program or shared library that holds an address. If none does, `module` is kept. */
 bool modules_find(const void *address, struct module *module);
 /* Its number in the shared memory; 0 if there is no room. */
 uint16_t modules_number(struct shared_memory *shared, const struct module *module);
@@ -122,8 +114,7 @@ uint16_t modules_number(struct shared_memory *shared, const struct module *modul
 typedef void module_describer(const void *code, struct shared_module *entry);
 uint16_t modules_number_function(struct shared_memory *shared, uint64_t hash,
 				 module_describer *describe, const void *code);
-/* Runs the hook if dlclose unloads the library that holds an address, while that is still mapped.
- */
+/* Runs the hook when dlclose is about to unmap the library that holds an address. */
 void modules_on_unload(const void *address, const struct unload_hook *hook);
 
 /* stacks.c */

@@ -16,10 +16,10 @@ struct pending_entry {
 	cl_event one_wait, *many_waits; /* hold the copy of its wait list */
 	struct open_call *blocking;
 	struct shared_flight *flight; /* NULL if there was no room */
-	int64_t probe_ns;
-	uint16_t call; /* the name of the function that enqueued it */
+	int64_t cost_sample_ns;       /* from timing_begin_cost_sample */
+	uint16_t call;                /* the name of the function that enqueued it */
 	enum { ENTRY_IN_CALL, ENTRY_ENQUEUED, ENTRY_REFUSED, ENTRY_COMPLETE } _Atomic state;
-	struct gates gates, queue_gates; /* the latter as they were before it */
+	struct gates gates, queue_gates; /* its own, and its queue's before it came */
 	bool opaque;                     /* what it waits for cannot be told */
 	struct order_state order;
 	struct placement placement;
@@ -35,7 +35,7 @@ void pending_add_access(struct pending_entry *entry, struct access access, enum 
 void pending_collect(void);
 /* After an enqueue: the same, but only now and then, and if no other thread is at it. */
 void pending_help(int64_t now_ns, bool was_untimed);
-/* The same, asking every command for its status. */
+/* As pending_collect, at the end of the process: it asks every command for its status. */
 void pending_collect_last(void);
 /* Before a wait: has the layer's thread look at any untimed work, though it has no event. */
 void pending_wake(void);
@@ -49,7 +49,7 @@ void pending_abandon(void);
 /* False while asking could flush its queue too soon. */
 bool status_may_be_asked(const struct pending_entry *entry, int64_t now_ns);
 cl_int status_ask(const struct pending_entry *entry);
-/* CL_QUEUED if it may not be asked, and the program has not flushed it either. */
+/* As status_ask, but gives CL_QUEUED without asking where that could still flush its queue. */
 cl_int status_unless_early(const struct pending_entry *entry, int64_t now_ns);
 
 /* timing.c: which commands are timed, and what watching costs. */
@@ -59,9 +59,9 @@ bool timing_choose(struct pending_entry *entry, bool has_event);
 /* Takes each command whose times have been read. */
 void timing_learn(const struct shared_record *record);
 void timing_add_cost(int64_t host_ns);
-/* Around a wrapper, to measure some calls' own cost. The first returns 0 for the others. */
-int64_t timing_begin_probe(void);
-void timing_end_probe(int64_t began_ns, int64_t driver_ns);
+/* Around a wrapper, to time the layer's own work. The first returns 0 for most calls. */
+int64_t timing_begin_cost_sample(void);
+void timing_end_cost_sample(int64_t began_ns, int64_t driver_ns);
 
 /*
  * flights.c: lists each command in the shared memory, where the viewer finds it even after a crash.

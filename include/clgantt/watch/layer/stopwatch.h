@@ -4,14 +4,14 @@
  * program without kernels, transfers take their place. Zeroed, a stopwatch is ready.
  *
  * Set-up may launch kernels too, so two more things are left out. One is compiling. The other is a
- * pause between kernels that is no habit: the longest two count only as much as the third.
+ * long pause between kernels that does not recur: the two longest are cut to the third's length.
  */
 #ifndef CLGANTT_WATCH_STOPWATCH_H
 #define CLGANTT_WATCH_STOPWATCH_H
 
 #include "clgantt/watch/trial_memory.h"
 
-enum { STOPWATCH_QUEUES = 256, PAUSES_OF_A_HABIT = 3 };
+enum { STOPWATCH_QUEUES = 256, LONGEST_PAUSES = 3 };
 
 struct stopwatch {
 	struct working_time reading;
@@ -20,7 +20,7 @@ struct stopwatch {
 	int64_t paused_ns; /* since when the host has known that no kernel is in flight; or 0 */
 	int64_t build_ns;  /* when the first build since the last kernel began; or 0 */
 	int64_t compiling_ns;
-	int64_t pauses_ns[PAUSES_OF_A_HABIT]; /* the longest first */
+	int64_t pauses_ns[LONGEST_PAUSES]; /* the longest first */
 	/* The queues that may have commands in flight. With more than fit, there are no pauses. */
 	bool overflowed;
 	unsigned busy_count;

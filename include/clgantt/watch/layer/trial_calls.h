@@ -30,7 +30,7 @@ void trial_end_enqueue(const struct pending_entry *entry, cl_int status, const c
 /* Wrappers that go round the watch_ functions of the same names. The other entries are NULL. */
 extern const cl_icd_dispatch trial_calls;
 
-/* checksums.c: of what the program reads back, at the moment from which it may look at it. */
+/* checksums.c: checksums of the data that the program reads back, taken before it can change it. */
 
 struct read_back {
 	uint16_t call;

@@ -6,8 +6,8 @@ void allocation_made(const void *memory, size_t bytes, enum object_kind kind,
 {
 	if (!memory)
 		return;
-	memory_svm_allocated(memory, bytes, record->stack);
-	record->detail.storage = memory_svm_from(memory).object;
+	svm_add(memory, memory_new_bytes(MEMORY_SVM, bytes, record->stack));
+	record->detail.storage = svm_bytes_from(memory).object;
 	record->amount = bytes + 1;
 	objects_add(&(struct object){memory, kind, record->stack, .svm_flags = flags});
 	if (flags & CL_MEM_SVM_ATOMICS) {
@@ -18,8 +18,8 @@ void allocation_made(const void *memory, size_t bytes, enum object_kind kind,
 
 void allocation_ends(const void *memory, struct shared_record *record)
 {
-	record->detail.storage = memory_svm_from(memory).object;
-	memory_svm_freed(memory);
+	record->detail.storage = svm_bytes_from(memory).object;
+	svm_remove(memory);
 	objects_release(memory, OBJECT_SVM);
 	objects_release(memory, OBJECT_USM);
 }
@@ -29,7 +29,7 @@ uint16_t allocation_ends_later(cl_uint count, void *const *memories)
 	for (cl_uint i = 0; memories && i < count; i++) {
 		struct host_call call = host_call_begin_setup("SVM release");
 
-		call.report.record.detail.storage = memory_svm_from(memories[i]).object;
+		call.report.record.detail.storage = svm_bytes_from(memories[i]).object;
 		objects_release(memories[i], OBJECT_SVM);
 		host_call_end(&call);
 	}

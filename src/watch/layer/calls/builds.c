@@ -11,7 +11,10 @@ enum { PLACES = 8191 };
 /* Hashes of code, options and device. One may overwrite another, and so hide a rebuild. */
 static _Atomic uint64_t built[PLACES];
 
-/* Returns the hash of a program's code, or 0 if unknown, and then folds `more` into it. */
+/*
+ * Returns the hash of a program's code, or 0 if unknown. If `more` is not NULL, it is then mixed
+ * into the stored hash.
+ */
 static uint64_t hash_of(cl_program program, const char *more)
 {
 	objects_lock();

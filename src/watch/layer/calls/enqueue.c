@@ -1,6 +1,5 @@
 /* The steps before and after each enqueue, and the wrappers of kernels, markers and barriers. */
 #include "clgantt/watch/layer/calls/calls.h"
-#include "clgantt/watch/layer/trial_calls.h"
 
 #include <string.h>
 
@@ -29,7 +28,7 @@ struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind k
 				    const char *call, uint16_t name, bool blocking,
 				    struct event_list waits)
 {
-	int64_t probe_ns = timing_begin_probe();
+	int64_t cost_sample_ns = timing_begin_cost_sample();
 	struct queue *queue = queues_watched(handle);
 
 	if (!queue) {
@@ -41,9 +40,9 @@ struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind k
 	struct report report = queues_describe(
 		queue, kind,
 		name || kind == COMMAND_KERNEL ? name
-					       : connection_literal(call + strlen("clEnqueue")),
+					       : name_table_literal(call + strlen("clEnqueue")),
 		waits);
-	uint16_t call_name = connection_literal(call);
+	uint16_t call_name = name_table_literal(call);
 
 	events_awaited(&report);
 	report.record.state |= blocking ? SHARED_BLOCKING : 0;
@@ -61,20 +60,21 @@ struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind k
 		return NULL;
 	}
 	entry->order = order;
-	entry->probe_ns = probe_ns;
+	entry->cost_sample_ns = cost_sample_ns;
 	gates_begin(entry, call);
 	entry->call = call_name;
 	uploads_before_enqueue(entry);
 	queue->enqueued_ns = entry->report.record.called_ns;
 	if (blocking) {
 		queues_flushed(queue, entry->report.record.called_ns + 1);
-		entry->blocking = connection_open_call(connection_literal("blocking transfer"),
+		entry->blocking = connection_open_call(name_table_literal("blocking transfer"),
 						       entry->report.record.called_ns);
 	}
 	return entry;
 }
 
-bool enqueue_describes_first(struct pending_entry *entry)
+/* A command that may be spread needs its accesses before the driver's call. Notes that too. */
+static bool enqueue_describes_first(struct pending_entry *entry)
 {
 	return entry && (entry->placement.described = entry->order.spreads);
 }
@@ -184,7 +184,7 @@ cl_int enqueue_end(struct pending_entry *entry, cl_int status, cl_event *wanted)
 	count_enqueue(record, status);
 	flights_returned(entry, status == CL_SUCCESS);
 	connection_close_call(entry->blocking);
-	timing_end_probe(entry->probe_ns, record->returned_ns - record->called_ns);
+	timing_end_cost_sample(entry->cost_sample_ns, record->returned_ns - record->called_ns);
 	atomic_store_explicit(&entry->state,
 			      status != CL_SUCCESS ? ENTRY_REFUSED
 			      : entry->event       ? ENTRY_ENQUEUED
@@ -251,7 +251,7 @@ static struct item_range items_of(cl_uint dimensions, SIZES offset, SIZES global
 					 : (struct item_range){0};
 }
 
-/* A call with more may be invalid, so its sizes are read only if the driver accepts it. */
+/* A launch with more dimensions may be invalid, so its sizes are read only if it is accepted. */
 enum { DIMENSIONS_MAX = 3 };
 
 cl_int watch_clEnqueueNDRangeKernel(QUEUE, cl_kernel kernel, cl_uint dimensions, SIZES offset,
@@ -319,7 +319,7 @@ static struct pending_entry *begin_ordering(QUEUE, enum command_kind kind, const
 {
 	struct pending_entry *entry = enqueue_begin(
 		queue, kind, call,
-		connection_literal(kind == COMMAND_MARKER ? "marker" : "barrier"), false, waits);
+		name_table_literal(kind == COMMAND_MARKER ? "marker" : "barrier"), false, waits);
 
 	spread_pass(entry);
 	return entry;

@@ -40,7 +40,7 @@ static void list_user_event(struct object *user)
 
 	struct report report =
 		queues_describe(NULL, COMMAND_USER_EVENT,
-				connection_literal("clSetUserEventStatus"), (struct event_list){0});
+				name_table_literal("clSetUserEventStatus"), (struct event_list){0});
 
 	report.record.event = (uintptr_t)user->handle;
 	report.record.stack = user->stack;
@@ -106,7 +106,7 @@ cl_event watch_clCreateUserEvent(cl_context context, STATUS)
 	cl_event event = below.clCreateUserEvent(context, status);
 
 	objects_add(&(struct object){event, OBJECT_EVENT,
-				     stacks_capture(connection_literal("clCreateUserEvent")),
+				     stacks_capture(name_table_literal("clCreateUserEvent")),
 				     .end = end_user_event, .event.unset = true});
 	return event;
 }
@@ -134,7 +134,7 @@ static void report_set(struct pending_entry *entry, cl_int state, uint16_t stack
 /* Noted first, since commands may start before the driver returns. */
 cl_int watch_clSetUserEventStatus(cl_event event, cl_int state)
 {
-	uint16_t stack = stacks_capture(connection_literal("clSetUserEventStatus"));
+	uint16_t stack = stacks_capture(name_table_literal("clSetUserEventStatus"));
 
 	objects_lock();
 
@@ -155,7 +155,7 @@ cl_int watch_clSetUserEventStatus(cl_event event, cl_int state)
 /* `since_ns` is 0 unless the host had been waiting for this. */
 static void report_learnt(cl_event event, const char *how, int64_t since_ns, uint16_t flags)
 {
-	struct report report = queues_describe(NULL, COMMAND_QUERY, connection_literal(how),
+	struct report report = queues_describe(NULL, COMMAND_QUERY, name_table_literal(how),
 					       (struct event_list){1, &event});
 
 	report.record.flags |= flags;
@@ -209,8 +209,8 @@ void events_note_status(cl_event event, cl_int state, const char *call)
 			pending_collect();
 	} else if (!before.known && waits) {
 		stalls_polled(event,
-			      (struct shared_link){connection_literal(call),
-						   stacks_capture(connection_literal(call))});
+			      (struct shared_link){name_table_literal(call),
+						   stacks_capture(name_table_literal(call))});
 	}
 }
 

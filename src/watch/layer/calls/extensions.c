@@ -89,8 +89,7 @@ static any_function *function_for(enum extension extension, QUEUE)
 	return function_of(extension, known ? known->platform : NULL);
 }
 
-/* The driver is asked for the platform only if the program has fetched the function from several.
- */
+/* The driver is asked for the platform only if the program has fetched several such functions. */
 static any_function *function_in(enum extension extension, cl_context context, cl_kernel kernel)
 {
 	cl_device_id devices[SHARED_DEVICES] = {0};
@@ -107,7 +106,7 @@ static any_function *function_in(enum extension extension, cl_context context, c
 	return function_of(extension, platform);
 }
 
-#define DRIVERS(name, context, kernel)                                                             \
+#define DRIVER_FUNCTION(name, context, kernel)                                                     \
 	((__typeof__(&watch_##name))function_in(NUMBER_##name, context, kernel))
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments come in their own. */
@@ -115,7 +114,7 @@ static any_function *function_in(enum extension extension, cl_context context, c
 	static type watch_##name parameters                                                        \
 	{                                                                                          \
 		struct host_call call = host_call_begin_setup(#name);                              \
-		void *memory = DRIVERS(name, context, NULL) arguments;                             \
+		void *memory = DRIVER_FUNCTION(name, context, NULL) arguments;                     \
                                                                                                    \
 		allocation_made(memory, size, kind, flags, &call.report.record);                   \
 		host_call_end(&call);                                                              \
@@ -126,7 +125,7 @@ ALLOCATORS(WRAP_ALLOCATOR)
 #define WRAP_SETTER(type, name, parameters, arguments, then)                                       \
 	static type watch_##name parameters                                                        \
 	{                                                                                          \
-		cl_int status = DRIVERS(name, NULL, kernel) arguments;                             \
+		cl_int status = DRIVER_FUNCTION(name, NULL, kernel) arguments;                     \
                                                                                                    \
 		if (status == CL_SUCCESS)                                                          \
 			(then);                                                                    \
@@ -141,7 +140,7 @@ static cl_int watch_clMemFreeINTEL(cl_context context, void *memory)
 
 	allocation_ends(memory, &call.report.record);
 
-	cl_int result = DRIVERS(clMemFreeINTEL, context, NULL)(context, memory);
+	cl_int result = DRIVER_FUNCTION(clMemFreeINTEL, context, NULL)(context, memory);
 
 	host_call_end(&call);
 	return result;
@@ -150,11 +149,11 @@ static cl_int watch_clMemFreeINTEL(cl_context context, void *memory)
 static cl_int watch_clMemBlockingFreeINTEL(cl_context context, void *memory)
 {
 	struct host_call call = host_call_begin_setup("clMemBlockingFreeINTEL");
-	struct access freed = memory_svm_from(memory);
+	struct access freed = svm_bytes_from(memory);
 
 	allocation_ends(memory, &call.report.record);
 
-	cl_int result = DRIVERS(clMemBlockingFreeINTEL, context, NULL)(context, memory);
+	cl_int result = DRIVER_FUNCTION(clMemBlockingFreeINTEL, context, NULL)(context, memory);
 
 	uploads_learnt_anything();
 	host_call_end(&call);
@@ -168,7 +167,7 @@ static void watch_clSVMFreeARM(cl_context context, void *memory)
 	struct host_call call = host_call_begin_setup("clSVMFreeARM");
 
 	allocation_ends(memory, &call.report.record);
-	DRIVERS(clSVMFreeARM, context, NULL)(context, memory);
+	DRIVER_FUNCTION(clSVMFreeARM, context, NULL)(context, memory);
 	host_call_end(&call);
 }
 
@@ -220,9 +219,9 @@ static cl_int watch_clCommandNDRangeKernelKHR(void *buffer, QUEUE, const void *p
 					      SIZES global, SIZES local, cl_uint count,
 					      const cl_uint *waits, cl_uint *point, void **handle)
 {
-	cl_int result = DRIVERS(clCommandNDRangeKernelKHR, NULL,
-				kernel)(buffer, queue, properties, kernel, dimensions, offset,
-					global, local, count, waits, point, handle);
+	cl_int result = DRIVER_FUNCTION(clCommandNDRangeKernelKHR, NULL,
+					kernel)(buffer, queue, properties, kernel, dimensions,
+						offset, global, local, count, waits, point, handle);
 
 	/* With a handle, the program can change the launch's arguments later. */
 	if (result == CL_SUCCESS && !handle)
@@ -235,7 +234,7 @@ static void note_unknown_call(const char *name)
 	struct shared_memory *shared = connection_memory();
 
 	if (shared)
-		shared->unknown_call = connection_name(name, false);
+		shared->unknown_call = name_table_number(name, false);
 	spread_forbid();
 }
 

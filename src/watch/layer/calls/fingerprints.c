@@ -16,7 +16,8 @@ enum { TIME_PARTS = 33, BYTES_PER_NS = 8, OVERRUNS_MOST = 8 };
 /* Samples may take one part in so many, and a little at first. Past that, a transfer has none. */
 enum { SAMPLING_PARTS = 100 };
 #define SAMPLING_FREE_NS (2 * MS)
-/* After each so many comparisons of one address, it gets a smaller part, to leave room for others.
+/*
+ * An address's share of the time shrinks after each so many comparisons, to leave some to others.
  */
 enum { COMPARISONS_PER_STEP = 4 };
 
@@ -129,7 +130,7 @@ static struct fingerprint take(struct source source, enum direction direction, i
 	    prints.sampling_ns > SAMPLING_FREE_NS + (now_ns - prints.first_ns) / SAMPLING_PARTS)
 		return print;
 	print.sample = hash_sample(source);
-	/* A longer time is that of being preempted. */
+	/* The time is capped, since a longer one means that the thread was preempted. */
 	prints.sampling_ns += MIN(clock_now_ns() - now_ns, SAMPLING_FREE_NS / 10);
 	if (last->start != start || last->bytes != source.bytes)
 		*last = (struct last_transfer){start, source.bytes};

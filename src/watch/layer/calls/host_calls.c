@@ -1,6 +1,5 @@
 /* The wrappers of calls that hold the host: flushes, waits and set-up. */
 #include "clgantt/watch/layer/calls/calls.h"
-#include "clgantt/watch/layer/trial_calls.h"
 
 /* The first clGetPlatformIDs enters as a preload, installs the layer, and so enters again. */
 static _Thread_local bool in_setup;
@@ -29,9 +28,9 @@ struct host_call host_call_begin(const struct queue *queue, enum command_kind ki
 		return (struct host_call){0};
 	in_setup |= sets_up;
 
-	int64_t probe_ns = timing_begin_probe();
-	struct host_call call = {queues_describe(queue, kind, connection_literal(name), waits),
-				 .reported = true, .probe_ns = probe_ns};
+	int64_t cost_sample_ns = timing_begin_cost_sample();
+	struct host_call call = {queues_describe(queue, kind, name_table_literal(name), waits),
+				 .reported = true, .cost_sample_ns = cost_sample_ns};
 
 	events_awaited(&call.report);
 	/* No finding names a flush, and programs make many. */
@@ -57,7 +56,7 @@ void host_call_end(struct host_call *call)
 	if (call->place)
 		call->place->kind = 0;
 	connection_close_call(call->place);
-	timing_end_probe(call->probe_ns, record->returned_ns - record->called_ns);
+	timing_end_cost_sample(call->cost_sample_ns, record->returned_ns - record->called_ns);
 }
 
 struct host_call host_call_begin_setup(const char *name)
@@ -78,7 +77,7 @@ static cl_int end_if_done(struct host_call *call, cl_int status)
 	return status;
 }
 
-/* It flushes the queue. */
+/* Releasing a queue also flushes it. */
 cl_int watch_clReleaseCommandQueue(QUEUE)
 {
 	struct host_call call =

@@ -1,4 +1,4 @@
-/* Reports what the host learns in passing. */
+/* Reports the ways other than a completed event in which the host learns that work has ended. */
 #include "clgantt/watch/layer/calls/calls.h"
 
 static void report_notice(const char *how, struct event_list started, struct access *unused)
@@ -7,7 +7,7 @@ static void report_notice(const char *how, struct event_list started, struct acc
 		return;
 
 	struct report report =
-		queues_describe(NULL, COMMAND_NOTICE, connection_literal(how), started);
+		queues_describe(NULL, COMMAND_NOTICE, name_table_literal(how), started);
 
 	report.record.called_ns = report.record.returned_ns = report.record.seen_ns =
 		clock_now_ns();

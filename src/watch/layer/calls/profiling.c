@@ -1,4 +1,6 @@
-/* Turns profiling on in the program's queues, and keeps that from it. */
+/*
+ * The wrappers that make and query queues. They turn profiling on, and hide that from the program.
+ */
 #include "clgantt/watch/layer/calls/calls.h"
 
 #include <string.h>
@@ -203,6 +205,13 @@ static cl_int query_properties_array(const struct queue *forced, size_t room, vo
 	return status;
 }
 
+static cl_int answer_empty_list(size_t *size)
+{
+	if (size)
+		*size = 0;
+	return CL_SUCCESS;
+}
+
 cl_int watch_clGetCommandQueueInfo(QUEUE, QUERY)
 {
 	const struct queue *forced = find_forced(queue);
@@ -211,7 +220,7 @@ cl_int watch_clGetCommandQueueInfo(QUEUE, QUERY)
 	if (forced && name == CL_QUEUE_PROPERTIES_ARRAY &&
 	    below.clGetCommandQueueInfo(queue, name, 0, NULL, &bytes) == CL_SUCCESS)
 		return forced->maker ? query_properties_array(forced, room, value, size)
-				     : answer_query("", 0, room, value, size);
+				     : answer_empty_list(size);
 
 	cl_int status = below.clGetCommandQueueInfo(queue, name, room, value, size);
 

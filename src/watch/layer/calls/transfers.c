@@ -3,7 +3,7 @@
 
 static bool is_svm(const void *address)
 {
-	return memory_svm_from(address).memory == MEMORY_SVM;
+	return svm_bytes_from(address).memory == MEMORY_SVM;
 }
 
 struct transfer transfer_between(const void *to, const void *from, size_t bytes)

@@ -49,7 +49,7 @@ static cl_event *begin_map(struct map_call *call, const char *name, cl_bool bloc
 
 static void end_map(const struct map_call *call, struct access source, struct access host)
 {
-	checksums_add(call->trial, &(struct read_back){connection_literal(call->name), source, host,
+	checksums_add(call->trial, &(struct read_back){name_table_literal(call->name), source, host,
 						       call->blocks ? NULL : *call->event});
 	if (call->own_event)
 		watch_clReleaseEvent(call->own_event);

@@ -1,6 +1,8 @@
 /* A hash table of the declarations of kernels' arguments. */
 #include "clgantt/watch/layer/objects/declarations.h"
 
+#include "clgantt/watch/layer/hashing.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,18 +11,12 @@ struct declared_argument {
 	struct declaration declaration;
 };
 
-static uint64_t fold(uint64_t hash, uint64_t value)
-{
-	hash = (hash ^ value) * UINT64_C(0x9e3779b97f4a7c15);
-	return hash ^ hash >> 29;
-}
-
 uint64_t declarations_key(const char *kernel, size_t count, size_t index)
 {
-	uint64_t key = fold(fold(1, count << 1), index);
+	uint64_t key = hash_word(hash_word(1, count << 1), index);
 
 	while (*kernel)
-		key = fold(key, (unsigned char)*kernel++);
+		key = hash_word(key, (unsigned char)*kernel++);
 	return MAX(key, 1);
 }
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A larger argument is no count or size. */
+/* The value of a larger argument is ignored: it is unlikely to be a count or a size. */
 enum { VALUE_BYTES_MAX = 64 };
 
 struct argument {
@@ -78,7 +78,9 @@ static inline struct kernel_facts *find_kernel(cl_kernel kernel)
 	return last.object ? &last.object->kernel : NULL;
 }
 
-/* The arguments and their accesses are one allocation. Without it, the kernel may use any memory.
+/*
+ * The arguments and their accesses are one allocation. If that fails, the kernel counts as one that
+ * may use any memory.
  */
 static struct kernel_facts new_facts(uint16_t name, cl_uint count, size_t memory_count)
 {
@@ -253,8 +255,8 @@ __attribute__((noinline)) static void set_argument(cl_kernel kernel, cl_uint ind
 		return;
 	if (argument->given)
 		give_memory(argument, size, value);
-	argument->holds_address = value && size >= sizeof(void *) && memory_has_svm() &&
-				  memory_holds_address(value, size);
+	argument->holds_address =
+		value && size >= sizeof(void *) && svm_is_used() && svm_has_pointer_in(value, size);
 	argument->value = 0;
 	if (value && size == sizeof(uint32_t))
 		memcpy(&argument->value, value, sizeof(uint32_t));
@@ -263,8 +265,7 @@ __attribute__((noinline)) static void set_argument(cl_kernel kernel, cl_uint ind
 	note_setter(facts, index);
 }
 
-/* Most of a library's arguments are 32-bit numbers for the kernel that it set one on just before.
- */
+/* The quick path is for the commonest case: a 32-bit number, for the same kernel as last time. */
 cl_int watch_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
 	cl_int status = below.clSetKernelArg(kernel, index, size, value);
@@ -289,14 +290,14 @@ void kernel_set_pointer(cl_kernel kernel, cl_uint index, const void *pointer)
 	struct kernel_facts *facts = find_kernel(kernel);
 	struct argument *argument = argument_of(facts, index);
 
-	if (pointer && memory_svm_from(pointer).memory != MEMORY_SVM)
+	if (pointer && svm_bytes_from(pointer).memory != MEMORY_SVM)
 		uploads_allow_all_writes();
 	if (!argument)
 		return;
 	argument->value = 0;
 	argument->holds_address = pointer && !argument->given;
 	if (argument->given)
-		*argument->given = pointer ? memory_svm_from(pointer) : NO_MEMORY;
+		*argument->given = pointer ? svm_bytes_from(pointer) : NO_MEMORY;
 	note_setter(facts, index);
 }
 
@@ -309,7 +310,7 @@ cl_int watch_clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const voi
 	return status;
 }
 
-/* Any information may be of further memory, unless it is an empty list or a switch that is off. */
+/* Any execution info may let it reach more memory, unless all of its bytes are zero. */
 void kernel_set_information(cl_kernel kernel, size_t size, const void *value)
 {
 	struct kernel_facts *facts = find_kernel(kernel);
@@ -403,7 +404,10 @@ static void add_argument(struct pending_entry *entry, const struct argument *arg
 		add_precaution(entry, reachable, may_write ? ACCESS_MAY_WRITE : ACCESS_READ);
 }
 
-/* Kernels whose code is unread all share the output, which also covers any variables of theirs. */
+/*
+ * A kernel whose code is unknown may print, or use program-scope variables. An access to the output
+ * keeps all such kernels in order, which covers both.
+ */
 static void add_effects(struct pending_entry *entry, struct kernel_code code)
 {
 	struct access variables = {code.variables, .width = 1, .rows = 1, .slices = 1,
@@ -434,7 +438,7 @@ void kernel_add_accesses(struct pending_entry *entry, cl_kernel kernel, struct i
 	const struct argument *end = facts->arguments + facts->argument_count;
 	unsigned effects = facts->code.effects;
 	bool indirect = facts->indirect ||
-			(effects & (EFFECT_LOADS_POINTERS | EFFECT_UNREAD) && memory_has_svm());
+			(effects & (EFFECT_LOADS_POINTERS | EFFECT_UNREAD) && svm_is_used());
 
 	for (const struct argument *each = facts->arguments; each < end; each++) {
 		indirect |= each->holds_address;

@@ -38,7 +38,7 @@ uint16_t kernel_number_name(const char *function)
 			cut[CUT_NAME_LENGTH + i] = "0123456789abcdef"[hash % 16];
 	}
 
-	uint16_t name = connection_name(cut ? cut : function, true);
+	uint16_t name = name_table_number(cut ? cut : function, true);
 
 	free(cut);
 	return name;
@@ -46,7 +46,7 @@ uint16_t kernel_number_name(const char *function)
 
 enum { VERSION_SIZE = 1024 };
 
-/* What the driver says of a program. An older driver has nothing in the place of a newer query. */
+/* A program's devices and the first one's version, which says whether newer queries exist. */
 struct program_answers {
 	cl_device_id devices[SHARED_DEVICES];
 	char version[VERSION_SIZE];
@@ -163,8 +163,10 @@ static bool has_read_only(const struct learnt_kernel *learnt)
 }
 
 /*
- * For a binary without declarations, Intel's driver invents some, in which nothing is const. So
- * such an answer stands only where the program was made from source, and that says nothing else.
+ * Combines the driver's answers with what the source declares. For a binary without declarations,
+ * Intel's driver invents some, in which nothing is const. So an answer with no const in it is
+ * believed only for a program made from source, and only for arguments that the reader could not
+ * tell.
  */
 static void consult_source(cl_program program, const char *function, bool was_told,
 			   struct learnt_kernel *learnt)

@@ -1,9 +1,7 @@
-/* Follows buffers, images and shared virtual memory, and tells which bytes a call names. */
+/* Follows buffers and images, and tells which bytes a call names. */
 #include "clgantt/watch/layer/calls/calls.h"
 
-#include <search.h>
-#include <stdlib.h>
-#include <string.h>
+#include <unistd.h>
 
 enum { HOST_OBJECT, OUTPUT_OBJECT };
 
@@ -11,15 +9,6 @@ static _Atomic uint64_t last_object = OUTPUT_OBJECT;
 
 /* From this flag on, vendors make a host pointer mean something else, such as a file to import. */
 #define FIRST_IMPORT_FLAG ((cl_mem_flags)1 << 29)
-
-struct svm_allocation {
-	uintptr_t start;
-	struct access whole;
-};
-
-static void *svm_allocations; /* a search tree, under the objects' lock */
-/* All allocations so far lay between these, so most addresses need no search. */
-static _Atomic uintptr_t svm_lowest = UINTPTR_MAX, svm_end;
 
 static uintptr_t heap_start;
 
@@ -35,17 +24,9 @@ bool memory_may_be_handle(const void *value)
 
 	if (address % sizeof(void *) || address >> 56)
 		return false;
-	/* Small numbers are common, and with 64 bits only a heap can lie among them. */
+	/* Small numbers are common as arguments. With 64 bits, only the brk heap lies that low. */
 	return address > UINT32_MAX || (address >= heap_start && (UINTPTR_MAX == UINT32_MAX ||
 								  address < (uintptr_t)sbrk(0)));
-}
-
-static struct access piece(struct access base, uint64_t offset, uint64_t bytes)
-{
-	base.start += offset;
-	base.width = bytes;
-	base.rows = base.slices = 1;
-	return base;
 }
 
 uint64_t memory_new_object(void)
@@ -55,15 +36,16 @@ uint64_t memory_new_object(void)
 
 struct access memory_output(void)
 {
-	return piece((struct access){OUTPUT_OBJECT, .memory = MEMORY_OUTPUT, .is_precaution = true},
-		     0, 1);
+	return memory_piece(
+		(struct access){OUTPUT_OBJECT, .memory = MEMORY_OUTPUT, .is_precaution = true}, 0,
+		1);
 }
 
-static struct access new_object(enum memory_kind memory, uint64_t bytes, uint16_t stack)
+struct access memory_new_bytes(enum memory_kind memory, uint64_t bytes, uint16_t stack)
 {
-	return piece((struct access){++last_object, .site = stack, .mode = ACCESS_UNDECLARED,
-				     .memory = (uint8_t)memory},
-		     0, bytes);
+	return memory_piece((struct access){++last_object, .site = stack, .mode = ACCESS_UNDECLARED,
+					    .memory = (uint8_t)memory},
+			    0, bytes);
 }
 
 struct access memory_whole(cl_mem memory)
@@ -99,7 +81,7 @@ static struct access bytes_of(cl_mem memory, cl_mem_flags flags, enum memory_kin
 	void *host = NULL;
 
 	if (!(flags & CL_MEM_USE_HOST_PTR))
-		return new_object(kind, bytes, stack);
+		return memory_new_bytes(kind, bytes, stack);
 	below.clGetMemObjectInfo(memory, CL_MEM_HOST_PTR, sizeof(host), &host, NULL);
 	if (!host || flags >= FIRST_IMPORT_FLAG)
 		return UNKNOWN_MEMORY;
@@ -113,8 +95,7 @@ static struct access bytes_of(cl_mem memory, cl_mem_flags flags, enum memory_kin
 	return access;
 }
 
-/* An image is taken to lie in rows without gaps, unless it lies in a buffer or the host's memory.
- */
+/* Only an image in a buffer or in the host's memory has pitches; others count as having no gaps. */
 static struct memory_facts describe_image(cl_mem image, cl_mem_object_type type, cl_mem_flags flags,
 					  cl_mem parent, uint16_t stack)
 {
@@ -136,7 +117,7 @@ static struct memory_facts describe_image(cl_mem image, cl_mem_object_type type,
 
 	size_t bytes = facts.slice_pitch * MAX(slices, 1);
 
-	facts.whole = parent ? piece(outer.whole, 0, bytes)
+	facts.whole = parent ? memory_piece(outer.whole, 0, bytes)
 			     : bytes_of(image, flags, MEMORY_IMAGE, bytes, stack);
 	below.clGetImageInfo(image, CL_IMAGE_NUM_MIP_LEVELS, sizeof(levels), &levels, NULL);
 	if (levels > 1 || outer.pixel_bytes || !bytes)
@@ -220,7 +201,7 @@ MEMORY_MAKERS(MAKE_MEMORY)
 
 struct access memory_range(cl_mem buffer, size_t offset, size_t bytes)
 {
-	return piece(facts_of(buffer).whole, offset, bytes);
+	return memory_piece(facts_of(buffer).whole, offset, bytes);
 }
 
 struct access memory_rectangle(struct access base, const size_t *origin, const size_t *region,
@@ -235,7 +216,7 @@ struct access memory_rectangle(struct access base, const size_t *origin, const s
 	    row_pitch < region[0] || (region[2] > 1 && slice_pitch / region[1] < row_pitch))
 		return UNKNOWN_MEMORY;
 
-	struct access access = piece(
+	struct access access = memory_piece(
 		base, origin ? origin[0] + origin[1] * row_pitch + origin[2] * slice_pitch : 0,
 		region[0]);
 
@@ -267,95 +248,11 @@ struct access memory_pixels(cl_mem image, const size_t *origin, const size_t *re
 				facts.row_pitch, facts.slice_pitch);
 }
 
-/* Allocations that overlap are equal. */
-static int compare_allocations(const void *a, const void *b)
-{
-	const struct svm_allocation *first = a;
-	const struct svm_allocation *second = b;
-
-	return (first->start >= second->start + second->whole.width) -
-	       (second->start >= first->start + first->whole.width);
-}
-
-struct access memory_svm_from(const void *address)
-{
-	const struct svm_allocation wanted = {(uintptr_t)address, {.width = 1}};
-	struct access access = UNKNOWN_MEMORY;
-
-	if (wanted.start >= svm_end || wanted.start < svm_lowest)
-		return access;
-	objects_lock();
-
-	struct svm_allocation *const *found = tfind(&wanted, &svm_allocations, compare_allocations);
-
-	if (found) {
-		uint64_t offset = wanted.start - (*found)->start;
-
-		access = piece((*found)->whole, offset, (*found)->whole.width - offset);
-	}
-	objects_unlock();
-	return access;
-}
-
-bool memory_has_svm(void)
-{
-	return svm_end;
-}
-
-/* A packed struct may have one at any offset. */
-bool memory_holds_address(const void *value, size_t size)
-{
-	for (size_t at = 0; at + sizeof(void *) <= size; at++) {
-		const void *address = NULL;
-
-		memcpy(&address, (const char *)value + at, sizeof(address));
-		if (memory_svm_from(address).memory == MEMORY_SVM)
-			return true;
-	}
-	return false;
-}
-
 struct access memory_at(const void *address, size_t bytes)
 {
-	struct access svm = memory_svm_from(address);
+	struct access svm = svm_bytes_from(address);
 
 	return svm.memory == MEMORY_SVM
-		       ? piece(svm, 0, bytes)
-		       : piece((struct access){HOST_OBJECT}, (uintptr_t)address, bytes);
-}
-
-static void remove_overlapping(const struct svm_allocation *range)
-{
-	for (struct svm_allocation **found = NULL;
-	     (found = tfind(range, &svm_allocations, compare_allocations));) {
-		struct svm_allocation *old = *found;
-
-		tdelete(old, &svm_allocations, compare_allocations);
-		free(old);
-	}
-}
-
-/* What lay there before was freed by clEnqueueSVMFree. */
-void memory_svm_allocated(const void *start, size_t bytes, uint16_t stack)
-{
-	struct svm_allocation *allocation = start ? malloc(sizeof(*allocation)) : NULL;
-
-	if (!allocation)
-		return;
-	*allocation =
-		(struct svm_allocation){(uintptr_t)start, new_object(MEMORY_SVM, bytes, stack)};
-	objects_lock();
-	svm_lowest = MIN(svm_lowest, allocation->start);
-	svm_end = MAX(svm_end, allocation->start + bytes);
-	remove_overlapping(allocation);
-	if (!tsearch(allocation, &svm_allocations, compare_allocations))
-		free(allocation);
-	objects_unlock(); // NOLINT(clang-analyzer-unix.Malloc): the tree holds it
-}
-
-void memory_svm_freed(const void *start)
-{
-	objects_lock();
-	remove_overlapping(&(struct svm_allocation){(uintptr_t)start, {.width = 1}});
-	objects_unlock();
+		       ? memory_piece(svm, 0, bytes)
+		       : memory_piece((struct access){HOST_OBJECT}, (uintptr_t)address, bytes);
 }

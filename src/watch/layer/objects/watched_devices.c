@@ -50,7 +50,9 @@ static void number_device(cl_device_id device, cl_platform_id platform, struct d
 		place[1]++;
 }
 
-/* A query that fails may reach the program's error callback. */
+/*
+ * Asked before an extension's query, since one that fails may reach the program's error callback.
+ */
 static bool has_extension(cl_device_id device, const char *name)
 {
 	size_t size = 0;

@@ -8,8 +8,9 @@
 enum { LAUNCHES_REMEMBERED = 8 };
 
 /*
- * After a few launches, a thread that only set the kernel up may well know of the new value. One
- * that was itself launching it has more likely been off its core, which may last for any time.
+ * Whether the case can still become a fault. It lapses after a few launches, since a thread that
+ * only set the kernel up may by then know of the new value. It does not lapse if the victim had
+ * itself been launching the kernel: that thread was more likely preempted, which can last any time.
  */
 static bool is_open(const struct kernel_sharing *kernel)
 {

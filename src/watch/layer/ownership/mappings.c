@@ -12,7 +12,7 @@ struct mapping {
 	int64_t opened_ns;
 	uint64_t count; /* of the maps that were alike */
 	uint16_t stack;
-	bool binds; /* false where it forbids nothing, or may be the one that was unmapped */
+	bool binds; /* false if it forbids nothing, or may have been unmapped already */
 	struct mapping *next_at_address;
 	struct mapping *_Atomic next_of_object, *_Atomic *link_of_object;
 };
@@ -22,8 +22,8 @@ static struct {
 	pthread_mutex_t lock;
 	atomic_size_t count;
 	struct mapping *by_address[BUCKETS], *_Atomic by_object[BUCKETS];
-	struct address_set
-		pinned; /* a stale range only keeps a transfer from being called pageable */
+	/* All that was ever mapped. A stale range only hides that a transfer is pageable. */
+	struct address_set pinned;
 } mappings = {PTHREAD_MUTEX_INITIALIZER};
 
 static void forget_mappings(void)

@@ -77,7 +77,9 @@ static bool ranges_overlap(struct address_range a, struct address_range b)
 	return a.start < b.end && b.start < a.end;
 }
 
-/* Spreads the pieces from the first byte, which free() overwrites, to the last. Returns how many.
+/*
+ * Chooses the pieces to sample, evenly from the first byte, which free() overwrites, to the last.
+ * Returns how many there are.
  */
 static unsigned choose_pieces(const struct access *source)
 {
@@ -138,13 +140,17 @@ static void compare(const struct upload *upload, enum upload_outcome outcome)
 	judge(upload, failure, hash, outcome);
 }
 
-/* Which uploads to settle: those of the queue, or of any other, from before these times. */
+/*
+ * Chooses the uploads whose source lies in `range`: those of `queue` up to `until_ns`, and those of
+ * other queues up to `others_until_ns`.
+ */
 struct choice {
 	struct address_range range;
 	int64_t others_until_ns, until_ns;
 	const struct queue *queue;
 };
 
+/* Compares the chosen uploads for the last time, and forgets them. */
 static void settle(struct choice choice)
 {
 	unsigned kept = 0;
@@ -177,10 +183,13 @@ void uploads_learnt_anything(void)
 /* Only a wait list leads from one queue to the commands of another. */
 static void settle_before(const struct queue *queue, int64_t until_ns)
 {
-	settle((struct choice){ALL_ADDRESSES, MIN(until_ns, queue->awaited_ns), until_ns, queue});
+	settle((struct choice){ALL_ADDRESSES, MIN(until_ns, queue->last_wait_list_ns), until_ns,
+			       queue});
 }
 
-/* Forgets the queue's writes that the driver had before `until_ns`, or that began at `called_ns`.
+/*
+ * Forgets the queue's writes that were listed before `until_ns`, and the one whose call began at
+ * `called_ns`.
  */
 static void end_writes(const struct queue *queue, int64_t until_ns, int64_t called_ns)
 {
@@ -214,7 +223,7 @@ static void learnt_of_command(const struct queue *queue, int64_t called_ns, bool
 		end_writes(queue, rule_keeps_order(queue->mode) ? called_ns : 0, called_ns);
 }
 
-/* A user event tells only what the thread that set it knew. */
+/* A user event settles nothing: the thread that set it had already settled all that it knew. */
 void uploads_learnt_of_event(cl_event event, bool complete)
 {
 	if (!uploads.count && !uploads.write_count)
@@ -233,7 +242,7 @@ void uploads_learnt_of_event(cl_event event, bool complete)
 		uploads_learnt_anything();
 }
 
-/* Without room, the last entry grows to stand for both. */
+/* If the table is full, its last entry is widened to cover this write too. */
 void uploads_note_write(const struct pending_entry *entry, struct address_range range)
 {
 	struct host_write write = {entry->queue, entry->report.record.called_ns, clock_now_ns(),
@@ -363,7 +372,7 @@ void uploads_add(struct pending_entry *entry, struct access source)
 	pthread_mutex_unlock(&uploads.lock);
 }
 
-/* Without a last comparison, since a launch must make no system call. */
+/* Forgets all uploads without comparing them, since a launch must make no system call. */
 static void abandon_all(void)
 {
 	pthread_mutex_lock(&uploads.lock);
@@ -378,7 +387,8 @@ void uploads_before_enqueue(const struct pending_entry *entry)
 	const struct shared_record *record = &entry->report.record;
 
 	if (record->wait_count)
-		entry->queue->awaited_ns = MAX(entry->queue->awaited_ns, record->called_ns);
+		entry->queue->last_wait_list_ns =
+			MAX(entry->queue->last_wait_list_ns, record->called_ns);
 	if (record->kind == COMMAND_OTHER)
 		uploads_learnt_anything();
 	else if (record->kind == COMMAND_KERNEL && uploads.kernels_signal && uploads.count)

@@ -33,7 +33,7 @@ static struct added_order {
 	struct patient_lock turn; /* held while the driver takes a command that has added order */
 	atomic_bool used;
 	struct queue *_Atomic queues; /* that have had a command */
-	struct tails alone;           /* the others are with their queues */
+	struct tails alone;           /* of commands that run alone; each queue has its others */
 	uint64_t last_number;
 } added = {{PTHREAD_MUTEX_INITIALIZER}};
 

@@ -34,8 +34,8 @@ void point_replace(struct point **place, struct point *point)
 }
 
 /*
- * A marker at the end of its stream stands for a command without an event. That also waits for any
- * commands in between, so from then on more of its like get an event of their own.
+ * For a command without an event, a marker at the end of its stream has to do. That also waits for
+ * any commands in between, so from then on more commands of its name and size get their own event.
  */
 bool point_mark(struct spread *spread, struct point *point)
 {

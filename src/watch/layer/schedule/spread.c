@@ -284,7 +284,7 @@ static bool find_place(struct spread *spread, struct pending_entry *entry, cl_ui
 	       (spread->point = point_new(spread, (unsigned)stream));
 }
 
-static bool can_spread(const struct pending_entry *entry, const struct shared_memory *shared)
+static bool can_spread(const struct pending_entry *entry)
 {
 	const struct shared_record *record = &entry->report.record;
 	unsigned in_doubt = COMMAND_WAITS_UNKNOWN |
@@ -315,7 +315,7 @@ void spread_place(struct pending_entry *entry, cl_command_queue *handle, cl_uint
 {
 	const struct shared_memory *shared = entry->order.spreads ? connection_memory() : NULL;
 	/* The driver is to refuse a list without a count, or a count without a list. */
-	struct spread *spread = shared && !*count == !*waits && can_spread(entry, shared)
+	struct spread *spread = shared && !*count == !*waits && can_spread(entry)
 					? spread_of(entry->queue, shared->stream_count)
 					: NULL;
 	cl_uint own_count = 0;
@@ -362,7 +362,10 @@ static void end_as_written(const struct pending_entry *entry, bool enqueued)
 	queue->calls_as_written--;
 }
 
-/* Without a marker, the host waits for what it would have, and hands over the command's event. */
+/*
+ * Gives the program a marker's event for the command. If the driver refuses the marker, the host
+ * waits for all streams instead, and the program gets the command's own event.
+ */
 static void make_stand_in(struct spread *spread, struct point *point, cl_event *wanted)
 {
 	struct needs needs = {0};

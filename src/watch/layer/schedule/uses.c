@@ -15,8 +15,7 @@ static struct use use_of(const struct access *access)
 {
 	return (struct use){.object = access->object,
 			    .start = access->start,
-			    .end = access->start + (access->slices - 1) * access->slice_pitch +
-				   (access->rows - 1) * access->row_pitch + access->width,
+			    .end = access_end(access),
 			    .writes = access->mode != ACCESS_READ};
 }
 
@@ -60,8 +59,8 @@ static void remove_use(struct uses *uses, struct use **link)
 }
 
 /*
- * Whatever conflicts with the earlier use also conflicts with the later one, which follows it: by
- * writing its bytes, or by being on its stream.
+ * Whether the earlier use can be forgotten. Any command that conflicts with it also conflicts with
+ * the later use, which runs after it because it writes those bytes or is on the same stream.
  */
 static bool is_replaced(const struct use *earlier, const struct use *later)
 {

@@ -171,7 +171,7 @@ static unsigned effects_of(struct source_reader *reader, const struct definition
 	return effects;
 }
 
-/* Returns whether a definition that was scanned earlier needs to hear of it. */
+/* Returns whether the name gained an effect after it was used, so that a new scan is needed. */
 static bool add_effects(struct meaning *meaning, unsigned effects)
 {
 	bool is_news = effects & ~(unsigned)meaning->effects;

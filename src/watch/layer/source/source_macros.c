@@ -149,8 +149,7 @@ static void paste(struct source_reader *reader, struct token left)
 {
 	struct token *right = &reader->pending.each[reader->pending.count - 1];
 
-	/* After a comma, ## is GNU's way to drop it before no arguments. Compilers differ in that.
-	 */
+	/* In GNU C, ", ##" drops the comma before no arguments. Compilers differ in that. */
 	if (right->flags & SECOND_ROUND_END || (left.symbol == WORD_COMMA && !right->symbol))
 		source_give_up(reader);
 	if (left.symbol == WORD_COMMA) {

@@ -37,8 +37,10 @@ static bool is_harmless(const char *option)
 	       begins(option, "-O");
 }
 
-/* Drivers differ in what quotes and backslashes mean, and a comment would run on into the next
- * option. */
+/*
+ * Gives up at quotes and backslashes, in which drivers differ, and at a comment, which would run on
+ * into the next option.
+ */
 static void add_directive(struct source_reader *reader, char option, const char *text,
 			  size_t length)
 {

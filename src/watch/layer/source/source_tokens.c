@@ -199,8 +199,7 @@ void source_lex(struct source_reader *reader, const struct source_file *file)
 	const char *at = splice(reader, file->text, file->text + file->length);
 	uint32_t flags = 0;
 
-	/* The trigraph for a backslash counts in comments and strings too, and so does this pragma.
-	 */
+	/* These trigraphs act even in comments and strings, and pop_macro may be in a string. */
 	if (strstr(at, "?\?/") || strstr(at, "?\?'") || strstr(at, "pop_macro"))
 		source_give_up(reader);
 	if (strncmp(at, "\xef\xbb\xbf", 3) == 0)

@@ -33,8 +33,7 @@ static bool is_image(const char *name, size_t length)
 	       name[5] <= '3' && name[6] == 'd' && strcmp(name + length - 2, "_t") == 0;
 }
 
-/* A qualifier beside the name of a pointer's typedef is of the pointer, not of what it points to.
- */
+/* A qualifier beside a pointer's typedef applies to the pointer, not to what it points to. */
 static bool add_typedef(struct source_type *type, struct source_type named)
 {
 	if (named.pointers && type->space)

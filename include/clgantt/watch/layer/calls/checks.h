@@ -5,15 +5,17 @@
 #include "clgantt/watch/layer/calls/calls.h"
 
 /*
- * A call may have hooks: BEFORE_ it, after it has WORKED_, and where it FAILED_, in place of simply
- * adding the failure. Each begins with a comma, by which HOOK tells that it is defined.
+ * A call clX may have three hooks, which are macros. BEFORE_clX runs before it, WORKED_clX after it
+ * has succeeded, and FAILED_clX in place of failures_add_call. Each begins with a comma, so that
+ * HOOK picks it if it is defined, and the default if it is not.
  */
 #define SECOND_OF(first, second, ...) (second)
 #define HOOK(...) SECOND_OF(__VA_ARGS__, )
 
 /*
- * A call that returns an object puts its error where its parameter `status` points, and that may be
- * NULL. In all other calls the name means this function, which does not exist.
+ * A call that returns an object puts its error where its parameter `status` points, which may be
+ * NULL. In a call without that parameter, `status` names this function instead, so that the same
+ * macro compiles for both. The function is never defined.
  */
 void status(void);
 

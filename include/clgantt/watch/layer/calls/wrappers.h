@@ -6,7 +6,10 @@
 
 /* events.c: what the host does with events, other than to wait for them. */
 
-/* Notes in a report that it is about to wait for the events of its list. */
+/*
+ * Call this before a command or a wait is given to the driver. It reports the unset user events of
+ * its wait list, and marks it if it waits for an unknown event or may be held by a user event.
+ */
 void events_awaited(struct report *report);
 /* Says that a blocking call has flushed these events' queues, or that it has seen them complete. */
 void events_flushed(struct event_list waits, int64_t called_ns);
@@ -35,7 +38,7 @@ struct host_call {
 	struct report report;
 	struct open_call *place;
 	bool reported;
-	int64_t probe_ns;
+	int64_t cost_sample_ns; /* from timing_begin_cost_sample */
 };
 
 struct host_call host_call_begin(const struct queue *queue, enum command_kind kind,
@@ -43,24 +46,7 @@ struct host_call host_call_begin(const struct queue *queue, enum command_kind ki
 struct host_call host_call_begin_setup(const char *name);
 void host_call_end(struct host_call *call);
 
-/* enqueue.c: what every wrapper of an enqueue does. */
-
-/* NULL if the command is not to be reported. `name` is 0 for that of the call, less "clEnqueue". */
-struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind kind,
-				    const char *call, uint16_t name, bool blocking,
-				    struct event_list waits);
-
-/* Whether a command's accesses are wanted before the driver's call, to schedule it. */
-bool enqueue_describes_first(struct pending_entry *entry);
-/* Gives work the queue and the wait list that the order on request calls for. */
-void enqueue_schedule(struct pending_entry *entry, cl_command_queue *handle, cl_uint *count,
-		      const cl_event **waits, const cl_event *wanted);
-/* The event to ask the driver for: the program's if it wants one, else the layer's own, or NULL. */
-cl_event *enqueue_event(struct pending_entry *entry, cl_event *wanted);
-/* Passes the status on. */
-cl_int enqueue_end(struct pending_entry *entry, cl_int status, cl_event *wanted);
-
-/* transfers.c */
+/* enqueue.c: what every wrapper of an enqueue does, in this order. */
 
 /* What a transfer moves. `host` is its end in the host's memory, if it has one. */
 struct transfer {
@@ -72,9 +58,23 @@ struct transfer {
 
 #define NO_TRANSFER ((struct transfer){0})
 
-/* Of enqueue.c: notes its size, and then is as enqueue_describes_first. */
+/* NULL if the command is not to be reported. `name` is 0 for that of the call, less "clEnqueue". */
+struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind kind,
+				    const char *call, uint16_t name, bool blocking,
+				    struct event_list waits);
+/* Notes its size. Returns whether it must be described before the driver's call, to be spread. */
 bool enqueue_begin_transfer(struct pending_entry *entry, struct transfer transfer);
-/* After it. */
+/* Changes the queue and the wait list as `-m` or `--verify` asks. `entry` may be NULL. */
+void enqueue_schedule(struct pending_entry *entry, cl_command_queue *handle, cl_uint *count,
+		      const cl_event **waits, const cl_event *wanted);
+/* The event to ask the driver for: the program's if it wants one, else the layer's own, or NULL. */
+cl_event *enqueue_event(struct pending_entry *entry, cl_event *wanted);
+/* After the driver's call, which gave this status. Returns the status. */
+cl_int enqueue_end(struct pending_entry *entry, cl_int status, cl_event *wanted);
+
+/* transfers.c */
+
+/* Adds its direction, size and accesses to the entry. */
 void transfer_describe(struct pending_entry *entry, struct transfer transfer, struct access from,
 		       struct access to);
 /* A copy between two pointers, either of which may be to memory that the driver gave out. */
@@ -92,7 +92,7 @@ void allocation_made(const void *memory, size_t bytes, enum object_kind kind,
 		     cl_svm_mem_flags flags, struct shared_record *record);
 /* Before the driver is asked to free one. */
 void allocation_ends(const void *memory, struct shared_record *record);
-/* For a command that frees several. Returns its flags, of which it has none. */
+/* For a command that frees several. Returns 0, as the flags of a row of EXTENSION_WORK. */
 uint16_t allocation_ends_later(cl_uint count, void *const *memories);
 
 #endif

@@ -11,8 +11,7 @@
 /* A source that takes more memory or steps to read is unknown. A step is about one token. */
 enum { SOURCE_MEMORY_MAX = 64 * MIB, SOURCE_STEPS_MAX = 1 << 24 };
 
-/* What a kernel may do beyond its arguments' declarations, itself or in a function that it calls.
- */
+/* What a kernel, or a function that it calls, may do that its arguments do not show. */
 enum effect {
 	EFFECT_PRINTS = 1 << 0,
 	EFFECT_USES_VARIABLES = 1 << 1, /* of program scope, that are not constant */
@@ -24,7 +23,7 @@ enum effect {
 	EFFECT_UNREAD = 1 << 7     /* its code is not known, so it may have any of the others */
 };
 
-/* Of an argument. The one after a kernel's last argument holds that kernel's effects. */
+/* What is known of one argument. A kernel's effects are stored as one more, after its last. */
 struct declaration {
 	uint8_t mode;          /* ACCESS_WRITE if the kernel is seen to assign to it */
 	bool is_memory;        /* or may be, where it is undeclared */

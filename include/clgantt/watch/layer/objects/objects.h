@@ -29,12 +29,12 @@ struct queue {
 	uint8_t mode;
 	bool on_cpu, shares_host_memory;
 	bool profiled, forced; /* the latter if the program did not ask for profiling */
-	queue_maker *maker;    /* with `asked`, if it is forced and the program gave a list */
+	queue_maker *maker;    /* how the program made a forced queue, if it gave a list */
 	cl_queue_properties asked[PROPERTIES_MAX];
 	_Atomic int64_t enqueued_ns, flushed_ns; /* the latest of each */
-	_Atomic int64_t awaited_ns; /* when its latest command with a wait list was enqueued */
-	atomic_bool
-		awaits_others; /* a marker or a barrier with a wait list came after its last work */
+	_Atomic int64_t last_wait_list_ns;       /* when its latest command with one was enqueued */
+	/* A marker or a barrier with a wait list came after its last work. */
+	atomic_bool awaits_others;
 
 	/* Kept by pending_events.c. */
 	_Atomic int64_t finished_ns; /* all that was enqueued before this is complete */
@@ -176,10 +176,12 @@ struct object {
 /* Lists a copy, with one reference, in place of any that had its handle. */
 void objects_add(const struct object *object);
 void objects_retain(const void *handle, enum object_kind kind);
-/* Before the driver is told, which may then give the handle out again. False if the program
- * has more references. */
+/*
+ * Call this before the driver's release, after which the driver may give the handle out again.
+ * False if the program has more references.
+ */
 bool objects_release(const void *handle, enum object_kind kind);
-/* Its `storage`; 0 if it has none, or if `at_last` and the program has other references to it. */
+/* Its `storage`, or 0 if it has none. With `at_last`, also 0 unless only one reference is left. */
 uint64_t objects_storage(const void *handle, enum object_kind kind, bool at_last);
 /* For leaks: counts something that has no handle of its own, and so is not listed. */
 void objects_count(uint16_t stack, enum object_kind kind, bool made);
@@ -195,29 +197,43 @@ struct object *objects_find(const void *handle, enum object_kind kind);
 #define NO_MEMORY ((struct access){0})
 #define UNKNOWN_MEMORY ((struct access){.memory = MEMORY_KIND_COUNT})
 
+/* So many bytes in one piece, at an offset from the start of `base`. */
+static inline struct access memory_piece(struct access base, uint64_t offset, uint64_t bytes)
+{
+	base.start += offset;
+	base.width = bytes;
+	base.rows = base.slices = 1;
+	return base;
+}
+
 /* Under the objects' lock. */
 struct access memory_whole(cl_mem memory);
 struct access memory_range(cl_mem buffer, size_t offset, size_t bytes);
 struct access memory_pixels(cl_mem image, const size_t *origin, const size_t *region);
 /* At an address: in an SVM or USM allocation, or else the host's. */
 struct access memory_at(const void *address, size_t bytes);
-/* From an address to the end of its SVM or USM allocation; unknown if it lies in none. */
-struct access memory_svm_from(const void *address);
-/* Whether the program has ever allocated SVM or USM. */
-bool memory_has_svm(void);
-/* Whether a pointer into SVM or USM lies anywhere in these bytes. */
-bool memory_holds_address(const void *value, size_t size);
 /* Whether a value could be a handle that the driver has allocated. */
 bool memory_may_be_handle(const void *value);
-/* A number for something that is no memory object, but is shared as one is. */
+/* A new value for an access's `object`, such as for a program's variables. */
 uint64_t memory_new_object(void);
+/* All the bytes of a new allocation, which was made from this stack. */
+struct access memory_new_bytes(enum memory_kind memory, uint64_t bytes, uint16_t stack);
 /* What kernels print to. */
 struct access memory_output(void);
 /* A rectangle in what begins at `base`. A pitch of 0 means no gaps. `origin` may be NULL. */
 struct access memory_rectangle(struct access base, const size_t *origin, const size_t *region,
 			       size_t row_pitch, size_t slice_pitch);
-void memory_svm_allocated(const void *start, size_t bytes, uint16_t stack);
-void memory_svm_freed(const void *start);
+
+/* svm_allocations.c */
+
+void svm_add(const void *start, struct access whole);
+void svm_remove(const void *start);
+/* From an address to the end of its SVM or USM allocation; unknown if it lies in none. */
+struct access svm_bytes_from(const void *address);
+/* Whether the program has ever allocated SVM or USM. */
+bool svm_is_used(void);
+/* Whether a pointer into SVM or USM lies anywhere in these bytes. */
+bool svm_has_pointer_in(const void *value, size_t size);
 
 /* kernel_queries.c: what is asked of the driver about a kernel. */
 
@@ -230,19 +246,23 @@ struct learnt_kernel *kernel_learn(cl_kernel kernel, cl_program program, const c
 /* kernel_objects.c */
 
 uint16_t kernel_name(cl_kernel kernel);
-/* Say that the driver has accepted a pointer as an argument, or this information. */
+/* Call these after clSetKernelArgSVMPointer, clSetKernelExecInfo or their like has succeeded. */
 void kernel_set_pointer(cl_kernel kernel, cl_uint index, const void *pointer);
 void kernel_set_information(cl_kernel kernel, size_t size, const void *value);
 /* Says that the program may set any kernel's arguments by a call that the layer does not see. */
 void kernel_distrust_arguments(void);
 /* A hash of the values of its arguments, apart from memory objects. */
 uint64_t kernel_values(cl_kernel kernel);
+
 /* The work-items of a one-dimensional launch with a global offset; else none. */
 struct item_range {
 	size_t first, count;
 };
 
-/* It may be called before the driver has seen the launch. access.h says what it promises. */
+/*
+ * Adds what a launch may read and write, as access.h defines it. The driver need not have seen the
+ * launch yet.
+ */
 void kernel_add_accesses(struct pending_entry *entry, cl_kernel kernel, struct item_range items);
 
 /* shapes.c */
@@ -262,9 +282,10 @@ uint16_t shapes_number(const struct queue *queue, cl_kernel kernel, uint16_t nam
 cl_program program_created(cl_program program, uint16_t stack, struct program_facts facts);
 /* Under the objects' lock. NULL unless the program holds a reference to it. */
 struct program_facts *program_find(cl_program program);
-/* Add what a program declares, or the one that a binary was got from. */
+/* Add to `all` what a program declares, or what the program that gave this binary did. */
 void program_add_declarations(struct declarations *all, cl_program program);
 void binary_add_declarations(struct declarations *all, const unsigned char *bytes, size_t size);
+/* Remembers that the process got this binary from this program. */
 void program_gave_binary(cl_program program, const unsigned char *bytes, size_t size);
 
 struct header_list {

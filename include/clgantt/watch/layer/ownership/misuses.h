@@ -10,9 +10,9 @@
 
 /* misuses.c */
 
-/* Counts one for the viewer. Its own count is ignored. */
+/* Counts one more misuse of this kind from these stacks. `misuse.count` is ignored. */
 void misuse_report(struct shared_misuse misuse);
-/* The stack of a command that is being enqueued, for those who need it before the call's end. */
+/* The stack of a command that is being enqueued, which is captured now if it has none yet. */
 uint16_t misuse_stack_of(struct pending_entry *entry);
 
 /* address_set.c: a set of the host's addresses, which only grows. Its user locks it. */
@@ -32,9 +32,7 @@ static inline struct address_range address_range_at(const void *start, size_t by
 /* From the first to the last byte of an access to the host's memory. */
 static inline struct address_range address_range_of(const struct access *access)
 {
-	return (struct address_range){
-		access->start, access->start + (access->slices - 1) * access->slice_pitch +
-				       (access->rows - 1) * access->row_pitch + access->width};
+	return (struct address_range){access->start, access_end(access)};
 }
 
 struct address_set {

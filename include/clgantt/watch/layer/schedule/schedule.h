@@ -14,7 +14,7 @@ struct queue;
 struct gates {
 	uint64_t promised; /* by OpenCL's rules */
 	uint64_t possible; /* also on a driver that keeps every queue in order */
-	uint64_t age;
+	uint64_t age; /* when the bits were valid; a bit is reused once its user event is set */
 };
 
 /* Commands that may be in flight, which a later one may have to wait for. See added_order.c. */
@@ -52,7 +52,10 @@ void gates_end(struct pending_entry *entry, bool enqueued);
 void gates_finish(const struct pending_entry *entry);
 /* Without the user events that have been set since. */
 struct gates gates_now(struct gates gates);
-/* Whether a command is sure to complete once all that holds back another has been set. */
+/*
+ * Whether `waiter` can wait for `awaited` with no risk of a deadlock: it must itself be waiting for
+ * every user event that holds `awaited` back.
+ */
 bool gates_allow_wait(struct gates awaited, struct gates waiter, bool same_queue);
 /* Whether the command's waits cannot be told, so that nothing may be made to wait for it. */
 bool gates_are_opaque(struct gates gates);
@@ -83,7 +86,7 @@ bool added_order_is_used(void);
 /* Before the driver's call. It may change the queue and the wait list that the driver gets. */
 void spread_place(struct pending_entry *entry, cl_command_queue *handle, cl_uint *count,
 		  const cl_event **waits, bool wants_event);
-/* In its place, for a marker or a barrier. `entry` may be NULL. */
+/* For a marker or a barrier, instead of spread_place: it runs as written. `entry` may be NULL. */
 void spread_pass(struct pending_entry *entry);
 /* After the call. If the program gets a stand-in, this returns a reference to the command. */
 struct point *spread_end(struct pending_entry *entry, bool enqueued, cl_event *wanted);

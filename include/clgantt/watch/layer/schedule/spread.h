@@ -19,7 +19,10 @@ struct point {
 	struct demand *demand; /* of the commands like it; NULL for a marker */
 };
 
-/* How many more commands of one name and size get an event, in case it is needed. */
+/*
+ * Whether another stream will need a command's event is not known at its enqueue. So the next
+ * `left` commands of one name and size get an event, and each need of one resets `left` to `span`.
+ */
 struct demand {
 	uint16_t left, span;
 };
@@ -27,8 +30,8 @@ struct demand {
 struct stream {
 	cl_command_queue handle; /* NULL until it is first used */
 	struct point *last;
-	uint64_t awaited[STREAMS_MAX +
-			 1]; /* the latest place of each stream that it has waited for */
+	/* The latest place of each stream that it has waited for. */
+	uint64_t awaited[STREAMS_MAX + 1];
 	bool unflushed;
 };
 

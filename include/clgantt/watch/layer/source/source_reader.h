@@ -250,8 +250,7 @@ static inline uint32_t source_parameter_bit(unsigned index)
 	return UINT32_C(1) << MIN(index, 31);
 }
 
-/* Whether the name at `at` points to const, and is assigned or passed to a pointer that does not.
- */
+/* Whether the name at `at` points to const, and is copied there to a pointer that can write. */
 bool source_copy_drops_const(struct source_reader *reader, const struct definition *function,
 			     size_t at);
 
