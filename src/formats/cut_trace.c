@@ -102,9 +102,10 @@ static void clip(struct command *command, struct span part)
 
 	if (kept_ns < length_ns || command->end_ns != whole.end_ns)
 		command->flags |= COMMAND_CUT_RUN;
-	if (kept_ns < length_ns) {
+	/* A memory object keeps its size, however much of the call that made it is cut. */
+	if (kept_ns < length_ns && command_is_work(command)) {
 		scale(&command->solo_ns, ratio(kept_ns, length_ns));
-		scale(command->kind == COMMAND_TRANSFER ? &command->bytes : &command->unit_busy_ns,
+		scale(command_has_bytes(command) ? &command->bytes : &command->unit_busy_ns,
 		      ratio(kept_ns, length_ns));
 	}
 }

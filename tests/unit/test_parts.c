@@ -39,6 +39,18 @@ static void a_part_counts_what_lies_inside(void **state)
 	assert_near(number_at("before.kernels") + number_at("after.kernels"), 4);
 }
 
+static void a_buffer_that_is_made_across_an_edge_keeps_its_size(void **state)
+{
+	file_write("t.csv",
+		   "# format=2\n# records=wait-lists waits setup accesses\n"
+		   "queue,kernel,kind,start_ms,end_ms,command_id,waits_for,memory_accesses,"
+		   "watch_detail\n"
+		   ",clCreateBuffer,setup,1,3,1,,,made:1+4096\n"
+		   "0,a,kernel,4,5,2,,write:buffer:1:0:0:4096,\n");
+	assert_status(shell("clgantt report --json t.csv --from 1ms"), 0);
+	assert_near(number_at("memory.peak_bytes"), 4096);
+}
+
 static void a_sliver_of_long_kernels_is_no_fault(void **state)
 {
 	char text[1024] = "# format=1\nqueue,kernel,queue_mode,queued_ms,start_ms,end_ms\n";
@@ -276,8 +288,10 @@ static void a_blocker_in_a_part_is_that_in_the_whole_or_unknown(void **state)
 	assert_true(known > 2000);
 }
 
-TEST_MAIN(TEST(a_part_counts_what_lies_inside), TEST(a_sliver_of_long_kernels_is_no_fault),
-	  TEST(the_reports_ruler_counts_as_from_does), TEST(a_bare_table_calls_no_cure_useless),
+TEST_MAIN(TEST(a_part_counts_what_lies_inside),
+	  TEST(a_buffer_that_is_made_across_an_edge_keeps_its_size),
+	  TEST(a_sliver_of_long_kernels_is_no_fault), TEST(the_reports_ruler_counts_as_from_does),
+	  TEST(a_bare_table_calls_no_cure_useless),
 	  TEST(unsampled_launches_of_unequal_work_are_slowed_like_the_rest),
 	  TEST(a_wrong_part_is_refused), TEST(barriers_from_before_the_part_still_order_it),
 	  TEST(a_blocker_in_a_part_is_that_in_the_whole_or_unknown))

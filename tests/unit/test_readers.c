@@ -188,6 +188,23 @@ static void an_export_gives_the_report_of_its_source(void **state)
 			      0);
 }
 
+static void an_export_keeps_hidden_queues_and_calls_bytes_bytes(void **state)
+{
+	file_write("t.csv",
+		   "# format=2\n# records=wait-lists waits setup\n"
+		   "queue,kernel,kind,queue_mode,start_ms,end_ms,command_id,waits_for,flags,"
+		   "hidden_queue,watch_detail\n"
+		   ",clCreateBuffer,setup,,1,2,1,,,,made:1+4096\n"
+		   "0,a,kernel,in-order,3,9,2,,spread,,\n"
+		   "0,a,kernel,in-order,3,9,3,,spread,1,\n");
+
+	const char *events = shell("clgantt export t.csv -o e.json && cat e.json")->out;
+
+	assert_has(events, "\"bytes\":4096");
+	assert_lacks(events, "unit_busy_ns");
+	assert_has(shell("clgantt report --full --ascii e.json")->out, "hidden");
+}
+
 /* Each has commands from 100 to 200 and from 150 to 450, in its own unit. */
 static void labels_are_found_however_they_are_printed(void **state)
 {
@@ -570,6 +587,7 @@ TEST_MAIN(TEST(every_form_of_one_run_gives_its_figures), TEST(the_report_says_ho
 	  TEST(unclear_tracks_are_listed_and_a_flag_chooses),
 	  TEST(an_event_round_others_is_no_kernel_unless_some_cross),
 	  TEST(an_export_gives_the_report_of_its_source),
+	  TEST(an_export_keeps_hidden_queues_and_calls_bytes_bytes),
 	  TEST(labels_are_found_however_they_are_printed),
 	  TEST(a_logs_links_between_events_are_wait_lists),
 	  TEST(what_could_be_read_in_two_ways_is_refused_with_line_and_remedy),

@@ -234,6 +234,12 @@ static inline bool command_on_host(const struct command *command)
 	return command->kind >= COMMAND_FLUSH;
 }
 
+/* Whether `bytes` is in use, and not `unit_busy_ns`. */
+static inline bool command_has_bytes(const struct command *command)
+{
+	return command->kind == COMMAND_TRANSFER || command->kind == COMMAND_SETUP;
+}
+
 static inline unsigned command_track(const struct command *command)
 {
 	return command->kind != COMMAND_KERNEL;

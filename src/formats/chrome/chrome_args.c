@@ -32,7 +32,7 @@ void chrome_args_write(const struct command *command, struct id_list waits, FILE
 
 	put(stream, (command->flags & COMMAND_GROUPS_ESTIMATED) ? "groups_at_least" : "groups",
 	    command->groups, 0);
-	if (command->kind == COMMAND_TRANSFER)
+	if (command_has_bytes(command))
 		put(stream, "bytes", command->bytes, NO_TIME);
 	else
 		put(stream, "unit_busy_ns", command->unit_busy_ns, NO_TIME);
@@ -58,6 +58,8 @@ void chrome_args_write(const struct command *command, struct id_list waits, FILE
 		put(stream, "on_queue", command->host_queue - 1, -1);
 	else
 		put(stream, "local_size", command->local_size, 0);
+	if (command->flags & COMMAND_SPREAD)
+		put(stream, "hidden_queue", command_stream(command), 0);
 	if (command->queue_mode)
 		fprintf(stream, ",\"queue_mode\":\"%s\"", queue_mode_names[command->queue_mode]);
 	*cell_put_flags(flags, command->flags) = '\0';
@@ -129,7 +131,7 @@ void chrome_args_read(const json_t *args, struct command *command, struct loaded
 
 	read_times(args, command);
 	command->groups = MAX(count(args, "groups", UINT32_MAX), least_groups);
-	if (command->kind == COMMAND_TRANSFER)
+	if (command_has_bytes(command))
 		command->bytes = amount(args, "bytes");
 	else
 		command->unit_busy_ns = amount(args, "unit_busy_ns");
@@ -145,6 +147,8 @@ void chrome_args_read(const json_t *args, struct command *command, struct loaded
 	command->queue_mode = word(args, "queue_mode", queue_mode_names);
 	command->flags = cell_flags(chrome_text(args, "flags")) |
 			 (least_groups ? COMMAND_GROUPS_ESTIMATED : 0);
+	if (command->flags & COMMAND_SPREAD)
+		command->stream = (uint8_t)(count(args, "hidden_queue", STREAMS_MAX - 1) + 1);
 	for (size_t i = 0; i < json_array_size(waits) && loaded->wait_count < INT32_MAX; i++) {
 		const char *id = json_string_value(json_array_get(waits, i));
 
