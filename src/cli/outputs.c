@@ -20,7 +20,7 @@ static const struct {
 	[FLAG_RECORD] = {"recording"},
 	[FLAG_REPORT] = {"report", "^(([^\n]+\n){1,20}\n)?[^\n]*\ncommands [0-9]+  kernels [0-9]+  "
 				   "queues [0-9]+  span |"
-				   "^[{]\n  \"schema\": [0-9]+,\n  \"device\": "},
+				   "^[{]\n  \"schema\": [0-9]+,\n  \"(device|commands)\": "},
 	[FLAG_OUTPUT] = {"export", "^[{]\"displayTimeUnit\":\"ns\",\"traceEvents\":[[]\n|"
 				   "^<svg [^>]* font-family=\"sans-serif\" font-size=\"14\" "
 				   "fill=\"[^\"]*\">\n<rect width=\"100%\" height=\"100%\" "},

@@ -66,6 +66,8 @@ static void an_output_replaces_only_its_own_kind(void **state)
 			{"clgantt diff --json " RECORDING " " RECORDING " >f.json", "diff"},
 			{"cp " RECORDING " f.json", "record"},
 			{WATCH "--json --report f.json true", "report"},
+			/* So began the first release's. */
+			{"printf '{\\n  \"schema\": 1,\\n  \"commands\": 0,\\n' >f.json", "report"},
 			{"clgantt export " RECORDING " -o f.json", "export"},
 			{"clgantt export " RECORDING " -o f.svg && mv f.svg f.json", "export"},
 		},
