@@ -2,21 +2,21 @@
 #include "clgantt/trace/estimator.h"
 
 #include "clgantt/trace/device_trace.h"
+#include "clgantt/trace/timestamps.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-/* A run that neither a timed command nor a wait has ended is estimated as it stands after this. */
+/*
+ * A run is the untimed commands of one queue since its last timed one. It is open until a timed
+ * command or a wait shows when it ended, or for this long at most.
+ */
 #define OPEN_RUN_NS (50 * MS)
 enum { HELD_MAX = 4096 };
 
-/* A command that waited for this many before it shows that the queue was never empty. */
+/* If the next command waited as long as this many of the run take, the queue was never empty. */
 enum { BACKLOG_LEAST = 8 };
 /* In such a run, lengths grow by at most this factor to fill the time. The rest is gaps. */
 #define STRETCH_MOST 1.5
-
-/* NVIDIA counts this much of an event's own cost into the length of its command. */
-#define NVIDIA_EVENT_NS 2600
 
 struct held_command {
 	struct command command;
@@ -34,9 +34,10 @@ struct mean {
 };
 
 struct queue_timing {
-	/* From an enqueue to its start, from an end to the next start, and from one to a wait's. */
-	struct mean latency, gap, waking;
-	int64_t end_ns; /* of its last command before the run */
+	struct mean latency; /* from an enqueue to its start, on an idle queue */
+	struct mean gap;     /* from an end to the next start, on a busy one */
+	struct mean waking;  /* from the last end until the host's wait returns */
+	int64_t end_ns;      /* of its last command before the run */
 	bool has_end, is_end_measured;
 	bool after_list; /* its next command may also wait for another queue */
 	size_t run_end;  /* the place of the run's last command, plus 1; 0 if no run is open */
@@ -157,15 +158,6 @@ static void settle(struct estimator *estimator, struct queue_timing *queue, int6
 	queue->run_end = 0;
 }
 
-static int64_t without_event(const struct device_trace *device, int64_t length_ns)
-{
-	const struct segment_range *range = history_current(&device->history);
-
-	return range && strncmp(range->segment.device.vendor, "NVIDIA", strlen("NVIDIA")) == 0
-		       ? MAX(length_ns - NVIDIA_EVENT_NS, length_ns / 4)
-		       : length_ns;
-}
-
 /* A command may also have waited for its list, or for the driver to compile a new shape. */
 static void add_timed(struct estimator *estimator, const struct device_trace *device,
 		      const struct command *command, struct id_list waits)
@@ -184,7 +176,9 @@ static void add_timed(struct estimator *estimator, const struct device_trace *de
 	else if (is_plain && queue->is_end_measured &&
 		 queued_ns + queue->latency.ns <= queue->end_ns)
 		mean_add(&queue->gap, span.start_ns - queue->end_ns);
-	mean_add(length, without_event(device, span_length(span)));
+	mean_add(length,
+		 timestamps_untimed_length(&history_current(&device->history)->segment.device,
+					   span_length(span)));
 	queue->end_ns = span.end_ns;
 	queue->has_end = queue->is_end_measured = true;
 	queue->after_list = false;

@@ -2,13 +2,22 @@
 #include "clgantt/trace/timestamps.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* While the device is busy, a smaller error than this is left until it is next idle. */
 #define TOLERATED_NS (50 * US)
-/*
- * While it is busy, a larger error is corrected by at most one part in this many of elapsed time.
- */
+/* While it is busy, a larger one is corrected by at most one part in this many of the time. */
 enum { SLEW_PARTS = 1000 };
+
+/* NVIDIA's driver counts this much of an event's own cost into the length of its command. */
+#define NVIDIA_EVENT_NS 2600
+
+int64_t timestamps_untimed_length(const struct device_facts *device, int64_t length_ns)
+{
+	return strncmp(device->vendor, "NVIDIA", strlen("NVIDIA")) == 0
+		       ? MAX(length_ns - NVIDIA_EVENT_NS, length_ns / 4)
+		       : length_ns;
+}
 
 bool timestamps_are_possible(struct span ran, const struct host_times *host)
 {

@@ -139,5 +139,40 @@ static void a_queue_that_falls_silent_holds_back_no_other(void **state)
 	trace_free(&trace);
 }
 
+static int64_t length_after_a_sample(struct device_facts facts, int64_t sample_ns)
+{
+	static struct trace trace;
+	struct device_trace *device = trace_add_device(&trace, 64);
+
+	device_trace_open(device, &(struct segment){1, facts, .records = RECORDS_SETUP});
+	for (uint32_t id = 1; id <= 2; id++) {
+		struct command kernel = command_blank();
+
+		kernel.id = id;
+		kernel.queued_ns = id * MS;
+		kernel.flags = id == 2 ? COMMAND_UNTIMED : 0;
+		kernel.start_ns = id == 2 ? NO_TIME : MS;
+		kernel.end_ns = id == 2 ? NO_TIME : MS + sample_ns;
+		device_trace_add(device, &kernel, NO_WAITS);
+	}
+	trace_close(&trace);
+
+	int64_t length_ns = span_length(command_span(history_at(&device->history, 1)));
+
+	trace_free(&trace);
+	return length_ns;
+}
+
+static void on_nvidia_an_untimed_command_is_shorter_by_its_event(void **state)
+{
+	static const struct device_facts nvidia = {.vendor = "NVIDIA Corporation"};
+
+	assert_int_equal(length_after_a_sample(nvidia, 10000), 7400);
+	assert_int_equal(length_after_a_sample(nvidia, 2000), 500);
+	assert_int_equal(length_after_a_sample((struct device_facts){.vendor = "Intel"}, 10000),
+			 10000);
+}
+
 TEST_MAIN(TEST(the_busy_share_is_estimated_within_five_points),
+	  TEST(on_nvidia_an_untimed_command_is_shorter_by_its_event),
 	  TEST(a_queue_that_falls_silent_holds_back_no_other))
