@@ -1,11 +1,10 @@
 /* Writes and reads how a watched program ended, what was in flight and what failed. */
-#include "clgantt/base/text.h"
+#include "clgantt/formats/recording/program_lines.h"
+
 #include "clgantt/formats/recording/line_words.h"
 #include "clgantt/formats/table/columns.h"
 
 #include <inttypes.h>
-
-#define COUNT_MOST (INT64_C(1) << 56)
 
 static const char *const ending_names[] = {"status", "signal", NULL};
 
@@ -111,12 +110,12 @@ static bool read_flight(char *rest, struct loaded_program *program, struct error
 	int64_t stopped = 0;
 
 	if (!next_site(&rest, program, &flight.site, error) ||
-	    !next_count(&rest, COUNT_MOST, &count, error) ||
+	    !next_count(&rest, LINE_COUNT_MAX, &count, error) ||
 	    !next_choice(&rest, kind_names, &kind, error) ||
 	    !next_choice(&rest, flight_state_names, &state, error) ||
 	    !next_choice(&rest, switch_names, &stopped, error) ||
-	    !next_count(&rest, COUNT_MOST, &flight.running_ns, error) ||
-	    !next_count(&rest, COUNT_MOST, &flight.like_ns, error) ||
+	    !next_count(&rest, LINE_COUNT_MAX, &flight.running_ns, error) ||
+	    !next_count(&rest, LINE_COUNT_MAX, &flight.like_ns, error) ||
 	    !next_text(&rest, flight.name, sizeof(flight.name), error))
 		return false;
 	flight.count = (uint64_t)count;
@@ -139,7 +138,7 @@ static bool read_failure(char *rest, struct loaded_program *program, struct erro
 	int64_t negated = 0;
 
 	if (!next_site(&rest, program, &failure.site, error) ||
-	    !next_count(&rest, COUNT_MOST, &count, error) ||
+	    !next_count(&rest, LINE_COUNT_MAX, &count, error) ||
 	    !next_choice(&rest, failure_kind_names, &kind, error) ||
 	    !next_count(&rest, UINT32_MAX, &negated, error) ||
 	    !next_text(&rest, failure.error_name, sizeof(failure.error_name), error) ||
@@ -179,8 +178,8 @@ static bool read_unlisted(char *rest, struct loaded_program *program, struct err
 	int64_t failures = 0;
 	int64_t suspects = 0;
 
-	if (!next_count(&rest, COUNT_MOST, &flights, error) ||
-	    !next_count(&rest, COUNT_MOST, &failures, error) ||
+	if (!next_count(&rest, LINE_COUNT_MAX, &flights, error) ||
+	    !next_count(&rest, LINE_COUNT_MAX, &failures, error) ||
 	    !next_choice(&rest, switch_names, &suspects, error))
 		return false;
 	outcome->more_flights += (uint64_t)flights;
@@ -192,17 +191,11 @@ static bool read_unlisted(char *rest, struct loaded_program *program, struct err
 bool outcome_lines_read(const char *key, char *value, struct loaded_program *program,
 			struct error *error)
 {
-	static const struct {
-		const char *key;
-		bool (*read)(char *rest, struct loaded_program *program, struct error *error);
-	} lines[] = {{"unwatched", read_unwatched}, {"ended", read_ending},
-		     {"in_flight", read_flight},    {"failed", read_failure},
-		     {"suspect", read_suspect},     {"unlisted", read_unlisted},
-		     {"closed", read_closed}};
+	static const struct line_reader readers[] = {
+		{"unwatched", read_unwatched}, {"ended", read_ending},
+		{"in_flight", read_flight},    {"failed", read_failure},
+		{"suspect", read_suspect},     {"unlisted", read_unlisted},
+		{"closed", read_closed},       {NULL}};
 
-	for (size_t i = 0; i < COUNT_OF(lines); i++)
-		if (text_same_name(key, lines[i].key))
-			return lines[i].read(value, program, error) ||
-			       error_within(error, "%s", lines[i].key);
-	return true;
+	return line_read_by_key(readers, key, value, program, error);
 }

@@ -1,33 +1,16 @@
-/* Writes and reads a watched program's call sites, state and accesses in a recording. */
+/* Writes and reads a watched program's call sites, shapes, hangs and leaks in a recording. */
 #include "clgantt/formats/recording/program_lines.h"
 
-#include "clgantt/base/text.h"
 #include "clgantt/base/units.h"
 #include "clgantt/formats/recording/line_words.h"
-#include "clgantt/formats/recording/metadata.h"
-#include "clgantt/formats/table/columns.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
+
+enum { SHAPE_NUMBERS = sizeof(struct launch_shape) / sizeof(int64_t) };
 
 static const char *const root_names[] = {"user-event", "unflushed", "added-order", NULL};
 static const char *const library_words[] = {"thin", "through", NULL};
-
-/* Blanks separate the words of a line, and a dash stands for an empty one. */
-void write_word(const char *text, FILE *stream)
-{
-	fputs(*text ? " " : " -", stream);
-	metadata_escape(text, strcmp(text, "-") == 0 ? "-" : " ", stream);
-}
-
-void write_frame(const struct frame *frame, FILE *stream)
-{
-	fprintf(stream, " %" PRIu32, frame->line);
-	write_word(frame->function, stream);
-	write_word(frame->file, stream);
-	write_word(frame->module, stream);
-}
 
 void program_lines_write_site(const struct call_sites *sites, unsigned number, FILE *stream)
 {
@@ -42,6 +25,20 @@ void program_lines_write_site(const struct call_sites *sites, unsigned number, F
 		write_word(library_words[site->names_library], stream);
 		write_frame(&site->library, stream);
 	}
+	fputc('\n', stream);
+}
+
+void program_lines_write_shape(const struct launch_shapes *shapes, unsigned number, FILE *stream)
+{
+	int64_t numbers[SHAPE_NUMBERS];
+
+	memcpy(numbers, launch_shapes_find(shapes, number), sizeof(numbers));
+	fprintf(stream, "# shape=%u", number);
+	for (int i = 0; i < SHAPE_NUMBERS; i++)
+		if (numbers[i] < 0)
+			fputs(" -", stream);
+		else
+			fprintf(stream, " %" PRId64, numbers[i]);
 	fputc('\n', stream);
 }
 
@@ -102,50 +99,12 @@ uint16_t program_lines_site(struct loaded_program *program, uint64_t number)
 	return (uint16_t)(program->site_base + number);
 }
 
-bool next_text(char **rest, char *text, size_t size, struct error *error)
-{
-	char *word = strsep(rest, " ");
-
-	if (!word)
-		return error_input(error, "the line ends too soon");
-	text_clean(text, size, strcmp(word, "-") == 0 ? "" : metadata_unescape(word));
-	return true;
-}
-
-bool next_count(char **rest, int64_t most, int64_t *count, struct error *error)
-{
-	char word[32];
-
-	return next_text(rest, word, sizeof(word), error) &&
-	       units_parse_count(word, 0, most, count, error);
-}
-
-bool next_choice(char **rest, const char *const *words, int64_t *index, struct error *error)
-{
-	char word[32];
-
-	return next_text(rest, word, sizeof(word), error) &&
-	       units_parse_word(word, words, index, error);
-}
-
 bool next_site(char **rest, struct loaded_program *program, uint16_t *site, struct error *error)
 {
 	int64_t number = 0;
 	bool done = next_count(rest, CALL_SITES_MAX, &number, error);
 
 	*site = done ? program_lines_site(program, (uint64_t)number) : 0;
-	return done;
-}
-
-bool next_frame(char **rest, struct frame *frame, struct error *error)
-{
-	int64_t line = 0;
-	bool done = next_count(rest, UINT32_MAX, &line, error) &&
-		    next_text(rest, frame->function, sizeof(frame->function), error) &&
-		    next_text(rest, frame->file, sizeof(frame->file), error) &&
-		    next_text(rest, frame->module, sizeof(frame->module), error);
-
-	frame->line = (uint32_t)line;
 	return done;
 }
 
@@ -174,6 +133,30 @@ static bool read_site(char *rest, struct loaded_program *program, struct error *
 	return true;
 }
 
+static bool read_shape(char *rest, struct loaded_program *program, struct error *error)
+{
+	int64_t numbers[SHAPE_NUMBERS];
+	struct launch_shape shape;
+	int64_t number = 0;
+
+	if (!units_parse_count(strsep(&rest, " "), 1, LAUNCH_SHAPES_MAX, &number, error))
+		return false;
+	for (int i = 0; i < SHAPE_NUMBERS; i++) {
+		const char *word = strsep(&rest, " ");
+
+		numbers[i] = -1;
+		if (!word)
+			return error_input(error, "the line ends too soon");
+		if (strcmp(word, "-") != 0 &&
+		    !units_parse_count(word, 0, SHAPE_NUMBER_MAX, &numbers[i], error))
+			return false;
+	}
+	memcpy(&shape, numbers, sizeof(shape));
+	program->shapes[number] = launch_shapes_add(&program->trace->shapes, &shape);
+	return program->shapes[number] || program->trace->shapes.count == LAUNCH_SHAPES_MAX ||
+	       error_input(error, "expected 1 to 3 dimensions, and all of their sizes");
+}
+
 static bool read_stall(char *rest, struct loaded_program *program, struct error *error)
 {
 	struct stall stall = {0};
@@ -181,8 +164,8 @@ static bool read_stall(char *rest, struct loaded_program *program, struct error 
 	int64_t skipped = 0;
 
 	if (!next_choice(&rest, root_names, &root, error) ||
-	    !next_count(&rest, INT64_C(1) << 56, &stall.lasted_ns, error) ||
-	    !next_count(&rest, INT64_C(1) << 56, &skipped, error))
+	    !next_count(&rest, LINE_COUNT_MAX, &stall.lasted_ns, error) ||
+	    !next_count(&rest, LINE_COUNT_MAX, &skipped, error))
 		return false;
 	for (; rest || !stall.length; stall.length++) {
 		if (stall.length == CHAIN_MAX)
@@ -208,7 +191,7 @@ static bool read_leak(char *rest, struct loaded_program *program, struct error *
 	int64_t kind = 0;
 
 	if (!next_site(&rest, program, &site, error) ||
-	    !next_count(&rest, INT64_C(1) << 56, &live, error) ||
+	    !next_count(&rest, LINE_COUNT_MAX, &live, error) ||
 	    !next_choice(&rest, object_names, &kind, error))
 		return false;
 	ownership_add_leak(&program->trace->ownership,
@@ -226,8 +209,8 @@ static bool read_misuse(char *rest, struct loaded_program *program, struct error
 	if (!next_choice(&rest, misuse_names, &kind, error) ||
 	    !next_site(&rest, program, &misuse.sites[0], error) ||
 	    !next_site(&rest, program, &misuse.sites[1], error) ||
-	    !next_count(&rest, INT64_C(1) << 56, &count, error) ||
-	    !next_count(&rest, INT64_C(1) << 56, &amount, error) ||
+	    !next_count(&rest, LINE_COUNT_MAX, &count, error) ||
+	    !next_count(&rest, LINE_COUNT_MAX, &amount, error) ||
 	    !next_text(&rest, misuse.name, sizeof(misuse.name), error))
 		return false;
 	misuse.kind = (enum misuse_kind)kind;
@@ -242,7 +225,7 @@ static bool read_uploads(char *rest, struct loaded_program *program, struct erro
 	for (int i = 0; i < UPLOAD_OUTCOME_COUNT; i++) {
 		int64_t count = 0;
 
-		if (!next_count(&rest, INT64_C(1) << 56, &count, error))
+		if (!next_count(&rest, LINE_COUNT_MAX, &count, error))
 			return false;
 		program->trace->ownership.misuses.uploads[i] += (uint64_t)count;
 	}
@@ -261,138 +244,11 @@ static bool read_complete(char *rest, struct loaded_program *program, struct err
 bool program_lines_read(const char *key, char *value, struct loaded_program *program,
 			struct error *error)
 {
-	static const struct {
-		const char *key;
-		bool (*read)(char *rest, struct loaded_program *program, struct error *error);
-	} lines[] = {{"site", read_site},       {"stuck", read_stall},
-		     {"leak", read_leak},       {"misuse", read_misuse},
-		     {"uploads", read_uploads}, {"complete", read_complete},
-		     {"shape", shape_line_read}};
+	static const struct line_reader readers[] = {
+		{"site", read_site},       {"stuck", read_stall},
+		{"leak", read_leak},       {"misuse", read_misuse},
+		{"uploads", read_uploads}, {"complete", read_complete},
+		{"shape", read_shape},     {NULL}};
 
-	for (size_t i = 0; i < COUNT_OF(lines); i++)
-		if (text_same_name(key, lines[i].key))
-			return lines[i].read(value, program, error) ||
-			       error_within(error, "%s", lines[i].key);
-	return true;
-}
-
-/* An access's numbers, in order. A simple access stops before ROWS or before INDEXED_START. */
-enum {
-	OBJECT,
-	SITE,
-	START,
-	WIDTH,
-	ROWS,
-	ROW_PITCH,
-	SLICES,
-	SLICE_PITCH,
-	INDEXED_START,
-	INDEXED_WIDTH,
-	NUMBERS
-};
-
-char *access_cell_put(char *at, struct access_list accesses)
-{
-	for (size_t i = 0; i < accesses.count; i++) {
-		const struct access *access = &accesses.each[i];
-		const uint64_t numbers[NUMBERS] = {access->object,        access->site,
-						   access->start,         access->width,
-						   access->rows,          access->row_pitch,
-						   access->slices,        access->slice_pitch,
-						   access->indexed_start, access->indexed_width};
-		int count = access->indexed_width                    ? NUMBERS
-			    : access->rows > 1 || access->slices > 1 ? INDEXED_START
-								     : ROWS;
-
-		at = stpcpy(stpcpy(at, i ? "+" : ""), access->is_precaution ? "?" : "");
-		at = stpcpy(at, access_mode_names[access->mode]);
-		if (access->argument)
-			at = cell_put_number(stpcpy(at, "@"), access->argument - 1);
-		at = stpcpy(stpcpy(at, ":"), memory_kind_names[access->memory]);
-		for (int each = 0; each < count; each++)
-			at = cell_put_number(stpcpy(at, ":"), (int64_t)numbers[each]);
-	}
-	return at;
-}
-
-static bool read_access(char *text, struct loaded_program *program, struct access *access,
-			struct error *error)
-{
-	int64_t numbers[NUMBERS] = {[ROWS] = 1, [SLICES] = 1};
-	int64_t mode = 0;
-	int64_t memory = 0;
-	int64_t argument = -1;
-	int count = 0;
-	bool is_precaution = *text == '?';
-
-	text += is_precaution;
-
-	char *index = strsep(&text, ":");
-
-	if (!units_parse_word(strsep(&index, "@"), access_mode_names, &mode, error) ||
-	    (index && !units_parse_count(index, 0, UINT8_MAX - 1, &argument, error)) ||
-	    (text && !units_parse_word(strsep(&text, ":"), memory_kind_names, &memory, error)))
-		return false;
-	for (; text && count < NUMBERS; count++)
-		if (!units_parse_count(strsep(&text, ":"), 0,
-				       count == ROWS || count == SLICES ? UINT32_MAX
-									: INT64_MAX - 1,
-				       &numbers[count], error))
-			return false;
-	if (text || (count != ROWS && count != INDEXED_START && count != NUMBERS))
-		return error_input(error,
-				   "expected a mode, a kind of memory, and %d, %d or %d numbers",
-				   ROWS, INDEXED_START, NUMBERS);
-	*access = (struct access){.object = (uint64_t)numbers[OBJECT],
-				  .site = program_lines_site(program, (uint64_t)numbers[SITE]),
-				  .start = (uint64_t)numbers[START],
-				  .width = (uint64_t)numbers[WIDTH],
-				  .rows = (uint32_t)numbers[ROWS],
-				  .row_pitch = (uint64_t)numbers[ROW_PITCH],
-				  .slices = (uint32_t)numbers[SLICES],
-				  .slice_pitch = (uint64_t)numbers[SLICE_PITCH],
-				  .indexed_start = (uint64_t)numbers[INDEXED_START],
-				  .indexed_width = (uint64_t)numbers[INDEXED_WIDTH],
-				  .mode = (uint8_t)mode,
-				  .memory = (uint8_t)memory,
-				  .is_precaution = is_precaution,
-				  .argument = (uint8_t)(argument + 1)};
-	return access_is_sound(access) ||
-	       error_input(error, "a range is empty, too large, or has rows that overlap");
-}
-
-static bool read_list(const char *cell, struct loaded_program *program, uint32_t *number,
-		      struct error *error)
-{
-	struct access accesses[ACCESSES_MAX];
-	char copy[ACCESS_CELL_SIZE];
-	size_t count = 0;
-
-	TEXT_SET(copy, "%s", cell);
-	for (char *rest = copy; rest; count++) {
-		if (count == ACCESSES_MAX || strlen(cell) >= sizeof(copy))
-			return error_input(error, "there are more than the limit of %d",
-					   ACCESSES_MAX);
-		if (!read_access(strsep(&rest, "+"), program, &accesses[count], error))
-			return false;
-	}
-	*number = access_lists_add(&program->trace->access_lists,
-				   (struct access_list){count, accesses});
-	return true;
-}
-
-bool access_cell_read(const char *cell, struct loaded_program *program, uint32_t *number,
-		      struct error *error)
-{
-	if (!*cell || cell_is_missing(cell))
-		return true;
-	program->lists_by_cell.value_size = sizeof(*number);
-
-	uint32_t *known =
-		id_map_add(&program->lists_by_cell, id_map_hash(program->site_base, cell));
-
-	if (!*known && !read_list(cell, program, known, error))
-		return error_within(error, "%s", column_specs[COLUMN_ACCESSES].name);
-	*number = *known;
-	return true;
+	return line_read_by_key(readers, key, value, program, error);
 }

@@ -1,4 +1,4 @@
-/* Queues what it hears, and writes it as CSV on a thread of its own. */
+/* Queues what it hears of a trace, and has a thread of its own write that to the file. */
 #include "clgantt/formats/recording/recorder.h"
 
 #include "clgantt/base/clock.h"
@@ -7,9 +7,8 @@
 #include "clgantt/base/text.h"
 #include "clgantt/formats/recording/metadata.h"
 #include "clgantt/formats/recording/program_lines.h"
-#include "clgantt/formats/table/columns.h"
+#include "clgantt/formats/recording/recording_row.h"
 
-#include <csv.h>
 #include <errno.h>
 #include <stdio_ext.h>
 #include <stdlib.h>
@@ -21,11 +20,8 @@
 /* For a burst of commands, the listener waits this long for the writer to make room. */
 #define PATIENCE_NS (4 * NAP_NS)
 
-/* A longer wait list would not fit in a line that can be read again. */
-enum { WAITS_RECORDED_MAX = 4096 };
-
 /* Part of the ring is kept free for comment lines, which must never be dropped. */
-enum { RING_ITEMS = 1 << 16, NOTE_RESERVE = 1024 };
+enum { RING_ITEMS = 1 << 16, LINES_RESERVE = 1024 };
 
 /* A command, or else lines of text for the writer to free. Its ids count from 1 in the file. */
 struct item {
@@ -69,112 +65,9 @@ struct recorder {
 	bool begun, has_header;
 };
 
-static bool is_bare(char c)
-{
-	return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= ':') ||
-	       c == '_' || c == '.' || c == '-';
-}
-
-static char *put_text(char *at, const char *text)
-{
-	size_t length = 0;
-
-	for (; is_bare(text[length]); length++)
-		at[length] = text[length];
-
-	bool guarded = cell_needs_guard(text);
-
-	if (!guarded && !text[length])
-		return at + length;
-
-	char clean[NAME_BYTES_MAX + 2] = "'";
-
-	text_clean(clean + guarded, sizeof(clean) - 1, text);
-	return at + csv_write(at, 2 * sizeof(clean) + 2, clean, strlen(clean));
-}
-
-/* 0 stands for a count that is not known. */
-static char *put_count(char *at, uint32_t count)
-{
-	return count ? cell_put_number(at, count) : at;
-}
-
-static char *put_cell(char *at, enum column_id id, const struct item *item)
-{
-	const struct command *command = &item->command;
-	bool transfer = command->kind == COMMAND_TRANSFER;
-	int64_t time_ns = NO_TIME;
-
-	switch (id) {
-	case COLUMN_QUEUE:
-		if (command_on_host(command))
-			return command->host_queue ? cell_put_number(at, command->host_queue - 1)
-						   : at;
-		return cell_put_number(at, command->queue);
-	case COLUMN_GROUPS:
-		return put_count(at, command->groups);
-	case COLUMN_LOCAL_SIZE:
-		return command_on_host(command) ? at : put_count(at, command->local_size);
-	case COLUMN_ID:
-		return put_count(at, command->id);
-	case COLUMN_THREAD:
-		return put_count(at, command->thread);
-	case COLUMN_SITE:
-		return put_count(at, command->site);
-	case COLUMN_HIDDEN_QUEUE:
-		return put_count(at, command->flags & COMMAND_SPREAD ? command_stream(command) : 0);
-	case COLUMN_VARIANT:
-		return put_count(at, command->variant);
-	case COLUMN_STACK:
-		return put_count(at, command->stack);
-	case COLUMN_ENQUEUE:
-		return put_count(at, command->enqueue_ns);
-	case COLUMN_BYTES:
-		return transfer && command->bytes != NO_TIME ? cell_put_number(at, command->bytes)
-							     : at;
-	case COLUMN_DIRECTION:
-		return command->direction ? stpcpy(at, direction_names[command->direction]) : at;
-	case COLUMN_KERNEL:
-		return put_text(at, item->name);
-	case COLUMN_QUEUE_MODE:
-		return command->queue_mode ? stpcpy(at, queue_mode_names[command->queue_mode]) : at;
-	case COLUMN_KIND:
-		return stpcpy(at, kind_names[command->kind]);
-	case COLUMN_DEVICE:
-		return put_text(at, item->device);
-	case COLUMN_ACCESSES:
-		return access_cell_put(at,
-				       (struct access_list){item->access_count, item->accesses});
-	case COLUMN_DETAIL:
-		return detail_cell_put(at, command);
-	case COLUMN_FLAGS:
-		return cell_put_flags(at, command->flags);
-	default:
-		if (!column_specs[id].type)
-			return at;
-		memcpy(&time_ns, (const char *)command + column_specs[id].offset, sizeof(time_ns));
-		return time_ns == NO_TIME ||
-				       (command->kind != COMMAND_KERNEL && id == COLUMN_UNIT_BUSY)
-			       ? at
-			       : cell_put_number(at, time_ns);
-	}
-}
-
-/* Joined by +, since a spreadsheet might take "12 345" for one number. */
-static char *put_wait_list(char *at, const struct item *item)
-{
-	const uint32_t *ids = item->many_waits ? item->many_waits : item->few_waits;
-
-	for (size_t i = 0; i < item->wait_count; i++)
-		at = cell_put_number(i ? stpcpy(at, "+") : at, ids[i]);
-	return at;
-}
-
 static void write_item(struct recorder *recorder, const struct item *item)
 {
 	FILE *file = recorder->file.stream;
-	char row[2048 + ACCESS_CELL_SIZE + WAITS_RECORDED_MAX * sizeof("4294967295")];
-	char *at = row;
 
 	/* A pipe or a device cannot be emptied, and need not be. */
 	if (!recorder->begun && (ftruncate(fileno(file), 0) == 0 || errno == EINVAL))
@@ -184,16 +77,18 @@ static void write_item(struct recorder *recorder, const struct item *item)
 		fputs(item->lines, file);
 		return;
 	}
-	for (enum column_id id = 0; !recorder->has_header && id < COLUMN_COUNT; id++)
-		fprintf(file, "%s%s%c", column_specs[id].name, column_specs[id].type ? "_ns" : "",
-			id + 1 < COLUMN_COUNT ? ',' : '\n');
+	if (!recorder->has_header)
+		recording_row_write_header(file);
 	recorder->has_header = true;
-	for (enum column_id id = 0; id < COLUMN_COUNT; id++) {
-		at = id == COLUMN_WAITS_FOR ? put_wait_list(at, item) : put_cell(at, id, item);
-		*at++ = ',';
-	}
-	at[-1] = '\n';
-	fwrite_unlocked(row, 1, (size_t)(at - row), file);
+
+	const uint32_t *ids = item->many_waits ? item->many_waits : item->few_waits;
+
+	recording_row_write(&(struct recording_row){&item->command,
+						    item->name,
+						    item->device,
+						    {item->wait_count, ids},
+						    {item->access_count, item->accesses}},
+			    file);
 }
 
 static void *write_all(void *context)
@@ -248,7 +143,7 @@ static void queue_lines(struct recorder *recorder, struct lines *lines)
 	}
 }
 
-/* Opens the lines that follow with their segment's number, unless the last ones were of it too. */
+/* Begins them with their segment's number, unless the last lines were about that segment too. */
 static FILE *open_lines_about(struct recorder *recorder, struct lines *lines, uint32_t segment)
 {
 	FILE *stream = open_lines(lines);
@@ -298,8 +193,7 @@ static void write_outcomes(struct recorder *recorder, FILE *stream)
 
 static void hear_segment(void *context, const struct device_trace *device)
 {
-	const struct history *history = &device->history;
-	const struct segment *segment = &history->segments[history->segment_count - 1]->segment;
+	const struct segment *segment = &history_current(&device->history)->segment;
 	struct lines lines;
 	struct recorder *recorder = context;
 	struct heard *heard = recorder->heard;
@@ -328,7 +222,7 @@ static void hear_segment(void *context, const struct device_trace *device)
 
 static bool await_room(struct recorder *recorder)
 {
-	for (int64_t waited_ns = 0; ring_room(&recorder->ring) <= NOTE_RESERVE; waited_ns += MS) {
+	for (int64_t waited_ns = 0; ring_room(&recorder->ring) <= LINES_RESERVE; waited_ns += MS) {
 		recorder->stalled |= waited_ns >= PATIENCE_NS;
 		if (recorder->stalled)
 			return false;
@@ -366,7 +260,7 @@ static void queue_new_definitions(struct recorder *recorder)
 		return;
 	open_lines(&lines);
 	while (recorder->shapes < shapes->count)
-		shape_line_write(shapes, ++recorder->shapes, lines.stream);
+		program_lines_write_shape(shapes, ++recorder->shapes, lines.stream);
 	while (recorder->sites < sites->count)
 		program_lines_write_site(sites, ++recorder->sites, lines.stream);
 	stack_lines_write_new(stacks, &recorder->stacks, lines.stream);
@@ -405,7 +299,7 @@ static void hear_health(void *context, const struct device_trace *device)
 	struct heard *heard = heard_of(recorder, health->segment);
 
 	heard->health = *health;
-	if (ring_room(&recorder->ring) > NOTE_RESERVE)
+	if (ring_room(&recorder->ring) > LINES_RESERVE)
 		update_health(recorder, heard, false);
 }
 

@@ -1,7 +1,7 @@
 /* Writes and reads a recording's call stacks and their frames. */
-#include "clgantt/formats/recording/line_words.h"
+#include "clgantt/formats/recording/program_lines.h"
 
-#include "clgantt/base/text.h"
+#include "clgantt/formats/recording/line_words.h"
 
 void stack_lines_write_new(const struct call_stacks *stacks, struct written_stacks *written,
 			   FILE *stream)
@@ -65,11 +65,10 @@ static bool read_stack(char *rest, struct loaded_program *program, struct error 
 bool stack_lines_read(const char *key, char *value, struct loaded_program *program,
 		      struct error *error)
 {
-	if (text_same_name(key, "frame"))
-		return read_frame(value, program, error) || error_within(error, "frame");
-	if (text_same_name(key, "stack"))
-		return read_stack(value, program, error) || error_within(error, "stack");
-	return true;
+	static const struct line_reader readers[] = {
+		{"frame", read_frame}, {"stack", read_stack}, {NULL}};
+
+	return line_read_by_key(readers, key, value, program, error);
 }
 
 uint16_t stack_lines_number(const struct loaded_program *program, uint64_t number)

@@ -4,7 +4,7 @@
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"
 #include "clgantt/formats/command_names.h"
-#include "clgantt/formats/recording/program_lines.h"
+#include "clgantt/formats/recording/program_cells.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -307,9 +307,8 @@ static bool read_transfer(struct table *table, struct command *command, struct e
 	       read_word(table, COLUMN_DIRECTION, direction_names, &command->direction, error);
 }
 
-/* Other tables may use these headings for something else. */
-static bool read_site_and_accesses(struct table *table, struct command *command,
-				   struct error *error)
+/* Only in a recording: other tables may use these headings for something else. */
+static bool read_program_cells(struct table *table, struct command *command, struct error *error)
 {
 	struct loaded_program *program = &table->loaded->program;
 	uint64_t site = 0;
@@ -359,8 +358,7 @@ bool table_read_command(struct table *table, struct error *error)
 	command.segment = table_segments_find(
 		&table->segments, cell_unguard(table_cell(table, COLUMN_DEVICE)), error);
 	if (!command.segment || !read_dependencies(table, &command, error) ||
-	    !read_transfer(table, &command, error) ||
-	    !read_site_and_accesses(table, &command, error))
+	    !read_transfer(table, &command, error) || !read_program_cells(table, &command, error))
 		return false;
 	if (table->layout.groups_are_items)
 		groups = local_size ? (groups + local_size - 1) / local_size : 0;

@@ -1,4 +1,4 @@
-/* What a recording says of a watched program: its call sites, accesses, hangs and leaks. */
+/* What a recording says of a watched program: its call sites, hangs, leaks and end. */
 #ifndef CLGANTT_FORMATS_PROGRAM_LINES_H
 #define CLGANTT_FORMATS_PROGRAM_LINES_H
 
@@ -18,6 +18,7 @@ struct loaded_program {
 };
 
 void program_lines_write_site(const struct call_sites *sites, unsigned number, FILE *stream);
+void program_lines_write_shape(const struct launch_shapes *shapes, unsigned number, FILE *stream);
 void program_lines_write_state(const struct trace *trace, FILE *stream);
 
 void program_lines_begin_recording(struct loaded_program *program);
@@ -26,8 +27,11 @@ bool program_lines_read(const char *key, char *value, struct loaded_program *pro
 			struct error *error);
 /* The trace's number for one of the current recording's sites. */
 uint16_t program_lines_site(struct loaded_program *program, uint64_t number);
+/* Takes such a number as the next word of a line; see line_words.h. */
+bool next_site(char **rest, struct loaded_program *program, uint16_t *site, struct error *error);
 
-/* The same for call stacks and their frames; in stack_lines.c. */
+/* stack_lines.c: call stacks and their frames. */
+
 struct written_stacks {
 	size_t frame_count, count;
 };
@@ -38,27 +42,11 @@ bool stack_lines_read(const char *key, char *value, struct loaded_program *progr
 		      struct error *error);
 uint16_t stack_lines_number(const struct loaded_program *program, uint64_t number);
 
-/* The same for how the program ended, what was in flight and what failed; in outcome_lines.c. */
+/* outcome_lines.c: how the program ended, what was in flight and what failed. */
+
 void outcome_lines_write_opening(FILE *stream);
 void outcome_lines_write(const struct outcome *outcome, FILE *stream);
 bool outcome_lines_read(const char *key, char *value, struct loaded_program *program,
 			struct error *error);
-
-/* The shapes of launches, and the cell with a record's detail; in detail_cells.c. */
-void shape_line_write(const struct launch_shapes *shapes, unsigned number, FILE *stream);
-bool shape_line_read(char *rest, struct loaded_program *program, struct error *error);
-/* Returns the end of the text. */
-char *detail_cell_put(char *at, const struct command *command);
-bool detail_cell_read(const char *cell, const struct loaded_program *program,
-		      struct command *command, struct error *error);
-
-/* Room for the cell that lists all that a command may read and write. */
-enum { ACCESS_CELL_SIZE = ACCESSES_MAX * 248 };
-
-/* Returns the end of the text. */
-char *access_cell_put(char *at, struct access_list accesses);
-/* Gives the number of the list in the program's `access_lists`. */
-bool access_cell_read(const char *cell, struct loaded_program *program, uint32_t *number,
-		      struct error *error);
 
 #endif
