@@ -1,7 +1,6 @@
 /* Runs the subcommand, and turns an error into a message and an exit status. */
 #include "clgantt/base/text.h"
 #include "clgantt/cli/command_line.h"
-#include "clgantt/cli/invocation.h"
 #include "clgantt/cli/subcommands.h"
 #include "clgantt/report/json_report.h"
 

@@ -70,9 +70,7 @@ void heap_free(struct heap *heap)
 
 struct heap heap_copy(const struct heap *heap)
 {
-	struct timed *items = memory_zeroed(heap->count, sizeof(*items));
+	struct timed *items = memory_copy(heap->items, heap->count, sizeof(*items));
 
-	if (heap->count)
-		memcpy(items, heap->items, heap->count * sizeof(*items));
 	return (struct heap){items, heap->count, items, heap->count, heap->unsorted};
 }

@@ -20,10 +20,8 @@ static uint32_t hash(const char *text)
 
 static void append(struct names *names, const char *text)
 {
-	size_t size = strlen(text) + 1;
-
 	names->texts = memory_room(names->texts, names->count, &names->capacity, sizeof(char *));
-	names->texts[names->count++] = memcpy(memory_zeroed(size, 1), text, size);
+	names->texts[names->count++] = memory_copy(text, strlen(text) + 1, 1);
 }
 
 /* The text's place in the hash table, or the free one that it would take. */

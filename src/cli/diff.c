@@ -2,7 +2,6 @@
 #include "clgantt/base/units.h"
 #include "clgantt/cli/subcommands.h"
 #include "clgantt/report/diff_report.h"
-#include "clgantt/source/source.h"
 
 #include <math.h>
 #include <stdlib.h>

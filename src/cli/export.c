@@ -3,7 +3,6 @@
 #include "clgantt/cli/subcommands.h"
 #include "clgantt/report/exports.h"
 #include "clgantt/report/readouts.h"
-#include "clgantt/source/source.h"
 
 #include <string.h>
 

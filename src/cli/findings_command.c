@@ -18,7 +18,7 @@ bool findings_command(struct invocation *call, struct error *error)
 		y = area_entry(area, y, ROLE_TEXT, "  cure:", INDENT, kind->advice);
 		if (kind->example)
 			y = area_entry(area, y, ROLE_TEXT, "  see it:", INDENT, kind->example);
-		canvas_print(&canvas, y, NULL, stdout);
+		canvas_print(&canvas, y, NULL, call->out);
 	}
 	canvas_free(&canvas);
 	return true;

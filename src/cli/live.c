@@ -1,5 +1,4 @@
 /* clgantt by itself, and clgantt demo: clgantt's own kernels on the screen. */
-#include "clgantt/cli/invocation.h"
 #include "clgantt/cli/subcommands.h"
 #include "clgantt/source/sources.h"
 

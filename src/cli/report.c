@@ -1,7 +1,6 @@
 /* clgantt report: a trace file as text or JSON. */
 #include "clgantt/cli/fail_on.h"
 #include "clgantt/cli/subcommands.h"
-#include "clgantt/source/source.h"
 
 bool report_command(struct invocation *call, struct error *error)
 {

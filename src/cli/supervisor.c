@@ -34,7 +34,7 @@ struct supervisor {
 	char tail[1024]; /* of the driver's output */
 };
 
-static _Noreturn void be_child(struct invocation *call, struct child_result *outcome,
+static _Noreturn void be_child(struct invocation *call, struct child_result *result,
 			       int driver_output, const sigset_t *mask)
 {
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
@@ -43,11 +43,11 @@ static _Noreturn void be_child(struct invocation *call, struct child_result *out
 	if (call->subcommand->uses_screen)
 		dup2(driver_output, STDERR_FILENO);
 	dup2(STDERR_FILENO, STDOUT_FILENO);
-	outcome->done = call->out ? call->subcommand->run(call, &outcome->error)
-				  : error_set(&outcome->error, "standard output is closed");
+	result->done = call->out ? call->subcommand->run(call, &result->error)
+				 : error_set(&result->error, "standard output is closed");
 	if (call->out && !call->subcommand->uses_screen)
-		outcome->done = invocation_flush(call, &outcome->error) && outcome->done;
-	outcome->finished = true;
+		result->done = invocation_flush(call, &result->error) && result->done;
+	result->finished = true;
 	/* Drivers' exit handlers hang or crash if a thread is still inside them. */
 	_exit(0);
 }
@@ -126,8 +126,8 @@ static bool explain(struct supervisor *supervisor, const struct invocation *call
 
 bool supervisor_run(struct invocation *call, struct error *error)
 {
-	struct child_result *outcome = mmap(NULL, sizeof(*outcome), PROT_READ | PROT_WRITE,
-					    MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+	struct child_result *result = mmap(NULL, sizeof(*result), PROT_READ | PROT_WRITE,
+					   MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 	struct supervisor supervisor = {0};
 	struct termios modes;
 	bool has_modes = call->subcommand->uses_screen && tcgetattr(STDOUT_FILENO, &modes) == 0;
@@ -137,11 +137,11 @@ bool supervisor_run(struct invocation *call, struct error *error)
 	signal(SIGCHLD, SIG_DFL);
 	sigprocmask(SIG_SETMASK, NULL, &mask);
 	supervisor.signals = signals_open((const int[]){SIGCHLD, SIGSEGV, SIGBUS, SIGABRT, 0});
-	if (outcome == MAP_FAILED || supervisor.signals < 0 || pipe2(ends, O_CLOEXEC) != 0 ||
+	if (result == MAP_FAILED || supervisor.signals < 0 || pipe2(ends, O_CLOEXEC) != 0 ||
 	    (supervisor.child = fork()) < 0)
 		return error_set(error, "cannot start a process: %s", strerror(errno));
 	if (!supervisor.child)
-		be_child(call, outcome, ends[1], &mask);
+		be_child(call, result, ends[1], &mask);
 	supervisor.driver_output = ends[0];
 	fcntl(supervisor.driver_output, F_SETFL, O_NONBLOCK);
 
@@ -149,7 +149,7 @@ bool supervisor_run(struct invocation *call, struct error *error)
 	int ending =
 		WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE ? SIGPIPE : supervisor.ending;
 
-	if (!outcome->finished && has_modes)
+	if (!result->finished && has_modes)
 		terminal_rescue(&modes);
 	/* On a screen, Ctrl-C is one more way to quit. */
 	if (ending == SIGINT && call->subcommand->uses_screen)
@@ -158,6 +158,6 @@ bool supervisor_run(struct invocation *call, struct error *error)
 		sigprocmask(SIG_SETMASK, &mask, NULL);
 		raise(ending);
 	}
-	*error = outcome->error;
-	return outcome->finished ? outcome->done : explain(&supervisor, call, status, error);
+	*error = result->error;
+	return result->finished ? result->done : explain(&supervisor, call, status, error);
 }

@@ -1,5 +1,4 @@
 /* clgantt view: a trace file on the screen. */
-#include "clgantt/cli/invocation.h"
 #include "clgantt/cli/subcommands.h"
 
 #include <string.h>

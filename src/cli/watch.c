@@ -1,10 +1,8 @@
 /* clgantt watch: someone's own program, on the screen or not, and a report when it ends. */
-
 #include "clgantt/base/signals.h"
 #include "clgantt/base/units.h"
 #include "clgantt/base/whole_file.h"
 #include "clgantt/cli/fail_on.h"
-#include "clgantt/cli/invocation.h"
 #include "clgantt/cli/subcommands.h"
 #include "clgantt/source/sources.h"
 #include "clgantt/watch/shared_memory.h"
@@ -21,9 +19,7 @@ static bool may_print_notes(const struct invocation *call)
 	return !call->flags[FLAG_JSON] || call->flags[FLAG_REPORT];
 }
 
-/*
- * Added order can hang a program, and then no report comes, so warn now. True once it has warned.
- */
+/* Added order can hang a program, and then no report comes, so warn now. True if it warns. */
 static bool tell_of_added_order(const struct stall *stall)
 {
 	struct finding finding = {0};

@@ -66,13 +66,6 @@ static bool read_text(FILE *file, const char *path, char *text, struct error *er
 	return true;
 }
 
-static void document_fill(struct document *document, const char *text)
-{
-	size_t size = strlen(text) + 1;
-
-	document->text = memcpy(memory_zeroed(size, 1), text, size);
-}
-
 bool config_file_read(const char *path, struct document *document, struct error *error)
 {
 	FILE *file = fopen(path, "rb");
@@ -85,7 +78,7 @@ bool config_file_read(const char *path, struct document *document, struct error 
 
 	if (done) {
 		TEXT_SET(document->path, "%s", path);
-		document_fill(document, text);
+		document->text = memory_copy(text, strlen(text) + 1, 1);
 	}
 	free(text);
 	fclose(file);
@@ -171,7 +164,7 @@ bool config_file_open(enum config_kind kind, const char *name, struct document *
 	const char *text = config_file_embedded(document->path);
 
 	if (text) {
-		document_fill(document, text);
+		document->text = memory_copy(text, strlen(text) + 1, 1);
 		return true;
 	}
 	if (access(name, F_OK) == 0)

@@ -241,8 +241,7 @@ bool cut_trace(struct loaded_trace *loaded, struct span part, struct error *erro
 	keep_cost(loaded, ratio((int64_t)loaded->count, (int64_t)before));
 	renumber(loaded, &dropped);
 	free(dropped.ids);
-	/* Drop the sweep, which needs all its runs, and a hang or a crash unless the end is kept.
-	 */
+	/* A sweep needs all its runs, and a hang or a crash needs the end. */
 	free(loaded->sweep.log);
 	loaded->sweep = (struct loaded_sweep){0};
 	if (end_ns < length_ns)

@@ -45,11 +45,11 @@ static const struct command *find_id(const struct loaded_trace *loaded, const st
 void note_missing_waits(struct loaded_trace *loaded, uint64_t missing)
 {
 	if (missing)
-		loaded_trace_note(loaded,
-				  "%s: commands that wait for a row which is not in the file, or "
-				  "not on their timeline, so "
-				  "that why they waited is unknown: %" PRIu64,
-				  loaded->path, missing);
+		loaded_trace_note(
+			loaded,
+			"%s: commands that wait for a row which is not in the file, or "
+			"not on their timeline, so that why they waited is unknown: %" PRIu64,
+			loaded->path, missing);
 }
 
 void number_runs(struct loaded_trace *loaded)
@@ -103,9 +103,8 @@ static void join_devices(struct loaded_trace *loaded, const struct sort_key *key
 			    command->start_ns + ANCHOR_ERROR_NS < awaited->end_ns) {
 				loaded_trace_note(loaded,
 						  "%s: a command starts before the end of one that "
-						  "it waits for on "
-						  "another device, so their clocks differ and each "
-						  "device is read apart",
+						  "it waits for on another device, so their clocks "
+						  "differ and each device is read apart",
 						  loaded->path);
 				return;
 			}

@@ -88,8 +88,7 @@ static bool scan(const char *cell, struct decimal *number)
 	return number->count && (!*rest || number->unit >= 0);
 }
 
-/* The digits before the decimal mark, if that is `mark`; -1 if the others then form no thousands.
- */
+/* How many digits precede the decimal `mark`; -1 if the other separators do not part thousands. */
 static int whole_digits(const struct decimal *number, char mark)
 {
 	int groups = number->separator_count;
@@ -304,8 +303,8 @@ static bool read_decimal(const char *cell, int unit_digits, struct number_style 
 	if (whole + number.exponent > number.count)
 		return error_input(error,
 				   "'%s' has been rounded, as spreadsheets and %%g do to long "
-				   "numbers; go back to the "
-				   "original file, or save or print the times as whole numbers",
+				   "numbers; go back to the original file, or save or print the "
+				   "times as whole numbers",
 				   cell);
 
 	int places = whole + number.exponent + unit_digits;

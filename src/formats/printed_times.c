@@ -11,9 +11,9 @@ enum {
 	/* Two commands may share a time by chance. */
 	CONSTANT_ROWS_LEAST = 3,
 	/*
-	 * A few round numbers look coarser than they are. So a printed end moves by at most one
-	 * part in this many of a command's length, and no gap is closed that is more of the whole
-	 * span.
+	 * A few round numbers look coarser than they are. So a printed time moves by at most one
+	 * part in this many of a command's length, and a gap is closed only if it is at most one
+	 * part in this many of the whole span.
 	 */
 	MOVED_PARTS = 100
 };
@@ -60,7 +60,10 @@ bool drop_constant_times(struct loaded_trace *loaded, struct error *error)
 	return true;
 }
 
-/* Half a step for each number that goes into it: the next start, and the end or its two parts. */
+/*
+ * Each printed number may be off by half its last digit: the next start, and either this end or
+ * this start and its length.
+ */
 int64_t printing_error_ns(const struct loaded_trace *loaded, uint64_t start_ns, uint64_t end_ns)
 {
 	return precision_step(loaded->moments, end_ns) +
@@ -73,7 +76,7 @@ struct bar {
 	int64_t error_ns;
 };
 
-/* Of two that were printed with one start, only one within the error can have come first. */
+/* Of two with one printed start, only one that is shorter than the error can have run first. */
 static int by_start(const void *a, const void *b)
 {
 	const struct bar *first = a;
@@ -183,8 +186,7 @@ void close_printing_errors(struct loaded_trace *loaded)
 
 		if (!error_ns)
 			continue;
-		whole = (struct span){MIN(whole.start_ns, command->start_ns),
-				      MAX(whole.end_ns, command->end_ns)};
+		whole = span_join(whole, command_span(command));
 		bars = memory_room(bars, count, &capacity, sizeof(*bars));
 		bars[count++] = (struct bar){command, command_span(command), error_ns};
 	}

@@ -100,8 +100,7 @@ static void undo_invented_overlaps(struct command *commands, size_t count)
 	}
 }
 
-/* Gives a segment's commands their final queue numbers, and notes whether any has a witness's
- * times. */
+/* Gives a segment's commands their final queue numbers, and the groups that the user supplied. */
 static void complete_commands(struct loaded_segment *entry, struct command *commands,
 			      const uint16_t queues[LANES_MAX], uint32_t groups)
 {

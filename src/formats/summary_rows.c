@@ -9,8 +9,7 @@
 
 enum { FOOTER_ROWS_MAX = 6, LABELLED_BODY_LEAST = 2, UNLABELLED_BODY_LEAST = 4 };
 
-/* A start and an end as the file gives them. The type holds 64 bits exactly, and their sums nearly.
- */
+/* A start and an end as the file gives them. A long double holds 64 bits exactly on x86-64. */
 struct pair {
 	long double start, end;
 };

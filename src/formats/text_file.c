@@ -23,7 +23,7 @@ struct text_file *text_file_open(FILE *file, const char *path)
 
 struct text_file *text_file_copy(const struct text_file *input)
 {
-	struct text_file *copy = memcpy(memory_zeroed(1, sizeof(*copy)), input, sizeof(*copy));
+	struct text_file *copy = memory_copy(input, 1, sizeof(*input));
 
 	copy->at = copy->buffer + (input->at - input->buffer);
 	copy->end = copy->buffer + (input->end - input->buffer);

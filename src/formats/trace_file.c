@@ -13,7 +13,8 @@
 enum { STRAY_ROWS_MOST = 2 };
 
 /*
- * The histories borrow the loaded array. A command only moves towards its start, so none is lost.
+ * The histories reuse the loaded array. Each command is stored at or before its old place, so it
+ * overwrites only commands that have been added already.
  */
 static void add_devices(struct trace *trace, const struct loaded_trace *loaded,
 			struct device_trace *devices[TRACE_DEVICES_MAX])

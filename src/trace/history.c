@@ -1,8 +1,6 @@
 /* A ring of the latest commands, and the search for a window of time in it. */
 #include "clgantt/trace/history.h"
 
-#include "clgantt/base/text.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -34,19 +32,12 @@ void history_free(struct history *history)
 	*history = (struct history){0};
 }
 
-static void *duplicate(const void *items, size_t count, size_t size)
-{
-	void *copy = memory_zeroed(count, size);
-
-	return count ? memcpy(copy, items, count * size) : copy;
-}
-
 static struct segment_range *copy_range(const struct segment_range *range)
 {
-	struct segment_range *copy = duplicate(range, 1, sizeof(*range));
+	struct segment_range *copy = memory_copy(range, 1, sizeof(*range));
 
-	copy->rows = duplicate(range->rows, range->queues, sizeof(*range->rows));
-	copy->out_of_order = duplicate(range->out_of_order, range->queues, sizeof(bool));
+	copy->rows = memory_copy(range->rows, range->queues, sizeof(*range->rows));
+	copy->out_of_order = memory_copy(range->out_of_order, range->queues, sizeof(bool));
 	return copy;
 }
 
@@ -59,9 +50,10 @@ void history_copy(struct history *copy, const struct history *history, uint64_t 
 		.capacity = count + 1,
 		.first = history->end - count,
 		.end = history->end,
-		.unit_spans = duplicate(history->unit_spans,
-					whole ? MIN(history->unit_span_end, HISTORY_UNIT_SPANS) : 0,
-					sizeof(struct unit_span)),
+		.unit_spans =
+			memory_copy(history->unit_spans,
+				    whole ? MIN(history->unit_span_end, HISTORY_UNIT_SPANS) : 0,
+				    sizeof(struct unit_span)),
 		.unit_span_end = whole ? history->unit_span_end : 0,
 		.segments =
 			memory_zeroed(history->segment_count + 1, sizeof(struct segment_range *)),

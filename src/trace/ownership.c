@@ -12,30 +12,31 @@ const char *const misuse_names[] = {"source-changed",     "source-freed",  "mapp
 
 const char *const upload_outcome_names[] = {"checked", "skipped", "unchecked", NULL};
 
-static unsigned place_of_leak(const struct ownership *state, struct leak leak)
+static unsigned place_of_leak(const struct ownership *ownership, struct leak leak)
 {
 	unsigned at = 0;
 
-	while (at < state->leak_count &&
-	       (state->leaks[at].site != leak.site || state->leaks[at].kind != leak.kind))
+	while (at < ownership->leak_count &&
+	       (ownership->leaks[at].site != leak.site || ownership->leaks[at].kind != leak.kind))
 		at++;
 	return at;
 }
 
-void ownership_add_leak(struct ownership *state, struct leak leak)
+void ownership_add_leak(struct ownership *ownership, struct leak leak)
 {
-	if (place_of_leak(state, leak) == state->leak_count && state->leak_count >= LEAKS_LISTED)
+	if (place_of_leak(ownership, leak) == ownership->leak_count &&
+	    ownership->leak_count >= LEAKS_LISTED)
 		leak.site = 0;
 
-	unsigned at = place_of_leak(state, leak);
+	unsigned at = place_of_leak(ownership, leak);
 
-	if (at < state->leak_count)
-		leak.live += state->leaks[at].live;
+	if (at < ownership->leak_count)
+		leak.live += ownership->leaks[at].live;
 	else
-		state->leak_count++;
-	for (; at && state->leaks[at - 1].live < leak.live; at--)
-		state->leaks[at] = state->leaks[at - 1];
-	state->leaks[at] = leak;
+		ownership->leak_count++;
+	for (; at && ownership->leaks[at - 1].live < leak.live; at--)
+		ownership->leaks[at] = ownership->leaks[at - 1];
+	ownership->leaks[at] = leak;
 }
 
 /* The entry that it belongs to, or else the end of the list. */

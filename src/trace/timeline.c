@@ -16,14 +16,9 @@ static uint64_t middle_tick(struct ticks ticks)
 	return ticks.first + (uint64_t)(ticks_between(ticks.first, ticks.last) / 2);
 }
 
-static int64_t middle_ns(struct span span)
-{
-	return span.start_ns + span_length(span) / 2;
-}
-
 struct rate timeline_rate(const struct reading *early, const struct reading *late)
 {
-	int64_t elapsed_ns = middle_ns(late->within) - middle_ns(early->within);
+	int64_t elapsed_ns = span_middle(late->within) - span_middle(early->within);
 
 	return (struct rate){
 		ratio(elapsed_ns,
@@ -103,7 +98,7 @@ static struct span host_span(const struct timeline *timeline, const struct raw_t
 static void anchor(struct foreign_clock *clock, struct ticks ticks, struct span within)
 {
 	clock->anchor_ticks = middle_tick(ticks);
-	clock->anchor_ns = middle_ns(within);
+	clock->anchor_ns = span_middle(within);
 }
 
 /* The worker does not note when an enqueue returned. */

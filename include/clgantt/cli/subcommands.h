@@ -1,4 +1,4 @@
-/* The one table of subcommands. Each runs in the file of its name. */
+/* The one table of subcommands. Each has a file in src/cli; the monitor and the demo share one. */
 #ifndef CLGANTT_CLI_SUBCOMMANDS_H
 #define CLGANTT_CLI_SUBCOMMANDS_H
 

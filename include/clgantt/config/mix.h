@@ -9,7 +9,6 @@
 #include "clgantt/config/grid.h"
 #include "clgantt/config/settings.h"
 
-/* An argument of a user's kernel, as an `arg` line of a mix describes it. */
 enum { NAME_SIZE = 48 }; /* for the name of a buffer or a step */
 
 enum argument_type { ARGUMENT_BUFFER, ARGUMENT_SHARED, ARGUMENT_LOCAL, ARGUMENT_SCALAR };
@@ -17,6 +16,7 @@ enum argument_type { ARGUMENT_BUFFER, ARGUMENT_SHARED, ARGUMENT_LOCAL, ARGUMENT_
 /* What a scalar may follow, in place of a fixed value. */
 enum followed_size { FOLLOWS_NOTHING, FOLLOWS_GLOBAL_SIZE, FOLLOWS_LOCAL_SIZE, FOLLOWS_GROUPS };
 
+/* An argument of a user's kernel, as an `arg` line of a mix describes it. */
 struct argument {
 	enum argument_type type;
 	bool real; /* a float or a double */

@@ -39,9 +39,7 @@ int64_t workload_depth(const struct workload *workload);
 /* Each byte of a text may need a backslash. */
 enum { SHELL_COMMAND_SIZE = 7 * PATH_SIZE };
 
-/*
- * Writes the command that runs it. The user's defaults are spelt out, so others get the same run.
- */
+/* The command that runs it. The user's defaults are spelt out, so others get the same run. */
 void workload_write_command(const struct workload *workload, char text[SHELL_COMMAND_SIZE]);
 
 #endif

@@ -1,4 +1,4 @@
-/* Sorts an array of commands in place, by time or by id, with little spare memory. */
+/* The steps of sort_trace: sorting commands in place, and linking their waits by id. */
 #ifndef CLGANTT_FORMATS_SORT_COMMANDS_H
 #define CLGANTT_FORMATS_SORT_COMMANDS_H
 
@@ -24,6 +24,8 @@ void sort_by_time(struct command *commands, struct sort_key *keys, size_t count,
 		  uint32_t *wait_lists);
 
 void sort_by_id(struct command *commands, struct sort_key *keys, size_t count);
+
+/* link_waits.c */
 
 /* Sets each segment's `run`. Segments ran together if they are the devices of one program. */
 void number_runs(struct loaded_trace *loaded);

@@ -25,8 +25,7 @@ enum memory_kind {
 	/* All of a process's own memory is one object, and addresses are its offsets. */
 	MEMORY_HOST,
 	MEMORY_BUFFER,
-	/* A buffer or an image made with CL_MEM_USE_HOST_PTR. It is part of the object it lies in.
-	 */
+	/* A buffer or an image made with CL_MEM_USE_HOST_PTR: part of the object it lies in. */
 	MEMORY_HOST_BUFFER,
 	MEMORY_IMAGE,
 	MEMORY_SVM,       /* also Intel's unified shared memory */

@@ -34,8 +34,9 @@ enum command_kind {
 	 */
 	COMMAND_USER_EVENT,
 	/*
-	 * The host has learnt in passing that the commands of its wait list have started, or that
-	 * all which used the bytes of its access have ended; with neither, that all have ended.
+	 * The host has learnt something without waiting, as from a destructor's callback. With a
+	 * wait list: those commands have started. With an access: all that used those bytes have
+	 * ended. With neither: all commands have ended.
 	 */
 	COMMAND_NOTICE,
 	COMMAND_KIND_COUNT
@@ -112,14 +113,16 @@ struct __attribute__((packed)) readiness {
 
 enum { FINGERPRINT_BYTES_LEAST = 256 << 10 };
 
-/* Hashes of the bytes at a large transfer's end in the host's memory. Each is 0 if not taken. */
+/* Hashes of the host's bytes that a large transfer reads or writes. Each is 0 if not taken. */
 struct fingerprint {
 	uint32_t sample, whole;
 };
 
 /* What only a watched program's records have. Zeroed, it is unknown. */
 union command_detail {
-	/* Of set-up that makes a memory object or, without bytes, releases it: where its bytes lie.
+	/*
+	 * Of set-up that makes or releases a memory object: the `object` of the accesses to it.
+	 * Only the making has `bytes`.
 	 */
 	uint64_t storage;
 	struct fingerprint fingerprint; /* of a transfer */
@@ -163,8 +166,7 @@ struct command {
 	uint16_t thread;  /* that made the call, numbered from 1; 0 if unknown */
 	uint16_t site;    /* of its call, in the trace's table; 0 if unknown */
 	uint16_t stack;   /* likewise */
-	uint16_t variant; /* of a kernel: a hash of its sizes and its arguments' values; 0 if
-			     unknown */
+	uint16_t variant; /* of a kernel: a hash of its sizes and arguments; 0 if unknown */
 	uint8_t queue_mode, direction;
 	uint8_t stream; /* the worker's or the layer's, plus 1; 0 where its queue stands for it */
 	uint8_t step;   /* the worker's: which of its segment's steps it is */

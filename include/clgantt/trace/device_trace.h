@@ -46,9 +46,9 @@ struct sub_lanes {
 /* Frees what it held, and leaves it empty. */
 void sub_lanes_clear(struct sub_lanes *lanes);
 
-/* Hears what is added to a trace, as it is added. The recorder and the analysis are listeners. */
 struct device_trace;
 
+/* Hears what is added to a trace, as it is added. The recorder and the analysis are listeners. */
 struct listener {
 	void *context;
 	void (*segment_begins)(void *context, const struct device_trace *device);

@@ -61,8 +61,8 @@ struct history {
 	size_t segment_capacity;
 	struct names names;
 	/*
-	 * For each name of work, its place among those of kernels, from 1 up, or among the others,
-	 * from -1 down; 0 until it has been seen. Places start again after PLACES_IN_TURN.
+	 * The order in which names of work first came: kernels count from 1 up, other work from -1
+	 * down, and 0 is not seen yet. The counts start again after PLACES_IN_TURN.
 	 */
 	int8_t name_places[NAMES_MAX];
 	uint8_t names_placed[TRACKS];

@@ -30,8 +30,7 @@ struct flight {
 	bool stopped; /* its process has ended */
 	uint64_t count;
 	int64_t running_ns; /* at least; 0 unless it runs, or may */
-	int64_t like_ns;    /* the longest that one of its name and shape has taken; 0 if none has
-			       ended */
+	int64_t like_ns;    /* the longest that one of its name and shape has taken, or 0 */
 };
 
 enum failure_kind {
@@ -62,8 +61,8 @@ struct failure {
 	char error_name[CALL_NAME_SIZE];
 	uint16_t site;
 	uint64_t count;
-	char detail[FAILURE_DETAIL_SIZE]; /* of the first: sizes and limits, or a build log's errors
-					   */
+	/* Of the first such call: sizes and limits, or a build log's errors. */
+	char detail[FAILURE_DETAIL_SIZE];
 };
 
 struct outcome {
@@ -75,9 +74,9 @@ struct outcome {
 	int process_id;          /* of the program itself, while it is watched */
 
 	unsigned flight_count;
-	struct flight flights[FLIGHTS_MAX]; /* what runs or blocks first; else in the order of their
-					       calls */
-	uint64_t more_flights;              /* commands that these leave out */
+	/* First those that run or block, then the others in the order of their calls. */
+	struct flight flights[FLIGHTS_MAX];
+	uint64_t more_flights; /* commands that these leave out */
 
 	unsigned failure_count;
 	struct failure failures[FAILURES_MAX]; /* in the order in which they first failed */

@@ -1,4 +1,7 @@
-/* What a watched program leaks, and what it uses while that is someone else's. Zeroed, nothing. */
+/*
+ * A watched program's leaks and misuses. A misuse is a use of memory or a kernel that an upload, a
+ * mapping or another thread still needs. Zeroed, there are none.
+ */
 #ifndef CLGANTT_TRACE_OWNERSHIP_H
 #define CLGANTT_TRACE_OWNERSHIP_H
 
@@ -76,7 +79,7 @@ struct ownership {
 };
 
 /* Adds it to any leak of the same site and kind. */
-void ownership_add_leak(struct ownership *state, struct leak leak);
+void ownership_add_leak(struct ownership *ownership, struct leak leak);
 /* Adds its count to that of the same misuse, if that is listed. */
 void misuses_add(struct misuses *misuses, const struct misuse *misuse);
 

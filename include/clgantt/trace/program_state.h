@@ -9,8 +9,8 @@ enum { CHAIN_MAX = 8 };
 enum stall_root {
 	STALL_USER_EVENT,
 	STALL_UNFLUSHED,
-	STALL_ADDED_ORDER, /* its chain is a command, and the running kernel that it was put behind
-			    */
+	/* Its chain is a command, and the running kernel that it was put behind. */
+	STALL_ADDED_ORDER,
 	STALL_ROOT_COUNT
 };
 

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* What becomes of a track. */
+/* The segment that a device's track belongs to, or the number of a host's thread. */
 struct track_use {
 	uint32_t segment; /* its index */
 	uint16_t thread;
@@ -101,8 +101,8 @@ static void place_commands(struct reader *reader, struct id_map *by_key)
 			command->queue_mode = track_of(reader, i)->queue_mode;
 		if (!command_stamped(command))
 			continue;
-		reader->work = (struct span){MIN(reader->work.start_ns, command->start_ns),
-					     MAX(reader->work.end_ns, command->end_ns)};
+		reader->work =
+			span_join(reader->work, (struct span){command->start_ns, command->end_ns});
 		if (slice->key)
 			*(size_t *)id_map_add(by_key, slice->key) = i;
 	}

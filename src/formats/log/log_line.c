@@ -260,7 +260,6 @@ static void describe(struct range line, const struct log_word *lead_end, struct 
 	for (const struct log_word *word = line.first; word < line.end; word++)
 		take_attribute(word, line.first, clause);
 	for (const struct log_word *word = line.first; word < lead_end; word++) {
-
 		take_name(word, (struct range){line.first, lead_end}, clause);
 		clause->subject = add_to_subject(clause->subject, word, line);
 	}

@@ -221,7 +221,7 @@ static bool read_step(char *text, struct segment *segment, struct error *error)
 						  "alone, and a name");
 	}
 	if (segment->step_count == STEPS_MAX)
-		return error_input(error, "there are more than the limit of %d steps", STEPS_MAX);
+		return error_past_limit(error, STEPS_MAX, "steps");
 
 	struct step_facts *step = &segment->steps[segment->step_count++];
 

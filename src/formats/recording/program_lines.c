@@ -61,18 +61,18 @@ static void write_misuses(const struct misuses *misuses, FILE *stream)
 
 void program_lines_write_state(const struct trace *trace, FILE *stream)
 {
-	const struct ownership *state = &trace->ownership;
+	const struct ownership *ownership = &trace->ownership;
 	const struct stall *stall = &trace->program.stall;
 
 	if (trace->incomplete)
 		fputs("# complete=off\n", stream);
-	for (const struct leak *leak = state->leaks; leak < state->leaks + state->leak_count;
-	     leak++) {
+	for (const struct leak *leak = ownership->leaks;
+	     leak < ownership->leaks + ownership->leak_count; leak++) {
 		fprintf(stream, "# leak=%u %" PRIu64, leak->site, leak->live);
 		write_word(object_names[leak->kind], stream);
 		fputc('\n', stream);
 	}
-	write_misuses(&state->misuses, stream);
+	write_misuses(&ownership->misuses, stream);
 	if (!stall->length)
 		return;
 	fprintf(stream, "# stuck=%s %" PRId64 " %" PRIu64, root_names[stall->root],

@@ -56,7 +56,7 @@ const char *const flag_names[] = {"bad-stamps",
 				  "groups-estimated",
 				  "pageable",
 				  "repeated",
-				  "",
+				  "", /* COMMAND_HAS_WAIT_LIST */
 				  "accesses-unknown",
 				  "after-gap",
 				  "callback",
@@ -64,9 +64,9 @@ const char *const flag_names[] = {"bad-stamps",
 				  "one-at-a-time",
 				  "added-wait",
 				  "untimed",
-				  "", /* the two without a name are only in a cut trace */
+				  "", /* COMMAND_CUT_ENQUEUE */
 				  "unfinished",
-				  "",
+				  "", /* COMMAND_CUT_OUTSIDE */
 				  "spread",
 				  "as-written",
 				  "other-options",

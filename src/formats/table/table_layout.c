@@ -223,9 +223,7 @@ static bool guess(const char *line, char *copy, struct table_row *cells,
 					   column_specs[twice].name);
 		too_wide |= cells->count > CELLS_MAX && separators[i] != BLANKS;
 	}
-	/*
-	 * A line with too many words is just a long title, unless another separator splits it so.
-	 */
+	/* Too many words make a long title, but too many cells of another separator an error. */
 	if (too_wide && *line != '#')
 		return error_past_limit(error, CELLS_MAX, "columns");
 	for (size_t i = 0, numbers = 0; i < 2 * COUNT_OF(separators); i++) {
@@ -303,8 +301,7 @@ void table_layout_settle_styles(const struct text_file *input, const char *first
 	for (enum column_id id = 0; id < COLUMN_COUNT; id++)
 		styles[id] = &layout->styles[id];
 	number_styles_settle(styles, COLUMN_COUNT);
-	/* Counts and durations stay decimal beside hexadecimal times, unless they have letters too.
-	 */
+	/* Beside hexadecimal times, counts and durations are decimal unless they have letters. */
 	for (enum column_id id = 0; id < COLUMN_COUNT; id++)
 		if (column_specs[id].type != CELL_TIME ||
 		    (id == COLUMN_END && layout->end_is_length))
@@ -319,7 +316,7 @@ struct sample {
 	uint64_t values[SAMPLED_ROWS];
 	unsigned rows, repeats;
 	uint64_t most;
-	bool like_time;   /* some value is */
+	bool like_time;   /* some value could be a QUEUED time */
 	bool unlike_time; /* some value is a word, or lies after its row's start */
 };
 

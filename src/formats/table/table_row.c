@@ -17,11 +17,9 @@ struct quoted {
 	char texts[TEXT_LINE_MAX + 2 * CELLS_MAX];
 };
 
-/* Past the limit, an empty cell is a spreadsheet's padding. Any other is counted, and refused
- * later. */
+/* Past the limit, an empty cell is a spreadsheet's padding. Any other makes the row too wide. */
 static void add(struct table_row *cells, char *text, size_t length)
 {
-
 	if (length && ((unsigned char)*text <= ' ' || (unsigned char)text[length - 1] <= ' '))
 		text = text_trim(text);
 	if (cells->count < CELLS_MAX)

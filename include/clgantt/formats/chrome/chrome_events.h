@@ -22,13 +22,13 @@ bool chrome_events_read(struct text_file *input, struct loaded_trace *loaded,
 const char *chrome_text(const json_t *object, const char *key);
 /* A pid, a tid or an id, spelt the same however it was written. `room` may hold the text. */
 const char *chrome_id(const json_t *object, const char *key, struct label *room);
-/* The category of an exported slice that only marks where untimed commands ran. */
-#define CHROME_STRETCH "untimed-stretch"
-
 /* A number of units of `unit_ns`, in nanoseconds; NO_TIME if it is missing or beyond `most_ns`. */
 int64_t chrome_time(const json_t *object, const char *key, int64_t unit_ns, int64_t most_ns);
 
 /* The `args` of clgantt's own exports. The writer puts a comma before each member. */
+
+/* The category of an exported slice that only marks where untimed commands ran. */
+#define CHROME_STRETCH "untimed-stretch"
 
 void chrome_args_write(const struct command *command, struct id_list waits, FILE *stream);
 /* The command must have its kind already, and the event's span as its START and END. */

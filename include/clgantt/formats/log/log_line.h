@@ -5,8 +5,6 @@
 #include "clgantt/base/names.h"
 #include "clgantt/formats/text_file.h"
 
-/* Splits a line of a log into words and numbers, and knows the words that label a time. */
-
 /* In the order of a command's life. */
 enum time_label { LABEL_QUEUED, LABEL_SUBMIT, LABEL_START, LABEL_END, LABEL_COMPLETE, LABEL_NONE };
 
@@ -38,6 +36,7 @@ struct log_words {
 	char texts[2 * TEXT_LINE_MAX + 2];
 };
 
+/* Splits a line into words and numbers, and tells which words label a time. */
 void log_words_split(struct log_words *words, const char *line);
 
 /* `list` has blanks round each of its words, which are in small letters. */

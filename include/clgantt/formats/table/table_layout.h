@@ -7,12 +7,12 @@
 #include "clgantt/formats/table/columns.h"
 #include "clgantt/formats/text_file.h"
 
-/* Splits the lines of a table into cells. Zeroed, it is ready. */
 enum { CELLS_MAX = 256 };
 
 /* Any run of blanks, as a separator. */
 #define BLANKS ' '
 
+/* The cells of a table's row. Zeroed, it is ready for the first line. */
 struct table_row {
 	size_t count;
 	char *texts[CELLS_MAX]; /* trimmed; they last until the next line is split */
