@@ -193,7 +193,8 @@ static void write_outcomes(struct recorder *recorder, FILE *stream)
 
 static void hear_segment(void *context, const struct device_trace *device)
 {
-	const struct segment *segment = &history_current(&device->history)->segment;
+	const struct history *history = &device->history;
+	const struct segment *segment = &history->segments[history->segment_count - 1]->segment;
 	struct lines lines;
 	struct recorder *recorder = context;
 	struct heard *heard = recorder->heard;
