@@ -1,23 +1,18 @@
 /* Turns a finding's call sites, and every pair of calls that raced, into JSON. */
 #include "clgantt/report/bugs_json.h"
 
-/* A site's texts and a history's names are valid UTF-8 already. */
-static json_t *text_or_null(const char *text)
-{
-	json_t *value = *text ? json_string(text) : NULL;
-
-	return value ? value : json_null();
-}
+#include "clgantt/report/json_report.h"
 
 json_t *site_json(const struct call_site *site)
 {
 	if (!site)
 		return json_null();
-	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "call", text_or_null(site->call),
-			 "function", text_or_null(site->function), "file", text_or_null(site->file),
-			 "line", site->line ? json_integer(site->line) : json_null(), "module",
-			 text_or_null(site->module), "caller", text_or_null(site->caller),
-			 "library", text_or_null(frame_place(&site->library).text));
+	return json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "call",
+			 report_json_text(site->call), "function", report_json_text(site->function),
+			 "file", report_json_text(site->file), "line",
+			 report_json_integer(site->line, site->line), "module",
+			 report_json_text(site->module), "caller", report_json_text(site->caller),
+			 "library", report_json_text(frame_place(&site->library).text));
 }
 
 json_t *bugs_json_sites(const struct call_sites *sites, const struct finding *finding)
@@ -41,14 +36,9 @@ json_t *bugs_json_sites(const struct call_sites *sites, const struct finding *fi
 
 static json_t *side_json(const struct call_sites *sites, const struct race_side *side)
 {
-	return json_pack("{s:o, s:i, s:s, s:o}", "name", text_or_null(side->name), "queue",
+	return json_pack("{s:o, s:i, s:s, s:o}", "name", report_json_text(side->name), "queue",
 			 side->queue, "access", access_mode_names[side->mode], "site",
 			 site_json(call_sites_find(sites, side->site)));
-}
-
-static json_t *count_or_null(uint64_t count, bool known)
-{
-	return known ? json_integer((json_int_t)count) : json_null();
 }
 
 json_t *bugs_json_races(const struct run_figures *run)
@@ -75,10 +65,10 @@ json_t *bugs_json_races(const struct run_figures *run)
 					site_json(call_sites_find(run->sites, pair->memory_site))));
 	}
 	return json_pack("{s:o, s:o, s:o, s:o, s:o}", "checked",
-			 count_or_null(races->checked, known), "unchecked",
-			 count_or_null(races->unchecked, known), "forgotten",
-			 count_or_null(races->forgotten, known), "suppressed",
-			 count_or_null(races->suppressed, known), "pairs", pairs);
+			 report_json_integer((int64_t)races->checked, known), "unchecked",
+			 report_json_integer((int64_t)races->unchecked, known), "forgotten",
+			 report_json_integer((int64_t)races->forgotten, known), "suppressed",
+			 report_json_integer((int64_t)races->suppressed, known), "pairs", pairs);
 }
 
 json_t *bugs_json_uploads(const struct run_figures *run)

@@ -11,7 +11,7 @@
 /* Of the short list. */
 enum { BRIEF_FINDINGS = 2, SHORT_SITES = 2 };
 
-/* A saving of this many times a finding's own cost would puzzle without a word on it. */
+/* A saving of more than this many times the finding's own cost gets an explanation. */
 #define PUZZLING_FACTOR 1.25
 
 int finding_list_draw_verdict(struct area area, int y, const struct diagnosis *diagnosis)
@@ -158,8 +158,10 @@ static int draw_condition(struct area area, int y, const struct diagnosis *diagn
 	return *text ? area_paragraph(area, 4, y, ROLE_WARN, text) : y;
 }
 
-/* Advice that may be wrong for this program yields to sure advice that accounts for half as much
- * time. */
+/*
+ * The leading cause, unless its cure rests on an assumption about the program. Then a later cause
+ * whose cure needs none comes first, if it costs at least half as much.
+ */
 const struct finding *finding_list_first_step(const struct diagnosis *diagnosis)
 {
 	const struct prediction *prediction = &diagnosis->prediction;
@@ -227,31 +229,4 @@ int finding_list_draw_short(struct area area, int y, const struct diagnosis *dia
 	return *others ? area_paragraph(area, area_text(area, 0, y, ROLE_DIM, "Also found: "), y,
 					ROLE_WARN, others)
 		       : y;
-}
-
-json_t *saving_json(const struct saving *saving)
-{
-	static const char *const bases[] = {NULL, "estimated", "upper-bound"};
-
-	return json_pack("{s:o, s:s?}", "saves_ns",
-			 saving->basis ? json_integer(saving->ns) : json_null(), "saves_basis",
-			 bases[saving->basis]);
-}
-
-json_t *prediction_json(const struct prediction *prediction)
-{
-	struct saving_text why_not = prediction_why_not(prediction);
-	json_t *object = saving_json(&prediction->together);
-	json_t *assumes = json_array();
-	struct assumption_list assumed;
-
-	prediction_list_assumptions(prediction, &assumed);
-	for (unsigned i = 0; i < assumed.count; i++)
-		json_array_append_new(assumes, json_string(assumed.each[i]));
-	json_object_update_new(
-		object,
-		json_pack("{s:o, s:o, s:s?}", "assumes", assumes, "replay_ns",
-			  prediction->replay_ns ? json_integer(prediction->replay_ns) : json_null(),
-			  "why_not", *why_not.text ? why_not.text : NULL));
-	return object;
 }

@@ -340,8 +340,7 @@ int headline_draw(struct area area, int y, const struct result *result)
 						  : (struct label){""};
 	struct sentence time = {""};
 
-	/* Another tool's trace shows little of the host, and is mostly opened to ask about overlap.
-	 */
+	/* Another tool's trace shows little of the host, so the verdict on overlap leads. */
 	if (!(result->segment.records & RECORDS_SETUP)) {
 		y = finding_list_draw_verdict(area, y, diagnosis);
 		time = describe_time(result);

@@ -1,10 +1,10 @@
 /* Turns results into JSON. */
 #include "clgantt/report/json_report.h"
 
+#include "clgantt/analysis/replay/saving.h"
 #include "clgantt/base/text.h"
 #include "clgantt/formats/table/columns.h"
 #include "clgantt/report/bugs_json.h"
-#include "clgantt/report/finding_list.h"
 #include "clgantt/report/outcome_report.h"
 #include "clgantt/report/tables.h"
 #include "clgantt/report/text_report.h"
@@ -16,11 +16,6 @@
 
 #define PRINT_FLAGS (JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(7))
 
-static json_t *count(int64_t value, bool known)
-{
-	return known ? json_integer(value) : json_null();
-}
-
 static json_t *concurrency(struct concurrency figure)
 {
 	if (figure.peak < 0)
@@ -30,10 +25,10 @@ static json_t *concurrency(struct concurrency figure)
 
 static json_t *percentiles(const struct percentiles *figure, bool known)
 {
-	return json_pack("{s:o, s:o, s:o, s:o}", "count", count((int64_t)figure->count, known),
-			 "p50_ns", report_json_time(figure->p50_ns), "p99_ns",
-			 report_json_time(figure->p99_ns), "max_ns",
-			 report_json_time(figure->max_ns));
+	return json_pack(
+		"{s:o, s:o, s:o, s:o}", "count", report_json_integer((int64_t)figure->count, known),
+		"p50_ns", report_json_time(figure->p50_ns), "p99_ns",
+		report_json_time(figure->p99_ns), "max_ns", report_json_time(figure->max_ns));
 }
 
 static json_t *estimate(struct estimate figure)
@@ -69,7 +64,7 @@ json_t *report_json_device(const struct device_facts *device)
 			 report_json_text(device->platform), "vendor",
 			 report_json_text(device->vendor), "driver",
 			 report_json_text(device->driver), "compute_units",
-			 count(device->compute_units, device->compute_units));
+			 report_json_integer(device->compute_units, device->compute_units));
 }
 
 static json_t *setting(const struct settings *all, enum option_id id)
@@ -78,7 +73,7 @@ static json_t *setting(const struct settings *all, enum option_id id)
 	char text[PATH_SIZE];
 
 	if (type == TYPE_COUNT || type == TYPE_TIME)
-		return count(settings_number(all, id), settings_number(all, id));
+		return report_json_integer(settings_number(all, id), settings_number(all, id));
 	if (type == TYPE_SWITCH)
 		return json_boolean(settings_number(all, id));
 	settings_format(all, id, text, sizeof(text));
@@ -109,14 +104,41 @@ static json_t *steps(const struct segment *segment)
 
 	for (const struct step_facts *step = segment->steps;
 	     step < segment->steps + segment->step_count; step++)
-		json_array_append_new(list,
-				      json_pack("{s:o, s:o, s:o, s:o, s:o}", "name",
-						report_json_text(step->name), "groups",
-						count(step->groups, step->groups), "local_size",
-						count(step->local_size, step->local_size), "bytes",
-						count(step->bytes, step->bytes), "solo_ns",
-						report_json_time(step->solo_ns)));
+		json_array_append_new(
+			list,
+			json_pack("{s:o, s:o, s:o, s:o, s:o}", "name", report_json_text(step->name),
+				  "groups", report_json_integer(step->groups, step->groups),
+				  "local_size",
+				  report_json_integer(step->local_size, step->local_size), "bytes",
+				  report_json_integer(step->bytes, step->bytes), "solo_ns",
+				  report_json_time(step->solo_ns)));
 	return list;
+}
+
+/* The keys `saves_ns` and `saves_basis`, in a new object. */
+static json_t *saving_json(const struct saving *saving)
+{
+	static const char *const bases[] = {NULL, "estimated", "upper-bound"};
+
+	return json_pack("{s:o, s:s?}", "saves_ns", report_json_integer(saving->ns, saving->basis),
+			 "saves_basis", bases[saving->basis]);
+}
+
+static json_t *prediction_json(const struct prediction *prediction)
+{
+	struct saving_text why_not = prediction_why_not(prediction);
+	json_t *object = saving_json(&prediction->together);
+	json_t *assumes = json_array();
+	struct assumption_list assumed;
+
+	prediction_list_assumptions(prediction, &assumed);
+	for (unsigned i = 0; i < assumed.count; i++)
+		json_array_append_new(assumes, json_string(assumed.each[i]));
+	json_object_update_new(
+		object, json_pack("{s:o, s:o, s:s?}", "assumes", assumes, "replay_ns",
+				  report_json_integer(prediction->replay_ns, prediction->replay_ns),
+				  "why_not", *why_not.text ? why_not.text : NULL));
+	return object;
 }
 
 json_t *report_json_findings(const struct diagnosis *diagnosis)
@@ -140,7 +162,8 @@ json_t *report_json_findings(const struct diagnosis *diagnosis)
 
 static json_t *whole_number(double value)
 {
-	return count(isfinite(value) ? (int64_t)fmin(value, 9e18) : 0, isfinite(value));
+	return report_json_integer(isfinite(value) ? (int64_t)fmin(value, 9e18) : 0,
+				   isfinite(value));
 }
 
 /* A map need not move its bytes, so it has no rate and is not among the bytes moved. */
@@ -204,9 +227,9 @@ static void add_run(json_t *object, const struct run_figures *run)
 
 	for (const struct time_label *label = time_labels; label < time_labels + TIME_LABEL_COUNT;
 	     label++)
-		json_object_set_new(
-			time, label->key,
-			count(time_label_ns(label, &run->time), run->time.total_ns != NO_TIME));
+		json_object_set_new(time, label->key,
+				    report_json_integer(time_label_ns(label, &run->time),
+							run->time.total_ns != NO_TIME));
 	for (const struct call_figures *call = run->calls.each;
 	     call < run->calls.each + run->calls.count; call++)
 		json_array_append_new(calls, json_pack("{s:o, s:s, s:I, s:I}", "name",
@@ -241,8 +264,8 @@ static void add_figures(json_t *object, const struct figures *figures)
 				      percentiles(&figures->to_submit, true), "submit_to_start",
 				      percentiles(&figures->to_start, true)));
 	json_object_set_new(object, "batch",
-			    json_pack("{s:o, s:s?}", "size", count(batch->size, batch->size > 0),
-				      "method",
+			    json_pack("{s:o, s:s?}", "size",
+				      report_json_integer(batch->size, batch->size > 0), "method",
 				      batch->size > 0 ? batch_method_names[batch->method] : NULL));
 	json_object_set_new(object, "speedup", speedup);
 	json_object_set_new(object, "launches_per_second",

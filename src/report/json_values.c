@@ -5,6 +5,11 @@
 
 #include <math.h>
 
+json_t *report_json_integer(int64_t value, bool known)
+{
+	return known ? json_integer(value) : json_null();
+}
+
 json_t *report_json_real(double value)
 {
 	return isfinite(value) ? json_real(value) : json_null();

@@ -50,11 +50,6 @@ void outcome_report_flights(const struct outcome *outcome, const struct call_sit
 		text_append(text, size, "; and %" PRIu64 " more", more);
 }
 
-static json_t *number_if(int64_t number, bool known)
-{
-	return known ? json_integer(number) : json_null();
-}
-
 static json_t *flights_json(const struct trace *trace)
 {
 	json_t *list = json_array();
@@ -68,9 +63,9 @@ static json_t *flights_json(const struct trace *trace)
 				  report_json_text(flight->name), "kind", kind_names[flight->kind],
 				  "state", flight_state_names[flight->state], "count",
 				  (json_int_t)flight->count, "running_ns",
-				  number_if(flight->running_ns, flight->running_ns), "like_ns",
-				  number_if(flight->like_ns, flight->like_ns), "site",
-				  site_json(call_sites_find(&trace->sites, flight->site))));
+				  report_json_integer(flight->running_ns, flight->running_ns),
+				  "like_ns", report_json_integer(flight->like_ns, flight->like_ns),
+				  "site", site_json(call_sites_find(&trace->sites, flight->site))));
 	}
 	return list;
 }
@@ -117,10 +112,12 @@ json_t *outcome_report_json(const struct trace *trace)
 
 	return json_pack(
 		"{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "exit_status",
-		number_if(outcome->exit_status, outcome->has_ended && !outcome->signal), "signal",
-		number_if(outcome->signal, outcome->has_ended && outcome->signal), "in_flight",
-		flights_json(trace), "unlisted_in_flight",
-		number_if((int64_t)outcome->more_flights, known), "failures", failures_json(trace),
-		"unlisted_failures", number_if((int64_t)outcome->more_failures, known), "suspects",
+		report_json_integer(outcome->exit_status, outcome->has_ended && !outcome->signal),
+		"signal",
+		report_json_integer(outcome->signal, outcome->has_ended && outcome->signal),
+		"in_flight", flights_json(trace), "unlisted_in_flight",
+		report_json_integer((int64_t)outcome->more_flights, known), "failures",
+		failures_json(trace), "unlisted_failures",
+		report_json_integer((int64_t)outcome->more_failures, known), "suspects",
 		suspects_json(trace));
 }

@@ -188,8 +188,7 @@ static void print_arrow(struct writer *writer, uint32_t from_id, const struct co
 	print_arrow_end(writer, "\"ph\":\"f\",\"bp\":\"e\"", writer->pid, to, to_ns);
 }
 
-/* One for each entry of the wait list, and one for a blocker that is neither in it nor the queue.
- */
+/* One for each entry of the wait list, and one for any other blocker but the queue. */
 static void print_arrows(struct writer *writer, const struct command *command)
 {
 	struct id_list waits = trace_wait_list(writer->trace, command);
@@ -236,8 +235,8 @@ static void print_counter(const struct writer *writer, const struct history *his
 }
 
 /*
- * These let the export be read like its recording. They ride on a kind of event that may be
- * repeated, since Chrome's viewer warns of any kind that it does not know.
+ * Writes each segment's facts, so that the export reopens like its recording. They go into
+ * process_sort_index events, because Chrome's viewer warns of metadata that it does not know.
  */
 static void print_segments(const struct writer *writer, const struct history *history)
 {

@@ -174,7 +174,7 @@ static int draw_chart(struct area area, int y, const struct analysis *analysis,
 	struct span held = held_work(analysis, result);
 	struct span window = loop->count ? iterations_span(loop, loop->typical) : held;
 
-	/* Such a chart would have no bar. */
+	/* Untimed commands have no bars, so the chart would be empty. */
 	if (shares->working <= 1 && is_all_untimed(&result->device->history, range, window))
 		return y;
 	if (loop->count && span_overlaps(window, held)) {

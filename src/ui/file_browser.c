@@ -21,8 +21,7 @@ void file_browser_show_whole(struct view_context *context)
 	scale->start_ns = span.start_ns;
 }
 
-/* Shows the whole segment if each kernel would get a cell; else a typical iteration, or its middle.
- */
+/* Shows the whole segment if each kernel gets a cell; else a typical iteration, or the middle. */
 static void frame_segment(struct view_context *context)
 {
 	const struct history *history = &context->device->history;

@@ -9,11 +9,10 @@
 /* Figures over less time than this are shown, but not yet relied on. */
 #define SETTLED_NS (600 * MS)
 
-/* A habit of a slow program shows only over several kernels. */
+/* A finding needs several kernels, even if they take longer than RECENT_NS together. */
 enum { RECENT_KERNELS_LEAST = 8, RECENT_COMMANDS = 20000 };
 
-/* The last two seconds, more where those hold few kernels, or less where they hold many commands.
- */
+/* The last two seconds: more if those hold few kernels, and less if they hold many commands. */
 static struct span recent_window(const struct history *history, const struct segment_range *range)
 {
 	struct span window = history_complete(history, range);

@@ -40,7 +40,7 @@ void monitor_show_view(struct monitor *monitor, enum view_id view)
 		views[view]->open(monitor->view_states[view], &monitor->context);
 }
 
-void monitor_show_device(struct monitor *monitor, const struct device_trace *device)
+static void show_device(struct monitor *monitor, const struct device_trace *device)
 {
 	struct view_context *context = &monitor->context;
 
@@ -64,7 +64,7 @@ void monitor_move_to_device(struct monitor *monitor, const struct device_trace *
 
 	if (device == context->device)
 		return;
-	monitor_show_device(monitor, device);
+	show_device(monitor, device);
 	monitor_tick(monitor, context->now_ns);
 	if (frozen)
 		viewport_freeze(viewport, &device->history);

@@ -1,5 +1,5 @@
 /* The search for a name, and for the next long gap. */
-#include "clgantt/ui/file_browser.h"
+#include "clgantt/ui/search.h"
 
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"

@@ -1,5 +1,5 @@
 /* Turns a key into a change of settings. */
-#include "clgantt/ui/settings_menu.h"
+#include "clgantt/ui/setting_keys.h"
 
 #include "clgantt/base/text.h"
 

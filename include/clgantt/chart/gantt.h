@@ -24,6 +24,20 @@ struct gantt {
 	const uint16_t *colours;
 };
 
+/* gantt_colours.c */
+
+unsigned gantt_kernel_role(const struct history *history, uint16_t name);
+/*
+ * Colours for a struct gantt, with which a name looks as it does in another device's history.
+ * Names that the model lacks come after its own. The caller frees them.
+ */
+uint16_t *gantt_colours_like(const struct history *history, const struct history *model);
+unsigned gantt_stream_role(unsigned stream);
+unsigned gantt_command_role(const struct history *history, const struct command *command,
+			    enum colouring colouring);
+
+/* gantt_bars.c */
+
 /* What each glyph stands for. */
 struct legend_entry {
 	const char *sample;
@@ -37,18 +51,10 @@ extern const size_t gantt_legend_count;
 /* A long number keeps only as many of its last digits as tell the raster's bars apart. */
 struct label gantt_number_label(const struct raster *raster, uint32_t number);
 
-unsigned gantt_kernel_role(const struct history *history, uint16_t name);
-/*
- * Colours for a struct gantt, with which a name looks as it does in another device's history.
- * Names that the model lacks come after its own. The caller frees them.
- */
-uint16_t *gantt_colours_like(const struct history *history, const struct history *model);
-unsigned gantt_stream_role(unsigned stream);
-unsigned gantt_command_role(const struct history *history, const struct command *command,
-			    enum colouring colouring);
-
 /* Fills the area's height with one row of the raster. */
 void gantt_row(struct area area, const struct gantt *gantt, int row);
+
+/* gantt_labels.c */
 
 struct label gantt_queue_name(unsigned queue);
 /* Its queue's name and, unless that is in order, its kind. */
@@ -66,12 +72,16 @@ struct gantt_rows {
 void gantt_labels(struct area area, const struct raster *raster, struct gantt_rows rows,
 		  unsigned look);
 
+/* gantt_ruler.c */
+
 /* A time in the unit that suits `longest_ns`, with the digits that `step_ns` needs. */
 struct label gantt_clock(int64_t time_ns, int64_t step_ns, int64_t longest_ns);
 /* Marks round times since `origin_ns`. */
 void gantt_ruler_from(struct area area, struct scale scale, int64_t origin_ns);
 /* The same, from the window's left edge. */
 void gantt_ruler(struct area area, struct scale scale);
+
+/* gantt_graphs.c */
 
 /* One column of a bar graph, filled to a share of the area's height. */
 void gantt_column(struct area area, int x, double share, unsigned look);
@@ -86,6 +96,8 @@ int gantt_at_once_of(struct area area, const struct raster *const *rasters, unsi
 
 /* Says what that number is, in the margin. */
 void gantt_at_once_scale(struct area margin, int top);
+
+/* gantt_margin.c */
 
 /* Puts "~" before a figure of the device's time, if some commands were left untimed. */
 struct label gantt_estimate(const struct figures *figures, struct label value);

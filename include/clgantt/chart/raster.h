@@ -58,8 +58,7 @@ struct cell {
 	uint8_t kind;
 	bool owner_starts, only_seen, runs_alone;
 	bool untimed;       /* it holds commands that `watch` left untimed; they have no share */
-	bool started_early; /* a command has started by the driver's times, but not by the witness
-			     */
+	bool started_early; /* started by the driver's times, but not yet by the witness */
 	bool ends_open;     /* a bar that is still growing ends here */
 	bool waiting;       /* a command is enqueued and has not started */
 };

@@ -5,8 +5,6 @@
 #include "clgantt/analysis/findings/diagnosis.h"
 #include "clgantt/chart/canvas.h"
 
-#include <jansson.h>
-
 /* Each draws from row `y` on, and returns the row after it. */
 int finding_list_draw_verdict(struct area area, int y, const struct diagnosis *diagnosis);
 int finding_list_draw(struct area area, int y, const struct diagnosis *diagnosis);
@@ -21,9 +19,5 @@ int finding_list_draw_short(struct area area, int y, const struct diagnosis *dia
 bool finding_list_matters(const struct finding *finding);
 /* The cause to cure first; NULL if there is none. */
 const struct finding *finding_list_first_step(const struct diagnosis *diagnosis);
-
-/* The keys `saves_ns` and `saves_basis`, in a new object. */
-json_t *saving_json(const struct saving *saving);
-json_t *prediction_json(const struct prediction *prediction);
 
 #endif

@@ -17,7 +17,8 @@ json_t *report_json_settings(const struct settings *settings, unsigned options);
 json_t *report_json_findings(const struct diagnosis *diagnosis);
 json_t *report_json_error(const struct error *error);
 
-/* Null for what is unknown: NAN, NO_TIME, and NULL or empty text. */
+/* Null for what is not `known`, and for NAN, NO_TIME, and NULL or empty text. */
+json_t *report_json_integer(int64_t value, bool known);
 json_t *report_json_real(double value);
 json_t *report_json_time(int64_t time_ns);
 json_t *report_json_text(const char *text);

@@ -66,8 +66,7 @@ struct table_window {
 /* Draws the headings and some rows from row `y` on. Returns the next row. */
 int report_table_draw(struct area area, int y, const struct report_table *table,
 		      struct table_window window);
-/* Draws the first `most` rows and how many are left, and frees the table. Nothing if it is empty.
- */
+/* Draws the first `most` rows, if any, and frees the table. The heading says how many it has. */
 int report_table_draw_top(struct area area, int y, struct report_table table, unsigned most);
 
 /* Such as "at most 44MiB in memory objects at once"; empty if it is not known. */

@@ -33,20 +33,7 @@ void file_browser_show_whole(struct view_context *context);
 
 /* Puts an iteration of the loop at the viewport's left edge. False if it is not held. */
 bool iteration_frame(struct view_context *context, uint64_t number);
-/* Goes to the next or the previous one, or with 0 to the slowest, and says so. False if it cannot.
- */
+/* Goes to the next or the previous one, or with 0 to the slowest. False if it cannot. */
 bool iteration_step(struct view_context *context, int direction);
-
-/* Finds kernels by name, and long gaps, and moves the viewport there. Zeroed, it is new. */
-struct search {
-	bool asking; /* for a name; until it has one, search_type gets every key */
-	char name[64];
-	bool has_visited_gap;
-};
-
-/* Each returns whether it has moved the viewport to something that it found. */
-bool search_type(struct search *search, struct view_context *context, int key);
-bool search_next_match(const struct search *search, struct view_context *context, int direction);
-bool search_next_gap(struct search *search, struct view_context *context, int direction);
 
 #endif

@@ -9,6 +9,8 @@
 #include "clgantt/ui/file_browser.h"
 #include "clgantt/ui/live_figures.h"
 #include "clgantt/ui/predictor.h"
+#include "clgantt/ui/search.h"
+#include "clgantt/ui/setting_keys.h"
 #include "clgantt/ui/settings_menu.h"
 #include "clgantt/ui/views/views.h"
 
@@ -69,8 +71,7 @@ bool monitor_set_theme(struct monitor *monitor, const char *name, struct error *
 void monitor_next_theme(struct monitor *monitor, int direction);
 
 void monitor_show_view(struct monitor *monitor, enum view_id view);
-void monitor_show_device(struct monitor *monitor, const struct device_trace *device);
-/* The same, but the window stays where it is if both devices are of one run. */
+/* Shows another device. The window stays where it is if both devices are of one run. */
 void monitor_move_to_device(struct monitor *monitor, const struct device_trace *device);
 /* Carries out the request in the context's `wanted`, if there is one. */
 void monitor_grant_device(struct monitor *monitor);

@@ -24,8 +24,7 @@ struct devices_pane {
 	struct block_summaries summaries[TRACE_DEVICES_MAX]; /* by the device's index */
 };
 
-/* Drawing takes two steps, as for a chart_pane. This one returns the raster of the context's
- * device. */
+/* The first of two steps, as for a chart_pane. Returns the raster of the context's device. */
 const struct raster *devices_pane_renew(struct devices_pane *pane, struct view_context *context);
 /* Its lanes and headings. */
 int devices_pane_rows(const struct devices_pane *pane);

@@ -12,4 +12,8 @@ int panels_height(struct area area, const struct view_context *context,
 		  const struct raster *raster);
 void panels_draw(struct area area, const struct view_context *context, const struct raster *raster);
 
+/* The panel of the chart's commands, as enqueued. Returns the lines used, up to `lines`. */
+int command_list_draw(struct area area, int lines, const struct view_context *context,
+		      const struct raster *raster);
+
 #endif

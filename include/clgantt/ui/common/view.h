@@ -52,11 +52,10 @@ wchar_t progress_spinner(const struct view_context *context, const struct canvas
 /* Says what the source is doing, in the middle of the area. */
 void progress_draw(struct area area, const struct view_context *context);
 
-/* Text that may be longer than its area, and scrolls. Zeroed, a page is at its beginning. */
-
 /* Draws from row `y` on, which may lie above the area, and returns the row after the text. */
 typedef int page_painter(struct area area, int y, const struct view_context *context);
 
+/* Text that may be longer than its area, and scrolls. Zeroed, it is at its beginning. */
 struct text_page {
 	int scroll;    /* in rows */
 	bool from_end; /* it shows the end of the text, and scrolls back from there */

@@ -1,23 +1,20 @@
-/* Chooses the glyph for each cell of a raster, and draws the chart's labels, ruler and graphs. */
+/* Chooses the glyph for each cell of a raster, and writes names and numbers into the bars. */
 #include "clgantt/chart/gantt.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <math.h>
 
-enum { TICK_COLUMNS_LEAST = 8 };
 /* A name cut shorter than this misleads: "2 s" for kernel 2, "short", reads as two seconds. */
 enum { NAME_LETTERS_LEAST = 3 };
 
 static const wchar_t from_left[] = L" ▏▎▍▌▋▊▉█";
-static const wchar_t from_below[] = L" ▁▂▃▄▅▆▇█";
 static const wchar_t densities[] = L"⡀⣀⣄⣤⣦⣶⣷⣿";
 
 const struct legend_entry gantt_legend[] = {
 	{"▏alu 7█", ROLE_KERNEL,
-	 "a kernel running, and its enqueue number (…25 is one that ends in 25); those that "
-	 "overlap "
-	 "on one queue get a row each"},
+	 "a kernel running, and its enqueue number (…25 is one that ends in 25); "
+	 "those that overlap on one queue get a row each"},
 	{"░░░░░░░", ROLE_KERNEL,
 	 "the driver says started, but the kernel's own clock says not yet"},
 	{"▏alu██▶", ROLE_KERNEL,
@@ -32,44 +29,6 @@ const struct legend_entry gantt_legend[] = {
 	{"████◆", ROLE_WARN, "the command or call that it waited for last"},
 };
 const size_t gantt_legend_count = COUNT_OF(gantt_legend);
-
-/* Kernels take the colours from the first on, and other work from the last back. */
-unsigned gantt_kernel_role(const struct history *history, uint16_t name)
-{
-	int place = (int)history->name_places[name];
-
-	/* What is still running for the first time will most likely get the next place. */
-	if (!place)
-		place = history->names_placed[0] + 1;
-	return ROLE_KERNEL +
-	       (unsigned)(place > 0 ? place - 1 : PLACES_IN_TURN + place) % KERNEL_ROLES;
-}
-
-uint16_t *gantt_colours_like(const struct history *history, const struct history *model)
-{
-	uint16_t *colours = memory_zeroed(history->names.count + 1, sizeof(*colours));
-
-	for (uint16_t name = 0; name < history->names.count; name++) {
-		int same = names_find(&model->names, history_name_of(history, name));
-		unsigned role = same < 0 ? gantt_kernel_role(history, name) + model->names_placed[0]
-					 : gantt_kernel_role(model, (uint16_t)same);
-
-		colours[name] = (uint16_t)(role - ROLE_KERNEL);
-	}
-	return colours;
-}
-
-unsigned gantt_stream_role(unsigned stream)
-{
-	return ROLE_KERNEL + stream % KERNEL_ROLES;
-}
-
-unsigned gantt_command_role(const struct history *history, const struct command *command,
-			    enum colouring colouring)
-{
-	return colouring == COLOUR_BY_STREAM ? gantt_stream_role(command_stream(command))
-					     : gantt_kernel_role(history, command->name);
-}
 
 static unsigned origin_role(const struct gantt *gantt, struct origin origin)
 {
@@ -314,218 +273,4 @@ void gantt_row(struct area area, const struct gantt *gantt, int row)
 	label_short_commands(area, gantt, cells, columns);
 	if (gantt->blocker)
 		mark_blocker(area, gantt, row);
-}
-
-struct label gantt_queue_name(unsigned queue)
-{
-	return queue == HOST_LANE ? units_label("host") : units_label("q%u", queue);
-}
-
-struct label gantt_queue_title(const struct raster_row *row)
-{
-	return units_label("%s%s", gantt_queue_name(row->queue).text,
-			   row->out_of_order ? " out-of-order" : "");
-}
-
-struct label gantt_row_label(const struct raster_row *row)
-{
-	if (row->first)
-		return gantt_queue_name(row->queue);
-	if (row->hidden)
-		return units_label("↳hidden");
-	return units_label(row->kind && row->queue != HOST_LANE ? " ↳copy" : " ↳");
-}
-
-/* `area` has the lines from the queue's name on that hold no other label but "↳". */
-static void label_out_of_order(struct area area, int name_width)
-{
-	static const char kind[] = "out-of-order";
-
-	if (name_width + 1 + text_width(kind) <= area.box.width) {
-		area_text(area, name_width + 1, 0, ROLE_DIM, kind);
-	} else if (area.box.height > 2) {
-		area_text(area, 0, 1, ROLE_DIM, "out of");
-		area_text(area, 0, 2, ROLE_DIM, "order");
-	} else if (area.box.height == 2) {
-		area_text(area, name_width + 1, 0, ROLE_DIM, "out");
-		area_text(area, 0, 1, ROLE_DIM, "of order");
-	}
-}
-
-/* From the bottom up, so that a queue's kind takes the place of the arrows under its name. */
-void gantt_labels(struct area area, const struct raster *raster, struct gantt_rows rows,
-		  unsigned look)
-{
-	int end = area.box.height;
-
-	for (int row = rows.first + rows.count - 1; row >= rows.first; row--) {
-		const struct raster_row *lane = &raster->rows[row];
-		int y = (row - rows.first) * rows.pitch + (rows.bar_height - 1) / 2;
-		int width = area_text(area, 0, y, lane->first ? look : ROLE_DIM, "%s",
-				      gantt_row_label(lane).text);
-
-		if (lane->first && lane->out_of_order)
-			label_out_of_order(area_part(area, 0, y, area.box.width, end - y), width);
-		if (!lane->sub_lane)
-			end = y;
-	}
-}
-
-struct label gantt_clock(int64_t time_ns, int64_t step_ns, int64_t longest_ns)
-{
-	static const char *const units[] = {"ns", "us", "ms", "s"};
-	size_t unit = 0;
-	int64_t unit_ns = 1;
-	int decimals = 0;
-
-	for (; unit + 1 < COUNT_OF(units) && longest_ns / 1000 >= unit_ns; unit++)
-		unit_ns *= 1000;
-
-	int64_t digit_ns = unit_ns;
-
-	for (; digit_ns > MAX(step_ns, 1); digit_ns /= 10)
-		decimals++;
-	if (!time_ns)
-		return units_label("0");
-	if (!decimals)
-		return units_label("%" PRId64 "%s", time_ns / unit_ns, units[unit]);
-	return units_label("%" PRId64 ".%0*" PRId64 "%s", time_ns / unit_ns, decimals,
-			   time_ns % unit_ns / digit_ns, units[unit]);
-}
-
-/* The shortest round time between ticks that leaves room for their labels. */
-static int64_t tick_ns(struct scale scale, int64_t last_ns)
-{
-	int64_t step_ns = scale_step(TICK_COLUMNS_LEAST * scale.cell_ns - 1, 1);
-
-	while (step_ns / scale.cell_ns <
-		       text_width(gantt_clock(last_ns, step_ns, last_ns).text) + 2 &&
-	       scale_step(step_ns, 1) > step_ns)
-		step_ns = scale_step(step_ns, 1);
-	return step_ns;
-}
-
-void gantt_ruler_from(struct area area, struct scale scale, int64_t origin_ns)
-{
-	if (scale.cell_ns <= 0)
-		return;
-
-	int64_t first_ns = scale.start_ns - origin_ns;
-	int64_t last_ns = scale_window(scale).end_ns - 1 - origin_ns;
-	int64_t step_ns = tick_ns(scale, last_ns);
-	int free_from = 0;
-
-	for (int64_t time_ns = (MAX(first_ns, 0) + step_ns - 1) / step_ns * step_ns;
-	     time_ns <= last_ns; time_ns += step_ns) {
-		struct label label = gantt_clock(time_ns, step_ns, last_ns);
-		int x = (int)((time_ns - first_ns) / scale.cell_ns);
-
-		if (x < free_from || x + text_width(label.text) >= area.box.width)
-			continue;
-		area_put(area, x, 0, ROLE_FRAME, L'▏');
-		free_from = area_text(area, x + 1, 0, ROLE_DIM, "%s", label.text);
-	}
-}
-
-void gantt_ruler(struct area area, struct scale scale)
-{
-	gantt_ruler_from(area, scale, scale.start_ns);
-}
-
-void gantt_column(struct area area, int x, double share, unsigned look)
-{
-	int height = area.box.height;
-	int steps = share > 0 ? MAX((int)lround(MIN(share, 1) * 8 * height), 1) : 0;
-
-	for (int y = 0; y < height; y++)
-		area_put(area, x, height - 1 - y, look, from_below[CLAMP(steps - 8 * y, 0, 8)]);
-}
-
-void gantt_meter(struct area area, double share, unsigned look)
-{
-	for (int x = 0; x < area.box.width && share > 0; x++)
-		area_put(area, x, 0, look, share * area.box.width - x >= 0.5 ? L'■' : L' ');
-}
-
-/* Of the timed kernels in a column. */
-static float sum_at_once(const struct raster *const *rasters, unsigned count, int x, bool *untimed)
-{
-	float sum = 0;
-
-	*untimed = false;
-	for (unsigned i = 0; i < count; i++) {
-		sum += rasters[i]->at_once[x];
-		*untimed |= raster_has_untimed(rasters[i], x);
-	}
-	return sum;
-}
-
-int gantt_at_once_of(struct area area, const struct raster *const *rasters, unsigned count)
-{
-	int columns = count ? rasters[0]->scale.columns : 0;
-	int top = 2;
-	bool untimed = false;
-
-	for (int x = 0; x < columns; x++)
-		top = MAX(top, (int)ceilf(sum_at_once(rasters, count, x, &untimed) - 0.05F));
-	for (int x = 0; x < columns; x++) {
-		double at_once = sum_at_once(rasters, count, x, &untimed);
-
-		if (untimed)
-			area_put(area, x, area.box.height - 1, ROLE_METER, L'≈');
-		else
-			gantt_column(area, x, at_once / top, ROLE_METER);
-	}
-	return top;
-}
-
-int gantt_at_once(struct area area, const struct raster *raster)
-{
-	return gantt_at_once_of(area, &raster, 1);
-}
-
-void gantt_at_once_scale(struct area margin, int top)
-{
-	area_text_before(margin, GANTT_FIGURES_WIDTH - 1, 0, ROLE_DIM,
-			 units_label("top = %d kernels", top).text);
-}
-
-struct label gantt_estimate(const struct figures *figures, struct label value)
-{
-	return figures->timing.untimed && *value.text != '-' ? units_label("~%s", value.text)
-							     : value;
-}
-
-void gantt_figures(struct area margin, unsigned look, const char *busy, const char *second)
-{
-	area_text_before(margin, 5, 0, look, busy);
-	area_text_before(margin, GANTT_FIGURES_WIDTH - 1, 0, ROLE_DIM, second);
-}
-
-void gantt_figure_headings(struct area margin)
-{
-	gantt_figures(margin, ROLE_DIM, "busy", "median gap");
-}
-
-void gantt_row_figures(struct area margin, const struct raster_row *row,
-		       const struct figures *figures)
-{
-	unsigned at = 0;
-
-	while (at < figures->lanes && figures->by_queue[at].lane != row->queue)
-		at++;
-	if (row->sub_lane || at == figures->lanes)
-		return;
-
-	const struct queue_figures *queue = &figures->by_queue[at];
-	const struct percentiles *gaps = row->kind ? &queue->transfer_gaps : &queue->gaps;
-	double busy = row->kind ? queue->transfer_busy : queue->busy;
-
-	/* A track of nothing but markers and barriers has no work to measure. */
-	if (!(row->kind ? busy > 0 : queue->commands > 0))
-		return;
-	gantt_figures(margin, ROLE_TEXT, gantt_estimate(figures, units_percent(busy)).text,
-		      gaps->count || isnan(busy) || figures->timing.untimed
-			      ? units_time(gaps->p50_ns).text
-			      : "none");
 }
