@@ -35,6 +35,15 @@ static unsigned all_awaited(const struct history *excerpt, const struct mix *mix
 	return numbers;
 }
 
+/* A single late enqueue has the same blocker as a wait, so a wait must precede every kernel. */
+static bool host_waits_for_each(const struct history *excerpt)
+{
+	for (unsigned number = 2; number <= excerpt->end; number++)
+		if (burst_kernel(excerpt, number)->readiness.blocker != BLOCKER_HOST_WAIT)
+			return false;
+	return true;
+}
+
 /* What OpenCL's rules, or the host, made it wait for. */
 static struct wait_note note_order(const struct history *excerpt, const struct mix *mix,
 				   unsigned number)
@@ -58,11 +67,12 @@ static struct wait_note note_order(const struct history *excerpt, const struct m
 		TEXT_SET(note.text, "behind %u in the queue", note.awaited);
 		TEXT_SET(note.brief, "behind %u", note.awaited);
 		note.awaited = 0;
-	} else if (history_current(excerpt)->segment.settings.sync == SYNC_WAIT) {
+	} else if (history_at(excerpt, index)->flags & COMMAND_HELD_HOST) {
+		TEXT_SET(note.text, "the driver holds the host for %u", note.awaited);
+		note.awaited = 0;
+	} else if (host_waits_for_each(excerpt)) {
 		TEXT_SET(note.text, "the host waits for %u", note.awaited);
 	} else {
-		if (history_at(excerpt, index)->flags & COMMAND_HELD_HOST)
-			TEXT_SET(note.text, "the driver holds the host for %u", note.awaited);
 		note.awaited = 0;
 	}
 	return note;
