@@ -160,6 +160,7 @@ int comparison_draw(struct area area, const struct comparison_row *rows, int cou
 			      .cell_ns = viewport->zoomed ? viewport->scale.cell_ns : 0};
 	int heights[COMPARISON_ROWS_MAX] = {0};
 	double top = 2;
+	bool has_meter = false;
 	int y = 1;
 
 	for (int i = 0; i < count; i++) {
@@ -168,6 +169,7 @@ int comparison_draw(struct area area, const struct comparison_row *rows, int cou
 		if (!snapshot->taken)
 			continue;
 		top = fmax(top, speedup_of(&rows[i]));
+		has_meter |= !isnan(speedup_of(&rows[i]));
 		if (!scale.cell_ns)
 			scale.cell_ns =
 				scale_fit(&snapshot->history, history_current(&snapshot->history),
@@ -177,7 +179,9 @@ int comparison_draw(struct area area, const struct comparison_row *rows, int cou
 
 	int x = draw_cells(area, NULL);
 
-	area_text(area, x, 0, ROLE_DIM, area.box.width - x > 16 ? "overall speed-up" : "overall");
+	if (has_meter)
+		area_text(area, x, 0, ROLE_DIM,
+			  area.box.width - x > 16 ? "overall speed-up" : "overall");
 	bool charted = false;
 	int spare = area.box.height - count - 2;
 
