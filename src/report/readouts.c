@@ -1,6 +1,7 @@
 /* The table of headline figures, and the words for evidence and caveats. */
 #include "clgantt/report/readouts.h"
 
+#include "clgantt/analysis/thresholds.h"
 #include "clgantt/base/text.h"
 #include "clgantt/chart/gantt.h"
 
@@ -30,11 +31,25 @@ double readout_speedup(const struct figures *figures)
 	return isnan(figures->speedup.value) ? figures->wall_speedup : figures->speedup.value;
 }
 
+bool readout_hides_speedup(const struct figures *figures)
+{
+	return figures->added.moved && figures->speedup.basis == BASIS_UPPER_BOUND &&
+	       figures->speedup.value >= GAIN_LEAST;
+}
+
 static void read_speedup(const struct figures *figures, struct readout_text *out)
 {
 	const char *bound = figures->speedup.basis == BASIS_UPPER_BOUND ? "≤" : "";
 	struct label overall = gantt_estimate(figures, units_factor(figures->wall_speedup));
 
+	if (readout_hides_speedup(figures)) {
+		out->value = units_label("unknown");
+		out->detail = units_label("see clgantt try");
+		out->brief = units_label("clgantt try");
+		TEXT_SET(out->more, "kernels that overlap may slow each other, and no equal launch "
+				    "ran alone; clgantt try measures the gain");
+		return;
+	}
 	out->value =
 		units_label("%s%s", bound,
 			    gantt_estimate(figures, units_factor(readout_speedup(figures))).text);
@@ -45,7 +60,8 @@ static void read_speedup(const struct figures *figures, struct readout_text *out
 	}
 	out->suffix = "while busy";
 	out->detail = units_label("%s%s with gaps", bound, overall.text);
-	out->brief = units_label("%s%s overall", bound, overall.text);
+	out->brief = units_label("%s%s %s", bound, overall.text,
+				 *bound || figures->timing.untimed ? "in all" : "overall");
 	TEXT_SET(out->more, "while busy; %s%s overall, with the gaps counted", bound, overall.text);
 	if (*bound)
 		TEXT_APPEND(out->more, "; an upper bound: no equal launch ran alone");

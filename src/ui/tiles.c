@@ -70,6 +70,9 @@ void tiles_draw(struct area area, const struct view_context *context)
 
 	if (context->measured.valid && context->measured.result.diagnosis.loses)
 		tiles[READOUT_SPEEDUP].text.suffix = "loss";
+	if (context->measured.valid && context->place == IN_WATCH &&
+	    readout_hides_speedup(context_figures(context)))
+		tiles[READOUT_SPEEDUP].text.detail = units_label("see Modes (M)");
 
 	int count = choose_tiles(tiles, &spare);
 

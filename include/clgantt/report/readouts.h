@@ -38,6 +38,11 @@ struct readout_text readout_read(enum readout_id id, const struct figures *figur
 
 /* The speed-up over busy time, or by the wall clock where only that is known. */
 double readout_speedup(const struct figures *figures);
+/*
+ * Whether kernels were spread over hidden queues and their speed-up is only an upper bound. That
+ * would be read as the gain of spreading, which can be far less, so it is shown as unknown.
+ */
+bool readout_hides_speedup(const struct figures *figures);
 
 const char *readout_evidence(enum evidence evidence);
 const char *readout_evidence_meaning(enum evidence evidence);

@@ -120,6 +120,9 @@ static void describe_overlap(const struct figures *figures, const struct outcome
 			    mean, 100 / figures->speedup.value - 100);
 	else if (verdict == VERDICT_NO_GAIN)
 		text_format(text, size, "Kernels overlap, %.1f at once, for no gain", mean);
+	else if (verdict == VERDICT_UNVERIFIED && figures->added.moved)
+		text_format(text, size,
+			    "Kernels seem to overlap, %.1f at once, for an unknown gain", mean);
 	else if (verdict == VERDICT_UNVERIFIED)
 		text_format(text, size,
 			    "Kernels seem to overlap, %.1f at once, for a gain of at most %.1f×",
