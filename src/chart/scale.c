@@ -103,12 +103,17 @@ int64_t scale_fit(const struct history *history, const struct segment_range *ran
 	return ideal_ns * ideal_ns < (double)above * (double)below ? below : above;
 }
 
-/* The start of a kernel a little before `latest_ns`. */
-static int64_t align(const struct history *history, const struct segment_range *range,
-		     int64_t latest_ns, int64_t window_ns)
+/* A pattern of commands may be as long as a command's life, from its enqueue to its end. */
+static int64_t pattern_reach_ns(const struct segment_range *range, int64_t window_ns)
 {
-	struct span before = {latest_ns - window_ns - MIN(range->longest_life_ns, 8 * window_ns),
-			      latest_ns};
+	return window_ns + MIN(range->longest_life_ns, 8 * window_ns);
+}
+
+/* The start of a command at most `reach_ns` before `latest_ns`. */
+static int64_t align(const struct history *history, const struct segment_range *range,
+		     int64_t latest_ns, int64_t reach_ns)
+{
+	struct span before = {latest_ns - reach_ns, latest_ns};
 	struct index_range found = history_find(history, range, before);
 	int64_t start_ns = NO_TIME;
 	uint32_t best_rank = UINT32_MAX;
@@ -141,7 +146,8 @@ int64_t scale_sample(const struct history *history, const struct segment_range *
 		middle++;
 	if (middle < range->end)
 		middle_ns = command_span(history_at(history, middle)).start_ns;
-	return align(history, range, MAX(middle_ns - window_ns / 2, held.start_ns), window_ns);
+	return align(history, range, MAX(middle_ns - window_ns / 2, held.start_ns),
+		     pattern_reach_ns(range, window_ns));
 }
 
 int64_t scale_latest(const struct history *history, const struct segment_range *range,
@@ -149,5 +155,7 @@ int64_t scale_latest(const struct history *history, const struct segment_range *
 {
 	if (history->open.now_ns)
 		return MAX(history->open.now_ns - window_ns, history_span(history).start_ns);
-	return align(history, range, history_present(history, range) - window_ns, window_ns);
+	/* A life that is mostly spent in the queue would keep the window seconds behind. */
+	return align(history, range, history_present(history, range) - window_ns,
+		     history->enqueues_far_ahead ? window_ns : pattern_reach_ns(range, window_ns));
 }

@@ -165,8 +165,8 @@ static void draw_last_minute(struct area area, struct area graph,
 	int64_t span_ns = SPAN_LEAST_NS;
 	double top = 2;
 
-	if (has_commands && history->open.now_ns)
-		end_ns = MAX(end_ns, history->open.now_ns);
+	if (has_commands)
+		end_ns = MAX(end_ns, history_now(history, history_current(history)));
 	while (has_commands &&
 	       span_ns < MIN(end_ns - history_span(history).start_ns, SPEEDUP_SPAN_NS))
 		span_ns *= 2;

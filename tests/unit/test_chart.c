@@ -94,6 +94,22 @@ static void a_sample_is_from_the_middle_and_begins_with_a_kernel(void **state)
 	assert_int_equal(start_ns % (10 * US), 0);
 }
 
+static void the_latest_window_keeps_up_with_a_program_that_enqueued_everything_at_once(void **state)
+{
+	struct command commands[60];
+
+	for (size_t i = 0; i < COUNT_OF(commands); i++) {
+		commands[i] = kernel(0, (int64_t)i * MS, (int64_t)(i + 1) * MS);
+		commands[i].queued_ns = 0;
+		commands[i].name = i > 0;
+	}
+
+	struct history *history = &device_of(commands, COUNT_OF(commands))->history;
+
+	history->enqueues_far_ahead = true;
+	assert_in_range(scale_latest(history, history_current(history), 10 * MS), 49 * MS, 50 * MS);
+}
+
 static void a_bar_owns_its_cells_and_a_call_that_still_blocks_reaches_the_present(void **state)
 {
 	struct device_trace *device = device_of((struct command[]){kernel(0, 15, 40)}, 1);
@@ -173,6 +189,7 @@ TEST_MAIN(TEST(a_number_that_is_cut_says_so), TEST(kernels_share_no_colour_while
 	  TEST(the_zoom_fits_labels_then_the_longest_then_enough_kernels),
 	  TEST(a_sample_is_from_the_middle_and_begins_with_a_kernel),
 	  TEST(a_bar_owns_its_cells_and_a_call_that_still_blocks_reaches_the_present),
+	  TEST(the_latest_window_keeps_up_with_a_program_that_enqueued_everything_at_once),
 	  TEST(only_a_command_that_ran_alone_is_marked_so),
 	  TEST(the_speedup_log_is_the_work_of_kernels_alone_over_the_time_in_which_any_ran),
 	  TEST(names_keep_their_numbers_in_a_full_table))

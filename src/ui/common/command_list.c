@@ -108,7 +108,8 @@ static struct index_range shown_range(const struct raster *raster, const struct 
 		     x++) {
 			uint64_t owner = raster_cell(raster, row, x)->owner;
 
-			if (owner)
+			/* An open bar has an index past the end of the history. */
+			if (owner && owner <= history->end)
 				range = (struct index_range){MIN(range.first, owner - 1),
 							     MAX(range.end, owner)};
 		}
