@@ -86,9 +86,6 @@ static void print_paragraph(struct panel *panel, const char *attributes, const c
 
 static void print_time_bar(struct panel *panel)
 {
-	static const char *const fills[TIME_LABEL_COUNT] = {
-		"#009e73", "#0072b2", "#2b8fc7", "#b77e00", "#d55e00",
-		"#b0568b", "#7a5dc7", "#6e7781", "#c4ccd6", "#eef1f4"};
 	const struct run_time *time = &panel->result->run.time;
 	double x = LEFT;
 	int label_x = LEFT;
@@ -107,7 +104,7 @@ static void print_time_bar(struct panel *panel)
 		fprintf(panel->stream,
 			"<path d=\"M%.1f %dh%.1fv18H%.1fzM%d %dh12v12h-12z\" fill=\"%s\"/>\n", x,
 			panel->y - 14, share * CHART_WIDTH, x, label_x, panel->y + LINE - 11,
-			fills[i]);
+			time_labels[i].fill);
 		print_text(panel->stream, label_x + 18, panel->y + LINE, "", label.text, 24);
 		x += share * CHART_WIDTH;
 		label_x += 32 + LETTER_WIDTH * text_width(label.text);

@@ -13,66 +13,77 @@ const struct time_label time_labels[TIME_LABEL_COUNT] = {
 	 "a kernel is running",
 	 L'█',
 	 ROLE_GOOD,
+	 "#009e73",
 	 {TIME_KERNELS, TIME_KERNELS}},
 	{"transfers_ns",
 	 "transfers",
 	 "only a transfer is running",
 	 L'▒',
 	 ROLE_KERNEL,
+	 "#0072b2",
 	 {TIME_TRANSFERS, TIME_TRANSFERS}},
 	{"other_commands_ns",
 	 "other commands",
 	 "a native kernel or a command buffer is running",
 	 L'▓',
 	 ROLE_KERNEL + 5,
+	 "#2b8fc7",
 	 {TIME_OTHER_COMMANDS, TIME_OTHER_COMMANDS}},
 	{"launch_ns",
 	 "launch latency",
 	 "work is ready, and has not started",
 	 L'░',
 	 ROLE_WARN,
+	 "#b77e00",
 	 {TIME_LAUNCH, TIME_LAUNCH}},
 	{"unflushed_ns",
 	 "unflushed",
 	 "work waits for a flush",
 	 L'▂',
 	 ROLE_BAD,
+	 "#d55e00",
 	 {TIME_UNFLUSHED, TIME_UNFLUSHED}},
 	{"user_event_ns",
 	 "user events",
 	 "work waits for a user event",
 	 L'▄',
 	 ROLE_KERNEL + 3,
+	 "#b0568b",
 	 {TIME_USER_EVENT, TIME_USER_EVENT}},
 	{"build_ns",
 	 "builds",
 	 "the host builds a program",
 	 L'⣿',
 	 ROLE_KERNEL + 1,
+	 "#7a5dc7",
 	 {TIME_REBUILD, TIME_BUILD}},
 	{"first_launch_ns",
 	 "first launches",
 	 "the driver compiles or loads a kernel that is ready for its first launch",
 	 L'○',
 	 ROLE_KERNEL + 1,
+	 "#b3a1e0",
 	 {TIME_FIRST_LAUNCH, TIME_FIRST_LAUNCH}},
 	{"setup_ns",
 	 "set-up",
 	 "the host makes or releases OpenCL objects",
 	 L'⣤',
 	 ROLE_METER,
+	 "#6e7781",
 	 {TIME_SETUP, TIME_SETUP}},
 	{"host_ns",
 	 "host",
 	 "the host is in its own code, and has enqueued nothing more",
 	 L'·',
 	 ROLE_TEXT,
+	 "#c4ccd6",
 	 {TIME_HOST, TIME_HOST}},
 	{"unknown_ns",
 	 "unknown",
 	 "the times that would tell are missing",
 	 L'?',
 	 ROLE_DIM,
+	 "#eef1f4",
 	 {TIME_UNTIMED, TIME_UNKNOWN}},
 };
 
@@ -163,7 +174,7 @@ int time_bar_draw_short(struct area area, int y, const char *title, const struct
 	return draw_with_labels(area, draw_total(area, y, title, total_ns), y, time, false);
 }
 
-int time_bar_draw_parts(struct area area, const struct run_time *time)
+int time_bar_draw_parts(struct area area, const struct run_time *time, bool wraps)
 {
 	enum { SHARE_END = 24, TIME_END = 33 };
 	int y = 0;
@@ -179,7 +190,10 @@ int time_bar_draw_parts(struct area area, const struct run_time *time)
 		area_text_before(area, SHARE_END, y, ROLE_ACCENT,
 				 units_percent(ratio(part_ns, time->total_ns)).text);
 		area_text_before(area, TIME_END, y, ROLE_DIM, units_time(part_ns).text);
-		area_text(area, TIME_END + GAP, y++, ROLE_DIM, "%s", label->meaning);
+		if (wraps)
+			y = area_paragraph(area, TIME_END + GAP, y, ROLE_DIM, label->meaning);
+		else
+			area_text(area, TIME_END + GAP, y++, ROLE_DIM, "%s", label->meaning);
 	}
 	return y;
 }

@@ -12,6 +12,7 @@ struct time_label {
 	const char *meaning;
 	wchar_t letter;
 	enum role role;
+	const char *fill; /* in SVG */
 	enum time_part parts[2];
 };
 
@@ -31,8 +32,8 @@ int time_bar_draw(struct area area, int y, const struct run_time *time);
  */
 int time_bar_draw_short(struct area area, int y, const char *title, const struct run_time *time,
 			int64_t total_ns);
-/* A row for each part, with its time and its meaning. Returns their number. */
-int time_bar_draw_parts(struct area area, const struct run_time *time);
+/* Each part with its time and its meaning, which is cut unless it `wraps`. Returns the rows. */
+int time_bar_draw_parts(struct area area, const struct run_time *time, bool wraps);
 /* In one row: the bar, and as many of the largest parts as fit. */
 void time_bar_draw_brief(struct area area, const struct run_time *time);
 

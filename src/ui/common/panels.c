@@ -9,7 +9,7 @@
 #include <inttypes.h>
 
 /* A panel is left out if it must be cut to fewer than this many lines under its title. */
-enum { LINES_LEAST = 2, KERNELS_MOST = 8 };
+enum { LINES_LEAST = 2, KERNELS_MOST = 9 };
 /* Text goes beside the tables only if there is room for both of these widths. */
 enum { TABLES_WIDTH = 90, TEXT_WIDTH_LEAST = 50 };
 
@@ -32,9 +32,7 @@ static int paint_kernels(struct area area, struct subject subject)
 {
 	const struct figures *figures = context_figures(subject.context);
 	int names = (int)figures->kernel_names;
-	int room = MIN(subject.lines - 1, KERNELS_MOST + 1);
-	/* Where some are left out, a line says how many. */
-	int listed = names > room ? MAX(room - 1, 1) : names;
+	int listed = MIN(names, CLAMP(subject.lines - 1, 1, KERNELS_MOST));
 
 	if (!names)
 		return 0;
@@ -52,7 +50,11 @@ static int paint_kernels(struct area area, struct subject subject)
 
 static int paint_time(struct area area, struct subject subject)
 {
-	return time_bar_draw_parts(area, &subject.context->measured.result.run.whole_time);
+	const struct run_time *time = &subject.context->measured.result.run.whole_time;
+	int wrapped = time_bar_draw_parts(area_part(area, 0, 0, area.box.width, 0), time, true);
+
+	return time_bar_draw_parts(area, time,
+				   area.box.width >= TEXT_WIDTH_LEAST && wrapped <= subject.lines);
 }
 
 static int paint_blockers(struct area area, struct subject subject)
