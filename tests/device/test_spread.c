@@ -101,8 +101,11 @@ static void the_keys_go_through_the_modes_and_compare_them(void **state)
 	tmux("send-keys M");
 	screen_await("Each mode has been tried");
 	screen_await("1.00×");
+	tmux("send-keys M");
+	screen_await("waits for its turn");
 	file_write("stop", "");
 	screen_await("ENDED, status 0");
+	screen_await("not measured before the program ended");
 }
 
 TEST_MAIN(TEST(random_programs_compute_the_same), TEST(spreading_hangs_no_program),

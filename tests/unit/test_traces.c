@@ -281,7 +281,34 @@ static void names_stay_text_in_every_output(void **state)
 	assert_status(shell("clgantt export t.csv -o t.png"), 2);
 }
 
+static void the_gain_of_hidden_queues_is_not_taken_from_their_overlap(void **state)
+{
+	file_write("t.csv",
+		   "# format=2\nqueue,kernel,queued_ns,start_ns,end_ns,flags,hidden_queue\n"
+		   "0,k,1000,2000,9002000,spread,\n0,k,1100,502000,9502000,spread,1\n");
+
+	const char *text = shell("clgantt report --full t.csv")->out;
+
+	assert_has(text, "speed-up       unknown");
+	assert_has(text, "for an unknown gain");
+	assert_lacks(text, "≤");
+	assert_status(shell("clgantt report --json t.csv"), 0);
+	assert_true(number_at("speedup.value") > 1.8);
+}
+
+static void time_that_is_unknown_has_a_colour_in_the_picture(void **state)
+{
+	file_write("t.csv", "kernel,start,end\nk,1000,2000\nk,9000000,9001000\n");
+
+	const char *svg = shell("clgantt export t.csv -o t.svg && cat t.svg")->out;
+
+	assert_has(svg, ">unknown ");
+	assert_lacks(svg, "(null)");
+}
+
 TEST_MAIN(TEST(each_known_trace_gets_its_answer),
+	  TEST(the_gain_of_hidden_queues_is_not_taken_from_their_overlap),
+	  TEST(time_that_is_unknown_has_a_colour_in_the_picture),
 	  TEST(a_table_as_people_save_it_reads_like_a_clean_one),
 	  TEST(the_order_of_rows_does_not_matter),
 	  TEST(a_doubtful_table_is_refused_with_line_and_cause),
