@@ -42,8 +42,9 @@ cl_program plain_reload(cl_program built)
 
 	MUST(clGetProgramInfo(built, CL_PROGRAM_BINARIES, sizeof(binary), &binary, NULL));
 
-	cl_program reloaded = clCreateProgramWithBinary(plain_context, 1, &plain_device, &size,
-							(const unsigned char **)&binary, NULL, NULL);
+	cl_program reloaded =
+		clCreateProgramWithBinary(plain_context, 1, &plain_device, &size,
+					  (const unsigned char **)&binary, NULL, NULL);
 
 	free(binary);
 	return reloaded;
