@@ -26,8 +26,7 @@ struct shared_state {
 	struct error error;
 	struct device_list list;
 	unsigned index;
-	/* As of the last probe that ended. The findings lie here since the child's heap is its own.
-	 */
+	/* As of the last probe that ended. The findings are copied out of the child's heap. */
 	struct device_check device;
 	struct finding findings[FINDINGS_MAX];
 	unsigned finding_count;

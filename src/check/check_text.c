@@ -24,8 +24,7 @@ static unsigned answer_look(enum answer_status status, enum check_status if_no)
 	return status == ANSWER_NO ? roles[if_no] : status == ANSWER_ERROR ? ROLE_BAD : ROLE_WARN;
 }
 
-/* Plots the arithmetic kernel's gain, one cell for each work-group count. Returns the column after
- * the plot. */
+/* Plots the arithmetic kernel's gain, a cell for each work-group count. Returns the next column. */
 static int draw_curve(struct area area, const struct answer *answer)
 {
 	double gains[FIGURES_MAX];

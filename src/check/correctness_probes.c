@@ -1,10 +1,16 @@
 /* The probes that ask whether the device and its driver can be trusted. */
-#include "clgantt/check/probe.h"
+#include "clgantt/check/experiment.h"
 
 #include "clgantt/base/text.h"
 
 #include <inttypes.h>
 #include <math.h>
+
+#define ORDER_DELAY_NS (2 * MS)
+/* On a busy CPU, a kernel that is free to overtake may wait this long for a core. */
+#define CPU_ORDER_DELAY_NS (40 * MS)
+
+enum { ORDER_TRIES = 4 };
 
 void probe_count_results(const struct probe_context *context, struct answer *answer)
 {
@@ -71,5 +77,68 @@ bool probe_timestamps(struct probe_context *context, struct answer *answer)
 			   series_median(&serial.batch));
 	else
 		answer_say(answer, ANSWER_YES, "ordered, distinct, at the host's rate");
+	return true;
+}
+
+enum ordering { ORDER_QUEUE, ORDER_BARRIER, ORDER_WAIT_LIST, ORDER_COUNT };
+
+/* Whether a quick kernel always sees what a slow one before it wrote. */
+static bool keeps_order(struct probe_context *context, enum ordering order, bool *kept)
+{
+	bool out_of_order = order != ORDER_QUEUE && !context->device->facts.refuses_out_of_order;
+	struct experiment experiment = experiment_open_relay(context, out_of_order);
+
+	*kept = true;
+	for (int i = 0; experiment.ok && i < ORDER_TRIES; i++) {
+		cl_uint cells[EXPERIMENT_CELLS] = {0};
+		cl_event slow = NULL;
+		bool patient = context->device->facts.cpu && i >= ORDER_TRIES / 2;
+
+		experiment_clear_cells(&experiment);
+		experiment_set_number(&experiment, 2, 0);
+		experiment_enqueue(&experiment, 0,
+				   experiment_relay_iterations(context, patient ? CPU_ORDER_DELAY_NS
+										: ORDER_DELAY_NS),
+				   NULL, &slow);
+		if (order == ORDER_BARRIER)
+			EXPERIMENT_CALL(
+				&experiment,
+				clEnqueueBarrierWithWaitList(experiment.queues[0], 0, NULL, NULL),
+				"enqueue a barrier");
+		experiment_set_number(&experiment, 2, 2);
+		/* A wait list is tried both within a queue and across two. */
+		experiment_enqueue(&experiment, order == ORDER_WAIT_LIST && i % 2, 0,
+				   order == ORDER_WAIT_LIST ? slow : NULL, NULL);
+		experiment_finish(&experiment);
+		EXPERIMENT_CALL(&experiment,
+				clEnqueueReadBuffer(experiment.queues[0], experiment.cells, CL_TRUE,
+						    0, sizeof(cells), cells, 0, NULL, NULL),
+				"read a buffer");
+		*kept &= cells[4] == 2;
+		opencl_drop_event(&slow);
+	}
+	return experiment_close(&experiment);
+}
+
+bool probe_ordering(struct probe_context *context, struct answer *answer)
+{
+	static const char *const names[ORDER_COUNT][2] = {{"in_order_queue", "an in-order queue"},
+							  {"barrier", "a barrier"},
+							  {"wait_list", "a wait list"}};
+	char broken[128] = "";
+
+	for (enum ordering order = 0; order < ORDER_COUNT; order++) {
+		bool kept = false;
+
+		if (!keeps_order(context, order, &kept))
+			return false;
+		answer_add(answer, names[order][0], FIGURE_BOOLEAN, kept);
+		if (!kept)
+			text_list(broken, sizeof(broken), names[order][1]);
+	}
+	if (*broken)
+		answer_say(answer, ANSWER_NO, "ORDER BROKEN by %s", broken);
+	else
+		answer_say(answer, ANSWER_YES, "kept by queue, barrier and wait list");
 	return true;
 }

@@ -72,15 +72,15 @@ void check_missing_gpus(struct judgement *judgement, const char *pci_root,
 	glob(pattern, 0, NULL, &found);
 	for (const struct make *make = makes; make < makes + COUNT_OF(makes); make++) {
 		/* By make and not by address: a cluster may show a job only some of its cards. */
-		bool served = false;
+		bool is_done = false;
 
 		for (unsigned i = 0; i < list->count; i++)
-			served |=
+			is_done |=
 				list->devices[i].gpu && list->devices[i].vendor_id == make->vendor;
-		for (size_t i = 0; !served && i < found.gl_pathc; i++) {
-			served = read_number(found.gl_pathv[i], "class") >> 16 == CLASS_DISPLAY &&
-				 read_number(found.gl_pathv[i], "vendor") == make->vendor;
-			if (served)
+		for (size_t i = 0; !is_done && i < found.gl_pathc; i++) {
+			is_done = read_number(found.gl_pathv[i], "class") >> 16 == CLASS_DISPLAY &&
+				  read_number(found.gl_pathv[i], "vendor") == make->vendor;
+			if (is_done)
 				warn(judgement, found.gl_pathv[i], make);
 		}
 	}

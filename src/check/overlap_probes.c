@@ -1,11 +1,13 @@
 /* The probes that ask what runs at the same time as what. */
 #include "clgantt/base/text.h"
-#include "clgantt/check/probe.h"
+#include "clgantt/check/experiment.h"
 
 #include <inttypes.h>
 #include <math.h>
 
-enum { MANY_QUEUES = 32, PAIR_ROUNDS = 3, EXPLAINING_ROUNDS = 5 };
+#define MAP_DELAY_NS (12 * MS)
+
+enum { MANY_QUEUES = 32, PAIR_ROUNDS = 3, EXPLAINING_ROUNDS = 5, MAP_TRIES = 4 };
 
 /* The median gain. Where noise has made that contradict the answer, the quickest rounds' gain. */
 static double typical_gain(const struct variant *alone, const struct variant *together)
@@ -199,8 +201,7 @@ bool probe_profiling(struct probe_context *context, struct answer *answer)
 		if (decided && with == ANSWER_NO &&
 		    !explain_serial_mode(context, off, mode, &differs))
 			return false;
-		/* Answers that differ prove nothing if the gains are too close to blame profiling.
-		 */
+		/* Differing answers prove nothing if the gains are too close to tell apart. */
 		decided &= with == without || differs;
 		if (same != ANSWER_NO && (!decided || differs)) {
 			same = decided ? ANSWER_NO : ANSWER_UNKNOWN;
@@ -259,6 +260,47 @@ bool probe_mixing(struct probe_context *context, struct answer *answer)
 	return true;
 }
 
+static void map_once(struct experiment *experiment, cl_mem buffer, cl_event kernel, bool *maps)
+{
+	cl_int status = CL_SUCCESS;
+	void *host = experiment->ok
+			     ? clEnqueueMapBuffer(experiment->queues[1], buffer, CL_TRUE,
+						  CL_MAP_WRITE, 0, MIB, 0, NULL, NULL, &status)
+			     : NULL;
+
+	*maps = EXPERIMENT_CALL(experiment, status, "map a buffer") && kernel &&
+		experiment_is_running(experiment, kernel);
+	EXPERIMENT_CALL(experiment,
+			clEnqueueUnmapMemObject(experiment->queues[1], buffer, host, 0, NULL, NULL),
+			"unmap a buffer");
+	experiment_finish(experiment);
+}
+
+/* Whether a blocking map of one buffer returns while a kernel still works on another. */
+static bool maps_during_kernel(struct probe_context *context, bool *maps)
+{
+	struct experiment experiment = experiment_open_relay(context, false);
+	cl_int status = CL_SUCCESS;
+	cl_mem other = experiment.ok ? clCreateBuffer(context->device_context->handle,
+						      CL_MEM_ALLOC_HOST_PTR, MIB, NULL, &status)
+				     : NULL;
+
+	EXPERIMENT_CALL(&experiment, status, "create a buffer");
+	map_once(&experiment, other, NULL, maps);
+	for (int i = 0; experiment.ok && !*maps && i < MAP_TRIES; i++) {
+		cl_event kernel = NULL;
+
+		experiment_enqueue(&experiment, 0,
+				   experiment_relay_iterations(context, MAP_DELAY_NS), NULL,
+				   &kernel);
+		map_once(&experiment, other, kernel, maps);
+		opencl_drop_event(&kernel);
+	}
+	if (experiment.ok)
+		clReleaseMemObject(other);
+	return experiment_close(&experiment);
+}
+
 bool probe_copy_overlap(struct probe_context *context, struct answer *answer)
 {
 	static const char mix[] = "[upload]\nsize=8MiB\n[alu]";
@@ -274,8 +316,7 @@ bool probe_copy_overlap(struct probe_context *context, struct answer *answer)
 		variant_make(8, mix, "mode=in-order queues=2 kernel-time=%" PRId64 "ns", time_ns),
 		variant_make(8, mix, "queues=2 kernel-time=%" PRId64 "ns", time_ns)};
 
-	if (!variants_run(context, pair, COUNT_OF(pair), 5) ||
-	    !experiment_maps_during_kernel(context, &maps))
+	if (!variants_run(context, pair, COUNT_OF(pair), 5) || !maps_during_kernel(context, &maps))
 		return false;
 
 	struct series gains = variants_gains(&pair[0], &pair[1]);

@@ -1,13 +1,18 @@
 /* The probes that measure how fast the device works, and what a launch costs. */
-#include "clgantt/check/probe.h"
+#include "clgantt/base/clock.h"
+#include "clgantt/check/experiment.h"
 #include "clgantt/device/calibration.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 enum { ROUNDS = 3, SAMPLES = 5, FLUSH_STEPS = 4, FUSED = 8 };
+enum { FLOPS_PER_ITERATION = 128, DEPTH_TRIED = 4096 };
 
 #define SHORT_KERNEL_NS (20 * US)
+#define FLOPS_SAMPLE_NS (4 * MS)
+#define DEPTH_DELAY_NS (60 * MS)
+#define BLOCKED_NS (5 * MS)
 
 /* `amount` divided by the time of each round: a series of rates. */
 static struct series inverse(const struct series *times, double amount)
@@ -84,6 +89,25 @@ static bool measure_bandwidth(struct probe_context *context, enum step_type type
 	return done;
 }
 
+static bool measure_gflops(struct probe_context *context, struct series *gflops)
+{
+	const struct device_info *device = context->device;
+	struct experiment experiment = experiment_open(context, "flops", false);
+
+	experiment.local_size =
+		(size_t)CLAMP(MIN(device->largest_local_size, device->longest_local_sides[0]), 1,
+			      device->facts.cpu ? 16 : 128);
+	experiment.global_size = experiment.local_size * context->units * 32;
+
+	cl_uint iterations = experiment_iterations_for(&experiment, FLOPS_SAMPLE_NS);
+
+	for (int i = 0; experiment.ok && i < SAMPLES; i++)
+		series_add(gflops, (double)experiment.global_size * iterations *
+					   FLOPS_PER_ITERATION /
+					   (double)experiment_time_launch(&experiment, iterations));
+	return experiment_close(&experiment);
+}
+
 bool probe_throughput(struct probe_context *context, struct answer *answer)
 {
 	struct series gflops = {0};
@@ -91,7 +115,7 @@ bool probe_throughput(struct probe_context *context, struct answer *answer)
 	struct series upload = {0};
 	struct series download = {0};
 
-	if (!experiment_gflops(context, &gflops) ||
+	if (!measure_gflops(context, &gflops) ||
 	    !measure_bandwidth(context, STEP_MEMORY, &memory) ||
 	    !measure_bandwidth(context, STEP_UPLOAD, &upload) ||
 	    !measure_bandwidth(context, STEP_DOWNLOAD, &download))
@@ -172,4 +196,34 @@ bool probe_fusion(struct probe_context *context, struct answer *answer)
 		   units_time(SHORT_KERNEL_NS).text, units_factor(series_median(&gains)).text,
 		   units_time((int64_t)fmax(series_median(&saved_ns), 0)).text);
 	return true;
+}
+
+/* How many commands can wait behind a slow kernel, and whether the next enqueue then blocks. */
+bool probe_queue_depth(struct probe_context *context, struct answer *answer)
+{
+	struct experiment experiment = experiment_open_relay(context, false);
+	cl_event slow = NULL;
+	unsigned waiting = 0;
+	int64_t start_ns = clock_now_ns();
+
+	experiment_enqueue(&experiment, 0, experiment_relay_iterations(context, DEPTH_DELAY_NS),
+			   NULL, &slow);
+	for (; experiment_is_running(&experiment, slow) && waiting < DEPTH_TRIED; waiting++) {
+		start_ns = clock_now_ns();
+		experiment_enqueue(&experiment, 0, 0, NULL, NULL);
+	}
+
+	/* An enqueue that blocks returns only once the slow kernel has made room. */
+	bool blocks = waiting < DEPTH_TRIED && clock_now_ns() - start_ns >= BLOCKED_NS;
+
+	answer_add(answer, "commands", FIGURE_INTEGER, waiting);
+	answer_add(answer, "blocks", FIGURE_BOOLEAN, blocks);
+	if (blocks && !waiting)
+		answer_say(answer, ANSWER_MEASURED, "none: each runs inside its enqueue");
+	else
+		answer_say(answer, ANSWER_MEASURED,
+			   blocks ? "an enqueue blocks with %u waiting" : "more than %u", waiting);
+	experiment_finish(&experiment);
+	opencl_drop_event(&slow);
+	return experiment_close(&experiment);
 }

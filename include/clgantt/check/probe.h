@@ -163,11 +163,6 @@ const struct series *answer_main_rounds(const struct answer *answer);
 /* Rewrites the answer of the `results` probe, to count the samples of every probe run so far. */
 void probe_count_results(const struct probe_context *context, struct answer *answer);
 
-/* These make direct OpenCL calls for probes that otherwise run mixes. */
-bool experiment_gflops(struct probe_context *context, struct series *gflops);
-/* Whether a blocking map of one buffer returns while a kernel still works on another. */
-bool experiment_maps_during_kernel(struct probe_context *context, bool *maps);
-
 probe_function probe_results, probe_throughput, probe_timestamps, probe_ordering,
 	probe_out_of_order, probe_multi_queue, probe_shared_buffer, probe_blocked_command,
 	probe_saturation, probe_profiling, probe_mixing, probe_copy_overlap, probe_batching,
