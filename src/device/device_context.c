@@ -91,8 +91,7 @@ struct device_context *device_context_open(const struct device_info *device,
 		error_set(error,
 			  "%s has no compiler (CL_DEVICE_COMPILER_AVAILABLE), so kernels cannot be "
 			  "built for it; choose another --device, or use `clgantt watch` on a "
-			  "program "
-			  "that brings its own binaries",
+			  "program that brings its own binaries",
 			  device->facts.name);
 		return NULL;
 	}

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <sys/prctl.h>
 
-struct request {
+struct worker_request {
 	uint64_t ticket;
 	struct workload workload;
 	struct run_limit limit;
@@ -24,7 +24,7 @@ struct worker {
 	/* Shared. The lock is never held during a call into the driver. */
 	pthread_mutex_t lock;
 	pthread_cond_t wake;
-	struct request posted;
+	struct worker_request posted;
 	struct worker_status status;
 	atomic_bool interrupted, stopping, stopped, listed;
 	_Atomic int64_t alive_ns;
@@ -32,7 +32,7 @@ struct worker {
 	/* Only the worker thread uses these, except that others may read `devices` once listed. */
 	struct device_list devices;
 	struct device_context *context;
-	struct request running;
+	struct worker_request running;
 };
 
 static void report(void *user_data, const char *doing)
@@ -56,7 +56,7 @@ static bool keep_going(void *user_data, bool progressed)
 }
 
 /* False when it is time to stop. */
-static bool take_request(struct worker *worker, struct request *request)
+static bool take_request(struct worker *worker, struct worker_request *request)
 {
 	pthread_mutex_lock(&worker->lock);
 	while (!worker->interrupted) {
@@ -115,12 +115,12 @@ static struct plan *prepare(struct worker *worker, const struct workload *worklo
 	return plan_new(worker->context, workload, SOLO_MEASURED, error);
 }
 
-static bool is_endless(const struct request *request)
+static bool is_endless(const struct worker_request *request)
 {
 	return request->ticket && !request->limit.time_ns && !request->limit.kernels;
 }
 
-static bool serve(struct worker *worker, const struct request *request, struct error *error)
+static bool serve(struct worker *worker, const struct worker_request *request, struct error *error)
 {
 	struct plan *plan = prepare(worker, &request->workload, error);
 
@@ -149,7 +149,7 @@ static bool serve(struct worker *worker, const struct request *request, struct e
 static void *work(void *user_data)
 {
 	struct worker *worker = user_data;
-	struct request request;
+	struct worker_request request;
 	struct error error;
 
 	pthread_setname_np(pthread_self(), "worker");
@@ -192,7 +192,7 @@ uint64_t worker_post(struct worker *worker, const struct workload *workload, str
 
 	uint64_t ticket = worker->posted.ticket + 1;
 
-	worker->posted = (struct request){ticket, *workload, limit};
+	worker->posted = (struct worker_request){ticket, *workload, limit};
 	worker->interrupted = true;
 	pthread_cond_signal(&worker->wake);
 	pthread_mutex_unlock(&worker->lock);

@@ -30,7 +30,7 @@ static json_t *difference_json(const struct trial *trial, const struct differenc
 static json_t *variant_json(const struct trial *trial, const struct trial_answer *answer,
 			    enum program_mode id)
 {
-	const struct variant *variant = &trial->variants[id];
+	const struct trial_variant *variant = &trial->variants[id];
 	struct speedup speedup = answer->speedups[id];
 	enum agreement agreement = answer->differences[id].agreement;
 	json_t *times = json_array();

@@ -13,7 +13,7 @@ static int draw_variant(struct area area, int y, const struct trial *trial,
 						 [AGREEMENT_LIKE_A_TIME] = "unsure",
 						 [AGREEMENT_DIFFERS_ONCE] = "unsure",
 						 [AGREEMENT_DIFFERS] = "differ"};
-	const struct variant *variant = &trial->variants[id];
+	const struct trial_variant *variant = &trial->variants[id];
 	struct speedup speedup = answer->speedups[id];
 	enum agreement agreement = answer->differences[id].agreement;
 

@@ -4,16 +4,14 @@
 #include "clgantt/base/clock.h"
 #include "clgantt/base/signals.h"
 #include "clgantt/base/text.h"
-#include "clgantt/watch/program.h"
+#include "clgantt/watch/program_output.h"
 #include "clgantt/watch/receiver.h"
+#include "clgantt/watch/signal_relay.h"
 
 #include <unistd.h>
 
 /* How long a command that is stuck may hold later ones back from the screen. */
 #define SCREEN_PATIENCE_NS (5 * SECOND)
-#define ENDLESS_PATIENCE_NS (INT64_MAX / 2)
-/* How long processes that the program leaves behind are followed after its end. */
-#define LINGER_NS (3 * SECOND)
 
 struct program_source {
 	struct source source;
@@ -56,13 +54,13 @@ static bool waits_for_descendants(struct program_source *own)
 	if (!receiver_has_processes(own->receiver) &&
 	    !program_has_descendants(receiver_address(own->receiver)))
 		return false;
-	if (clock_now_ns() - own->ended_ns < LINGER_NS)
+	if (clock_now_ns() - own->ended_ns < PROGRAM_LINGER_NS)
 		return true;
 	trace_missing(
 		&own->source.trace,
 		"the program left processes running, and what they enqueued from %d s after its "
 		"end on is missing; have it wait for them, or keep them in the foreground",
-		(int)(LINGER_NS / SECOND));
+		(int)(PROGRAM_LINGER_NS / SECOND));
 	return false;
 }
 

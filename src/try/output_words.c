@@ -17,7 +17,7 @@
 	"(^|[^a-z]|run|wall|cpu|gpu)(times?|elapsed|took|duration|latency|speedup|throughput|"     \
 	"bandwidth|[kmgt]?flops|fps|[mun]s|secs?|seconds)([^a-z]|$)"
 
-/* Later words after the same label share a series. */
+/* Each number after a word has its own series, but those from the COLUMNS_MOST-th on share one. */
 enum { COLUMNS_MOST = 8, WORD_SIZE = 64, LABEL_REACH = 3 };
 enum { VALUE_TIME = 2, VALUE_LINE_END = 4, VALUE_TEXT_END = 6 };
 

@@ -6,15 +6,13 @@
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"
 #include "clgantt/watch/receiver.h"
+#include "clgantt/watch/viewer_socket.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-
-/* How long processes that the program leaves behind are followed after its end. */
-#define LINGER_NS (3 * SECOND)
 
 enum { POLL_MS = 25, SOCKETS_MAX = 512 };
 
@@ -189,7 +187,7 @@ static bool attend(struct run *run, struct error *error)
 	for (int i = 0; i < STREAM_COUNT; i++)
 		captured_output_read(&streams[i]);
 	if (run->receiver)
-		receiver_poll(run->receiver, INT64_MAX / 2);
+		receiver_poll(run->receiver, ENDLESS_PATIENCE_NS);
 	else
 		hold_sockets(run);
 	return !wanted[0].revents || replayed_input_feed(&launcher->input, error);
@@ -203,7 +201,7 @@ static bool has_left_processes(const struct run *run)
 	       run->unread_count || (run->receiver && receiver_has_processes(run->receiver));
 }
 
-/* Once it is over, this also says how it ended. */
+/* Also sets the outcome's `end`, which is valid once this returns true. */
 static bool is_over(struct run *run)
 {
 	struct run_outcome *outcome = run->outcome;
@@ -223,7 +221,7 @@ static bool is_over(struct run *run)
 						   : RUN_TIMED_OUT;
 	if (outcome->end == RUN_EXITED)
 		return !has_left_processes(run) ||
-		       now_ns > run->started_ns + outcome->whole_ns + LINGER_NS;
+		       now_ns > run->started_ns + outcome->whole_ns + PROGRAM_LINGER_NS;
 	return outcome->end != RUN_TIMED_OUT || now_ns > run->deadline_ns;
 }
 

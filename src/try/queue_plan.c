@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A buffer's older uses are forgotten, and so are the buffers and the steps past these. */
+/* Past these, a buffer's oldest uses are forgotten, and new buffers and steps are left out. */
 enum { USES_MOST = 64, BUFFERS_MOST = 1 << 18, STEPS_MOST = 1 << 14 };
 enum { STREAMS = STREAMS_MAX + 1, SEVERAL = UINT8_MAX };
 
@@ -18,7 +18,7 @@ enum { STREAMS = STREAMS_MAX + 1, SEVERAL = UINT8_MAX };
 struct spread_queue {
 	uint64_t count;
 	bool uses_several;
-	uint64_t complete;      /* all up to this number are known to be */
+	uint64_t complete;      /* all up to this number are known to be complete */
 	uint64_t last[STREAMS]; /* the latest on each stream */
 	/* For each stream, the latest command of each other stream that it follows. */
 	uint64_t follows[STREAMS][STREAMS];
@@ -186,8 +186,7 @@ static bool is_ordered(const struct placing *placing, const struct use *use)
 	       use->number <= MAX(queue->complete, queue->follows[stream][use->stream]);
 }
 
-/* The latest use that the command conflicts with and does not yet follow; its number is 0 if none.
- */
+/* The latest use that the command conflicts with and does not yet follow; else one numbered 0. */
 static struct use unordered_use(const struct placing *placing, struct access_list accesses)
 {
 	struct use latest = {.number = 0};
@@ -215,13 +214,16 @@ static void join(const struct placing *placing, const struct use *use)
 	step.memory_site = use->access.site;
 	count_step(placing->planner, &step);
 	follows[use->stream] = use->number;
-	/* What that stream has followed since this command is not followed through it. */
+	/*
+	 * Waiting for a stream's latest command also waits for all that the stream follows. An
+	 * earlier command may not have followed all that yet, so then nothing more is assumed.
+	 */
 	for (unsigned other = 1; use->number == queue->last[use->stream] && other < STREAMS;
 	     other++)
 		follows[other] = MAX(follows[other], queue->follows[use->stream][other]);
 }
 
-/* Whatever conflicts with an earlier use that this one replaces conflicts with this one too. */
+/* Whether the earlier use can be forgotten, as all that must follow it follows the later too. */
 static bool replaces(const struct use *later, const struct use *earlier)
 {
 	return access_covers(&later->access, &earlier->access) &&
@@ -343,6 +345,7 @@ static int compare_steps(const void *a, const void *b)
 
 	COMPARE(first->device, second->device);
 	COMPARE(first->queue, second->queue);
+	/* Stream 0 stands for several, and the subtraction wraps it round to the end. */
 	COMPARE(first->stream - 1, second->stream - 1);
 	COMPARE(first->kind, second->kind);
 	COMPARE(first->first_seen, second->first_seen);
@@ -363,7 +366,7 @@ static void *sorted_values(const struct id_map *map, int (*compare)(const void *
 	return values;
 }
 
-/* A process numbers its memory objects as it makes them. */
+/* Sorting by object gives the order in which they were made, since a process numbers them so. */
 static void list_buffers(struct planner *planner)
 {
 	struct buffer *buffers = sorted_values(&planner->buffers, compare_buffers);

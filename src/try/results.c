@@ -16,7 +16,7 @@ struct departure {
 	char line[EXCERPT_SIZE];
 };
 
-struct series {
+struct result_series {
 	struct result_value *values; /* of the first run */
 	size_t count, capacity;
 	size_t stable; /* where a run as written first differed, or NOWHERE */
@@ -61,12 +61,12 @@ static void copy_line(struct line_cursor *cursor, uint32_t number, char line[EXC
 
 static void keep_first_run(struct kind_comparison *kind, const struct result_list *list)
 {
-	kind->series.value_size = sizeof(struct series);
+	kind->series.value_size = sizeof(struct result_series);
 	kind->first_is_whole = list->extent == LIST_WHOLE;
 	kind->text = list->text ? memory_copy(list->text, strlen(list->text) + 1, 1) : NULL;
 	kind->count = list->count;
 	for (size_t i = 0; i < list->count; i++) {
-		struct series *series = id_map_add(&kind->series, list->each[i].series);
+		struct result_series *series = id_map_add(&kind->series, list->each[i].series);
 
 		series->stable = NOWHERE;
 		if (series->count == series->capacity) {
@@ -78,7 +78,7 @@ static void keep_first_run(struct kind_comparison *kind, const struct result_lis
 	}
 }
 
-static void note_difference(struct series *series, enum program_mode variant,
+static void note_difference(struct result_series *series, enum program_mode variant,
 			    struct result_value value, struct line_cursor *lines)
 {
 	struct departure **departure = &series->departures[variant];
@@ -100,7 +100,8 @@ static void note_difference(struct series *series, enum program_mode variant,
 	copy_line(lines, value.place, (*departure)->line);
 }
 
-static bool differs(const struct kind_comparison *kind, const struct series *series, uint64_t value)
+static bool differs(const struct kind_comparison *kind, const struct result_series *series,
+		    uint64_t value)
 {
 	if (series->next >= series->count)
 		return kind->first_is_whole;
@@ -115,7 +116,7 @@ static void compare_run(const struct kind_comparison *kind, enum program_mode va
 	struct line_cursor lines = {list->text};
 
 	for (size_t i = 0; i < list->count; i++) {
-		struct series *series = id_map_find(&kind->series, list->each[i].series);
+		struct result_series *series = id_map_find(&kind->series, list->each[i].series);
 
 		if (!series || series->has_differed)
 			continue;
@@ -124,14 +125,14 @@ static void compare_run(const struct kind_comparison *kind, enum program_mode va
 		series->next++;
 	}
 	for (size_t place = 0; place < kind->series.capacity; place++) {
-		struct series *series = id_map_at(&kind->series, place);
+		struct result_series *series = id_map_at(&kind->series, place);
 
 		if (!series)
 			continue;
 		if (!series->has_differed && list->extent == LIST_WHOLE &&
 		    series->next < series->count)
 			note_difference(series, variant, (struct result_value){0}, &lines);
-		/* What this run did not get to has not been seen twice as written. */
+		/* A run that was cut short confirms no later value, so those are no evidence. */
 		if (variant == PROGRAM_AS_WRITTEN && list->extent != LIST_WHOLE)
 			series->stable = MIN(series->stable, series->next);
 		series->next = 0;
@@ -165,7 +166,7 @@ size_t results_compared(const struct result_comparison *comparison, enum result_
 
 	for (size_t place = 0; kind->runs[PROGRAM_AS_WRITTEN] > 1 && place < kind->series.capacity;
 	     place++) {
-		const struct series *series = id_map_at(&kind->series, place);
+		const struct result_series *series = id_map_at(&kind->series, place);
 
 		for (size_t i = 0; series && i < MIN(series->count, series->stable); i++)
 			count += series->values[i].value != 0;
@@ -173,7 +174,7 @@ size_t results_compared(const struct result_comparison *comparison, enum result_
 	return count;
 }
 
-static struct difference difference_in(const struct series *series, enum result_kind kind,
+static struct difference difference_in(const struct result_series *series, enum result_kind kind,
 				       enum program_mode variant, bool reads_agree)
 {
 	const struct departure *departure = series ? series->departures[variant] : NULL;
@@ -193,7 +194,7 @@ static struct difference difference_in(const struct series *series, enum result_
 	return found;
 }
 
-/* Where the variant lacks a result, one that it has in its place says more. */
+/* The earliest difference ranks first. At one place, a changed result goes before a missing one. */
 static uint64_t rank_of(const struct difference *difference)
 {
 	uint32_t place =
@@ -240,7 +241,7 @@ struct difference results_judge(const struct result_comparison *comparison,
 		if (own.agreement > worst.agreement && (compared || own.agreement > AGREEMENT_SAME))
 			worst = own;
 	}
-	/* The same status and words say little of a program whose every read is left to chance. */
+	/* If no read is stable as written, the same output and status prove too little. */
 	if (worst.agreement == AGREEMENT_SAME && comparison->kinds[RESULT_READ].count &&
 	    !results_compared(comparison, RESULT_READ))
 		worst.agreement = AGREEMENT_UNKNOWN;
@@ -253,7 +254,7 @@ void results_free(struct result_comparison *comparison)
 		struct kind_comparison *kind = &comparison->kinds[id];
 
 		for (size_t place = 0; place < kind->series.capacity; place++) {
-			struct series *series = id_map_at(&kind->series, place);
+			struct result_series *series = id_map_at(&kind->series, place);
 
 			for (int variant = 0; series && variant < PROGRAM_MODE_COUNT; variant++)
 				free(series->departures[variant]);

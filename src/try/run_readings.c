@@ -1,6 +1,8 @@
 /* Turns what a run left in its memory and its streams into a time and lists of results. */
 #include "clgantt/try/program_run.h"
 
+#include "clgantt/watch/watched_process.h"
+
 #include <stdlib.h>
 #include <string.h>
 

@@ -3,6 +3,7 @@
 
 #include "clgantt/base/clock.h"
 #include "clgantt/base/text.h"
+#include "clgantt/device/cpu_load.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -66,7 +67,7 @@ static void learn_from_first(struct trial *trial, const struct run_outcome *outc
 static void keep_outcome(struct trial *trial, const struct run_request *request,
 			 const struct run_outcome *outcome)
 {
-	struct variant *variant = &trial->variants[request->variant];
+	struct trial_variant *variant = &trial->variants[request->variant];
 	bool is_first = !trial->has_run && request->trace;
 
 	if (is_first)

@@ -3,6 +3,7 @@
 
 #include "clgantt/base/text.h"
 #include "clgantt/base/units.h"
+#include "clgantt/device/cpu_load.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -111,7 +112,7 @@ static bool results_differ(const struct trial *trial, struct trial_answer *answe
 
 static struct phrase describe_failure(const struct trial *trial, enum program_mode id)
 {
-	const struct variant *variant = &trial->variants[id];
+	const struct trial_variant *variant = &trial->variants[id];
 	struct phrase phrase = {""};
 
 	if (variant->state == VARIANT_HUNG)
@@ -130,7 +131,7 @@ static struct phrase describe_failure(const struct trial *trial, enum program_mo
 
 static bool cannot_be_timed(const struct trial *trial, struct trial_answer *answer)
 {
-	const struct variant *written = &trial->variants[PROGRAM_AS_WRITTEN];
+	const struct trial_variant *written = &trial->variants[PROGRAM_AS_WRITTEN];
 
 	if (!trial->has_run)
 		return decide(answer, TRIAL_UNKNOWN, "Interrupted during the first run.");
@@ -281,7 +282,7 @@ static void note_conditions(const struct trial *trial, struct trial_answer *answ
 
 void trial_judge(const struct trial *trial, struct trial_answer *answer)
 {
-	const struct variant *written = &trial->variants[PROGRAM_AS_WRITTEN];
+	const struct trial_variant *written = &trial->variants[PROGRAM_AS_WRITTEN];
 
 	memset(answer, 0, sizeof(*answer));
 	for (enum program_mode id = 0; id < PROGRAM_MODE_COUNT; id++) {

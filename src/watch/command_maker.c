@@ -9,7 +9,10 @@
 struct event {
 	uint32_t id;
 	int64_t end_ns, gate_ns;
-	/* Or was set to an error. Intel's CPU runtime calls a cancelled command complete. */
+	/*
+	 * It failed, or follows an event that did. Its own status does not tell, since Intel's CPU
+	 * runtime calls a cancelled command complete.
+	 */
 	bool never_ran;
 };
 
@@ -41,22 +44,16 @@ uint16_t maker_name(const struct command_maker *maker, struct merged_device *dev
 	return (uint16_t)(device->names[name] - 1);
 }
 
-/* Addresses leave their top 16 bits free for the process. */
-static uint64_t key_of(const struct arrival *arrival, uint64_t number)
-{
-	return (uint64_t)(arrival->process % UINT16_MAX) << 48 |
-	       (number & ((UINT64_C(1) << 48) - 1));
-}
-
 static uint16_t lane_of(struct merged_device *device, const struct arrival *arrival)
 {
-	return lanes_take(&device->lanes, key_of(arrival, arrival->record.queue),
+	return lanes_take(&device->lanes, process_key(arrival->process, arrival->record.queue),
 			  arrival->record.called_ns);
 }
 
 static uint16_t thread_of(struct command_maker *maker, const struct arrival *arrival)
 {
-	uint16_t *thread = id_map_add(&maker->threads, key_of(arrival, arrival->record.thread));
+	uint16_t *thread =
+		id_map_add(&maker->threads, process_key(arrival->process, arrival->record.thread));
 
 	return *thread ? *thread
 		       : (*thread = (uint16_t)((maker->threads.count - 1) % UINT16_MAX + 1));
@@ -66,7 +63,8 @@ static uint16_t thread_of(struct command_maker *maker, const struct arrival *arr
 static const struct event *event_of(const struct command_maker *maker,
 				    const struct arrival *arrival, uint64_t number)
 {
-	const struct handle *handle = id_map_find(&maker->handles, key_of(arrival, number));
+	const struct handle *handle =
+		id_map_find(&maker->handles, process_key(arrival->process, number));
 
 	if (!handle)
 		return NULL;
@@ -75,12 +73,13 @@ static const struct event *event_of(const struct command_maker *maker,
 		       : &handle->latest;
 }
 
-/* A user event's record returns when the event is set, and its handle is in use before that. */
+/* A user event's `returned_ns` is when it was set, but its handle is in use from the call on. */
 static void note_event(struct command_maker *maker, const struct arrival *arrival,
 		       struct event event)
 {
 	const struct shared_record *record = &arrival->record;
-	struct handle *handle = id_map_add(&maker->handles, key_of(arrival, record->event));
+	struct handle *handle =
+		id_map_add(&maker->handles, process_key(arrival->process, record->event));
 
 	handle->earlier = handle->latest;
 	handle->latest = event;
@@ -183,7 +182,7 @@ static void add_wait(struct command_maker *maker, struct merged_device *device,
 	device_trace_add(device->trace, &wait, (struct id_list){1, &transfer->id});
 }
 
-/* All but its times and its wait list. Returns the device whose history it goes to. */
+/* Fills in all but its times and wait list. Returns the device whose history it goes to. */
 static struct merged_device *describe(struct command_maker *maker, const struct arrival *arrival,
 				      struct command *command)
 {
@@ -301,7 +300,7 @@ void maker_add(struct command_maker *maker, const struct arrival *arrival)
 static int known_lane(const struct command_maker *maker, const struct arrival *arrival)
 {
 	return lanes_find(&maker->devices[arrival->record.device]->lanes,
-			  key_of(arrival, arrival->record.queue));
+			  process_key(arrival->process, arrival->record.queue));
 }
 
 void maker_note_held(const struct command_maker *maker, const struct arrival *arrival)

@@ -99,8 +99,7 @@ static void list_functions(struct debug_info *info, Dwarf_Die *unit)
 	}
 }
 
-/* With -gsplit-dwarf the unit is a skeleton, and its functions are in a file beside the object's.
- */
+/* With -gsplit-dwarf the unit is a skeleton, and its functions are in a separate file. */
 static Dwarf_Die *function_at(struct debug_info *info, Dwarf_Die *unit, Dwarf_Addr address)
 {
 	bool *is_listed = id_map_add(&info->listed_units, dwarf_dieoffset(unit));

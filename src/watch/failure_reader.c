@@ -28,7 +28,7 @@ static void add_failure(struct outcome *outcome, const struct failure *failure)
 		outcome->more_failures += failure->count;
 }
 
-/* Programs and PoCL give -1 to any event that fails, and mean no device by it. */
+/* Programs and PoCL set a failed event to -1, and do not mean CL_DEVICE_NOT_FOUND by that. */
 static const char *error_name(const struct failure *failure)
 {
 	if (failure->kind == FAILURE_COMMAND && failure->error == -1)
@@ -36,8 +36,8 @@ static const char *error_name(const struct failure *failure)
 	return failure->error == NO_ERROR_GIVEN ? "NULL" : opencl_strerror(failure->error);
 }
 
-static void read_failure(const struct outcome_reader *reader, struct watched_process *process,
-			 const struct shared_failure *shared, struct outcome *outcome)
+static void read_failure(struct watched_process *process, const struct shared_failure *shared,
+			 struct outcome *outcome)
 {
 	uint64_t count = shared->count;
 	uint64_t retried = shared->retried;
@@ -48,7 +48,7 @@ static void read_failure(const struct outcome_reader *reader, struct watched_pro
 	if (shared->kernel)
 		process_name(process, shared->kernel, failure.kernel, sizeof(failure.kernel));
 	TEXT_SET(failure.error_name, "%s", error_name(&failure));
-	failure.site = process_site(process, shared->stack, reader->symbols, reader->trace);
+	failure.site = process_site(process, shared->stack);
 	memcpy(detail, shared->detail, sizeof(detail) - 1);
 	text_clean(failure.detail, sizeof(failure.detail), text_trim(detail));
 	count = MIN(count, COUNT_MOST);
@@ -60,8 +60,7 @@ static void read_failure(const struct outcome_reader *reader, struct watched_pro
 	add_failure(outcome, &failure);
 }
 
-static void read_suspects(const struct outcome_reader *reader, struct watched_process *process,
-			  struct outcome *outcome)
+static void read_suspects(struct watched_process *process, struct outcome *outcome)
 {
 	const struct shared_failures *shared = &process->shared->failures;
 	uint32_t count = shared->suspect_count;
@@ -73,21 +72,19 @@ static void read_suspects(const struct outcome_reader *reader, struct watched_pr
 
 		process_name(process, shared->suspects[i].name, suspect->name,
 			     sizeof(suspect->name));
-		suspect->site = process_site(process, shared->suspects[i].stack, reader->symbols,
-					     reader->trace);
+		suspect->site = process_site(process, shared->suspects[i].stack);
 	}
 }
 
-void failure_reader_read(const struct outcome_reader *reader, struct watched_process *process,
-			 struct outcome *outcome)
+void failure_reader_read(struct watched_process *process, struct outcome *outcome)
 {
 	const struct shared_failures *shared = &process->shared->failures;
 	uint32_t count = shared->count;
 	uint64_t unlisted = shared->unlisted;
 
 	for (uint32_t i = 0; i < MIN(count, FAILURES_MAX); i++)
-		read_failure(reader, process, &shared->each[i], outcome);
+		read_failure(process, &shared->each[i], outcome);
 	outcome->more_failures += MIN(unlisted, COUNT_MOST);
 	if (!outcome->suspect_count)
-		read_suspects(reader, process, outcome);
+		read_suspects(process, outcome);
 }

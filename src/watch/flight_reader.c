@@ -3,6 +3,7 @@
 
 #include "clgantt/base/clock.h"
 #include "clgantt/base/text.h"
+#include "clgantt/watch/viewer_socket.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -15,8 +16,9 @@ struct item {
 	bool in_call, reported;
 };
 
-struct reading {
-	const struct outcome_reader *reader;
+/* All that one process has in flight. */
+struct item_list {
+	const struct viewer *viewer;
 	struct watched_process *process;
 	int64_t now_ns;
 	bool has_running, has_hung_up;
@@ -24,24 +26,23 @@ struct reading {
 	size_t count, capacity;
 };
 
-static void add_item(struct reading *reading, const struct item *item)
+static void add_item(struct item_list *list, const struct item *item)
 {
 	const struct shared_record *record = &item->record;
 
-	if (record->called_ns < reading->reader->opened_ns || record->called_ns > record->seen_ns ||
-	    record->seen_ns > reading->now_ns || record->name >= SHARED_NAMES ||
+	if (record->called_ns < list->viewer->opened_ns || record->called_ns > record->seen_ns ||
+	    record->seen_ns > list->now_ns || record->name >= SHARED_NAMES ||
 	    record->queue_mode > QUEUE_OUT_OF_ORDER || item->state >= FLIGHT_STATE_COUNT)
 		return;
-	reading->items =
-		memory_room(reading->items, reading->count, &reading->capacity, sizeof(*item));
-	reading->items[reading->count++] = *item;
+	list->items = memory_room(list->items, list->count, &list->capacity, sizeof(*item));
+	list->items[list->count++] = *item;
 }
 
 /* The time of a running command ends at the layer's last look, which a stopped process delays. */
-static void read_command(struct reading *reading, const struct shared_flight *flight)
+static void read_command(struct item_list *list, const struct shared_flight *flight)
 {
 	int64_t called_ns = flight->called_ns;
-	struct item item = {{called_ns, called_ns, reading->now_ns, .amount = flight->amount,
+	struct item item = {{called_ns, called_ns, list->now_ns, .amount = flight->amount,
 			     .queue = flight->queue, .thread = flight->thread,
 			     .local_size = flight->local_size, .name = flight->name,
 			     .stack = flight->stack, .kind = flight->kind,
@@ -55,24 +56,24 @@ static void read_command(struct reading *reading, const struct shared_flight *fl
 	record->state = flight->blocking && item.in_call ? SHARED_BLOCKING : 0;
 	if (item.state >= FLIGHT_MAY_RUN) {
 		int64_t started_ns = flight->started_ns;
-		int64_t checked_ns = reading->process->shared->flights_checked_ns;
+		int64_t checked_ns = list->process->shared->flights_checked_ns;
 
 		item.since_ns = MAX(started_ns, called_ns);
-		record->seen_ns = MAX(MIN(checked_ns, reading->now_ns), item.since_ns);
+		record->seen_ns = MAX(MIN(checked_ns, list->now_ns), item.since_ns);
 	}
 	if (item.in_call)
 		record->returned_ns = record->seen_ns;
 	if (flight->called_ns != called_ns || record->kind >= COMMAND_FLUSH ||
 	    record->device >= SHARED_DEVICES || (item.since_ns && record->kind > COMMAND_OTHER))
 		return;
-	reading->has_running |= item.since_ns != 0;
-	add_item(reading, &item);
+	list->has_running |= item.since_ns != 0;
+	add_item(list, &item);
 }
 
-static void read_call(struct reading *reading, const struct open_call *call)
+static void read_call(struct item_list *list, const struct open_call *call)
 {
 	int64_t since_ns = call->since_ns;
-	struct item item = {{since_ns, reading->now_ns, reading->now_ns, .queue = call->queue,
+	struct item item = {{since_ns, list->now_ns, list->now_ns, .queue = call->queue,
 			     .thread = call->thread, .name = call->name, .stack = call->stack,
 			     .kind = call->kind, .device = call->device},
 			    FLIGHT_RUNNING,
@@ -84,7 +85,7 @@ static void read_call(struct reading *reading, const struct open_call *call)
 	if (record->kind == COMMAND_WAIT && record->device == NO_DEVICE)
 		record->flags = COMMAND_WAITS_UNKNOWN;
 	if (record->kind > COMMAND_FLUSH && record->kind < COMMAND_USER_EVENT)
-		add_item(reading, &item);
+		add_item(list, &item);
 }
 
 static int earliest_first(const void *first, const void *second)
@@ -96,11 +97,11 @@ static int earliest_first(const void *first, const void *second)
 }
 
 /* Marks what follows a running command on an in-order queue, and a clFinish of any such queue. */
-static void find_those_behind(const struct reading *reading)
+static void find_those_behind(const struct item_list *list)
 {
 	struct id_map held_queues = {.value_size = sizeof(bool)};
 
-	for (struct item *item = reading->items; item < reading->items + reading->count; item++) {
+	for (struct item *item = list->items; item < list->items + list->count; item++) {
 		const struct shared_record *record = &item->record;
 		bool is_command = record->kind < COMMAND_FLUSH;
 
@@ -115,37 +116,32 @@ static void find_those_behind(const struct reading *reading)
 }
 
 /* False if the viewer has no room for its device. */
-static bool translate(const struct reading *reading, const struct item *item,
+static bool translate(const struct item_list *list, const struct item *item,
 		      struct arrival *arrival)
 {
-	const struct outcome_reader *reader = reading->reader;
-	struct watched_process *process = reading->process;
+	struct watched_process *process = list->process;
 	struct shared_record *record = &arrival->record;
-	char name[SHARED_NAME_SIZE];
 
 	*arrival = (struct arrival){item->record, process->number,
 				    .unfinished_since_ns = item->since_ns};
-	process_name(process, record->name, name, sizeof(name));
-	record->name = merger_name(reader->merger, *name ? name : "kernel");
-	record->stack = process_site(process, record->stack, reader->symbols, reader->trace);
+	process_renumber(process, arrival);
 	if (record->device == NO_DEVICE)
 		return true;
 
 	struct shared_device facts = process->shared->devices[record->device];
 
-	return (record->device = merger_device(reader->merger, &facts)) != NO_DEVICE;
+	return (record->device = merger_device(list->viewer->merger, &facts)) != NO_DEVICE;
 }
 
 /* Returns whether it is the first of its group. */
-static bool add_flight(const struct reading *reading, const struct item *item,
+static bool add_flight(const struct item_list *list, const struct item *item,
 		       const struct arrival *arrival, struct outcome *outcome)
 {
 	const struct shared_record *record = &arrival->record;
-	struct flight flight = {"",          record->stack,        record->kind,
-				item->state, reading->has_hung_up, 1};
+	struct flight flight = {"", record->stack, record->kind, item->state, list->has_hung_up, 1};
 	struct flight *own = outcome->flights;
 
-	process_name(reading->process, item->record.name, flight.name, sizeof(flight.name));
+	process_name(list->process, item->record.name, flight.name, sizeof(flight.name));
 	/* A launch of a kernel that does not exist gets no further than its call. */
 	if (item->in_call && record->kind == COMMAND_KERNEL && !item->record.name) {
 		flight.kind = COMMAND_SETUP;
@@ -154,7 +150,7 @@ static bool add_flight(const struct reading *reading, const struct item *item,
 	if (item->since_ns)
 		flight.running_ns = record->seen_ns - item->since_ns;
 	if (flight_runs(&flight))
-		flight.like_ns = merger_longest_ns(reading->reader->merger, record);
+		flight.like_ns = merger_longest_ns(list->viewer->merger, record);
 	while (own < outcome->flights + outcome->flight_count &&
 	       !(own->site == flight.site && own->state == flight.state &&
 		 own->stopped == flight.stopped && strcmp(own->name, flight.name) == 0))
@@ -173,16 +169,19 @@ static bool add_flight(const struct reading *reading, const struct item *item,
 	return true;
 }
 
-/* A call that a thread was left in by exit() is no part of the run, unless the run had hung. */
-static void add_record(const struct reading *reading, const struct item *item,
+/*
+ * At a process's end, makes a record of a running command or of an open call. If another thread
+ * called exit(), an open call is left out, unless some command was still running.
+ */
+static void add_record(const struct item_list *list, const struct item *item,
 		       struct arrival *arrival)
 {
-	struct watched_process *process = reading->process;
+	struct watched_process *process = list->process;
 	struct shared_record *record = &arrival->record;
 	bool is_call = record->kind >= COMMAND_FLUSH;
 	bool is_running = !is_call && item->state == FLIGHT_RUNNING && !item->reported;
 
-	if (!is_running && process->shared->exited && !reading->has_running)
+	if (!is_running && process->shared->exited && !list->has_running)
 		return;
 	if (!is_running && record->state & SHARED_BLOCKING) {
 		*record = (struct shared_record){
@@ -191,7 +190,7 @@ static void add_record(const struct reading *reading, const struct item *item,
 			record->seen_ns,
 			.queue = record->queue,
 			.thread = record->thread,
-			.name = merger_name(reading->reader->merger, "blocking transfer"),
+			.name = merger_name(list->viewer->merger, "blocking transfer"),
 			.stack = record->stack,
 			.kind = COMMAND_WAIT,
 			.device = record->device};
@@ -201,14 +200,14 @@ static void add_record(const struct reading *reading, const struct item *item,
 	}
 	if (is_running && !item->in_call)
 		process->uses[item->record.device].received++;
-	merger_add(reading->reader->merger, arrival);
+	merger_add(list->viewer->merger, arrival);
 }
 
-/* Untimed commands of which one runs get one bar between them, since it is not known which. */
-static void show(const struct reading *reading, const struct item *item, struct arrival arrival,
+/* It is not known which of a queue's untimed commands runs, so they share one bar. */
+static void show(const struct item_list *list, const struct item *item, struct arrival arrival,
 		 bool is_first, uint32_t *shown_queue)
 {
-	struct record_merger *merger = reading->reader->merger;
+	struct record_merger *merger = list->viewer->merger;
 	struct shared_record *record = &arrival.record;
 
 	if (item->state == FLIGHT_MAY_RUN && *shown_queue != record->queue) {
@@ -223,60 +222,59 @@ static void show(const struct reading *reading, const struct item *item, struct 
 		return;
 	record->kind = COMMAND_WAIT;
 	record->name = merger_name(merger, "blocking transfer");
-	record->seen_ns = reading->now_ns;
+	record->seen_ns = list->now_ns;
 	arrival.unfinished_since_ns = record->called_ns;
 	merger_show_open(merger, &arrival);
 }
 
-/* What runs or blocks comes first, so that it always finds room. */
-static void report(const struct reading *reading, bool is_last, struct outcome *outcome)
+/* What runs or blocks is added first, so that a full table of flights leaves out only others. */
+static void report(const struct item_list *list, bool is_last, struct outcome *outcome)
 {
 	uint32_t shown_queue = 0;
 
 	for (int pass = 0; pass < 2; pass++)
-		for (const struct item *item = reading->items;
-		     item < reading->items + reading->count; item++) {
+		for (const struct item *item = list->items; item < list->items + list->count;
+		     item++) {
 			bool is_urgent = item->since_ns || item->record.state & SHARED_BLOCKING;
 			struct arrival arrival;
 
-			if (is_urgent == pass || !translate(reading, item, &arrival))
+			if (is_urgent == pass || !translate(list, item, &arrival))
 				continue;
 
-			bool is_first = add_flight(reading, item, &arrival, outcome);
+			bool is_first = add_flight(list, item, &arrival, outcome);
 
 			if (is_last)
-				add_record(reading, item, &arrival);
+				add_record(list, item, &arrival);
 			else
-				show(reading, item, arrival, is_first, &shown_queue);
+				show(list, item, arrival, is_first, &shown_queue);
 		}
 }
 
-void flight_reader_read(const struct outcome_reader *reader, struct watched_process *process,
-			bool is_last, struct outcome *outcome)
+void flight_reader_read(struct watched_process *process, bool is_last, struct outcome *outcome)
 {
 	const struct shared_memory *shared = process->shared;
-	struct reading reading = {reader, process, clock_now_ns(),
-				  .has_hung_up =
-					  is_last && viewer_socket_has_hung_up(process->socket)};
+	struct item_list list = {process->viewer, process, clock_now_ns(),
+				 .has_hung_up =
+					 is_last && viewer_socket_has_hung_up(process->socket)};
 	uint32_t end = shared->flight_end;
 	uint64_t unlisted = shared->unlisted_flights;
 
 	for (uint32_t i = 0; i < MIN(end, SHARED_FLIGHTS); i++)
 		if (shared->flights[i].called_ns &&
 		    (is_last || shared->flights[i].state || shared->flights[i].blocking))
-			read_command(&reading, &shared->flights[i]);
-	/* While the program runs, the commands that only wait matter if they wait for long. */
-	for (uint32_t i = 0; !is_last && reading.has_running && i < MIN(end, SHARED_FLIGHTS); i++)
+			read_command(&list, &shared->flights[i]);
+	/* While the program runs, waiting commands are read only if some command is seen to run. */
+	for (uint32_t i = 0; !is_last && list.has_running && i < MIN(end, SHARED_FLIGHTS); i++)
 		if (shared->flights[i].called_ns && !shared->flights[i].state &&
 		    !shared->flights[i].blocking)
-			read_command(&reading, &shared->flights[i]);
+			read_command(&list, &shared->flights[i]);
 	for (int i = 0; i < SHARED_OPEN_CALLS; i++)
 		if (shared->open_calls[i].since_ns)
-			read_call(&reading, &shared->open_calls[i]);
-	if (reading.count)
-		qsort(reading.items, reading.count, sizeof(*reading.items), earliest_first);
-	find_those_behind(&reading);
-	report(&reading, is_last, outcome);
-	outcome->more_flights += is_last || reading.has_running ? MIN(unlisted, UINT32_MAX) : 0;
-	free(reading.items);
+			read_call(&list, &shared->open_calls[i]);
+	if (list.count)
+		qsort(list.items, list.count, sizeof(*list.items), earliest_first);
+	find_those_behind(&list);
+	report(&list, is_last, outcome);
+	outcome->more_flights += is_last || list.has_running ? MIN(unlisted, UINT32_MAX) : 0;
+	free(list.items);
 }

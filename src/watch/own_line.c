@@ -58,7 +58,7 @@ static enum frame_owner owner_by_signs(const struct frame *frame)
 	return OWNER_USER;
 }
 
-/* A frame without a name tells no more than a library's does. */
+/* A frame with neither a function nor a file cannot be shown as the user's line. */
 enum frame_owner own_line_owner(const struct frame *frame)
 {
 	enum frame_owner owner = owner_by_signs(frame);
@@ -66,7 +66,7 @@ enum frame_owner own_line_owner(const struct frame *frame)
 	return *frame->function || *frame->file ? owner : MIN(owner, OWNER_OPENCL_LIBRARY);
 }
 
-/* The innermost of the first `depth` frames that tell most, which are at least one. */
+/* Among the first `depth` frames, the innermost one whose owner tells most; 0 if there is none. */
 static size_t best_of(const struct resolved_stack *stack, size_t depth)
 {
 	size_t best = 0;

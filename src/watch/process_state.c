@@ -7,8 +7,7 @@
 /* No true count comes near this, and sums of many stay within what a recording can hold. */
 #define COUNT_LIMIT (UINT64_C(1) << 40)
 
-static void read_stall(struct watched_process *process, struct symbols *symbols,
-		       struct trace *trace, struct stall *stall)
+static void read_stall(struct watched_process *process, struct stall *stall)
 {
 	const struct shared_stall *shared = &process->shared->stall;
 	int64_t since_ns = shared->since_ns;
@@ -25,7 +24,7 @@ static void read_stall(struct watched_process *process, struct symbols *symbols,
 	for (unsigned i = 0; i < own.length; i++) {
 		process_name(process, shared->chain[i].name, own.chain[i].name,
 			     sizeof(own.chain[i].name));
-		own.chain[i].site = process_site(process, shared->chain[i].stack, symbols, trace);
+		own.chain[i].site = process_site(process, shared->chain[i].stack);
 	}
 	if (shared->since_ns == since_ns && own.lasted_ns > stall->lasted_ns)
 		*stall = own;
@@ -47,19 +46,16 @@ static bool has_grown_with_work(const struct shared_memory *shared,
 	       growing >= MAX(LEAK_GROWING_SHARE * work, LEAK_WORK_LEAST);
 }
 
-static void read_growth(struct watched_process *process, struct symbols *symbols,
-			struct trace *trace, unsigned stack, struct shared_growth growth,
-			struct ownership *state)
+static void read_growth(struct watched_process *process, unsigned stack,
+			struct shared_growth growth, struct ownership *ownership)
 {
 	if (has_grown_with_work(process->shared, &growth))
-		ownership_add_leak(state,
-				   (struct leak){growth.kind,
-						 process_site(process, stack, symbols, trace),
-						 growth.live});
+		ownership_add_leak(
+			ownership,
+			(struct leak){growth.kind, process_site(process, stack), growth.live});
 }
 
-static void read_misuses(struct watched_process *process, struct symbols *symbols,
-			 struct trace *trace, struct misuses *misuses)
+static void read_misuses(struct watched_process *process, struct misuses *misuses)
 {
 	const struct shared_memory *shared = process->shared;
 	size_t count = shared->misuse_count;
@@ -69,8 +65,8 @@ static void read_misuses(struct watched_process *process, struct symbols *symbol
 	for (size_t i = 0; i < MIN(count, COUNT_OF(shared->misuses)); i++) {
 		struct shared_misuse own = shared->misuses[i];
 		struct misuse misuse = {own.kind % MISUSE_KIND_COUNT,
-					{process_site(process, own.stacks[0], symbols, trace),
-					 process_site(process, own.stacks[1], symbols, trace)},
+					{process_site(process, own.stacks[0]),
+					 process_site(process, own.stacks[1])},
 					own.count % COUNT_LIMIT,
 					own.amount % COUNT_LIMIT};
 
@@ -117,24 +113,22 @@ static void note_full_tables(const struct shared_memory *shared, struct trace *t
 				     notes[i].what);
 }
 
-void process_read_state(struct watched_process *process, struct symbols *symbols,
-			struct trace *trace, struct program_state *state)
+void process_read_state(struct watched_process *process, struct program_state *state)
 {
-	read_stall(process, symbols, trace, &state->stall);
-	note_full_tables(process->shared, trace);
+	read_stall(process, &state->stall);
+	note_full_tables(process->shared, process->viewer->trace);
 }
 
-void process_read_ownership(struct watched_process *process, struct symbols *symbols,
-			    struct trace *trace, struct ownership *state)
+void process_read_ownership(struct watched_process *process, struct ownership *ownership)
 {
 	const struct shared_memory *shared = process->shared;
 	unsigned last = shared->stack_count;
 
-	read_misuses(process, symbols, trace, &state->misuses);
+	read_misuses(process, &ownership->misuses);
 	for (unsigned i = 1; i <= last && i < SHARED_STACKS; i++) {
-		read_growth(process, symbols, trace, i, shared->stacks[i].events, state);
-		read_growth(process, symbols, trace, i, shared->stacks[i].objects, state);
+		read_growth(process, i, shared->stacks[i].events, ownership);
+		read_growth(process, i, shared->stacks[i].objects, ownership);
 	}
 	for (int kind = 0; kind < OBJECT_KIND_COUNT; kind++)
-		read_growth(process, symbols, trace, 0, shared->of_unknown_stacks[kind], state);
+		read_growth(process, 0, shared->of_unknown_stacks[kind], ownership);
 }

@@ -1,5 +1,5 @@
 /* Copies the program's output to a file, and strips it for the screen. */
-#include "clgantt/watch/program.h"
+#include "clgantt/watch/program_output.h"
 
 #include "clgantt/base/clock.h"
 #include "clgantt/base/descriptors.h"

@@ -3,6 +3,7 @@
 
 #include "clgantt/base/text.h"
 #include "clgantt/watch/command_maker.h"
+#include "clgantt/watch/reorder_buffer.h"
 #include "clgantt/watch/watched_process.h"
 
 #include <inttypes.h>
@@ -140,9 +141,9 @@ void merger_add(struct record_merger *merger, const struct arrival *arrival)
 
 	if (!device->trace)
 		open_device(merger, device);
-	if (record->state & SHARED_STAMPED && !host.gate_ns && record->kind <= COMMAND_OTHER)
-		driver_clock_learn(&device->clock, record->stamps, &host);
 	if (record->state & SHARED_STAMPED && record->kind <= COMMAND_OTHER) {
+		if (!host.gate_ns)
+			driver_clock_learn(&device->clock, record->stamps, &host);
 		note_length(merger, record);
 		maker_note_held(&merger->maker, arrival);
 		merger->seen_ns = MAX(merger->seen_ns, record->seen_ns);

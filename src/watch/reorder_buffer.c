@@ -2,7 +2,7 @@
  * A heap of arrivals by the time of their call. They lie in pages in the order in which they came,
  * which is nearly that in which they leave, so memory is both written and read from front to back.
  */
-#include "clgantt/watch/record_merger.h"
+#include "clgantt/watch/reorder_buffer.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* The sentinels, and the passing on of the signals that the program did not get. */
-#include "clgantt/watch/program.h"
+#include "clgantt/watch/signal_relay.h"
 
 #include "clgantt/base/descriptors.h"
 
@@ -117,8 +117,7 @@ void signal_relay_pass_on(const struct signal_relay *relay, const struct program
 	 */
 	while (number < SIGRTMIN && take_pending(number, 0))
 		sentinel_got(&relay->in_job, number);
-	/* On the screen the program has a group of its own, so it missed what was sent to the job.
-	 */
+	/* On the screen the program has its own group, so it missed what the job was sent. */
 	if (!sentinel_got(&relay->apart, number) && getpgid(program->id) == program->id)
 		kill(-program->id, number);
 }

@@ -1,5 +1,5 @@
 /* Keeps the latest samples of each kind of launch. In doubt, it understates the gain. */
-#include "clgantt/watch/record_merger.h"
+#include "clgantt/watch/solo_samples.h"
 
 #include "clgantt/analysis/order/blockers.h"
 #include "clgantt/analysis/thresholds.h"

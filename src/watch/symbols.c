@@ -36,7 +36,7 @@ void symbols_free(struct symbols *symbols)
 	id_map_clear(&symbols->addresses);
 }
 
-/* A C++ program has brought the library that can read its names. */
+/* Where a C++ program runs, libstdc++ is installed, so clgantt need not link against it. */
 static char *demangle(const char *name)
 {
 	static char *(*function)(const char *, char *, size_t *, int *);
@@ -111,7 +111,10 @@ static struct owned_frame native_frame(const char *module, struct source_place p
 
 	struct owned_frame own = {frame, own_line_owner(&frame)};
 
-	/* Passing over a function for a header's line in it would name its caller instead. */
+	/*
+	 * The line may be that of a library's header, inlined into the user's function. Then the
+	 * line is dropped, or the function would be passed over and its caller named instead.
+	 */
 	if (place.may_be_inlined && own.owner < plain.owner)
 		own = plain;
 	text_clean(own.frame.module, sizeof(own.frame.module), basename(module));

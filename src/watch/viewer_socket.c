@@ -1,5 +1,5 @@
 /* Accepts watched processes, and maps the memory that they share. */
-#include "clgantt/watch/watched_process.h"
+#include "clgantt/watch/viewer_socket.h"
 
 #include "clgantt/base/text.h"
 

@@ -205,6 +205,25 @@ static void damaged_flights_harm_nothing(void **state)
 	}
 }
 
+static void a_command_that_was_left_running_keeps_its_call_stack(void **state)
+{
+	struct shared_memory *shared = join(sizeof(*shared), F_SEAL_SHRINK);
+	int64_t now_ns = clock_now_ns();
+
+	TEXT_SET(shared->modules[1].path, "missing");
+	shared->stacks[1] = (struct shared_stack){0, 1, {shared_location(1, 0)}};
+	shared->flights[shared->flight_end++] = (struct shared_flight){
+		now_ns, now_ns, .queue = 1, .stack = 1, .state = FLIGHT_RUNNING};
+	leave(shared);
+
+	const struct command *command = history_at(&trace.devices[0]->history, 0);
+
+	assert_true(command->flags & COMMAND_CUT_RUN);
+	assert_int_equal(command->site, 1);
+	assert_int_equal(command->stack, 1);
+	trace_free(&trace);
+}
+
 /* The driver's clock gains 3us while the host's gains 9us. */
 static void calls_keep_the_hosts_times_and_commands_follow_them(void **state)
 {
@@ -333,6 +352,7 @@ static void damaged_records_are_counted_and_harm_nothing(void **state)
 
 TEST_MAIN(TEST(memory_that_could_vanish_is_refused),
 	  TEST(failures_are_named_and_their_text_stays_text), TEST(damaged_flights_harm_nothing),
+	  TEST(a_command_that_was_left_running_keeps_its_call_stack),
 	  TEST(calls_keep_the_hosts_times_and_commands_follow_them),
 	  TEST(a_handle_means_its_old_event_until_the_enqueue_returns),
 	  TEST(call_sites_past_the_last_are_noted), TEST(processes_past_the_last_are_noted),

@@ -1,5 +1,4 @@
-/* How a kernel reads the clock and its compute unit on each generation of AMD's GPUs, under ROCm.
- */
+/* How a kernel reads the clock and its compute unit on each generation of AMD GPU, with ROCm. */
 #ifndef CLGANTT_DEVICE_AMD_WITNESS_H
 #define CLGANTT_DEVICE_AMD_WITNESS_H
 

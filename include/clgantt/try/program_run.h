@@ -2,11 +2,12 @@
 #ifndef CLGANTT_TRY_PROGRAM_RUN_H
 #define CLGANTT_TRY_PROGRAM_RUN_H
 
+#include "clgantt/trace/trace.h"
 #include "clgantt/try/program_streams.h"
 #include "clgantt/try/results.h"
 #include "clgantt/watch/program.h"
+#include "clgantt/watch/symbols.h"
 #include "clgantt/watch/trial_memory.h"
-#include "clgantt/watch/watched_process.h"
 
 /* What all runs share. It reads clgantt's signals, and holds its standard input. */
 struct launcher {
@@ -15,7 +16,7 @@ struct launcher {
 	sigset_t mask; /* as it was before any signal was blocked */
 	int signals;
 	int interruption;  /* the signal that asked clgantt to end, or 0 */
-	bool ignores_term; /* an earlier run did, so the next is not given time */
+	bool ignores_term; /* an earlier run ignored SIGTERM, so later ones are killed at once */
 	struct replayed_input input;
 	struct symbols symbols;
 	struct call_sites sites; /* of the reads */
@@ -29,7 +30,7 @@ struct run_request {
 	/* NULL for a timed run. Any other is watched whole, and its reads get checksums. */
 	struct trace *trace;
 	uint64_t stop_after; /* as in struct trial_memory */
-	int64_t timeout_ns;  /* from the first kernel on; before that, twice as long */
+	int64_t timeout_ns;  /* counted from the first kernel, which may take twice that to come */
 };
 
 enum run_end { RUN_EXITED, RUN_REACHED_STOP, RUN_TIMED_OUT, RUN_INTERRUPTED };

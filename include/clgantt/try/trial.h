@@ -14,7 +14,7 @@
 
 #define TRIAL_TIMEOUT_NS (15 * SECOND)
 
-/* A result that is a coin's toss is the same in so many runs as written once in 128 times. */
+/* A result that is random between two values stays the same for so many runs once in 128 times. */
 enum { CONFIRMING_AS_WRITTEN = 8 };
 
 struct trial_progress {
@@ -32,7 +32,7 @@ struct trial_options {
 	const void *context;
 };
 
-struct variant {
+struct trial_variant {
 	struct run_times working, whole;
 	unsigned checked_runs;
 	/* Why it is timed no further. */
@@ -43,9 +43,9 @@ struct variant {
 struct trial {
 	struct trial_options options;
 	struct launcher launcher;
-	struct variant variants[PROGRAM_MODE_COUNT];
+	struct trial_variant variants[PROGRAM_MODE_COUNT];
 	struct result_comparison results;
-	/* Of the first run. */
+	/* What the first run has shown. */
 	bool has_run, has_waited;
 	uint64_t commands, reads;
 	struct device_facts device;

@@ -3,8 +3,9 @@
 #define CLGANTT_WATCH_COMMAND_MAKER_H
 
 #include "clgantt/trace/timestamps.h"
+#include "clgantt/watch/arrival.h"
 #include "clgantt/watch/lanes.h"
-#include "clgantt/watch/record_merger.h"
+#include "clgantt/watch/solo_samples.h"
 
 struct merged_device {
 	struct shared_device facts;
@@ -13,12 +14,14 @@ struct merged_device {
 	struct health health;
 	struct solo_samples samples;
 	struct lanes lanes;
-	/* When the last user event was set that any of a queue's commands, or its barrier, follows.
+	/*
+	 * A gate is a user event that a command waits for. For each lane, this is when the last
+	 * gate was set: among those of all its commands, and among those of its latest barrier.
 	 */
 	struct queue_gates {
 		int64_t all_ns, barrier_ns;
 	} gates[LANES_MAX];
-	/* When the last timed work of each was seen to end. */
+	/* For each lane and track, when the latest timed work was seen to end. */
 	int64_t held_until_ns[LANES_MAX][TRACKS];
 	uint16_t names[NAMES_MAX]; /* the history's number for each name, plus 1 */
 };
@@ -26,13 +29,14 @@ struct merged_device {
 struct command_maker {
 	struct names names;
 	struct merged_device *devices[TRACE_DEVICES_MAX];
-	/* Of the latest command; it gets the calls that name no device. */
+	/* The device of the latest command. Calls that name no device are added to it. */
 	struct merged_device *current;
-	/* By a process's own numbers. */
+	/* By process_key. */
 	struct id_map threads, handles;
 	uint32_t last_id;
-	int64_t released_ns; /* the call of the latest work that was passed on */
-	int64_t called_ns;   /* the same of any record */
+	int64_t released_ns; /* when the latest work that was passed on had been enqueued */
+	int64_t called_ns;   /* the same for a record of any kind */
+	/* Records are missing, of calls that returned by this time. */
 	bool in_gap;
 	int64_t gap_until_ns;
 };
@@ -47,7 +51,7 @@ uint16_t maker_name(const struct command_maker *maker, struct merged_device *dev
 /* Some device must have a trace. */
 void maker_add(struct command_maker *maker, const struct arrival *arrival);
 
-/* Says that timed work has come, which may be held for a while. */
+/* Says that timed work has ended, whose record may wait behind an earlier command's. */
 void maker_note_held(const struct command_maker *maker, const struct arrival *arrival);
 /* These add open bars: for what is in flight, and for the work that is held behind it. */
 void maker_show_open(struct command_maker *maker, const struct arrival *arrival);

@@ -1,7 +1,7 @@
 /*
  * Gives the queues of one device their lanes, in the order in which they were made. The order model
- * takes a lane for a queue. So once all lanes are taken, a queue gets only one whose commands the
- * host has waited for: nothing can race with those. Zeroed, no lane is taken.
+ * takes a lane for a queue. So once all are taken, a new queue takes over only a lane whose
+ * commands the host has waited for: nothing can race with those. Zeroed, no lane is taken.
  */
 #ifndef CLGANTT_WATCH_LANES_H
 #define CLGANTT_WATCH_LANES_H
@@ -15,7 +15,7 @@ struct lanes {
 	struct lane_use {
 		uint64_t queue;
 		int64_t used_ns;
-		int64_t idle_ns;  /* since when the host knows it idle; INT64_MAX if it does not */
+		int64_t idle_ns;  /* when the host learnt that it is idle; else INT64_MAX */
 		uint32_t last_id; /* of its latest command; 0 if it has had none */
 		bool keeps_order;
 	} each[HOST_LANE];
