@@ -54,18 +54,27 @@ static struct kind *kind_of(const struct solo_samples *samples, uint64_t shape,
  * fill the device that would look like a gain, so for those any quicker launch sets the time. If
  * that one is far quicker, it may instead have done less work, and the time is unknown.
  */
+static int64_t filling_time(const struct kind *kind)
+{
+	bool is_far_quicker =
+		(double)range_of(kind).start_ns > ODD_LAUNCH_FACTOR * (double)kind->quickest_ns;
+
+	return is_far_quicker ? NO_TIME : kind->quickest_ns;
+}
+
 static int64_t solo_time(struct kind *kind, const struct device_facts *device,
 			 const struct command *kernel)
 {
 	int64_t length_ns = span_length(command_span(kernel));
 	int64_t solo_ns = MIN(range_of(kind).start_ns, length_ns);
 
-	kind->quickest_ns = MIN(kind->quickest_ns, length_ns);
-	if (kernel_fills(device, kernel))
-		return (double)range_of(kind).start_ns >
-				       ODD_LAUNCH_FACTOR * (double)kind->quickest_ns
-			       ? NO_TIME
-			       : kind->quickest_ns;
+	/* A launch that the program's end cut short would have taken longer. */
+	if (!(kernel->flags & COMMAND_CUT_RUN))
+		kind->quickest_ns = MIN(kind->quickest_ns, length_ns);
+	if (kernel_fills(device, kernel)) {
+		solo_ns = filling_time(kind);
+		return solo_ns == NO_TIME ? NO_TIME : MIN(solo_ns, length_ns);
+	}
 	/* A launch that is far slower than its samples did more work, so its time is unknown. */
 	return (double)solo_ns < LEAST_CREDIBLE_SPEEDUP * (double)length_ns ? NO_TIME : solo_ns;
 }
