@@ -130,7 +130,7 @@ static void read_whole_run(const struct analysis *analysis, struct run_figures *
 		return;
 	}
 
-	struct run_figures now = {.program = analysis->trace->program,
+	struct run_figures now = {.stall = analysis->trace->stall,
 				  .ownership = &analysis->trace->ownership,
 				  .suppressions = analysis->suppressions,
 				  .sites = &analysis->trace->sites,

@@ -42,7 +42,7 @@ static bool follow_without_screen(const struct invocation *call, struct source *
 	bool done = true;
 
 	while ((done = source_poll(source, error)) && source->state != SOURCE_ENDED) {
-		told = told || tell_of_added_order(&source->trace.program.stall);
+		told = told || tell_of_added_order(&source->trace.stall);
 		poll(&(struct pollfd){signals, POLLIN, 0}, 1, POLL_MS);
 		for (int number = 0; (number = signals_take(signals, &sent));) {
 			suspending = number == SIGTSTP || (suspending && number != SIGCONT);

@@ -198,7 +198,7 @@ static void keep_cost(const struct loaded_trace *loaded, double share)
 
 static void forget_end(struct trace *trace)
 {
-	trace->program.stall = (struct stall){0};
+	trace->stall = (struct stall){0};
 	trace->outcome.has_ended = false;
 	trace->outcome.flight_count = 0;
 	trace->outcome.more_flights = 0;

@@ -103,7 +103,7 @@ void live_figures_tick(struct live_figures *live, struct view_context *context)
 		   range->segment.number != context->viewport.segment;
 	const struct trace *trace = &context->source->trace;
 	bool has_news = span_length(window) > 0 || context->device->history.open.now_ns ||
-			trace->program.stall.length || trace->outcome.failure_count;
+			trace->stall.length || trace->outcome.failure_count;
 
 	if (!has_news || !due)
 		return;

@@ -113,9 +113,9 @@ static void note_full_tables(const struct shared_memory *shared, struct trace *t
 				     notes[i].what);
 }
 
-void process_read_state(struct watched_process *process, struct program_state *state)
+void process_read_state(struct watched_process *process, struct stall *stall)
 {
-	read_stall(process, &state->stall);
+	read_stall(process, stall);
 	note_full_tables(process->shared, process->viewer->trace);
 }
 

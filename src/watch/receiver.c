@@ -27,7 +27,7 @@ struct receiver {
 	bool has_heard, has_order;
 	struct other_load other_load;
 	/* Of the processes that have ended. */
-	struct program_state ended_state;
+	struct stall ended_stall;
 	struct ownership ended_ownership;
 	struct outcome_reader outcome;
 	struct losses losses;
@@ -136,7 +136,7 @@ static int64_t drain(struct receiver *receiver, struct watched_process *process,
 	count_costs(process);
 	if (!last)
 		return MIN(commands_ns, calls_ns);
-	process_read_state(process, &receiver->ended_state);
+	process_read_state(process, &receiver->ended_stall);
 	process_read_ownership(process, &receiver->ended_ownership);
 	losses_end_process(&receiver->losses, process);
 	return HORIZON_NONE;
@@ -198,14 +198,14 @@ static void read_state(struct receiver *receiver)
 {
 	struct trace *trace = receiver->viewer.trace;
 
-	trace->program = receiver->ended_state;
+	trace->stall = receiver->ended_stall;
 	trace->ownership = receiver->ended_ownership;
 	for (unsigned i = 0; i < receiver->process_count; i++)
 		if (receiver->processes[i]->shared) {
-			process_read_state(receiver->processes[i], &trace->program);
+			process_read_state(receiver->processes[i], &trace->stall);
 			process_read_ownership(receiver->processes[i], &trace->ownership);
 		}
-	if (trace->program.stall.length)
+	if (trace->stall.length)
 		merger_begin(receiver->viewer.merger);
 }
 
@@ -241,7 +241,7 @@ void receiver_close(struct receiver *receiver, bool ended_well)
 	}
 	/* A program that ended well was not stuck, even if a thread was still waiting for work. */
 	if (ended_well)
-		receiver->ended_state.stall = (struct stall){0};
+		receiver->ended_stall = (struct stall){0};
 	read_state(receiver);
 	outcome_reader_close(&receiver->outcome);
 	trace->outcome.unwatched |= !receiver->has_heard;

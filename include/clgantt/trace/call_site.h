@@ -6,8 +6,6 @@
 
 enum { CALL_SITES_MAX = 16384, CALL_NAME_SIZE = 64, SITE_TEXT_SIZE = 200 };
 
-enum { STACK_FRAMES_MAX = 48 };
-
 /* A place in the code. What is not known is empty, or 0. */
 struct frame {
 	char function[SITE_TEXT_SIZE], file[SITE_TEXT_SIZE], module[SITE_TEXT_SIZE];

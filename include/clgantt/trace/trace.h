@@ -12,7 +12,7 @@
 #include "clgantt/trace/launch_shape.h"
 #include "clgantt/trace/outcome.h"
 #include "clgantt/trace/ownership.h"
-#include "clgantt/trace/program_state.h"
+#include "clgantt/trace/stall.h"
 #include "clgantt/trace/sweep_log.h"
 
 /* How another tool's file was read, for the report. A live run and a recording have FORMAT_NONE. */
@@ -37,7 +37,7 @@ struct trace {
 	struct call_sites sites;
 	struct call_stacks stacks;
 	struct launch_shapes shapes;
-	struct program_state program;
+	struct stall stall;
 	struct ownership ownership;
 	struct outcome outcome;
 	bool incomplete; /* commands are missing, and it is not known how many */

@@ -10,8 +10,8 @@
 #include "clgantt/trace/launch_shape.h"
 #include "clgantt/trace/outcome.h"
 #include "clgantt/trace/ownership.h"
-#include "clgantt/trace/program_state.h"
 #include "clgantt/trace/rule.h"
+#include "clgantt/trace/stall.h"
 #include "clgantt/watch/order_request.h"
 #include <stdatomic.h>
 #include <stddef.h>
@@ -40,7 +40,7 @@ enum {
 	SHARED_SHAPES = 4096,
 	SHARED_MISUSES = 256,
 	SHARED_MAPPINGS_COMPARED = 256, /* of one object, with each command that uses it */
-	SHARED_FRAMES = STACK_FRAMES_MAX,
+	SHARED_FRAMES = 48,
 	SHARED_LIBRARIES = 255,
 	SHARED_FUNCTIONS = 3840, /* of scripts */
 	SHARED_MODULES = 1 + SHARED_LIBRARIES + SHARED_FUNCTIONS,

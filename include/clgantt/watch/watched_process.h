@@ -58,8 +58,8 @@ void process_renumber(struct watched_process *process, struct arrival *arrival);
 
 /* process_state.c */
 
-/* Adds to `state` whether the process is stuck, and notes which of its tables are full. */
-void process_read_state(struct watched_process *process, struct program_state *state);
+/* Fills in `stall` if the process is stuck, and notes which of its tables are full. */
+void process_read_state(struct watched_process *process, struct stall *stall);
 /* Adds what it leaks and misuses. */
 void process_read_ownership(struct watched_process *process, struct ownership *ownership);
 

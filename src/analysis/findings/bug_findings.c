@@ -66,7 +66,7 @@ static void describe_stall(const struct stall *stall, struct finding *finding)
 
 static bool find_stuck(const struct observation *seen, struct finding *finding)
 {
-	const struct stall *stall = &seen->run->program.stall;
+	const struct stall *stall = &seen->run->stall;
 
 	if (stall->length)
 		(stall->root == STALL_ADDED_ORDER ? describe_added_order : describe_stall)(stall,

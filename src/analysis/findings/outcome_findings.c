@@ -187,7 +187,7 @@ static bool find_unfinished(const struct observation *seen, struct finding *find
 {
 	const struct outcome *outcome = outcome_of(seen);
 	const struct flight *late = longest_flight(seen, true);
-	const struct stall *stall = &seen->run->program.stall;
+	const struct stall *stall = &seen->run->stall;
 
 	/* A kernel that waits for a command which added order holds back is not at fault. */
 	if (!late || (stall->length && stall->root == STALL_ADDED_ORDER))

@@ -62,7 +62,7 @@ static void write_misuses(const struct misuses *misuses, FILE *stream)
 void program_lines_write_state(const struct trace *trace, FILE *stream)
 {
 	const struct ownership *ownership = &trace->ownership;
-	const struct stall *stall = &trace->program.stall;
+	const struct stall *stall = &trace->stall;
 
 	if (trace->incomplete)
 		fputs("# complete=off\n", stream);
@@ -180,7 +180,7 @@ static bool read_stall(char *rest, struct loaded_program *program, struct error 
 	}
 	stall.root = (enum stall_root)root;
 	stall.skipped = (uint64_t)skipped;
-	program->trace->program.stall = stall;
+	program->trace->stall = stall;
 	return true;
 }
 

@@ -12,7 +12,7 @@
 #include "clgantt/trace/launch_shape.h"
 #include "clgantt/trace/outcome.h"
 #include "clgantt/trace/ownership.h"
-#include "clgantt/trace/program_state.h"
+#include "clgantt/trace/stall.h"
 
 /*
  * The host's calls by name: how many, how long, and how many fell between kernels. Zeroed, there
@@ -107,7 +107,7 @@ struct run_figures {
 	char spread_obstacle[OBSTACLE_TEXT_SIZE];
 	struct memory_figures memory;
 	struct repeat_figures repeats;
-	struct program_state program;
+	struct stall stall;
 	const struct ownership *ownership;       /* the trace's; NULL where nothing has run */
 	const struct outcome *outcome;           /* the same */
 	const struct suppressions *suppressions; /* the analysis's; NULL for none */

@@ -1,6 +1,6 @@
-/* What a watched program's commands do not show: whether it is stuck. */
-#ifndef CLGANTT_TRACE_PROGRAM_STATE_H
-#define CLGANTT_TRACE_PROGRAM_STATE_H
+/* A watched program's hang, which its records cannot show: they come only when a call ends. */
+#ifndef CLGANTT_TRACE_STALL_H
+#define CLGANTT_TRACE_STALL_H
 
 #include "clgantt/trace/call_site.h"
 
@@ -25,10 +25,6 @@ struct stall {
 		char name[CALL_NAME_SIZE];
 		uint16_t site;
 	} chain[CHAIN_MAX];
-};
-
-struct program_state {
-	struct stall stall;
 };
 
 #endif
