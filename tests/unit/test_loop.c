@@ -173,6 +173,19 @@ static void a_cold_cache_gives_the_causes_of_a_warm_one(void **state)
 	}
 }
 
+/* 100 kernels of 10 us, one every 20 us; the first waits a second for the compiler. */
+static void the_rate_of_launches_leaves_out_compiling(void **state)
+{
+	assert_status(shell("awk -v OFS=, 'BEGIN { print \"# records=waits,setup\\n"
+			    "kernel,queued_us,submit_us,start_us,end_us,seen_us\"; "
+			    "for (t = 1e6; t < 1e6 + 2000; t += 20) print \"k\", "
+			    "q = (t > 1e6 ? t - 5 : 1), q, t, t + 10, t + 11 }' | clgantt report "
+			    "--json -"),
+		      0);
+	assert_string_equal(text_at("findings.0.id"), "launch-bound");
+	assert_has(text_at("findings.0.text"), "finish at 50.");
+}
+
 static void a_long_preparation_does_not_hide_the_loop(void **state)
 {
 	struct program program = {.host_ns = 2 * MS, .prepare_ns = 130 * MS, .finishes = true};
@@ -277,6 +290,7 @@ TEST_MAIN(TEST(iterations_are_timed_apart_from_the_warm_up),
 	  TMUX_TEST(launches_that_end_together_are_one_iteration),
 	  TEST(a_loop_may_be_longer_than_any_buffer),
 	  TEST(a_cold_cache_gives_the_causes_of_a_warm_one),
+	  TEST(the_rate_of_launches_leaves_out_compiling),
 	  TEST(a_long_preparation_does_not_hide_the_loop), TEST(the_short_report_answers_first),
 	  TEST(diff_leads_with_the_iteration), TEST(a_finding_is_gone_only_with_its_time),
 	  TMUX_TEST(keys_step_through_the_iterations))

@@ -42,4 +42,9 @@ void warm_up_remove(const struct observation *seen, struct adjusted *warm)
 		between_ns += warm->run.time.between_kernels_ns[part];
 	if (is_timed(seen) && between_ns < warm->figures.span_ns)
 		adjusted_shorten(warm, warm->figures.span_ns - between_ns);
+	/* The rate counts from the first enqueue, so it includes compiling before the span too. */
+	if (is_timed(seen) && warm->run.time.working_ns > 0)
+		warm->figures.launches_per_second = fmax(
+			warm->figures.launches_per_second,
+			ratio((int64_t)warm->figures.kernels, warm->run.time.working_ns) * SECOND);
 }
