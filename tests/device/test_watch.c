@@ -14,6 +14,21 @@ static void assert_printed(const char *text)
 	free(out);
 }
 
+/*
+ * A kernel waits for the one before if it was enqueued before that one ended. That is all but the
+ * first, unless other programs held up the host.
+ */
+static void assert_all_waiting_are_counted(const char *report)
+{
+	int counted = atoi(strstr(report, " of 40 kernels wait") - 2);
+	int enqueued_in_time = atoi(shell("awk -F, '$13 == \"kernel\" { n += $4 < end; end = $7 } "
+					  "END { print n }' r.csv")
+					    ->out);
+
+	assert_true(enqueued_in_time > 0);
+	assert_in_range(counted, enqueued_in_time, 39);
+}
+
 static void each_mistake_is_named_and_keeps_kernels_apart(void **state)
 {
 	static const struct {
@@ -22,18 +37,18 @@ static void each_mistake_is_named_and_keeps_kernels_apart(void **state)
 		{"wait-after-each", "host-wait", "clFinish followed each of 40 launches"},
 		{"queues-in-turn", "host-wait", "3 of 3 changes of queue"},
 		{"one-queue", "in-order-queue", "All 40 kernels"},
-		{"one-chain", "dependency", "39 of 40 kernels wait"},
+		{"one-chain", "dependency", " of 40 kernels wait"},
 		{"chain-through-reads", "dependency", "through a wait list"},
-		{"chain-through-markers", "dependency", "39 of 40 kernels wait for"},
+		{"chain-through-markers", "dependency", " of 40 kernels wait for"},
 		{"gated", "dependency", "waited for a user event"},
-		{"barriers", "dependency", "39 of 40 kernels wait behind"},
-		{"old-barriers", "dependency", "39 of 40 kernels wait behind"},
+		{"barriers", "dependency", " of 40 kernels wait behind"},
+		{"old-barriers", "dependency", " of 40 kernels wait behind"},
 		{"blocking-reads", "host-wait", "clEnqueueReadBuffer (blocking) followed"},
 	};
 
 	for (size_t i = 0; i < COUNT_OF(cases); i++) {
 		const struct ran *ran =
-			shell(WATCH "subject %s 40 100000" REPORT, cases[i].mistake);
+			shell(WATCH "--record r.csv subject %s 40 100000" REPORT, cases[i].mistake);
 
 		assert_status(ran, 0);
 		assert_printed("counted 40\n");
@@ -41,6 +56,8 @@ static void each_mistake_is_named_and_keeps_kernels_apart(void **state)
 		assert_true(finding_at("findings", cases[i].finding));
 		assert_string_equal(text_at("verdict"), "serial");
 		assert_near(number_at("concurrency.peak"), 1);
+		if (strstr(cases[i].words, "kernels wait"))
+			assert_all_waiting_are_counted(ran->out);
 	}
 }
 
