@@ -169,6 +169,7 @@ static void a_cold_cache_gives_the_causes_of_a_warm_one(void **state)
 					       .compile_ns = compile_ns / 1000,
 					       .finishes = true});
 		assert_string_equal(text_at("findings.0.id"), "rebuilds");
+		assert_has(text_at("summary"), "one at a time, and the device idles while");
 		assert_true(number_at("time.launch_ns") < MS);
 	}
 }

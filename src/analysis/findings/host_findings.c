@@ -254,8 +254,8 @@ static bool find_idle_gaps(const struct observation *seen, struct finding *findi
 }
 
 const struct finding_kind host_findings[] = {
-	{"rebuilds", WEIGHT_CAUSE, find_rebuilds, .flags = BLAMES_COMPILING | RESTS_ON_CALLS,
-	 .roles = {SITES_OF_BUILDS},
+	{"rebuilds", WEIGHT_CAUSE, find_rebuilds,
+	 .flags = BLAMES_COMPILING | RESTS_ON_CALLS | NOT_ABOUT_OVERLAP, .roles = {SITES_OF_BUILDS},
 	 .lost_in = 1 << TIME_BUILD | 1 << TIME_REBUILD | 1 << TIME_FIRST_LAUNCH,
 	 .sign = "Between kernels, the device idles while the same code and options are built "
 		 "again; or the same code with other options, at least 3 times; or differing code, "
@@ -263,7 +263,7 @@ const struct finding_kind host_findings[] = {
 		 "iterations.",
 	 .advice = "Build each program once, before the loop, and keep its cl_program and its "
 		   "kernels."},
-	{"allocations", WEIGHT_CAUSE, find_allocations, .flags = RESTS_ON_CALLS,
+	{"allocations", WEIGHT_CAUSE, find_allocations, .flags = RESTS_ON_CALLS | NOT_ABOUT_OVERLAP,
 	 .cure = CHANGE_ALLOCATIONS, .roles = {SITES_OF_SETUP}, .lost_in = 1 << TIME_SETUP,
 	 .sign = "Between kernels, the device idles while contexts, queues or memory objects are "
 		 "made and released.",

@@ -151,7 +151,8 @@ double cost_of_redundant_transfers(const struct observation *seen)
 
 const struct finding_kind repeat_findings[] = {
 	{"redundant-transfers", WEIGHT_CAUSE, find_redundant_transfers,
-	 .flags = RESTS_ON_CALLS | NEEDS_WATCH | NEEDS_ALL_COMMANDS | NEEDS_ACCESSES,
+	 .flags = RESTS_ON_CALLS | NOT_ABOUT_OVERLAP | NEEDS_WATCH | NEEDS_ALL_COMMANDS |
+		  NEEDS_ACCESSES,
 	 .sign = "Transfers of 256 KiB or more upload bytes that the device still has, send back "
 		 "what was just read, or are copies on a device that shares the host's memory.",
 	 .advice = "Upload what does not change once, before the loop, and keep its buffer. Leave "

@@ -211,7 +211,7 @@ static bool find_backlog(const struct observation *seen, struct finding *finding
 
 const struct finding_kind site_findings[] = {
 	{"small-calls", WEIGHT_CAUSE, find_small_calls,
-	 .flags = RESTS_ON_CALLS | NEEDS_WATCH | NEEDS_ALL_COMMANDS,
+	 .flags = RESTS_ON_CALLS | NOT_ABOUT_OVERLAP | NEEDS_WATCH | NEEDS_ALL_COMMANDS,
 	 .sign = "A hundred or more cheap calls from one place keep kernels from running: "
 		 "transfers of up to 16 KiB in a row, markers, flushes, or making kernels.",
 	 .advice =

@@ -199,14 +199,16 @@ static bool find_few_groups(const struct observation *seen, struct finding *find
 }
 
 const struct finding_kind size_findings[] = {
-	{"small-groups", WEIGHT_CAUSE, find_small_groups, .flags = NEEDS_TIMES | RESTS_ON_CALLS,
+	{"small-groups", WEIGHT_CAUSE, find_small_groups,
+	 .flags = NEEDS_TIMES | RESTS_ON_CALLS | NOT_ABOUT_OVERLAP,
 	 .sign = "A kernel that matters has many work-groups, each for at most half of a GPU's "
 		 "lanes. On a CPU they have at most 4 work-items, and take under 500 ns an item.",
 	 .action = "use larger work-groups",
 	 .advice = "Pass NULL as the local size, or 64 to 256 work-items with the global size "
 		   "rounded up to a multiple of that. A kernel that uses its local ids or local "
 		   "memory must be adapted."},
-	{"few-groups", WEIGHT_CAUSE, find_few_groups, .flags = NEEDS_TIMES | RESTS_ON_CALLS,
+	{"few-groups", WEIGHT_CAUSE, find_few_groups,
+	 .flags = NEEDS_TIMES | RESTS_ON_CALLS | NOT_ABOUT_OVERLAP,
 	 .sign = "A kernel that matters has work-groups for at most half of the compute units, "
 		 "and the kernels form a chain through written memory, so none can run beside it.",
 	 .action = "split the work into more work-groups",

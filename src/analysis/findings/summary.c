@@ -23,19 +23,24 @@ static void append_savings(const struct diagnosis *diagnosis, const struct findi
 			    saving_doubt(all_save_more ? prediction->changes : lead->cure));
 }
 
+/* A colon says that the finding explains the verdict. */
+static const char *joint_of(enum verdict verdict, const struct finding_kind *kind)
+{
+	if (kind->weight != WEIGHT_CAUSE)
+		return verdict == VERDICT_UNKNOWN && kind->flags & HIDES_VERDICT ? ":" : "; but";
+	if (verdict > VERDICT_NO_GAIN || kind->flags & SPANS_DEVICES)
+		return "; but";
+	return kind->flags & NOT_ABOUT_OVERLAP ? ", and" : ":";
+}
+
 void diagnosis_sentence(const struct diagnosis *diagnosis, char *text, size_t size)
 {
 	const struct finding *lead = diagnosis_lead(diagnosis);
 
 	text_format(text, size, "%s", diagnosis->outcome);
 	if (lead) {
-		bool explains = lead->kind->weight == WEIGHT_CAUSE
-					? diagnosis->verdict <= VERDICT_NO_GAIN &&
-						  !(lead->kind->flags & SPANS_DEVICES)
-					: diagnosis->verdict == VERDICT_UNKNOWN &&
-						  lead->kind->flags & HIDES_VERDICT;
-
-		text_append(text, size, "%s %s", explains ? ":" : "; but", lead->cause);
+		text_append(text, size, "%s %s", joint_of(diagnosis->verdict, lead->kind),
+			    lead->cause);
 		if (lead->cure)
 			append_savings(diagnosis, lead, text, size);
 	}

@@ -66,12 +66,13 @@ enum finding_flag {
 	BLAMES_COMPILING = 1 << 7, /* unless it holds, compiling is warm-up */
 	SPANS_DEVICES = 1 << 8,    /* it is about several, so it explains no one device's verdict */
 	IS_ONE_CASE = 1 << 9, /* its sites are parts of one fault, so any of them suppresses it */
-	MAY_BE_PROFILING = 1 << 10, /* a second run without profiling would tell */
+	MAY_BE_PROFILING = 1 << 10,  /* a second run without profiling would tell */
+	NOT_ABOUT_OVERLAP = 1 << 11, /* it costs time, but is not why kernels run one by one */
 	/* What must have been checked for --fail-on to pass. */
-	NEEDS_WATCH = 1 << 11,    /* a watched program */
-	NEEDS_ACCESSES = 1 << 12, /* the memory that its commands use */
-	NEEDS_UPLOADS = 1 << 13,  /* the sources of its uploads */
-	NEEDS_ENDINGS = 1 << 14   /* how each of its processes ended */
+	NEEDS_WATCH = 1 << 12,    /* a watched program */
+	NEEDS_ACCESSES = 1 << 13, /* the memory that its commands use */
+	NEEDS_UPLOADS = 1 << 14,  /* the sources of its uploads */
+	NEEDS_ENDINGS = 1 << 15   /* how each of its processes ended */
 };
 
 /* A set of findings is a uint64_t, with a bit for each one's number. */
