@@ -125,12 +125,8 @@ static bool translate(const struct item_list *list, const struct item *item,
 	*arrival = (struct arrival){item->record, process->number,
 				    .unfinished_since_ns = item->since_ns};
 	process_renumber(process, arrival);
-	if (record->device == NO_DEVICE)
-		return true;
-
-	struct shared_device facts = process->shared->devices[record->device];
-
-	return (record->device = merger_device(list->viewer->merger, &facts)) != NO_DEVICE;
+	return record->device == NO_DEVICE ||
+	       (record->device = process_device(process, record->device)) != NO_DEVICE;
 }
 
 /* Returns whether it is the first of its group. */
