@@ -35,7 +35,10 @@ static enum listing find_mapping(const char *path, const char *inode)
 	return listing;
 }
 
-/* The folder has two links, and one for each thread. The main thread counts until it is reaped. */
+/*
+ * /proc/PID/task has two links, and one more for each thread. The main thread is among those even
+ * after it has ended, until the process is reaped.
+ */
 static bool has_other_threads(const struct watched_process *process)
 {
 	char path[64];

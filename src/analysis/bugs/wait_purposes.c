@@ -47,6 +47,8 @@ void wait_purposes_add_wait(struct wait_purposes *purposes, struct happens_befor
 			    struct node *wait)
 {
 	struct record_set open = happens_before_open(graph, wait);
+	uint64_t value_bytes =
+		CLAMP(purposes->data_bytes / PARTIAL_PARTS, VALUE_BYTES, PARTIAL_BYTES);
 	unsigned listed = 0;
 
 	purposes->has_waited = true;
@@ -56,8 +58,7 @@ void wait_purposes_add_wait(struct wait_purposes *purposes, struct happens_befor
 
 		if (!node->is_work)
 			continue;
-		purposes->purposes |= purposes_of(node, CLAMP(purposes->data_bytes / PARTIAL_PARTS,
-							      VALUE_BYTES, PARTIAL_BYTES));
+		purposes->purposes |= purposes_of(node, value_bytes);
 		if (listed++ < PURPOSES_COMPARED)
 			purposes->awaited[purposes->next++ % PURPOSES_COMPARED] = number;
 	}
@@ -85,6 +86,17 @@ static void find_order(struct wait_purposes *purposes, struct happens_before *gr
 	}
 }
 
+/* Counts what the waits before a kernel were for, and begins anew. */
+static void count_waits(struct wait_purposes *purposes)
+{
+	purposes->figures.waits++;
+	for (int purpose = 0; purpose < PURPOSE_COUNT; purpose++)
+		purposes->figures.by_purpose[purpose] += purposes->purposes >> purpose & 1;
+	purposes->has_waited = false;
+	purposes->purposes = 0;
+	purposes->data_bytes = 0;
+}
+
 void wait_purposes_add_work(struct wait_purposes *purposes, struct happens_before *graph,
 			    struct node *work)
 {
@@ -95,14 +107,7 @@ void wait_purposes_add_work(struct wait_purposes *purposes, struct happens_befor
 	if (work->kind != COMMAND_KERNEL)
 		return;
 	if (purposes->has_waited)
-		purposes->data_bytes = 0;
+		count_waits(purposes);
 	for (size_t i = 0; i < work->access_count; i++)
 		purposes->data_bytes = MAX(purposes->data_bytes, work->accesses[i].width);
-	if (!purposes->has_waited)
-		return;
-	purposes->figures.waits++;
-	for (int purpose = 0; purpose < PURPOSE_COUNT; purpose++)
-		purposes->figures.by_purpose[purpose] += purposes->purposes >> purpose & 1;
-	purposes->has_waited = false;
-	purposes->purposes = 0;
 }

@@ -19,7 +19,7 @@ struct shape {
 		bool alone;
 	} quickest, second;
 	uint64_t ran_alone;
-	int64_t alone_ns, longest_alone_ns; /* their sum, and the longest of them */
+	int64_t alone_ns, longest_alone_ns; /* of the launches that ran alone */
 	double beside_others;               /* launches, or parts of them */
 	double beside_ns;                   /* their time */
 	double cut_ns;                      /* the time of those whose whole length is not known */
@@ -207,7 +207,7 @@ struct estimate solo_finish(struct solo *solo, int64_t busy_ns)
 	 */
 	double least = sum.unsure_ns < UNSURE_SHARE * solo->inferred_lengths_ns
 			       ? LEAST_CREDIBLE_SPEEDUP
-			       : loss_below(false);
+			       : 1 / GAIN_LEAST;
 
 	if (solo->inferred_lengths_ns > 0 && sum.ns < least * ((double)busy_ns - solo->alone_ns))
 		sum = (struct shape_sum){solo->measured_ns + solo->inferred_lengths_ns,
