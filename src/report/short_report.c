@@ -205,8 +205,8 @@ static int draw_overlap(struct area area, int y, const struct result *result)
 	    (queues < 2 && !figures->counts.on_out_of_order &&
 	     diagnosis->verdict == VERDICT_SERIAL))
 		return y;
-	TEXT_SET(text, "%s: %s.%s", verdict_names[diagnosis->verdict], diagnosis->outcome,
-		 diagnosis->aside);
+	TEXT_SET(text, "%s: %s.%s", verdict_word(diagnosis->verdict, diagnosis->loses),
+		 diagnosis->outcome, diagnosis->aside);
 	return report_text_figure(area, y, "overlap",
 				  readout_read(READOUT_AT_ONCE, figures).value.text, text);
 }

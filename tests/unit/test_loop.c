@@ -224,6 +224,16 @@ static void the_short_report_answers_first(void **state)
 	assert_has(shell("clgantt report a.csv")->out, "Do first: look inside the kernel blur.");
 }
 
+/* Made up, as under --verify: a kernel takes 0.2 ms alone, and then four at once take 1 ms. */
+static void the_short_report_calls_a_loss_a_loss(void **state)
+{
+	file_write("a.csv",
+		   "# format=2\n# records=waits setup\nqueue,start_us,end_us,solo_us,flags\n"
+		   "0,800,1000,200,sample\n0,1000,2000,200,added-wait\n1,1000,2000,200,added-wait\n"
+		   "2,1000,2000,200,added-wait\n3,1000,2000,200,added-wait\n");
+	assert_has(shell("clgantt report a.csv | tr -s ' '")->out, "\noverlap 4.00 loss: ");
+}
+
 static void diff_leads_with_the_iteration(void **state)
 {
 	play("a.csv", (struct program){.noise = 30, .compile_ns = SECOND});
@@ -293,5 +303,5 @@ TEST_MAIN(TEST(iterations_are_timed_apart_from_the_warm_up),
 	  TEST(a_cold_cache_gives_the_causes_of_a_warm_one),
 	  TEST(the_rate_of_launches_leaves_out_compiling),
 	  TEST(a_long_preparation_does_not_hide_the_loop), TEST(the_short_report_answers_first),
-	  TEST(diff_leads_with_the_iteration), TEST(a_finding_is_gone_only_with_its_time),
-	  TMUX_TEST(keys_step_through_the_iterations))
+	  TEST(the_short_report_calls_a_loss_a_loss), TEST(diff_leads_with_the_iteration),
+	  TEST(a_finding_is_gone_only_with_its_time), TMUX_TEST(keys_step_through_the_iterations))
