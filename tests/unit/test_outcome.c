@@ -105,6 +105,10 @@ static void a_probe_counts_only_beside_a_failure_and_comes_after_it(void **state
 	strcpy(outcome.failures[1].error_name, "CL_INVALID_MEM_OBJECT");
 	assert_has(diagnosis_find(play(&outcome, 0), "failed-call")->cause,
 		   "clCreateBuffer FAILED");
+	strcpy(outcome.failures[0].call, "clCreateContext");
+	strcpy(outcome.failures[1].error_name, "CL_INVALID_CONTEXT");
+	assert_has(diagnosis_find(play(&outcome, 0), "failed-call")->cause,
+		   "clCreateContext FAILED");
 }
 
 static void the_longest_failures_leave_room_for_the_count_and_the_suspects(void **state)

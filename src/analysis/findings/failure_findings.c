@@ -88,9 +88,17 @@ static bool is_sure(const struct outcome *outcome, const struct failure *failure
 {
 	static const struct {
 		const char *maker, *error;
-	} uses[] = {{"clCreateKernel", "CL_INVALID_KERNEL"},
+	} uses[] = {{"clCreateSubDevices", "CL_INVALID_DEVICE"},
+		    {"clCreateContext", "CL_INVALID_CONTEXT"},
+		    {"clCreateCommandQueue", "CL_INVALID_COMMAND_QUEUE"},
+		    {"clCreateKernel", "CL_INVALID_KERNEL"},
 		    {"clCreateBuffer", "CL_INVALID_MEM_OBJECT"},
+		    {"clCreateSubBuffer", "CL_INVALID_MEM_OBJECT"},
 		    {"clCreateImage", "CL_INVALID_MEM_OBJECT"},
+		    {"clCreatePipe", "CL_INVALID_MEM_OBJECT"},
+		    {"clCreateFrom", "CL_INVALID_MEM_OBJECT"},
+		    {"clCreateSampler", "CL_INVALID_SAMPLER"},
+		    {"clCreateUserEvent", "CL_INVALID_EVENT"},
 		    {"clCreateProgram", "CL_INVALID_PROGRAM"},
 		    {"clBuildProgram", "CL_INVALID_PROGRAM_EXECUTABLE"}};
 
