@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { COPY_TRIALS = 8 };
+enum { COPY_TRIALS = 8, CHEAP_CONTEXT_NS = 20000000 };
 
 /* The least time of an upload and a download. */
 static int64_t round_trip_ns(void)
@@ -61,6 +61,15 @@ static bool has_program_variables(void)
 	return bytes;
 }
 
+/* On an H200, one takes 0.2 s or more, and the driver refuses the 102nd. */
+static bool has_cheap_contexts(void)
+{
+	int64_t start_ns = plain_now_ns();
+
+	MUST(clReleaseContext(clCreateContext(NULL, 1, &plain_device, NULL, NULL, NULL)));
+	return plain_now_ns() - start_ns < CHEAP_CONTEXT_NS;
+}
+
 void features(void)
 {
 	static char extensions[1 << 16];
@@ -89,6 +98,7 @@ void features(void)
 	print_figure("khr-queues",
 		     extension_function("clCreateCommandQueueWithPropertiesKHR") != NULL);
 	print_figure("images", images);
+	print_figure("cheap-contexts", has_cheap_contexts());
 	print_figure("svm", svm != 0);
 	print_figure("usm", strstr(extensions, "cl_intel_unified_shared_memory") != NULL);
 	print_figure("program-variables", has_program_variables());
