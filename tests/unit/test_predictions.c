@@ -304,6 +304,38 @@ static void without_its_waits_the_host_works_beside_the_device(void **state)
 	assert_has(sentence, "or a loss: measure with clgantt diff");
 }
 
+/* Each callback comes 12 ms after its kernel of 8 ms, and the host goes on `host_ns` later. */
+static const struct result *late_callbacks(int64_t host_ns)
+{
+	struct played_program *program = played_begin(gpu, WATCHED, NULL);
+
+	for (int i = 0; i < TURNS; i++) {
+		struct played_event done = played_enqueue(program, (struct played_work){8 * MS});
+
+		done.end_ns += 12 * MS;
+		played_callback(program, done);
+		program->now_ns += i + 1 < TURNS ? host_ns : 0;
+	}
+	played_end(program);
+	return &program->result;
+}
+
+static void a_late_callback_is_not_the_hosts_own_code(void **state)
+{
+	const struct result *result = late_callbacks(50 * US);
+
+	assert_string_equal(result->diagnosis.findings->kind->id, "host-wait");
+	assert_has(finding_advice(result->diagnosis.findings), "before the callback");
+	assert_null(diagnosis_find(&result->diagnosis, "host-bound"));
+	assert_null(diagnosis_find(&result->diagnosis, "idle-gaps"));
+	assert_about((double)result->run.time.parts[TIME_LAUNCH].ns, 12.0 * MS * TURNS, MS);
+
+	/* A host that goes on much later was not waiting for it. */
+	result = late_callbacks(30 * MS);
+	assert_string_equal(result->diagnosis.findings->kind->id, "host-bound");
+	assert_about((double)result->run.time.parts[TIME_HOST].ns, 42.0 * MS * (TURNS - 1), MS);
+}
+
 static void cures_that_need_each_other_are_advised_together(void **state)
 {
 	const struct diagnosis *diagnosis = waits(played_begin(gpu, WATCHED, NULL), 4, 1, false);
@@ -613,6 +645,7 @@ TEST_MAIN(TEST(a_caption_gives_what_its_chart_shows),
 	  TEST(facts_come_from_the_driver_or_a_check_or_are_the_best_case),
 	  TEST(an_ignored_out_of_order_queue_is_replayed_in_order),
 	  TEST(without_its_waits_the_host_works_beside_the_device),
+	  TEST(a_late_callback_is_not_the_hosts_own_code),
 	  TEST(cures_that_need_each_other_are_advised_together),
 	  TEST(wait_lists_keep_only_what_the_data_needs),
 	  TEST(a_wait_list_that_repeats_its_queue_goes_with_it),

@@ -164,6 +164,22 @@ static void add_work(struct time_division *division, const struct ordered *order
 		add_span(division, TIME_UNKNOWN, command->queued_ns, ready_ns);
 }
 
+/*
+ * On NVIDIA, a callback runs up to 20 ms after its command has ended. If the host goes on at once
+ * after it, the host was waiting for it, so that delay is the driver's. A callback that only
+ * cleans up, with calls on its own thread, has woken no one.
+ */
+static void add_callback_delay(struct time_division *division, const struct command *next)
+{
+	struct span delay = division->callback.delay;
+
+	if (!command_is_work(next) && next->thread == division->callback.thread)
+		return;
+	if (command_life(next).start_ns - delay.end_ns <= PROMPT_NS)
+		add_span(division, TIME_LAUNCH, delay.start_ns, delay.end_ns);
+	division->callback.delay = (struct span){0};
+}
+
 void time_division_begin(struct time_division *division, int64_t start_ns)
 {
 	division->started = true;
@@ -186,6 +202,14 @@ void time_division_add(struct time_division *division, const struct ordered *ord
 	if (!division->started)
 		time_division_begin(division, life.start_ns);
 	division->whole.end_ns = MAX(division->whole.end_ns, life.end_ns);
+	if (command->kind == COMMAND_QUERY && command->flags & COMMAND_IN_CALLBACK) {
+		if (ordered->held_host)
+			division->callback = (struct late_callback){
+				{command->readiness.ready_ns, life.end_ns}, command->thread};
+		return;
+	}
+	if (span_length(division->callback.delay) > 0)
+		add_callback_delay(division, command);
 	advance(division, life.start_ns,
 		command_is_work(command) && command->queued_ns == NO_TIME ? TIME_UNKNOWN
 									  : TIME_HOST);

@@ -166,6 +166,12 @@ static void describe_host_wait(const struct observation *seen, bool keeps_apart,
 			"launch before the last instead. The host must still wait for a read "
 			"before "
 			"it uses the data, and for a write before it changes or frees the source.";
+	if (call && call->kind == COMMAND_QUERY) {
+		finding->action = "enqueue ahead, without waiting to hear that a command is done";
+		finding->advice =
+			"Enqueue the next work before the callback or the status query says that "
+			"the last is done, and call clFlush." STILL_WAIT;
+	}
 	if (!call && !seen->segment->has_settings)
 		finding->advice = "If the host calls clFinish, clWaitForEvents or a blocking read "
 				  "in the loop, take that out: enqueue ahead, call clFlush, and "

@@ -67,6 +67,10 @@ struct time_division {
 	enum time_part last_part;
 	struct span last_piece;
 	int64_t last_kernel_end_ns, last_kernel_ns;
+	struct late_callback {
+		struct span delay; /* from its command's end; empty once the host has gone on */
+		uint16_t thread;
+	} callback;
 	/* The parts' sums at three moments; `at_last_enqueue` follows only the idle parts. */
 	int64_t at_first_enqueue[TIME_PART_COUNT], at_last_enqueue[TIME_PART_COUNT],
 		at_last_end[TIME_PART_COUNT];
