@@ -98,10 +98,7 @@ static bool measure_whole_curve(struct search *search)
 	return true;
 }
 
-/*
- * Starts where the arithmetic kernel's gain ended, and steps towards this kind's own end. These
- * gains vary with what the caches hold, so one counts only if three rounds in four have it.
- */
+/* Starts where the arithmetic kernel's gain ended, and steps towards this kind's own end. */
 static bool find_end(struct search *search, enum step_type kind)
 {
 	double least = gain_least(search->top);
@@ -112,7 +109,7 @@ static bool find_end(struct search *search, enum step_type kind)
 	while (low < high) {
 		if (!measure(search, kind, point, least))
 			return false;
-		if (series_at(&search->gains[kind][point], 0.25) >= least)
+		if (series_median(&search->gains[kind][point]) >= least)
 			low = ++point;
 		else
 			high = point--;

@@ -22,14 +22,13 @@ enum { TRIES = 8, ITERATION_TRIES = 5, SOLO_SAMPLES = 15, BURST_MAX = 64 };
 enum { SAFE_GROUPS_PER_UNIT = 16, RAMP_FACTOR_MAX = 16, RAMP_TRIES = 3 };
 
 /*
- * Run one by one, the streams take turns, and a cache kernel finds the cache full of another's
+ * Run one by one, the streams take turns, and a kernel finds the cache full of another's
  * table. It is timed the same way, or that cost would be blamed on overlap.
  */
 static const struct slot *next_slot(struct calibration *calibration,
 				    const struct prepared_step *prepared)
 {
-	size_t stream =
-		prepared->step->type == STEP_CACHE ? calibration->turns++ % prepared->streams : 0;
+	size_t stream = prepared->has_stream_tables ? calibration->turns++ % prepared->streams : 0;
 
 	return &prepared->slots[stream * prepared->slots_per_stream];
 }

@@ -20,7 +20,7 @@ static bool is_builtin_kernel(const struct prepared_step *prepared)
 
 /* The arguments that change with each launch. They come first in ARGUMENTS of kernels/frame.cl. */
 enum { ARGUMENT_RECORDS, ARGUMENT_SEED, PER_LAUNCH_ARGUMENTS };
-/* For the cache kernel, this one changes too. */
+/* Where each stream has its own table, this one changes too. */
 enum { ARGUMENT_TABLE = 5 };
 
 bool launch_set_shared_arguments(const struct prepared_step *prepared, struct error *error)
@@ -49,7 +49,7 @@ static cl_int set_builtin_arguments(const struct launch *launch)
 	cl_int status = clSetKernelArg(kernel, ARGUMENT_RECORDS, sizeof(cl_mem),
 				       &launch->slot->block.buffer);
 
-	if (status == CL_SUCCESS && launch->prepared->step->type == STEP_CACHE)
+	if (status == CL_SUCCESS && launch->prepared->has_stream_tables)
 		status = clSetKernelArg(kernel, ARGUMENT_TABLE, sizeof(cl_mem),
 					stream_tables_of(&launch->prepared->context->stream_tables,
 							 launch->slot->stream));

@@ -202,6 +202,18 @@ static bool take_source(struct prepared_step *prepared, struct plan_memory *memo
 	return true;
 }
 
+/*
+ * Memory kernels that read one table find each other's data in the cache: on an H200, that turns a
+ * gain of 1.1 into 1.5. The copies are not worth their memory where they would take the host's, or
+ * for single work-groups, which start at random places with or without overlap.
+ */
+static bool needs_stream_tables(const struct prepared_step *prepared)
+{
+	return prepared->step->type == STEP_CACHE ||
+	       (prepared->step->type == STEP_MEMORY && prepared->groups > 1 &&
+		!prepared->context->device.shares_host_memory);
+}
+
 bool prepared_step_allocate(struct prepared_step *prepared, struct plan_memory *memory,
 			    cl_command_queue queue, unsigned streams, struct error *error)
 {
@@ -214,9 +226,9 @@ bool prepared_step_allocate(struct prepared_step *prepared, struct plan_memory *
 		if (!fill_slot(prepared, &prepared->slots[i], memory, queue, error))
 			return false;
 	}
-	if (prepared->step->type == STEP_CACHE)
-		return stream_tables_provide(
-			prepared->context, queue, streams,
-			stream_tables_bytes(&prepared->context->device, prepared->step), error);
+	prepared->has_stream_tables = needs_stream_tables(prepared);
+	if (prepared->has_stream_tables)
+		return stream_tables_provide(prepared->context, queue, streams,
+					     16 * ((int64_t)prepared->table_mask + 1), error);
 	return !step_is_transfer(prepared->step) || take_source(prepared, memory, queue, error);
 }

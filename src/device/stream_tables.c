@@ -1,4 +1,4 @@
-/* Sizes the cache kernel's tables, and fills them on the device. */
+/* Sizes the cache kernel's tables, and fills each stream's table on the device. */
 #include "clgantt/device/stream_tables.h"
 
 #include "clgantt/base/units.h"

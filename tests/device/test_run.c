@@ -78,6 +78,28 @@ static void every_mix_gives_right_results_and_releases_all(void **state)
 	}
 }
 
+/* `watch` tells how much memory the run holds. A table takes 64 MiB on a CPU. */
+static void memory_kernels_get_a_table_for_each_stream(void **state)
+{
+	static const struct {
+		const char *device;
+		int groups, tables;
+	} cases[] = {{FAULTS("own-memory"), 2, 1 + 3}, {FAULTS("own-memory"), 1, 1}, {"", 2, 1}};
+
+	file_write("memory.ini", "[memory]\n");
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		assert_status(shell("%sclgantt watch --no-ui --json --report held.json -- " RUN
+				    "-x memory.ini -q 3 -g %d",
+				    cases[i].device, cases[i].groups),
+			      0);
+		assert_true(number_at("results.checked") > 0);
+		assert_near(number_at("results.mismatches"), 0);
+		shell("cat held.json");
+		assert_int_equal((int64_t)number_at("memory.peak_bytes") / (64 * MIB),
+				 cases[i].tables);
+	}
+}
+
 static void less_evidence_still_gives_figures(void **state)
 {
 	assert_status(shell(RUN "--profiling off"), 0);
@@ -345,7 +367,7 @@ static void the_kernels_have_no_race(void **state)
 TEST_MAIN(TEST(devices_are_listed), TEST(only_the_in_order_queue_is_serial),
 	  TEST(the_basic_device_never_overlaps),
 	  TEST(every_mix_gives_right_results_and_releases_all),
-	  TEST(less_evidence_still_gives_figures),
+	  TEST(memory_kernels_get_a_table_for_each_stream), TEST(less_evidence_still_gives_figures),
 	  TEST(launches_without_events_are_all_seen_and_checked),
 	  TEST(a_full_device_is_never_concurrent), TEST(each_fault_of_a_driver_is_named),
 	  TEST(the_size_of_a_batch_is_found),

@@ -25,7 +25,8 @@ struct prepared_step {
 	struct work_size size;
 	uint32_t groups, local_size; /* the totals of that */
 	uint32_t iterations;
-	uint32_t table_mask; /* of the table that it reads, in units of four words */
+	uint32_t table_mask;    /* of the table that it reads, in units of four words */
+	bool has_stream_tables; /* each stream reads a table of its own */
 	struct argument
 		arguments[ARGUMENTS_MAX]; /* the step's, with the values for this work size */
 	int64_t bytes, solo_ns;

@@ -1,13 +1,13 @@
 /*
- * The tables that the cache kernel reads. Each stream has its own, since kernels that read one
- * table would fill the cache for each other. They belong to the device context, and outlast a plan.
+ * A table for each stream, for the cache and memory kernels: kernels that read one table would
+ * fill the cache for each other. The tables belong to the device context, and outlast a plan.
  */
 #ifndef CLGANTT_DEVICE_STREAM_TABLES_H
 #define CLGANTT_DEVICE_STREAM_TABLES_H
 
 #include "clgantt/device/device_context.h"
 
-/* A power of two: at most the step's own size, or else the device's cache. */
+/* For a cache kernel. A power of two: at most the step's size, or else the device's cache. */
 int64_t stream_tables_bytes(const struct device_info *device, const struct step *step);
 
 /* Makes the tables that are missing or too small. No kernel may be reading one. */
