@@ -110,6 +110,16 @@ static size_t resolve_waits(const struct command_maker *maker, const struct arri
 	return count;
 }
 
+/* NVIDIA's driver gives no times for this command, which has no work for the device. */
+static bool is_untimed_free(const struct merged_device *device, const struct shared_record *record,
+			    const struct command *command)
+{
+	return command->kind == COMMAND_OTHER &&
+	       !(record->state & (SHARED_STAMPED | SHARED_UNPROFILED | SHARED_FAILED)) &&
+	       strncmp(history_name_of(&device->trace->history, command->name), "SVMFree",
+		       strlen("SVMFree")) == 0;
+}
+
 static void place_work(struct merged_device *device, const struct shared_record *record,
 		       struct command *command, struct event awaited)
 {
@@ -120,6 +130,12 @@ static void place_work(struct merged_device *device, const struct shared_record 
 
 	if (rule_keeps_order(record->queue_mode))
 		free_ns = MAX(free_ns, device->clock.queue_busy_until_ns[command->queue]);
+	if (is_untimed_free(device, record, command) && !awaited.never_ran) {
+		command->queued_ns = record->called_ns;
+		command->start_ns = command->end_ns = MAX(free_ns, record->returned_ns);
+		command->seen_ns = MAX(record->seen_ns, command->end_ns);
+		return;
+	}
 	if (!(record->state & SHARED_STAMPED &&
 	      driver_clock_place(&device->clock, record->stamps, &host, command)) &&
 	    !awaited.never_ran && !(record->state & SHARED_UNPROFILED))

@@ -70,6 +70,14 @@ static void a_wait_inside_the_enqueue_call_is_the_drivers(void **state)
 	assert_has(ran->out, "inside the call that enqueued them");
 }
 
+static void freeing_svm_needs_no_timestamps(void **state)
+{
+	assert_status(shell(FAULTS("untimed-free") WATCH "known kept-objects svm-freed" REPORT), 0);
+	assert_false(finding_at("findings", "bad-timestamps"));
+	assert_near(number_at("kernels"), 150);
+	assert_near(number_at("time.unknown_ns"), 0);
+}
+
 static void kernels_that_fill_the_device_are_named(void **state)
 {
 	const struct ran *ran = shell(WATCH "subject filling 40 500" REPORT);
@@ -287,7 +295,7 @@ static void quitting_asks_about_a_running_program(void **state)
 
 TEST_MAIN(TEST(a_wait_inside_the_enqueue_call_is_the_drivers),
 	  TEST(each_mistake_is_named_and_keeps_kernels_apart),
-	  TEST(kernels_that_fill_the_device_are_named),
+	  TEST(freeing_svm_needs_no_timestamps), TEST(kernels_that_fill_the_device_are_named),
 	  TEST(each_cured_program_overlaps_and_has_no_mistake), TEST(every_command_counts_once),
 	  TEST(each_device_has_its_own_figures), TEST(the_program_sees_what_it_would_unwatched),
 	  TEST(a_queue_without_profiling_goes_untimed),

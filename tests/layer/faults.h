@@ -9,6 +9,7 @@
  *   reversed         START and END change places
  *   zero-stamps=N    every Nth command's stamps are 0
  *   stale-stamps     an event that is not complete gives the times of the last one read
+ *   untimed-free     clEnqueueSVMFree gets no times
  *   slow-enqueue     a launch first waits, inside its call, for the kernel before it
  *   drop-ooo         the out-of-order flag is accepted and dropped
  *   refuse-ooo       it is refused
@@ -67,6 +68,7 @@ enum fault {
 	FAULT_REVERSED,
 	FAULT_ZERO_STAMPS,
 	FAULT_STALE_STAMPS,
+	FAULT_UNTIMED_FREE,
 	FAULT_SLOW_ENQUEUE,
 	FAULT_DROP_OOO,
 	FAULT_REFUSE_OOO,

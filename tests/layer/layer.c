@@ -26,15 +26,18 @@ static cl_event gated; /* the latest kernel that waited for a user event */
 static void read_faults(void)
 {
 	static const char *const names[FAULT_COUNT] = {
-		"batch",         "early-start",     "rate",         "constant",      "reversed",
-		"zero-stamps",   "stale-stamps",    "slow-enqueue", "drop-ooo",      "refuse-ooo",
-		"lanes",         "serial-profiled", "sleep",        "wrong-results", "disorder",
-		"late-write",    "early-finish",    "unknown",      "chatter",       "error",
-		"hang",          "crash",           "exit",         "interrupted",   "fail-call",
-		"trace",         "census",          "extra-calls",  "own-memory",    "gpu",
-		"serial-shared", "gate-holds-all",  "noisy",        "remote",        "kernel-clock",
-		"embedded",      "no-compiler",     "item-size",    "watchdog",      "rocm-queues",
-		"no-profiling",  "own-entry",       "profiled-ooo", "kernel-fault",  "amd-clock"};
+		"batch",           "early-start",  "rate",          "constant",
+		"reversed",        "zero-stamps",  "stale-stamps",  "untimed-free",
+		"slow-enqueue",    "drop-ooo",     "refuse-ooo",    "lanes",
+		"serial-profiled", "sleep",        "wrong-results", "disorder",
+		"late-write",      "early-finish", "unknown",       "chatter",
+		"error",           "hang",         "crash",         "exit",
+		"interrupted",     "fail-call",    "trace",         "census",
+		"extra-calls",     "own-memory",   "gpu",           "serial-shared",
+		"gate-holds-all",  "noisy",        "remote",        "kernel-clock",
+		"embedded",        "no-compiler",  "item-size",     "watchdog",
+		"rocm-queues",     "no-profiling", "own-entry",     "profiled-ooo",
+		"kernel-fault",    "amd-clock"};
 	const char *wanted = getenv("FAULTS");
 
 	for (int i = 0; i < FAULT_COUNT; i++)

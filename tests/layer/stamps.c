@@ -118,7 +118,12 @@ static cl_int stamp(cl_event event, cl_profiling_info name, size_t room, void *v
 	cl_int status = driver.clGetEventProfilingInfo(shared ? shared : event, stamp_to_read(name),
 						       room, value, size);
 	cl_ulong *ticks = value;
+	cl_command_type type = 0;
 
+	if (has(FAULT_UNTIMED_FREE))
+		driver.clGetEventInfo(event, CL_EVENT_COMMAND_TYPE, sizeof(type), &type, NULL);
+	if (type == CL_COMMAND_SVM_FREE)
+		return CL_PROFILING_INFO_NOT_AVAILABLE;
 	if (ticks && has(FAULT_STALE_STAMPS))
 		return keep_or_repeat(event, status, name, ticks);
 	if (status != CL_SUCCESS || !ticks)

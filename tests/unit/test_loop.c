@@ -234,6 +234,21 @@ static void the_short_report_calls_a_loss_a_loss(void **state)
 	assert_has(shell("clgantt report a.csv | tr -s ' '")->out, "\noverlap 4.00 loss: ");
 }
 
+/* Made up, as NVIDIA runs kernels that print: on two queues, each inside its enqueue call. */
+static void kernels_that_run_inside_their_enqueue_are_told_apart(void **state)
+{
+	assert_status(
+		shell("awk -v OFS=, 'BEGIN { print \"# format=2\\n# compute_units=132\\n# "
+		      "records=wait-lists waits setup\\n"
+		      "queue,groups,queued_us,submit_us,start_us,end_us,enqueue_call_ns,flags\"; "
+		      "for (t = 8030; t < 100000; t += 8030) print n++ %% 2, 1, t, t + 3, t + 8, t "
+		      "+ 8008, 8020000, \"held-host\" }' "
+		      "| clgantt report --json -"),
+		0);
+	assert_string_equal(text_at("findings.0.id"), "driver-serialises");
+	assert_has(text_at("findings.0.advice"), "Leave printf out");
+}
+
 static void diff_leads_with_the_iteration(void **state)
 {
 	play("a.csv", (struct program){.noise = 30, .compile_ns = SECOND});
@@ -303,5 +318,7 @@ TEST_MAIN(TEST(iterations_are_timed_apart_from_the_warm_up),
 	  TEST(a_cold_cache_gives_the_causes_of_a_warm_one),
 	  TEST(the_rate_of_launches_leaves_out_compiling),
 	  TEST(a_long_preparation_does_not_hide_the_loop), TEST(the_short_report_answers_first),
-	  TEST(the_short_report_calls_a_loss_a_loss), TEST(diff_leads_with_the_iteration),
-	  TEST(a_finding_is_gone_only_with_its_time), TMUX_TEST(keys_step_through_the_iterations))
+	  TEST(the_short_report_calls_a_loss_a_loss),
+	  TEST(kernels_that_run_inside_their_enqueue_are_told_apart),
+	  TEST(diff_leads_with_the_iteration), TEST(a_finding_is_gone_only_with_its_time),
+	  TMUX_TEST(keys_step_through_the_iterations))

@@ -88,6 +88,18 @@ static void count_stamps(struct figures_builder *builder, const struct command *
 	}
 }
 
+/*
+ * Whether the call that enqueued it waited in the driver: for earlier work, or for the kernel
+ * itself. A CPU's driver may run every kernel that way.
+ */
+static bool has_slow_enqueue(const struct figures_builder *builder, const struct command *kernel)
+{
+	return kernel->enqueue_ns >= SLOW_ENQUEUE_NS &&
+	       ((kernel->submit_ns != NO_TIME &&
+		 kernel->submit_ns - SLOW_ENQUEUE_NS >= kernel->queued_ns) ||
+		(kernel->flags & COMMAND_HELD_HOST && !builder->device.cpu));
+}
+
 static void count_kernel(struct figures_builder *builder, const struct command *command)
 {
 	struct kernel_counts *counts = &builder->figures.counts;
@@ -107,9 +119,7 @@ static void count_kernel(struct figures_builder *builder, const struct command *
 	counts->fenced += builder->is_fenced[command->queue];
 	builder->is_fenced[command->queue] = false;
 	counts->held_host += (command->flags & COMMAND_HELD_HOST) != 0;
-	counts->slow_enqueues += command->enqueue_ns >= SLOW_ENQUEUE_NS &&
-				 command->submit_ns != NO_TIME &&
-				 command->submit_ns - SLOW_ENQUEUE_NS >= command->queued_ns;
+	counts->slow_enqueues += has_slow_enqueue(builder, command);
 	counts->small += sized && command->groups <= units / 2;
 	counts->large += sized && command->groups >= units;
 

@@ -222,6 +222,9 @@ void time_division_add(struct time_division *division, const struct ordered *ord
 			 command->start_ns, command->end_ns);
 	else if (command->kind == COMMAND_SETUP)
 		add_span(division, TIME_SETUP, command->start_ns, command->end_ns);
+	/* A wait that never returned was for commands that the trace has no times of. */
+	else if (command->kind == COMMAND_WAIT && command->flags & COMMAND_CUT_RUN)
+		add_span(division, TIME_UNKNOWN, command->start_ns, command->end_ns);
 }
 
 struct run_time time_division_read(const struct time_division *division)

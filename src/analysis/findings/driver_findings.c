@@ -118,6 +118,7 @@ static bool find_driver_serialises(const struct observation *seen, struct findin
 	TEXT_APPEND(finding->text,
 		    " The driver held %" PRIu64 " of them inside the call that enqueued them.",
 		    seen->figures->counts.slow_enqueues);
+	TEXT_SET(finding->cause, "the driver holds kernels inside the calls that enqueue them");
 	finding->action = "leave printf out, and fill buffers with clEnqueueWriteBuffer";
 	finding->advice =
 		"NVIDIA's driver holds the launch of a kernel that prints, or that is the first to "

@@ -68,7 +68,7 @@ struct kernel_counts {
 	uint64_t overfull; /* with many times as many as there are compute units */
 	uint64_t after_host_wait, after_barrier; /* by the order, also where there are no times */
 	uint64_t held_host;
-	uint64_t slow_enqueues; /* whose call waited in the driver before it submitted them */
+	uint64_t slow_enqueues; /* whose enqueue call waited in the driver */
 	/* The share of their time, or without times of their number, that fills the device. */
 	double filling_share;
 	uint32_t most_groups, fewest_groups;
