@@ -174,6 +174,9 @@ void close_printing_errors(struct loaded_trace *loaded)
 	size_t capacity = 0;
 	size_t count = 0;
 
+	/* Coarse printing shows at the largest times, if at all. */
+	if (!printing_error_ns(loaded, 0, INT64_MAX))
+		return;
 	for (struct command *command = loaded->commands; command < loaded->commands + loaded->count;
 	     command++) {
 		if (command_on_host(command) || !command_stamped(command) ||

@@ -14,23 +14,25 @@ struct pair {
 	long double start, end;
 };
 
+/* The rows that a summary would be of. Its times are from the trace's origin. */
 struct body {
 	size_t rows;
-	struct pair sum, least, most;
+	struct pair sum;
+	struct span least, most;
 	bool has_holes;     /* some row lacks a time, and is not counted */
 	uint16_t last_name; /* names are numbered as they first come */
 };
 
-static struct pair times_of(const struct loaded_trace *loaded, const struct command *row)
+static struct pair as_given(const struct loaded_trace *loaded, struct span times)
 {
 	long double origin = (int64_t)loaded->origin;
 
-	return (struct pair){origin + row->start_ns, origin + row->end_ns};
+	return (struct pair){origin + times.start_ns, origin + times.end_ns};
 }
 
-static void add(struct body *body, const struct loaded_trace *loaded, const struct command *row)
+static inline void add(struct body *body, const struct command *row)
 {
-	struct pair times = times_of(loaded, row);
+	struct span times = {row->start_ns, row->end_ns};
 
 	body->last_name = MAX(body->last_name, row->name);
 	body->has_holes |= row->start_ns == NO_TIME || row->end_ns == NO_TIME;
@@ -38,11 +40,11 @@ static void add(struct body *body, const struct loaded_trace *loaded, const stru
 		return;
 	if (!body->rows++)
 		body->least = body->most = times;
-	body->sum = (struct pair){body->sum.start + times.start, body->sum.end + times.end};
-	body->least =
-		(struct pair){MIN(body->least.start, times.start), MIN(body->least.end, times.end)};
-	body->most =
-		(struct pair){MAX(body->most.start, times.start), MAX(body->most.end, times.end)};
+	body->sum = (struct pair){body->sum.start + times.start_ns, body->sum.end + times.end_ns};
+	body->least = (struct span){MIN(body->least.start_ns, times.start_ns),
+				    MIN(body->least.end_ns, times.end_ns)};
+	body->most = (struct span){MAX(body->most.start_ns, times.start_ns),
+				   MAX(body->most.end_ns, times.end_ns)};
 }
 
 /* `words` has blanks round each. */
@@ -81,25 +83,28 @@ static bool summarises(const struct loaded_trace *loaded, const struct command *
 	if (row->start_ns == NO_TIME || row->end_ns == NO_TIME)
 		return labelled || is_least || is_most;
 
-	struct pair times = times_of(loaded, row);
-	struct pair mean = {body->sum.start / body->rows, body->sum.end / body->rows};
+	struct pair times = as_given(loaded, (struct span){row->start_ns, row->end_ns});
+	struct pair least = as_given(loaded, body->least);
+	struct pair most = as_given(loaded, body->most);
+	long double origins = (long double)(int64_t)loaded->origin * body->rows;
+	struct pair sum = {origins + body->sum.start, origins + body->sum.end};
+	struct pair mean = {sum.start / body->rows, sum.end / body->rows};
 	long double step =
 		MAX(precision_step(loaded->moments, loaded->origin + (uint64_t)row->end_ns), 1);
-	bool sums = is_near(times, body->sum, step * body->rows / 2);
+	bool sums = is_near(times, sum, step * body->rows / 2);
 	bool averages = is_near(times, mean, step);
 
 	if (is_least || is_most)
-		return is_near(times, is_least ? body->least : body->most, 0);
+		return is_near(times, is_least ? least : most, 0);
 	/* A row with a missing time is in only one of a spreadsheet's sums. */
-	if (labelled && body->has_holes && times.end > body->most.end &&
-	    times.end >= body->sum.end - step * body->rows / 2)
+	if (labelled && body->has_holes && times.end > most.end &&
+	    times.end >= sum.end - step * body->rows / 2)
 		return true;
 	if (labelled)
-		return sums || averages ||
-		       is_near(times, (struct pair){body->least.start, body->most.end}, 0);
+		return sums || averages || is_near(times, (struct pair){least.start, most.end}, 0);
 	/* With a label in another language, or none, it must also be unlike the other rows. */
 	return body->rows >= UNLABELLED_BODY_LEAST &&
-	       ((sums && times.start > body->most.end) ||
+	       ((sums && times.start > most.end) ||
 		(averages && row->name > body->last_name && body->last_name + 1U < body->rows));
 }
 
@@ -132,7 +137,7 @@ static size_t count_footer(const struct loaded_trace *loaded)
 			end++;
 		if (end == loaded->count)
 			return end - i;
-		add(&body, loaded, &loaded->commands[i]);
+		add(&body, &loaded->commands[i]);
 	}
 	return 0;
 }
@@ -145,7 +150,7 @@ static bool first_is_summary(const struct loaded_trace *loaded)
 	if (!loaded->count || loaded->wait_count)
 		return false;
 	for (size_t i = 1; i < loaded->count; i++)
-		add(&body, loaded, &loaded->commands[i]);
+		add(&body, &loaded->commands[i]);
 	return summarises(loaded, loaded->commands, &body);
 }
 

@@ -60,9 +60,14 @@ static void add_span(struct device_turns *turns, unsigned index, struct span spa
 	device->has_work = true;
 	device->last_end_ns = MAX(device->last_end_ns, span.end_ns);
 	advance(turns, from_ns);
-	heap_push(&turns->upcoming, span.start_ns,
-		  MIN(span_length(span), INT64_MAX / TRACE_DEVICES_MAX - 1) * TRACE_DEVICES_MAX +
-			  index);
+	/* Work that begins while the device is known to be busy only makes that last longer. */
+	if (span.start_ns <= device->until_ns)
+		device->until_ns = MAX(device->until_ns, span.end_ns);
+	else
+		heap_push(&turns->upcoming, span.start_ns,
+			  MIN(span_length(span), INT64_MAX / TRACE_DEVICES_MAX - 1) *
+					  TRACE_DEVICES_MAX +
+				  index);
 }
 
 /* -1 unless the record is work, and is still kept. */
