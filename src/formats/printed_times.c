@@ -174,7 +174,7 @@ void close_printing_errors(struct loaded_trace *loaded)
 	size_t capacity = 0;
 	size_t count = 0;
 
-	/* Coarse printing shows at the largest times, if at all. */
+	/* The error grows with the time. If the largest possible one has none, no time has. */
 	if (!printing_error_ns(loaded, 0, INT64_MAX))
 		return;
 	for (struct command *command = loaded->commands; command < loaded->commands + loaded->count;

@@ -252,6 +252,11 @@ static inline uint16_t command_stream(const struct command *command)
 	return command->stream ? (uint16_t)(command->stream - 1) : command->queue;
 }
 
+static inline bool command_is_callback(const struct command *command)
+{
+	return command->kind == COMMAND_QUERY && command->flags & COMMAND_IN_CALLBACK;
+}
+
 static inline bool command_stamped(const struct command *command)
 {
 	return command->start_ns != NO_TIME && command->end_ns >= command->start_ns;

@@ -202,7 +202,8 @@ void time_division_add(struct time_division *division, const struct ordered *ord
 	if (!division->started)
 		time_division_begin(division, life.start_ns);
 	division->whole.end_ns = MAX(division->whole.end_ns, life.end_ns);
-	if (command->kind == COMMAND_QUERY && command->flags & COMMAND_IN_CALLBACK) {
+	/* Only the next record tells whether the time up to a callback was the host's own. */
+	if (command_is_callback(command)) {
 		if (ordered->held_host)
 			division->callback = (struct late_callback){
 				{command->readiness.ready_ns, life.end_ns}, command->thread};
@@ -222,7 +223,7 @@ void time_division_add(struct time_division *division, const struct ordered *ord
 			 command->start_ns, command->end_ns);
 	else if (command->kind == COMMAND_SETUP)
 		add_span(division, TIME_SETUP, command->start_ns, command->end_ns);
-	/* A wait that never returned was for commands that the trace has no times of. */
+	/* The trace ends inside this wait, so it may lack the commands that were waited for. */
 	else if (command->kind == COMMAND_WAIT && command->flags & COMMAND_CUT_RUN)
 		add_span(division, TIME_UNKNOWN, command->start_ns, command->end_ns);
 }

@@ -83,7 +83,7 @@ static inline bool step_waited_for_flush(const struct replay_step *step)
 
 static inline bool step_is_callback(const struct replay_step *step)
 {
-	return step->command->kind == COMMAND_QUERY && step->command->flags & COMMAND_IN_CALLBACK;
+	return command_is_callback(step->command);
 }
 
 /* Whether its own enqueue or flush, and no other command, was the last thing that it waited for. */
