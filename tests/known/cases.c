@@ -353,7 +353,7 @@ const struct known_case known_cases[] = {
 	 {"cheap-contexts"}},
 	{"leak-contexts", "known jobs contexts", {"findings.leak.text has 150 contexts", "findings.leak.text lacks programs"},
 	 {"cheap-contexts"}},
-	{"leak-programs-cured", "known jobs released", {"no leak"}, {"cheap-contexts"}},
+	{"leak-programs-cured", "known jobs released", {"no leak"}},
 	{"leak-of-no-library", "known jobs library", {"no leak"}},
 	{"many-stacks", "crowd stacks 4096", {"findings.leak.text has 200 events", "findings.leak.sites.0.file has crowd.c"}},
 	{"many-stacks-cured", "crowd stacks-and-no-leak 4096", {"no leak"}},
@@ -513,9 +513,10 @@ const struct known_case known_cases[] = {
 	 {"several-units", "out-of-order-queues"}, .flags = "-m in-order"},
 
 	/* clgantt's own workloads. */
-	{"run-pageable", "run -x copy-pageable --launches 32",
+	/* A copy of this mix can be as quick as its usual kernel, so the kernels are made shorter. */
+	{"run-pageable", "run -x copy-pageable --launches 32 --kernel-time 200us",
 	 {"pageable-memory", "transfer-bound"}, {"own-memory"}},
-	{"run-pageable-cured", "run -x copy --launches 32",
+	{"run-pageable-cured", "run -x copy --launches 32 --kernel-time 200us",
 	 {"no pageable-memory"}, {"own-memory"}},
 	{"run-unchecked", "run -x users.ini --launches 8",
 	 {"results.checked = 0", "results.unchecked has scribble", "text lacks results right", "text has not checked"}},

@@ -38,7 +38,7 @@ static struct fact {
 	{"own-memory", "the device shares the host's memory", NULL, own_memory},
 	{"native-kernels", "the device runs no native kernels"},
 	{"images", "the device has no images"},
-	{"cheap-contexts", "a context costs too much here to make 150"},
+	{"cheap-contexts", "a context costs too much here to keep 150"},
 	{"svm", "the device has no shared virtual memory"},
 	{"usm", "the device lacks cl_intel_unified_shared_memory", NULL, extra_calls},
 	{"program-variables", "the device has no program-scope variables"},
