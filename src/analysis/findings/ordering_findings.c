@@ -253,7 +253,7 @@ static bool find_in_order_queue(const struct observation *seen, struct finding *
 			"its own buffers first, and then its own queue.";
 	} else if (is_steered_by_host(seen) &&
 		   2 * seen->run->hazards.purposes.waits > figures->neighbour_count) {
-		TEXT_APPEND(finding->cause, ", with a read after most launches");
+		TEXT_APPEND(finding->cause, ", with reads of values between launches");
 		TEXT_APPEND(finding->text,
 			    " They may have to: the host reads a value between them.");
 		finding->action = "read values back less often, or leave them on the device";
