@@ -176,9 +176,8 @@ static void add_timed(struct estimator *estimator, const struct device_trace *de
 	else if (is_plain && queue->is_end_measured &&
 		 queued_ns + queue->latency.ns <= queue->end_ns)
 		mean_add(&queue->gap, span.start_ns - queue->end_ns);
-	mean_add(length,
-		 timestamps_untimed_length(&history_current(&device->history)->segment.device,
-					   span_length(span)));
+	mean_add(length, timestamps_untimed_length(
+				 &history_current(&device->history)->segment.device, command));
 	queue->end_ns = span.end_ns;
 	queue->has_end = queue->is_end_measured = true;
 	queue->after_list = false;

@@ -9,14 +9,26 @@
 /* While it is busy, a larger one is corrected by at most one part in this many of the time. */
 enum { SLEW_PARTS = 1000 };
 
-/* NVIDIA's driver counts this much of an event's own cost into the length of its command. */
+/*
+ * NVIDIA's driver counts this much of an event's own cost into the length of its command. It also
+ * sends START ahead of the command. So where an idle device stamps it while the enqueue call goes
+ * on, the length includes about a third of the rest of that call.
+ */
 #define NVIDIA_EVENT_NS 2600
+enum { NVIDIA_CALL_PARTS = 3 };
 
-int64_t timestamps_untimed_length(const struct device_facts *device, int64_t length_ns)
+int64_t timestamps_untimed_length(const struct device_facts *device, const struct command *command)
 {
-	return strncmp(device->vendor, "NVIDIA", strlen("NVIDIA")) == 0
-		       ? MAX(length_ns - NVIDIA_EVENT_NS, length_ns / 4)
-		       : length_ns;
+	struct span span = command_span(command);
+
+	if (strncmp(device->vendor, "NVIDIA", strlen("NVIDIA")) != 0)
+		return span_length(span);
+
+	int64_t rest_of_call_ns =
+		MAX(command_life(command).start_ns + command->enqueue_ns - span.start_ns, 0);
+
+	return MAX(span_length(span) - NVIDIA_EVENT_NS - rest_of_call_ns / NVIDIA_CALL_PARTS,
+		   span_length(span) / 4);
 }
 
 bool timestamps_are_possible(struct span ran, const struct host_times *host)

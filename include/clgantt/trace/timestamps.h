@@ -29,8 +29,8 @@ enum { DRIFT_PARTS = 100 };
 /* Whether a command can have run for this span, given what the host saw of it. */
 bool timestamps_are_possible(struct span ran, const struct host_times *host);
 
-/* What a command that took this long from START to END would have taken without an event. */
-int64_t timestamps_untimed_length(const struct device_facts *device, int64_t length_ns);
+/* How long a timed command would have taken without an event. */
+int64_t timestamps_untimed_length(const struct device_facts *device, const struct command *command);
 
 /* Judges a file's timestamps, with no host clock to compare. Constant ones are removed. */
 enum stamp_fault timestamps_judge(struct command *commands, size_t count);

@@ -122,6 +122,23 @@ static void explain_idle(struct time_division *division, const struct ordered *o
 	add_idle(division, IDLE_SETUP, since[TIME_SETUP]);
 }
 
+/*
+ * A launch can take longer than a short kernel. So even one that is enqueued before the last has
+ * ended may come too late to keep the device busy.
+ */
+static void note_if_late(struct run_time *time, const struct command *kernel)
+{
+	const struct readiness *readiness = &kernel->readiness;
+	int64_t start_ns = command_span(kernel).start_ns;
+
+	if (readiness->ready_ns == NO_TIME || readiness->root == BLOCKER_HOST_WAIT ||
+	    (readiness->root != BLOCKER_HOST &&
+	     start_ns - command_life(kernel).start_ns > LAUNCH_NS))
+		return;
+	time->late_kernels++;
+	time->late_launches_ns += CLAMP(start_ns - readiness->ready_ns, 0, LAUNCH_NS);
+}
+
 static void note_kernel(struct time_division *division, const struct ordered *ordered)
 {
 	if (division->time.kernels) {
@@ -136,6 +153,7 @@ static void note_kernel(struct time_division *division, const struct ordered *or
 			: command_span(&ordered->command).end_ns;
 	division->last_kernel_ns = span_length(command_span(&ordered->command));
 	division->time.kernels++;
+	note_if_late(&division->time, &ordered->command);
 }
 
 static void add_work(struct time_division *division, const struct ordered *ordered)

@@ -1,6 +1,12 @@
 /* Sets the layer's estimate of its own cost against the idle time that it could have caused. */
 #include "clgantt/analysis/findings/overhead.h"
 
+/* Even of an empty kernel's length, no more than this share is its event's. */
+#define IN_KERNELS_MOST 0.75
+
+/* What the viewer spends on a command, in a process of its own. */
+#define VIEWER_NS 2500
+
 static double share_of_kernels(const struct figures *figures, uint64_t count)
 {
 	return figures->kernels ? (double)count / (double)figures->kernels : 0;
@@ -30,28 +36,48 @@ static double take_idle(struct run_time *time, enum idle_cause cause, double mos
 }
 
 /*
- * An event's gap delays the device only where the next kernel was already queued. A slower call
- * delays it only where it then idles for the host; after a wait, only the first call does.
+ * A slower call delays the device only where it then idles for the host; after a wait, only the
+ * first call does. Returns the part of the cost that the device's work hid.
  */
-static void take_costs(struct run_time *time, const struct figures *figures, double host_ns,
-		       double device_ns)
+static double take_host_cost(struct run_time *time, double after_wait, double host_ns)
 {
-	const uint64_t *roots = figures->blockers.by_root;
-	double after_wait = share_of_kernels(figures, roots[BLOCKER_HOST_WAIT]);
-	double late = share_of_kernels(figures, roots[BLOCKER_HOST]);
-	double late_launches_ns = late * (double)time->between_kernels_ns[TIME_LAUNCH];
-
-	take(time, TIME_LAUNCH, device_ns * (1 - late - after_wait));
 	host_ns -= take_idle(time, IDLE_HOST_WAIT, host_ns * after_wait);
 	host_ns -= take_idle(time, IDLE_BRIEF, host_ns);
 	host_ns -= take_idle(time, IDLE_HOST, host_ns);
-	take(time, TIME_LAUNCH, fmin(host_ns, late_launches_ns));
+	return host_ns -
+	       (double)take(time, TIME_LAUNCH, fmin(host_ns, (double)time->late_launches_ns));
+}
+
+/* A CPU device gives up its cores' time for all that the layer and the viewer compute. */
+static double taken_from_cores(const struct device_facts *device, uint64_t kernels,
+			       double hidden_ns)
+{
+	return device->cpu
+		       ? (hidden_ns + (double)kernels * VIEWER_NS) / MAX(device->compute_units, 1)
+		       : 0;
+}
+
+/*
+ * An event delays the device where the next kernel was already queued; elsewhere it is part of the
+ * slower call. Returns the cost that no idle time accounts for, which lies in the kernels' lengths.
+ */
+static double take_costs(const struct observation *seen, struct run_time *time, double host_ns,
+			 double device_ns)
+{
+	const struct figures *figures = seen->figures;
+	double after_wait = share_of_kernels(figures, figures->blockers.by_root[BLOCKER_HOST_WAIT]);
+	double late = ratio((int64_t)time->late_kernels, (int64_t)time->kernels);
+	double hidden_ns = take_host_cost(time, after_wait, host_ns);
+	double delay_ns = device_ns * fmax(1 - late - after_wait, 0) +
+			  taken_from_cores(&seen->segment->device, time->kernels, hidden_ns);
+
+	delay_ns -= (double)take(time, TIME_LAUNCH, delay_ns);
+	return (delay_ns + fmin(hidden_ns, device_ns * late)) / fmax(figures->concurrency.mean, 1);
 }
 
 double overhead_remove(const struct observation *seen, struct adjusted *unwatched)
 {
 	const struct health *health = seen->health;
-	const struct figures *figures = &unwatched->figures;
 	struct run_time *time = &unwatched->run.time;
 	/* The cost is that of the whole run, of which a live screen observes only the last part. */
 	double observed =
@@ -61,11 +87,15 @@ double overhead_remove(const struct observation *seen, struct adjusted *unwatche
 	if ((!health->watching_host_ns && !health->watching_device_ns) || !is_timed(seen) ||
 	    isnan(observed))
 		return NAN;
-	take_costs(time, figures, observed * (double)health->watching_host_ns,
-		   observed * (double)health->watching_device_ns);
 
-	int64_t lost_ns = seen->run->time.working_ns - time->working_ns;
+	double in_kernels_ns = take_costs(seen, time, observed * (double)health->watching_host_ns,
+					  observed * (double)health->watching_device_ns);
+	int64_t idle_ns = seen->run->time.working_ns - time->working_ns;
 
-	adjusted_shorten(unwatched, lost_ns);
-	return ratio(lost_ns, time->working_ns);
+	adjusted_shorten(unwatched, idle_ns);
+
+	int64_t longer_ns = llround(
+		fmin(in_kernels_ns, IN_KERNELS_MOST * (double)time->parts[TIME_KERNELS].ns));
+
+	return ratio(idle_ns + longer_ns, time->working_ns - longer_ns);
 }

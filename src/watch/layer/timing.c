@@ -1,6 +1,6 @@
 /*
- * Chooses which commands get an event, and adds up what watching costs. An event can cost more than
- * a short kernel. So each command earns a twentieth of the time that it stands for, and pays for an
+ * Chooses which commands get an event, and adds up what those cost. An event can cost more than a
+ * short kernel. So each command earns a twentieth of the time that it stands for, and pays for an
  * event out of that. While the balance is positive all are timed; after that only a sample.
  */
 #include "clgantt/watch/layer/pending_events.h"
@@ -13,6 +13,12 @@ static const struct event_cost {
 	int64_t host_ns, device_ns;
 } gpu_cost = {8300, 3900}, cpu_cost = {500, 500};
 
+/*
+ * Hosts differ in speed, so the cost that is reported is a share of the call as it was measured. A
+ * call that is slower than any host's has waited for something else.
+ */
+enum { EVENT_PERCENT_OF_CALL = 60, SLOWEST_HOST_FACTOR = 2 };
+
 /* The balance is in parts of an event. A burst of up to BURST_MOST commands is timed whole. */
 enum { EVENT_PARTS = 256, EARNED_PARTS = 20, BURST_MOST = 256, DEBT_MOST = 256 };
 /*
@@ -21,13 +27,7 @@ enum { EVENT_PARTS = 256, EARNED_PARTS = 20, BURST_MOST = 256, DEBT_MOST = 256 }
  */
 enum { FIRST_SAMPLES = 2, INTERVAL_LEAST = 16, INTERVAL_SPREAD = 32 };
 enum { MANY_SAMPLES = 384, SAMPLES_PER_GROWTH = 128 };
-enum { SHAPES = 1 << 12, COST_SAMPLE_INTERVAL = 61 };
-
-/* Arguments, queries and the program's cache misses cost about as much again as is sampled. */
-enum { UNSEEN_FACTOR = 2 };
-
-/* A call's own cost that is larger than this was a first call's, or was preempted. */
-#define COST_SAMPLE_MOST_NS (20 * US)
+enum { SHAPES = 1 << 12 };
 
 /* Threads share all of this without a lock: a lost update only moves a sample. */
 #define LOAD(variable) atomic_load_explicit(&(variable), memory_order_relaxed)
@@ -134,28 +134,7 @@ void timing_learn(const struct shared_record *record)
 	/* A program that asks for profiled events pays for those alone too. */
 	if (!shared || (record->event && !(record->state & SHARED_FORCED)))
 		return;
-	timing_add_cost(cost_of(shared, record)->host_ns);
+	cost_add(MIN((record->returned_ns - record->called_ns) * EVENT_PERCENT_OF_CALL / 100,
+		     SLOWEST_HOST_FACTOR * cost_of(shared, record)->host_ns));
 	shared->watching_device_ns[record->device] += (uint64_t)cost_of(shared, record)->device_ns;
-}
-
-void timing_add_cost(int64_t host_ns)
-{
-	struct shared_memory *shared = connection_memory();
-
-	if (shared)
-		shared->watching_host_ns += (uint64_t)MAX(host_ns, 0);
-}
-
-int64_t timing_begin_cost_sample(void)
-{
-	static _Thread_local unsigned calls;
-
-	return ++calls % COST_SAMPLE_INTERVAL ? 0 : clock_now_ns();
-}
-
-void timing_end_cost_sample(int64_t began_ns, int64_t driver_ns)
-{
-	if (began_ns)
-		timing_add_cost(UNSEEN_FACTOR * COST_SAMPLE_INTERVAL *
-				MIN(clock_now_ns() - began_ns - driver_ns, COST_SAMPLE_MOST_NS));
 }

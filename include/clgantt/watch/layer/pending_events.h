@@ -2,6 +2,7 @@
 #ifndef CLGANTT_WATCH_PENDING_EVENTS_H
 #define CLGANTT_WATCH_PENDING_EVENTS_H
 
+#include "clgantt/watch/layer/cost.h"
 #include "clgantt/watch/layer/objects/objects.h"
 
 /* pending_events.c: commands from their enqueue until their times have been read. */
@@ -16,7 +17,6 @@ struct pending_entry {
 	cl_event one_wait, *many_waits; /* hold the copy of its wait list */
 	struct open_call *blocking;
 	struct shared_flight *flight; /* NULL if there was no room */
-	int64_t cost_sample_ns;       /* from timing_begin_cost_sample */
 	uint16_t call;                /* the name of the function that enqueued it */
 	enum { ENTRY_IN_CALL, ENTRY_ENQUEUED, ENTRY_REFUSED, ENTRY_COMPLETE } _Atomic state;
 	struct gates gates, queue_gates; /* its own, and its queue's before it came */
@@ -52,16 +52,12 @@ cl_int status_ask(const struct pending_entry *entry);
 /* As status_ask, but gives CL_QUEUED without asking where that could still flush its queue. */
 cl_int status_unless_early(const struct pending_entry *entry, int64_t now_ns);
 
-/* timing.c: which commands are timed, and what watching costs. */
+/* timing.c: which commands are timed, and what their events cost. */
 
 /* Whether work is to be timed. Its amount must be set. */
 bool timing_choose(struct pending_entry *entry, bool has_event);
 /* Takes each command whose times have been read. */
 void timing_learn(const struct shared_record *record);
-void timing_add_cost(int64_t host_ns);
-/* Around a wrapper, to time the layer's own work. The first returns 0 for most calls. */
-int64_t timing_begin_cost_sample(void);
-void timing_end_cost_sample(int64_t began_ns, int64_t driver_ns);
 
 /*
  * flights.c: lists each command in the shared memory, where the viewer finds it even after a crash.

@@ -28,7 +28,6 @@ struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind k
 				    const char *call, uint16_t name, bool blocking,
 				    struct event_list waits)
 {
-	int64_t cost_sample_ns = timing_begin_cost_sample();
 	struct queue *queue = queues_watched(handle);
 
 	if (!queue) {
@@ -60,7 +59,6 @@ struct pending_entry *enqueue_begin(cl_command_queue handle, enum command_kind k
 		return NULL;
 	}
 	entry->order = order;
-	entry->cost_sample_ns = cost_sample_ns;
 	gates_begin(entry, call);
 	entry->call = call_name;
 	uploads_before_enqueue(entry);
@@ -184,7 +182,6 @@ cl_int enqueue_end(struct pending_entry *entry, cl_int status, cl_event *wanted)
 	count_enqueue(record, status);
 	flights_returned(entry, status == CL_SUCCESS);
 	connection_close_call(entry->blocking);
-	timing_end_cost_sample(entry->cost_sample_ns, record->returned_ns - record->called_ns);
 	atomic_store_explicit(&entry->state,
 			      status != CL_SUCCESS ? ENTRY_REFUSED
 			      : entry->event       ? ENTRY_ENQUEUED
@@ -271,10 +268,9 @@ cl_int watch_clEnqueueNDRangeKernel(QUEUE, cl_kernel kernel, cl_uint dimensions,
 			hash_bytes(kernel_values(kernel), global, dimensions * sizeof(*global)));
 	enqueue_schedule(entry, &queue, &count, &waits, event);
 
-	cl_int status =
-		below.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local,
-					     count, waits, enqueue_event(entry, event));
-
+	cl_event *asked = enqueue_event(entry, event);
+	cl_int status = FORWARD(below.clEnqueueNDRangeKernel(queue, kernel, dimensions, offset,
+							     global, local, count, waits, asked));
 	bool launched = entry && status == CL_SUCCESS && has_items(dimensions, global);
 
 	if (launched && !trial_is_timed())
@@ -300,10 +296,10 @@ cl_int watch_clEnqueueTask(QUEUE, cl_kernel kernel, WAITS)
 		entry->report.record.variant = fold(kernel_values(kernel));
 	}
 	enqueue_schedule(entry, &queue, &count, &waits, event);
-	return enqueue_end(
-		entry,
-		below.clEnqueueTask(queue, kernel, count, waits, enqueue_event(entry, event)),
-		event);
+	return enqueue_end(entry,
+			   FORWARD(below.clEnqueueTask(queue, kernel, count, waits,
+						       enqueue_event(entry, event))),
+			   event);
 }
 
 #define OTHER(type, name, parameters, arguments, ...)                                              \
@@ -331,10 +327,10 @@ cl_int watch_clEnqueueMarkerWithWaitList(QUEUE, WAITS)
 		begin_ordering(queue, COMMAND_MARKER, "clEnqueueMarkerWithWaitList",
 			       (struct event_list){count, waits});
 
-	return enqueue_end(
-		entry,
-		below.clEnqueueMarkerWithWaitList(queue, count, waits, enqueue_event(entry, event)),
-		event);
+	return enqueue_end(entry,
+			   FORWARD(below.clEnqueueMarkerWithWaitList(queue, count, waits,
+								     enqueue_event(entry, event))),
+			   event);
 }
 
 cl_int watch_clEnqueueBarrierWithWaitList(QUEUE, WAITS)
@@ -344,8 +340,8 @@ cl_int watch_clEnqueueBarrierWithWaitList(QUEUE, WAITS)
 			       (struct event_list){count, waits});
 
 	return enqueue_end(entry,
-			   below.clEnqueueBarrierWithWaitList(queue, count, waits,
-							      enqueue_event(entry, event)),
+			   FORWARD(below.clEnqueueBarrierWithWaitList(queue, count, waits,
+								      enqueue_event(entry, event))),
 			   event);
 }
 
@@ -354,7 +350,7 @@ cl_int watch_clEnqueueMarker(QUEUE, cl_event *event)
 	struct pending_entry *entry =
 		begin_ordering(queue, COMMAND_MARKER, "clEnqueueMarker", (struct event_list){0});
 
-	return enqueue_end(entry, below.clEnqueueMarker(queue, event), event);
+	return enqueue_end(entry, FORWARD(below.clEnqueueMarker(queue, event)), event);
 }
 
 cl_int watch_clEnqueueBarrier(QUEUE)
@@ -362,7 +358,7 @@ cl_int watch_clEnqueueBarrier(QUEUE)
 	struct pending_entry *entry =
 		begin_ordering(queue, COMMAND_BARRIER, "clEnqueueBarrier", (struct event_list){0});
 
-	return enqueue_end(entry, below.clEnqueueBarrier(queue), NULL);
+	return enqueue_end(entry, FORWARD(below.clEnqueueBarrier(queue)), NULL);
 }
 
 cl_int watch_clEnqueueWaitForEvents(QUEUE, cl_uint count, const cl_event *waits)
@@ -371,5 +367,5 @@ cl_int watch_clEnqueueWaitForEvents(QUEUE, cl_uint count, const cl_event *waits)
 		begin_ordering(queue, COMMAND_BARRIER, "clEnqueueWaitForEvents",
 			       (struct event_list){count, waits});
 
-	return enqueue_end(entry, below.clEnqueueWaitForEvents(queue, count, waits), NULL);
+	return enqueue_end(entry, FORWARD(below.clEnqueueWaitForEvents(queue, count, waits)), NULL);
 }

@@ -28,9 +28,8 @@ struct host_call host_call_begin(const struct queue *queue, enum command_kind ki
 		return (struct host_call){0};
 	in_setup |= sets_up;
 
-	int64_t cost_sample_ns = timing_begin_cost_sample();
 	struct host_call call = {queues_describe(queue, kind, name_table_literal(name), waits),
-				 .reported = true, .cost_sample_ns = cost_sample_ns};
+				 .reported = true};
 
 	events_awaited(&call.report);
 	/* No finding names a flush, and programs make many. */
@@ -56,7 +55,6 @@ void host_call_end(struct host_call *call)
 	if (call->place)
 		call->place->kind = 0;
 	connection_close_call(call->place);
-	timing_end_cost_sample(call->cost_sample_ns, record->returned_ns - record->called_ns);
 }
 
 struct host_call host_call_begin_setup(const char *name)
@@ -118,7 +116,7 @@ cl_int watch_clFlush(QUEUE)
 
 	queues_flushed(queues_find(queue), call.report.record.called_ns);
 	spread_flush(queues_find(queue));
-	return end_if_done(&call, below.clFlush(queue));
+	return end_if_done(&call, FORWARD(below.clFlush(queue)));
 }
 
 static struct shared_link link_of(const struct host_call *call)
@@ -150,7 +148,8 @@ static cl_int block(struct wait *wait, const cl_command_queue *queue)
 	stalls_block(&wait->blocked);
 	pending_wake();
 	pthread_cleanup_push(abandon, wait);
-	status = queue ? below.clFinish(*queue) : below.clWaitForEvents(waits.count, waits.events);
+	status = FORWARD(queue ? below.clFinish(*queue)
+			       : below.clWaitForEvents(waits.count, waits.events));
 	pthread_cleanup_pop(false);
 	end_if_done(&wait->call, status);
 	if (status == CL_SUCCESS)

@@ -222,7 +222,7 @@ cl_int watch_clGetCommandQueueInfo(QUEUE, QUERY)
 		return forced->maker ? query_properties_array(forced, room, value, size)
 				     : answer_empty_list(size);
 
-	cl_int status = below.clGetCommandQueueInfo(queue, name, room, value, size);
+	cl_int status = FORWARD(below.clGetCommandQueueInfo(queue, name, room, value, size));
 
 	if (forced && name == CL_QUEUE_PROPERTIES && status == CL_SUCCESS && value)
 		*(cl_command_queue_properties *)value &=
@@ -236,7 +236,7 @@ cl_int watch_clGetEventProfilingInfo(cl_event event, cl_profiling_info name, siz
 	if (any_forced && event && find_forced(queue_of_event(event)))
 		return CL_PROFILING_INFO_NOT_AVAILABLE;
 
-	cl_int status = below.clGetEventProfilingInfo(event, name, room, value, size);
+	cl_int status = FORWARD(below.clGetEventProfilingInfo(event, name, room, value, size));
 	cl_event real = status == CL_SUCCESS ? spread_stood_for(event) : NULL;
 
 	if (real)

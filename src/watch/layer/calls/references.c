@@ -16,7 +16,7 @@ CONTEXT_MAKERS(MAKE_CONTEXT)
 	type watch_##name parameters                                                               \
 	{                                                                                          \
 		objects_retain(a, kind);                                                           \
-		return below.name arguments;                                                       \
+		return FORWARD(below.name arguments);                                              \
 	}
 RETAINS(RETAIN)
 
@@ -24,7 +24,7 @@ RETAINS(RETAIN)
 	type watch_##name parameters                                                               \
 	{                                                                                          \
 		objects_release(a, kind);                                                          \
-		return below.name arguments;                                                       \
+		return FORWARD(below.name arguments);                                              \
 	}
 QUICK_RELEASES(RELEASE)
 
@@ -36,7 +36,7 @@ QUICK_RELEASES(RELEASE)
 		call.report.record.detail.storage = objects_storage(a, kind, true);                \
 		objects_release(a, kind);                                                          \
                                                                                                    \
-		type result = below.name arguments;                                                \
+		type result = FORWARD(below.name arguments);                                       \
                                                                                                    \
 		host_call_end(&call);                                                              \
 		return result;                                                                     \

@@ -92,7 +92,7 @@ TRANSFERS(TRANSFER)
 		enqueue_schedule(entry, &queue, &count, &waits, wanted);                           \
 		event = enqueue_event(entry, wanted);                                              \
                                                                                                    \
-		void *mapped = below.name arguments;                                               \
+		void *mapped = FORWARD(below.name arguments);                                      \
                                                                                                    \
 		if (entry && *status == CL_SUCCESS)                                                \
 			transfer_describe(entry, moves, from, to);                                 \

@@ -268,7 +268,7 @@ __attribute__((noinline)) static void set_argument(cl_kernel kernel, cl_uint ind
 /* The quick path is for the commonest case: a 32-bit number, for the same kernel as last time. */
 cl_int watch_clSetKernelArg(cl_kernel kernel, cl_uint index, size_t size, const void *value)
 {
-	cl_int status = below.clSetKernelArg(kernel, index, size, value);
+	cl_int status = FORWARD(below.clSetKernelArg(kernel, index, size, value));
 	struct kernel_facts *facts = is_last(kernel) ? &last.object->kernel : NULL;
 	uint32_t number = 0;
 
@@ -303,7 +303,7 @@ void kernel_set_pointer(cl_kernel kernel, cl_uint index, const void *pointer)
 
 cl_int watch_clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint index, const void *pointer)
 {
-	cl_int status = below.clSetKernelArgSVMPointer(kernel, index, pointer);
+	cl_int status = FORWARD(below.clSetKernelArgSVMPointer(kernel, index, pointer));
 
 	if (status == CL_SUCCESS)
 		kernel_set_pointer(kernel, index, pointer);

@@ -354,7 +354,7 @@ cl_command_queue make_profiled_queue(queue_maker *make, const char *name, cl_con
 	type watch_##name parameters                                                               \
 	{                                                                                          \
 		struct host_call call = host_call_begin_setup(#name);                              \
-		type result = below.name arguments;                                                \
+		type result = FORWARD(below.name arguments);                                       \
                                                                                                    \
 		then;                                                                              \
 		host_call_end(&call);                                                              \
@@ -376,7 +376,7 @@ cl_command_queue make_profiled_queue(queue_maker *make, const char *name, cl_con
 	enqueue_schedule(entry, &queue, &count, &waits, wanted);                                   \
 	event = enqueue_event(entry, wanted);                                                      \
                                                                                                    \
-	cl_int result = enqueue_function arguments;                                                \
+	cl_int result = FORWARD(enqueue_function arguments);                                       \
                                                                                                    \
 	if (entry && result == CL_SUCCESS && !entry->placement.described)                          \
 		(describe);                                                                        \

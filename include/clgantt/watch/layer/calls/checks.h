@@ -31,6 +31,7 @@ static inline cl_int *ask_for_status(cl_int **parameter, cl_int *own)
 #define CHECK(type, call, parameters, arguments, ...)                                              \
 	type check_##call parameters                                                               \
 	{                                                                                          \
+		bool is_sample = cost_begin_call();                                                \
 		cl_int own_status = CL_SUCCESS;                                                    \
 		const cl_int *given_status = ask_for_status(STATUS_PARAMETER, &own_status);        \
                                                                                                    \
@@ -41,12 +42,13 @@ static inline cl_int *ask_for_status(cl_int **parameter, cl_int *own)
                                                                                                    \
 		if (error == CL_SUCCESS) {                                                         \
 			HOOK(WORKED_##call, (void)0);                                              \
-			return result;                                                             \
+		} else {                                                                           \
+			struct failed_call failed = {#call, error, FIRST_ARGUMENT(arguments)};     \
+                                                                                                   \
+			HOOK(FAILED_##call, failures_add_call(&failed));                           \
 		}                                                                                  \
-                                                                                                   \
-		struct failed_call failed = {#call, error, FIRST_ARGUMENT(arguments)};             \
-                                                                                                   \
-		HOOK(FAILED_##call, failures_add_call(&failed));                                   \
+		if (is_sample)                                                                     \
+			cost_end_sample();                                                         \
 		return result;                                                                     \
 	}
 

@@ -38,7 +38,6 @@ struct host_call {
 	struct report report;
 	struct open_call *place;
 	bool reported;
-	int64_t cost_sample_ns; /* from timing_begin_cost_sample */
 };
 
 struct host_call host_call_begin(const struct queue *queue, enum command_kind kind,
