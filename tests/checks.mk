@@ -88,6 +88,7 @@ $(SOURCE_READER): $(BUILD)/tests/source/%.o: src/watch/layer/%.c Makefile | libr
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
+$(BUILD)/tests/unit/test_cost: $(BUILD)/src/watch/layer/cost.o
 $(BUILD)/tests/unit/test_unwind: $(BUILD)/src/watch/layer/unwind.o
 $(BUILD)/tests/unit/test_try_times: $(BUILD)/src/watch/layer/stopwatch.o
 

@@ -234,7 +234,55 @@ static void gaps_that_events_cause_count_in_full_on_a_busy_device(void **state)
 	}
 }
 
-TEST_MAIN(TEST(totals_count_all_commands_and_percentiles_only_the_timed),
+/* Of a loop in which the host gives a kernel each `turn_ns`, at a cost of `each`. */
+static double overhead_of(struct device_facts device, int64_t kernel_ns, int64_t turn_ns,
+			  int64_t latency_ns, struct health each)
+{
+	struct played_program *program = played_begin(device, WATCHED, NULL);
+
+	for (int i = 0; i < LAUNCHES; i++) {
+		program->now_ns += turn_ns - US;
+		played_enqueue(
+			program,
+			(struct played_work){kernel_ns, .submit_ns = program->now_ns + latency_ns});
+	}
+	device_trace_note_health(
+		program->trace.devices[0],
+		&(struct health){1, .watching_host_ns = LAUNCHES * each.watching_host_ns,
+				 .watching_device_ns = LAUNCHES * each.watching_device_ns});
+	return played_end(program)->overhead;
+}
+
+/* Each kernel is enqueued before the last has ended, and yet the host sets the pace. */
+static void a_slower_call_counts_where_launches_outlast_the_kernels(void **state)
+{
+	assert_about(
+		overhead_of(gpu, 2 * US, 6 * US, 7 * US, (struct health){.watching_host_ns = US}),
+		0.2, 0.01);
+}
+
+/* The played gap is 2us, so the other 4us are in each kernel's stamped length. */
+static void an_events_cost_counts_where_it_leaves_no_gap(void **state)
+{
+	assert_about(
+		overhead_of(gpu, 64 * US, US, 0, (struct health){.watching_device_ns = 6 * US}),
+		0.1, 0.005);
+}
+
+static void a_cpu_device_loses_what_watching_computes_on_its_cores(void **state)
+{
+	const struct health each = {.watching_host_ns = 1500};
+	struct device_facts cpu = {.cpu = true, .compute_units = 2};
+
+	assert_about(overhead_of(cpu, 20 * US, US, 0, each), 0.1, 0.01);
+	cpu.compute_units = 64;
+	assert_about(overhead_of(cpu, 20 * US, US, 0, each), 0, 0.01);
+}
+
+TEST_MAIN(TEST(a_slower_call_counts_where_launches_outlast_the_kernels),
+	  TEST(an_events_cost_counts_where_it_leaves_no_gap),
+	  TEST(a_cpu_device_loses_what_watching_computes_on_its_cores),
+	  TEST(totals_count_all_commands_and_percentiles_only_the_timed),
 	  TEST(untimed_commands_get_a_mark_and_no_bar),
 	  TEST(a_summary_keeps_untimed_commands_apart), TEST(each_output_says_what_is_estimated),
 	  TEST(a_loop_that_only_watching_slows_is_not_blamed),

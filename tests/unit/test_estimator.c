@@ -139,7 +139,9 @@ static void a_queue_that_falls_silent_holds_back_no_other(void **state)
 	trace_free(&trace);
 }
 
-static int64_t length_after_a_sample(struct device_facts facts, int64_t sample_ns)
+/* The sample waits for `waited_ns` before it starts, and its enqueue call lasts `call_ns`. */
+static int64_t length_after_a_sample(struct device_facts facts, int64_t sample_ns,
+				     int64_t waited_ns, uint32_t call_ns)
 {
 	static struct trace trace;
 	struct device_trace *device = trace_add_device(&trace, 64);
@@ -151,8 +153,9 @@ static int64_t length_after_a_sample(struct device_facts facts, int64_t sample_n
 		kernel.id = id;
 		kernel.queued_ns = id * MS;
 		kernel.flags = id == 2 ? COMMAND_UNTIMED : 0;
-		kernel.start_ns = id == 2 ? NO_TIME : MS;
-		kernel.end_ns = id == 2 ? NO_TIME : MS + sample_ns;
+		kernel.enqueue_ns = call_ns;
+		kernel.start_ns = id == 2 ? NO_TIME : MS + waited_ns;
+		kernel.end_ns = id == 2 ? NO_TIME : MS + waited_ns + sample_ns;
 		device_trace_add(device, &kernel, NO_WAITS);
 	}
 	trace_close(&trace);
@@ -167,12 +170,29 @@ static void on_nvidia_an_untimed_command_is_shorter_by_its_event(void **state)
 {
 	static const struct device_facts nvidia = {.vendor = "NVIDIA Corporation"};
 
-	assert_int_equal(length_after_a_sample(nvidia, 10000), 7400);
-	assert_int_equal(length_after_a_sample(nvidia, 2000), 500);
-	assert_int_equal(length_after_a_sample((struct device_facts){.vendor = "Intel"}, 10000),
-			 10000);
+	assert_int_equal(length_after_a_sample(nvidia, 10000, 100000, 13000), 7400);
+	assert_int_equal(length_after_a_sample(nvidia, 2000, 100000, 13000), 500);
+	assert_int_equal(
+		length_after_a_sample((struct device_facts){.vendor = "Intel"}, 10000, 7000, 13000),
+		10000);
+}
+
+/* Measured on an idle H200, for a kernel whose period back to back was 6.7 us. */
+static void on_an_idle_nvidia_a_slower_call_makes_no_longer_kernel(void **state)
+{
+	static const struct device_facts nvidia = {.vendor = "NVIDIA Corporation"};
+	static const struct {
+		uint32_t call_ns;
+		int64_t stamped_ns;
+	} samples[] = {{11000, 10000}, {15000, 11600}, {19000, 12600}, {25000, 14300}};
+
+	for (size_t i = 0; i < COUNT_OF(samples); i++)
+		assert_in_range(length_after_a_sample(nvidia, samples[i].stamped_ns, 7000,
+						      samples[i].call_ns),
+				5500, 6700);
 }
 
 TEST_MAIN(TEST(the_busy_share_is_estimated_within_five_points),
 	  TEST(on_nvidia_an_untimed_command_is_shorter_by_its_event),
+	  TEST(on_an_idle_nvidia_a_slower_call_makes_no_longer_kernel),
 	  TEST(a_queue_that_falls_silent_holds_back_no_other))
