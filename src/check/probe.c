@@ -9,7 +9,7 @@ const struct probe probes[PROBE_COUNT] = {
 	[PROBE_OUT_OF_ORDER] = {"out-of-order", probe_out_of_order, true, .needs_modes = true},
 	[PROBE_MULTI_QUEUE] = {"multi-queue", probe_multi_queue, true, .needs_modes = true},
 	[PROBE_SHARED_BUFFER] = {"shared-buffer", probe_shared_buffer, true, .needs_modes = true},
-	[PROBE_SATURATION] = {"saturation", probe_saturation},
+	[PROBE_SATURATION] = {"saturation", probe_saturation, .needs_modes = true},
 	[PROBE_PROFILING] = {"profiling", probe_profiling, true, .needs_modes = true},
 	[PROBE_MIXING] = {"mixing", probe_mixing},
 	[PROBE_COPY_OVERLAP] = {"copy-overlap", probe_copy_overlap, true},

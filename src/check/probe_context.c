@@ -67,6 +67,7 @@ static void add_round(struct probe_context *context, struct variant *variant,
 	if (figures->evidence == EVIDENCE_DEVICE) {
 		series_add(&variant->at_once, figures->concurrency.mean);
 		series_add(&variant->plateau, figures->plateau);
+		series_add(&variant->occupancy, figures->occupancy.value);
 		series_add(&variant->transfer_overlap, 1 + figures->transfers.overlapped);
 	}
 	if (figures->to_start.count && figures->to_submit.count)

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { ROUNDS_LEAST = 3, CLOSE_ROUNDS_LEAST = 7, ROUNDS_MOST = 11 };
+enum { ROUNDS_LEAST = 3, CLOSE_ROUNDS_LEAST = 7, ROUNDS_MOST = 11, CPU_TRIES = 4 };
 /* A gain within this share of the threshold is close. */
 #define CLOSE 0.05
 /* The counts are 1, and from the compute units divided by this to the units times this. */
@@ -64,6 +64,9 @@ static bool measure(struct search *search, enum step_type kind, unsigned point, 
 			return false;
 		*gains = variants_gains(&pair[0], &pair[1]);
 
+		if (context->device->facts.cpu)
+			series_limit_to_idle_cores(gains, &pair[0].occupancy, &pair[1].occupancy);
+
 		bool is_close = fabs(series_median(gains) - threshold) < CLOSE * threshold;
 
 		if (round >= (is_close ? CLOSE_ROUNDS_LEAST : ROUNDS_LEAST) &&
@@ -75,6 +78,43 @@ static bool measure(struct search *search, enum step_type kind, unsigned point, 
 	return true;
 }
 
+/*
+ * Load outside a virtual machine shows in no counter. It shows where the smallest kernels no longer
+ * gain as they did on several queues before.
+ */
+static bool look_for_unseen_load(struct search *search)
+{
+	const struct variant *modes = search->context->modes;
+	struct search control = {search->context, {1}, 1};
+
+	if (variants_decide(&modes[VARIANT_IN_ORDER], &modes[VARIANT_MULTI_QUEUE]) != ANSWER_YES)
+		return true;
+	if (!measure(&control, STEP_ALU, 0, GAIN_CLEAR))
+		return false;
+	search->crowded |= series_median(&control.gains[STEP_ALU][0]) < GAIN_CLEAR;
+	return true;
+}
+
+/*
+ * Says whether there is a gain at one count. For a while, a CPU's threads may share one core, or
+ * some of its cores may be slow. So no gain with cores to spare, or a gain with none, must repeat.
+ */
+static bool find_gain(struct search *search, enum step_type kind, unsigned point, bool *gains)
+{
+	bool is_cpu = search->context->device->facts.cpu;
+	bool has_spare_units = search->groups[point] < search->context->units;
+	double least = is_cpu ? GAIN_CLEAR : gain_least(search->top);
+
+	for (unsigned tries = 0; tries < CPU_TRIES; tries++) {
+		if (!measure(search, kind, point, least))
+			return false;
+		*gains = series_median(&search->gains[kind][point]) >= least;
+		if (!is_cpu || search->crowded || *gains == has_spare_units)
+			return true;
+	}
+	return *gains || look_for_unseen_load(search);
+}
+
 /* Once the gain has ended, it goes on only to the next count and the last. */
 static bool measure_whole_curve(struct search *search)
 {
@@ -82,17 +122,14 @@ static bool measure_whole_curve(struct search *search)
 
 	*ends = search->count;
 	for (unsigned point = 0; point < search->count; point++) {
-		double least = gain_least(search->top);
+		bool gains = false;
 
 		if (point > *ends + 1 && point + 1 < search->count)
 			continue;
-		if (!measure(search, STEP_ALU, point, least))
+		if (!find_gain(search, STEP_ALU, point, &gains))
 			return false;
-
-		double gain = series_median(&search->gains[STEP_ALU][point]);
-
-		search->top = fmax(search->top, gain);
-		if (gain < least)
+		search->top = fmax(search->top, series_median(&search->gains[STEP_ALU][point]));
+		if (!gains)
 			*ends = MIN(*ends, point);
 	}
 	return true;
@@ -101,15 +138,16 @@ static bool measure_whole_curve(struct search *search)
 /* Starts where the arithmetic kernel's gain ended, and steps towards this kind's own end. */
 static bool find_end(struct search *search, enum step_type kind)
 {
-	double least = gain_least(search->top);
 	unsigned point = MIN(search->ends[STEP_ALU], search->count - 1);
 	unsigned low = 0;
 	unsigned high = search->count;
 
 	while (low < high) {
-		if (!measure(search, kind, point, least))
+		bool gains = false;
+
+		if (!find_gain(search, kind, point, &gains))
 			return false;
-		if (series_median(&search->gains[kind][point]) >= least)
+		if (gains)
 			low = ++point;
 		else
 			high = point--;

@@ -53,6 +53,15 @@ struct series series_ratio(const struct series *above, const struct series *belo
 	return ratios;
 }
 
+void series_limit_to_idle_cores(struct series *gains, const struct series *occupancy_alone,
+				const struct series *occupancy_together)
+{
+	double most = series_at(occupancy_together, 1) / series_at(occupancy_alone, 1);
+
+	for (unsigned round = 0; round < gains->count; round++)
+		gains->values[round] = fmin(gains->values[round], most);
+}
+
 /* Noise can only slow a round down, so the quickest rounds count most. */
 enum answer_status series_decide(const struct series *alone_ns, const struct series *together_ns,
 				 const struct series *at_once)

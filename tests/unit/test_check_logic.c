@@ -45,6 +45,21 @@ static struct check_report report_of(const char *name, enum answer_status overla
 	return (struct check_report){.count = 1, .devices = device};
 }
 
+static void a_cpu_gains_no_more_than_its_idle_cores_allow(void **state)
+{
+	const struct series uneven_cores = series_of(0.75, 0.95);
+	const struct series one_of_two = series_of(0.45, 0.475);
+	const struct series full = series_of(0.9, 0.95);
+	const struct series unwitnessed = {0};
+	struct series gains = series_of(1.5, 1.7);
+
+	series_limit_to_idle_cores(&gains, &unwitnessed, &unwitnessed);
+	series_limit_to_idle_cores(&gains, &one_of_two, &full);
+	assert_near(series_at(&gains, 1), 1.7);
+	series_limit_to_idle_cores(&gains, &uneven_cores, &full);
+	assert_near(series_at(&gains, 1), 1);
+}
+
 static void save(struct check_report *report, const char *path)
 {
 	FILE *file = fopen(path, "w");
@@ -175,7 +190,8 @@ static void a_finding_is_printed_with_its_advice(void **state)
 	check_report_free(&report);
 }
 
-TEST_MAIN(TEST(the_first_sentence_gives_the_range_of_the_kinds),
+TEST_MAIN(TEST(a_cpu_gains_no_more_than_its_idle_cores_allow),
+	  TEST(the_first_sentence_gives_the_range_of_the_kinds),
 	  TEST(a_finding_is_printed_with_its_advice),
 	  TEST(noise_gives_unknown_and_short_gaps_are_no_overlap),
 	  TEST(a_baseline_shows_changes_beyond_noise),

@@ -21,6 +21,7 @@ struct variant {
 	int64_t kernels;
 	struct series time_ns;          /* per kernel, by the wall clock */
 	struct series at_once, plateau; /* kernels running together; empty without a witness */
+	struct series occupancy;        /* likewise */
 	/* 1 plus the share of the transfers' time during which a kernel ran too. */
 	struct series transfer_overlap;
 	struct series latency_ns, batch;

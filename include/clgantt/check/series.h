@@ -31,6 +31,14 @@ double series_spread(const struct series *series);
 /* Divides one series by the other, round by round. */
 struct series series_ratio(const struct series *above, const struct series *below);
 
+/*
+ * A CPU gains from overlap only by putting idle cores to work. Its cores' changing speed feigns
+ * more, so this limits each gain to the rise from the best occupancy alone to the best together.
+ * Without a witness there are no occupancies, and the gains stand.
+ */
+void series_limit_to_idle_cores(struct series *gains, const struct series *occupancy_alone,
+				const struct series *occupancy_together);
+
 /* Comparing series gives only the first three. */
 enum answer_status { ANSWER_UNKNOWN, ANSWER_NO, ANSWER_YES, ANSWER_MEASURED, ANSWER_ERROR };
 
