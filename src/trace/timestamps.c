@@ -11,7 +11,7 @@ enum { SLEW_PARTS = 1000 };
 
 /*
  * NVIDIA's driver counts this much of an event's own cost into the length of its command. It also
- * sends START ahead of the command. So where an idle device stamps it while the enqueue call goes
+ * sends START ahead of a kernel. So where an idle device stamps it while the enqueue call goes
  * on, the length includes about a third of the rest of that call.
  */
 #define NVIDIA_EVENT_NS 2600
@@ -24,8 +24,9 @@ int64_t timestamps_untimed_length(const struct device_facts *device, const struc
 	if (strncmp(device->vendor, "NVIDIA", strlen("NVIDIA")) != 0)
 		return span_length(span);
 
+	int64_t returned_ns = command_life(command).start_ns + command->enqueue_ns;
 	int64_t rest_of_call_ns =
-		MAX(command_life(command).start_ns + command->enqueue_ns - span.start_ns, 0);
+		command->kind == COMMAND_KERNEL ? MAX(returned_ns - span.start_ns, 0) : 0;
 
 	return MAX(span_length(span) - NVIDIA_EVENT_NS - rest_of_call_ns / NVIDIA_CALL_PARTS,
 		   span_length(span) / 4);

@@ -68,11 +68,13 @@ static double take_costs(const struct observation *seen, struct run_time *time, 
 	double after_wait = share_of_kernels(figures, figures->blockers.by_root[BLOCKER_HOST_WAIT]);
 	double late = ratio((int64_t)time->late_kernels, (int64_t)time->kernels);
 	double hidden_ns = take_host_cost(time, after_wait, host_ns);
-	double delay_ns = device_ns * fmax(1 - late - after_wait, 0) +
+	/* Events on queues that run side by side delay them at the same time. */
+	double events_ns = device_ns / fmax(figures->concurrency.mean, 1);
+	double delay_ns = events_ns * fmax(1 - late - after_wait, 0) +
 			  taken_from_cores(&seen->segment->device, time->kernels, hidden_ns);
 
 	delay_ns -= (double)take(time, TIME_LAUNCH, delay_ns);
-	return (delay_ns + fmin(hidden_ns, device_ns * late)) / fmax(figures->concurrency.mean, 1);
+	return delay_ns + fmin(hidden_ns, events_ns * late);
 }
 
 double overhead_remove(const struct observation *seen, struct adjusted *unwatched)

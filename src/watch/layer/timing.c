@@ -13,12 +13,6 @@ static const struct event_cost {
 	int64_t host_ns, device_ns;
 } gpu_cost = {8300, 3900}, cpu_cost = {500, 500};
 
-/*
- * Hosts differ in speed, so the cost that is reported is a share of the call as it was measured. A
- * call that is slower than any host's has waited for something else.
- */
-enum { EVENT_PERCENT_OF_CALL = 60, SLOWEST_HOST_FACTOR = 2 };
-
 /* The balance is in parts of an event. A burst of up to BURST_MOST commands is timed whole. */
 enum { EVENT_PARTS = 256, EARNED_PARTS = 20, BURST_MOST = 256, DEBT_MOST = 256 };
 /*
@@ -121,6 +115,18 @@ bool timing_choose(struct pending_entry *entry, bool has_event)
 	return timed;
 }
 
+/* Hosts differ in speed, so this is a share of the call itself, unless that waited for more. */
+static int64_t host_cost_of_event(const struct event_cost *usual,
+				  const struct shared_record *record)
+{
+	enum { PERCENT_OF_CALL = 60, SLOWEST_HOST_FACTOR = 2 };
+	int64_t share_ns = (record->returned_ns - record->called_ns) * PERCENT_OF_CALL / 100;
+
+	return record->state & SHARED_BLOCKING || share_ns > SLOWEST_HOST_FACTOR * usual->host_ns
+		       ? usual->host_ns
+		       : share_ns;
+}
+
 void timing_learn(const struct shared_record *record)
 {
 	struct shared_memory *shared = connection_memory();
@@ -134,7 +140,6 @@ void timing_learn(const struct shared_record *record)
 	/* A program that asks for profiled events pays for those alone too. */
 	if (!shared || (record->event && !(record->state & SHARED_FORCED)))
 		return;
-	cost_add(MIN((record->returned_ns - record->called_ns) * EVENT_PERCENT_OF_CALL / 100,
-		     SLOWEST_HOST_FACTOR * cost_of(shared, record)->host_ns));
+	cost_add(host_cost_of_event(cost_of(shared, record), record));
 	shared->watching_device_ns[record->device] += (uint64_t)cost_of(shared, record)->device_ns;
 }
