@@ -63,7 +63,6 @@ static bool measure(struct search *search, enum step_type kind, unsigned point, 
 		if (!variants_run(context, pair, COUNT_OF(pair), 1))
 			return false;
 		*gains = variants_gains(&pair[0], &pair[1]);
-
 		if (context->device->facts.cpu)
 			series_limit_to_idle_cores(gains, &pair[0].occupancy, &pair[1].occupancy);
 
@@ -79,8 +78,8 @@ static bool measure(struct search *search, enum step_type kind, unsigned point, 
 }
 
 /*
- * Load outside a virtual machine shows in no counter. It shows where the smallest kernels no longer
- * gain as they did on several queues before.
+ * The counters can miss load, such as that outside a virtual machine. It still shows where the
+ * smallest kernels no longer gain as they did on several queues before.
  */
 static bool look_for_unseen_load(struct search *search)
 {

@@ -11,8 +11,8 @@ enum { SLEW_PARTS = 1000 };
 
 /*
  * NVIDIA's driver counts this much of an event's own cost into the length of its command. It also
- * sends START ahead of a kernel. So where an idle device stamps it while the enqueue call goes
- * on, the length includes about a third of the rest of that call.
+ * sends START ahead of a kernel. So where an idle device stamps it while the enqueue call goes on,
+ * the length includes about a third of the rest of that call.
  */
 #define NVIDIA_EVENT_NS 2600
 enum { NVIDIA_CALL_PARTS = 3 };

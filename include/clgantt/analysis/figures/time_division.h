@@ -55,11 +55,10 @@ struct run_time {
 	int64_t between_kernels_ns[TIME_PART_COUNT];
 	struct loss idle[IDLE_CAUSE_COUNT];
 	uint64_t kernels;
-	/* Those that started as soon as the host gave them, with no wait before; and their
-	 * launches. */
+	/* Kernels that the host gave too late to be queued, though it had not waited. */
 	uint64_t late_kernels;
-	int64_t late_launches_ns;
-	uint64_t option_builds; /* since the first kernel, of earlier code with new options */
+	int64_t late_launches_ns; /* for which those were ready and had not started */
+	uint64_t option_builds;   /* since the first kernel, of earlier code with new options */
 };
 
 struct time_division {
