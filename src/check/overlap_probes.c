@@ -76,7 +76,8 @@ bool probe_multi_queue(struct probe_context *context, struct answer *answer)
 	if (variants_decide(modes, &modes[VARIANT_MULTI_QUEUE]) != ANSWER_NO) {
 		if (!variants_run(context, &many_queues, 1, 2))
 			return false;
-		most = series_at(&many_queues.plateau, 1);
+		most = fmax(series_at(&many_queues.plateau, 1),
+			    series_at(&modes[VARIANT_MULTI_QUEUE].plateau, 1));
 		if (isnan(most))
 			most = fmax(round(variants_best_gain(modes, &many_queues) *
 					  ratio(2 * MS, context->kernel_ns)),

@@ -7,7 +7,7 @@
 
 #define DECISION_TIMEOUT_NS (700 * MS)
 
-enum { DECISION_ROUNDS_LEAST = 5, STREAMS_MOST = 8, HISTORY_KEPT = 4096 };
+enum { DECISION_ROUNDS_LEAST = 5, CPU_NO_ROUNDS_LEAST = 20, STREAMS_MOST = 8, HISTORY_KEPT = 4096 };
 
 void probe_context_open(struct probe_context *context, struct device_context *device_context,
 			struct error *error)
@@ -177,14 +177,28 @@ static bool is_decided(const struct variant *variants, size_t count)
 	return true;
 }
 
+/* For some tenths of a second, a CPU's threads may share one core, with no other load in sight. */
+static bool is_no_too_early(const struct probe_context *context, const struct variant *variants,
+			    size_t count)
+{
+	if (!context->device->facts.cpu || context->units == 1 ||
+	    variants->time_ns.count >= CPU_NO_ROUNDS_LEAST)
+		return false;
+	for (size_t i = 1; i < count; i++)
+		if (variants_decide(variants, &variants[i]) == ANSWER_NO)
+			return true;
+	return false;
+}
+
 bool variants_run_until_decided(struct probe_context *context, struct variant *variants,
 				size_t count)
 {
 	if (!variants_run(context, variants, count, DECISION_ROUNDS_LEAST))
 		return false;
 	for (int64_t until_ns = clock_now_ns() + DECISION_TIMEOUT_NS;
-	     !is_decided(variants, count) && variants->time_ns.count < ROUNDS_MAX &&
-	     clock_now_ns() < until_ns;)
+	     is_no_too_early(context, variants, count) ||
+	     (!is_decided(variants, count) && variants->time_ns.count < ROUNDS_MAX &&
+	      clock_now_ns() < until_ns);)
 		if (!variants_run(context, variants, count, 1))
 			return false;
 	return true;

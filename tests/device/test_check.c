@@ -104,6 +104,13 @@ static void overlap_that_needs_profiling_off_is_not_blamed_on_the_driver(void **
 	}
 }
 
+/* So it looks while a CPU's two threads share one core. */
+static void a_cpu_that_is_serial_for_a_moment_is_not_blamed(void **state)
+{
+	assert_status(check_until_decided(FAULTS("serial-at-first=12"), "out-of-order"), 0);
+	assert_false(found("out-of-order-ignored") || found("profiling-serialises"));
+}
+
 static void a_serial_device_is_healthy_unless_more_is_required(void **state)
 {
 	const struct ran *ran = shell("POCL_DEVICES=basic clgantt check --timeout 300");
@@ -234,6 +241,7 @@ static void bad_requests_are_refused_before_any_probe(void **state)
 
 TEST_MAIN(TEST(a_sound_driver_passes_every_probe),
 	  TEST(overlap_that_needs_profiling_off_is_not_blamed_on_the_driver),
+	  TEST(a_cpu_that_is_serial_for_a_moment_is_not_blamed),
 	  TEST(a_serial_device_is_healthy_unless_more_is_required),
 	  TEST(each_misbehaviour_is_named), TEST(the_message_of_a_failure_is_not_a_later_warning),
 	  TEST(a_blocked_command_and_a_shared_buffer_can_hold_others_up),

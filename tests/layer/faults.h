@@ -19,6 +19,7 @@
  *   lanes=N          only N queues run at once
  *   serial-profiled  kernels run one by one where profiling is on
  *   profiled-ooo     the same, but only on an out-of-order queue, as on Intel's GPUs
+ *   serial-at-first=N  the same, but only on the first N such queues
  *   serial-shared    kernels that are given a read-only buffer run one by one
  *   gate-holds-all   a kernel that waits for a user event holds up all later kernels
  *   noisy=N          the host stalls once on each of the first N profiled out-of-order queues
@@ -107,6 +108,7 @@ enum fault {
 	FAULT_PROFILED_OOO,
 	FAULT_KERNEL_FAULT,
 	FAULT_AMD_CLOCK,
+	FAULT_SERIAL_AT_FIRST,
 	FAULT_COUNT
 };
 

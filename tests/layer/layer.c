@@ -25,19 +25,53 @@ static cl_event gated; /* the latest kernel that waited for a user event */
 
 static void read_faults(void)
 {
-	static const char *const names[FAULT_COUNT] = {
-		"batch",           "early-start",  "rate",          "constant",
-		"reversed",        "zero-stamps",  "stale-stamps",  "untimed-free",
-		"slow-enqueue",    "drop-ooo",     "refuse-ooo",    "lanes",
-		"serial-profiled", "sleep",        "wrong-results", "disorder",
-		"late-write",      "early-finish", "unknown",       "chatter",
-		"error",           "hang",         "crash",         "exit",
-		"interrupted",     "fail-call",    "trace",         "census",
-		"extra-calls",     "own-memory",   "gpu",           "serial-shared",
-		"gate-holds-all",  "noisy",        "remote",        "kernel-clock",
-		"embedded",        "no-compiler",  "item-size",     "watchdog",
-		"rocm-queues",     "no-profiling", "own-entry",     "profiled-ooo",
-		"kernel-fault",    "amd-clock"};
+	static const char *const names[FAULT_COUNT] = {"batch",
+						       "early-start",
+						       "rate",
+						       "constant",
+						       "reversed",
+						       "zero-stamps",
+						       "stale-stamps",
+						       "untimed-free",
+						       "slow-enqueue",
+						       "drop-ooo",
+						       "refuse-ooo",
+						       "lanes",
+						       "serial-profiled",
+						       "sleep",
+						       "wrong-results",
+						       "disorder",
+						       "late-write",
+						       "early-finish",
+						       "unknown",
+						       "chatter",
+						       "error",
+						       "hang",
+						       "crash",
+						       "exit",
+						       "interrupted",
+						       "fail-call",
+						       "trace",
+						       "census",
+						       "extra-calls",
+						       "own-memory",
+						       "gpu",
+						       "serial-shared",
+						       "gate-holds-all",
+						       "noisy",
+						       "remote",
+						       "kernel-clock",
+						       "embedded",
+						       "no-compiler",
+						       "item-size",
+						       "watchdog",
+						       "rocm-queues",
+						       "no-profiling",
+						       "own-entry",
+						       "profiled-ooo",
+						       "kernel-fault",
+						       "amd-clock",
+						       "serial-at-first"};
 	const char *wanted = getenv("FAULTS");
 
 	for (int i = 0; i < FAULT_COUNT; i++)
@@ -108,6 +142,8 @@ static cl_command_queue create_queue(cl_context context, cl_device_id device,
 	queues[index].queue = driver.clCreateCommandQueue(context, device, properties, status);
 	queues[index].serial = profiled && (has(FAULT_SERIAL_PROFILED) ||
 					    (out_of_order && has(FAULT_PROFILED_OOO)));
+	if (profiled && out_of_order && faults[FAULT_SERIAL_AT_FIRST] > 0)
+		queues[index].serial = faults[FAULT_SERIAL_AT_FIRST]--;
 	/* A queue's first launch is a warm-up, which nothing times. */
 	queues[index].until_stall =
 		profiled && out_of_order && faults[FAULT_NOISY] > 0 && faults[FAULT_NOISY]-- ? 3
