@@ -271,7 +271,7 @@ static void an_events_cost_counts_where_it_leaves_no_gap(void **state)
 
 static void a_cpu_device_loses_what_watching_computes_on_its_cores(void **state)
 {
-	const struct health each = {.watching_host_ns = 1500};
+	const struct health each = {.watching_host_ns = 1600};
 	struct device_facts cpu = {.cpu = true, .compute_units = 2};
 
 	assert_about(overhead_of(cpu, 20 * US, US, 0, each), 0.1, 0.01);

@@ -4,8 +4,8 @@
 /* Even of an empty kernel's length, no more than this share is its event's. */
 #define IN_KERNELS_MOST 0.75
 
-/* What the viewer spends on a command, in a process of its own. */
-#define VIEWER_NS 2500
+/* The viewer computes about this many times as long as the layer does. */
+#define VIEWER_FACTOR 1.5
 
 static double share_of_kernels(const struct figures *figures, uint64_t count)
 {
@@ -48,13 +48,15 @@ static double take_host_cost(struct run_time *time, double after_wait, double ho
 	       (double)take(time, TIME_LAUNCH, fmin(host_ns, (double)time->late_launches_ns));
 }
 
-/* A CPU device gives up its cores' time for all that the layer and the viewer compute. */
-static double taken_from_cores(const struct device_facts *device, uint64_t kernels,
-			       double hidden_ns)
+/*
+ * A CPU device's cores also run the layer and the viewer. Returns the time that this takes from
+ * each core, beyond what has been counted.
+ */
+static double taken_from_cores(const struct device_facts *device, double host_ns, double counted_ns)
 {
-	return device->cpu
-		       ? (hidden_ns + (double)kernels * VIEWER_NS) / MAX(device->compute_units, 1)
-		       : 0;
+	double each_ns = (1 + VIEWER_FACTOR) * host_ns / MAX(device->compute_units, 1);
+
+	return device->cpu ? fmax(each_ns - counted_ns, 0) : 0;
 }
 
 /*
@@ -71,7 +73,7 @@ static double take_costs(const struct observation *seen, struct run_time *time, 
 	/* Events on queues that run side by side delay them at the same time. */
 	double events_ns = device_ns / fmax(figures->concurrency.mean, 1);
 	double delay_ns = events_ns * fmax(1 - late - after_wait, 0) +
-			  taken_from_cores(&seen->segment->device, time->kernels, hidden_ns);
+			  taken_from_cores(&seen->segment->device, host_ns, host_ns - hidden_ns);
 
 	delay_ns -= (double)take(time, TIME_LAUNCH, delay_ns);
 	return delay_ns + fmin(hidden_ns, events_ns * late);
