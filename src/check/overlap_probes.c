@@ -32,9 +32,12 @@ static void answer_overlap(struct answer *answer, const struct variant *alone,
 	double at_once = series_median(&together->at_once);
 
 	/* On a busy machine only the best rounds show what the device can do. */
-	if (status == ANSWER_YES && series_median(&gains) < GAIN_LEAST)
+	if (status == ANSWER_YES &&
+	    (series_median(&gains) < GAIN_LEAST || at_once < OVERLAP_LEAST)) {
 		gain = units_label("%s at best",
 				   units_factor(variants_best_gain(alone, together)).text);
+		at_once = series_at(&together->at_once, 1);
+	}
 	answer_add_rounds(answer, "gain", gains);
 	answer_add_rounds(answer, "concurrency", together->at_once);
 	if (isnan(at_once))

@@ -16,6 +16,8 @@ enum { SLEW_PARTS = 1000 };
  */
 #define NVIDIA_EVENT_NS 2600
 enum { NVIDIA_CALL_PARTS = 3 };
+/* A call that went on for longer was preempted, perhaps only after it had sent the kernel. */
+#define REST_OF_CALL_MOST_NS (30 * US)
 
 int64_t timestamps_untimed_length(const struct device_facts *device, const struct command *command)
 {
@@ -26,7 +28,9 @@ int64_t timestamps_untimed_length(const struct device_facts *device, const struc
 
 	int64_t returned_ns = command_life(command).start_ns + command->enqueue_ns;
 	int64_t rest_of_call_ns =
-		command->kind == COMMAND_KERNEL ? MAX(returned_ns - span.start_ns, 0) : 0;
+		command->kind == COMMAND_KERNEL
+			? CLAMP(returned_ns - span.start_ns, 0, REST_OF_CALL_MOST_NS)
+			: 0;
 
 	return MAX(span_length(span) - NVIDIA_EVENT_NS - rest_of_call_ns / NVIDIA_CALL_PARTS,
 		   span_length(span) / 4);

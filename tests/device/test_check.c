@@ -109,6 +109,7 @@ static void a_cpu_that_is_serial_for_a_moment_is_not_blamed(void **state)
 {
 	assert_status(check_until_decided(FAULTS("serial-at-first=12"), "out-of-order"), 0);
 	assert_false(found("out-of-order-ignored") || found("profiling-serialises"));
+	assert_lacks(text_at("devices.0.probes.out-of-order.text"), "one by one");
 }
 
 static void a_serial_device_is_healthy_unless_more_is_required(void **state)

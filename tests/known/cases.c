@@ -151,7 +151,7 @@ const struct known_case known_cases[] = {
 	 {"no finding", "kernels = 1", "summary has Nothing in its queues or waits is worth changing"}},
 
 	/* The host's waits. */
-	{"polling", "known polling each", {WAITED_FOR}, {"several-units"}},
+	{"polling", "known polling each", {WAITED_FOR, "timing.overhead <= 0.05"}, {"several-units"}},
 	{"polling-cured", "known polling last",
 	 {"no host-wait", "blockers.host_wait = 0", FREE_ON_QUEUES}, {"several-units"}},
 	{"callback", "known callback each", {WAITED_FOR}, {"several-units"}},

@@ -58,6 +58,8 @@ static void a_cpu_gains_no_more_than_its_idle_cores_allow(void **state)
 	assert_near(series_at(&gains, 1), 1.7);
 	series_limit_to_idle_cores(&gains, &uneven_cores, &full);
 	assert_near(series_at(&gains, 1), 1);
+	series_limit_to_idle_cores(&gains, &full, &one_of_two);
+	assert_near(series_at(&gains, 0), 1);
 }
 
 static void save(struct check_report *report, const char *path)

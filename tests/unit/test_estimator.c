@@ -171,6 +171,7 @@ static void on_nvidia_an_untimed_command_is_shorter_by_its_event(void **state)
 	static const struct device_facts nvidia = {.vendor = "NVIDIA Corporation"};
 
 	assert_int_equal(length_after_a_sample(nvidia, 10000, 100000, 13000), 7400);
+	assert_int_equal(length_after_a_sample(nvidia, 100000, 7000, MS), 87400);
 	assert_int_equal(length_after_a_sample(nvidia, 2000, 100000, 13000), 500);
 	assert_int_equal(
 		length_after_a_sample((struct device_facts){.vendor = "Intel"}, 10000, 7000, 13000),

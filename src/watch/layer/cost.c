@@ -10,29 +10,41 @@
 /* A call's own cost that is larger than this was a first call's, or was preempted. */
 #define SAMPLE_MOST_NS (20 * US)
 
+/* At first all calls are samples, so that none stands for much of a short run. */
+enum { COMMANDS_PER_LONGER_INTERVAL = 8, INTERVAL_MOST = 128 };
+
+/* More calls than this in a row with no command are set-up or clean-up, not a launch's own. */
+enum { CALLS_PER_COMMAND_MOST = 256 };
+
 _Thread_local struct cost_sample cost_sample;
 
 void cost_add(int64_t host_ns)
 {
 	struct shared_memory *shared = connection_memory();
 
-	if (cost_sample.is_running)
-		cost_sample.own_ns -= host_ns;
-	if (shared)
+	if (shared && shared->kernels)
 		shared->watching_host_ns += (uint64_t)MAX(host_ns, 0);
 }
 
-/* The intervals are random, so that no loop can keep step with them. */
+void cost_add_spent(int64_t host_ns)
+{
+	if (cost_sample.is_running)
+		cost_sample.own_ns -= host_ns;
+	cost_add(host_ns);
+}
+
 void cost_start_sample(void)
 {
-	int64_t now_ns = clock_now_ns();
-	int head_start = (int)(hash_word(1, (uint64_t)now_ns) % (COST_SAMPLE_INTERVAL + 1)) -
-			 COST_SAMPLE_INTERVAL / 2;
+	cost_sample.stands_for = cost_sample.calls;
+	cost_sample.calls = 0;
+	cost_sample.own_ns = 0;
+	cost_sample.was_forwarded = false;
+	cost_sample.is_running = true;
 
-	cost_sample = (struct cost_sample){head_start, .is_running = true};
-	now_ns = clock_now_ns();
+	int64_t before_ns = clock_now_ns();
+
 	cost_sample.since_ns = clock_now_ns();
-	cost_sample.reading_ns = cost_sample.since_ns - now_ns;
+	cost_sample.reading_ns = cost_sample.since_ns - before_ns;
 }
 
 void cost_pause_sample(void)
@@ -47,10 +59,26 @@ void cost_resume_sample(void)
 	cost_sample.since_ns = clock_now_ns();
 }
 
+/* The intervals are random, so that no loop can keep step with them. */
 void cost_end_sample(void)
 {
 	cost_pause_sample();
-	if (cost_sample.was_forwarded)
-		cost_add((int64_t)(CACHE_FACTOR * COST_SAMPLE_INTERVAL *
-				   (double)MIN(cost_sample.own_ns, SAMPLE_MOST_NS)));
+
+	const struct shared_memory *shared = cost_sample.was_forwarded ? connection_memory() : NULL;
+	uint64_t commands = shared ? shared->commands : cost_sample.commands;
+
+	cost_sample.due_calls =
+		(int)(hash_word(1, (uint64_t)cost_sample.since_ns) %
+		      MIN(1 + commands / COMMANDS_PER_LONGER_INTERVAL, INTERVAL_MOST));
+	if (!shared)
+		return;
+	cost_sample.calls_without_command =
+		commands == cost_sample.commands
+			? cost_sample.calls_without_command + cost_sample.stands_for
+			: 0;
+	cost_sample.commands = commands;
+	if (cost_sample.calls_without_command <= CALLS_PER_COMMAND_MOST)
+		cost_add((int64_t)(CACHE_FACTOR *
+				   (double)(cost_sample.stands_for *
+					    MIN(cost_sample.own_ns, SAMPLE_MOST_NS))));
 }

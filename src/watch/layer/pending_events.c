@@ -255,7 +255,7 @@ void pending_collect(void)
 
 	atomic_store_explicit(&pending.helped_ns, now_ns, memory_order_relaxed);
 	if (collect(now_ns))
-		cost_add(clock_now_ns() - now_ns);
+		cost_add_spent(clock_now_ns() - now_ns);
 }
 
 /*

@@ -217,7 +217,7 @@ void events_note_status(cl_event event, cl_int state, const char *call)
 cl_int watch_clGetEventInfo(cl_event event, QUERY)
 {
 	cl_event real = name == CL_EVENT_COMMAND_TYPE ? spread_stood_for(event) : NULL;
-	cl_int status = FORWARD(below.clGetEventInfo(real ? real : event, name, room, value, size));
+	cl_int status = below.clGetEventInfo(real ? real : event, name, room, value, size);
 
 	if (status == CL_SUCCESS && name == CL_EVENT_COMMAND_EXECUTION_STATUS && value)
 		events_note_status(event, *(const cl_int *)value, "clGetEventInfo");

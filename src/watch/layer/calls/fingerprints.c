@@ -200,7 +200,7 @@ void fingerprints_take(struct pending_entry *entry)
 	/* That time must not pass for the program's own code. */
 	if (spent_ns) {
 		record->returned_ns = clock_now_ns();
-		cost_add(spent_ns);
+		cost_add_spent(spent_ns);
 	}
 	errno = kept_errno;
 }

@@ -113,9 +113,12 @@ cl_int watch_clFlush(QUEUE)
 {
 	struct host_call call = host_call_begin(queues_watched(queue), COMMAND_FLUSH, "clFlush",
 						(struct event_list){0});
+	struct queue *known = queues_find(queue);
 
-	queues_flushed(queues_find(queue), call.report.record.called_ns);
-	spread_flush(queues_find(queue));
+	if (known && known->flushed_ns > known->enqueued_ns)
+		cost_skip_call();
+	queues_flushed(known, call.report.record.called_ns);
+	spread_flush(known);
 	return end_if_done(&call, FORWARD(below.clFlush(queue)));
 }
 

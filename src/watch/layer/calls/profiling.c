@@ -236,7 +236,7 @@ cl_int watch_clGetEventProfilingInfo(cl_event event, cl_profiling_info name, siz
 	if (any_forced && event && find_forced(queue_of_event(event)))
 		return CL_PROFILING_INFO_NOT_AVAILABLE;
 
-	cl_int status = FORWARD(below.clGetEventProfilingInfo(event, name, room, value, size));
+	cl_int status = below.clGetEventProfilingInfo(event, name, room, value, size);
 	cl_event real = status == CL_SUCCESS ? spread_stood_for(event) : NULL;
 
 	if (real)
