@@ -23,55 +23,56 @@ static unsigned queue_count;
 static cl_event lanes[QUEUES_MAX];
 static cl_event gated; /* the latest kernel that waited for a user event */
 
+static const char *const fault_names[FAULT_COUNT] = {"batch",
+						     "early-start",
+						     "rate",
+						     "constant",
+						     "reversed",
+						     "zero-stamps",
+						     "stale-stamps",
+						     "untimed-free",
+						     "slow-enqueue",
+						     "drop-ooo",
+						     "refuse-ooo",
+						     "lanes",
+						     "serial-profiled",
+						     "sleep",
+						     "wrong-results",
+						     "disorder",
+						     "late-write",
+						     "early-finish",
+						     "unknown",
+						     "chatter",
+						     "error",
+						     "hang",
+						     "crash",
+						     "exit",
+						     "interrupted",
+						     "fail-call",
+						     "trace",
+						     "census",
+						     "extra-calls",
+						     "own-memory",
+						     "gpu",
+						     "serial-shared",
+						     "gate-holds-all",
+						     "noisy",
+						     "remote",
+						     "kernel-clock",
+						     "embedded",
+						     "no-compiler",
+						     "item-size",
+						     "watchdog",
+						     "rocm-queues",
+						     "no-profiling",
+						     "own-entry",
+						     "profiled-ooo",
+						     "kernel-fault",
+						     "amd-clock",
+						     "serial-at-first"};
+
 static void read_faults(void)
 {
-	static const char *const names[FAULT_COUNT] = {"batch",
-						       "early-start",
-						       "rate",
-						       "constant",
-						       "reversed",
-						       "zero-stamps",
-						       "stale-stamps",
-						       "untimed-free",
-						       "slow-enqueue",
-						       "drop-ooo",
-						       "refuse-ooo",
-						       "lanes",
-						       "serial-profiled",
-						       "sleep",
-						       "wrong-results",
-						       "disorder",
-						       "late-write",
-						       "early-finish",
-						       "unknown",
-						       "chatter",
-						       "error",
-						       "hang",
-						       "crash",
-						       "exit",
-						       "interrupted",
-						       "fail-call",
-						       "trace",
-						       "census",
-						       "extra-calls",
-						       "own-memory",
-						       "gpu",
-						       "serial-shared",
-						       "gate-holds-all",
-						       "noisy",
-						       "remote",
-						       "kernel-clock",
-						       "embedded",
-						       "no-compiler",
-						       "item-size",
-						       "watchdog",
-						       "rocm-queues",
-						       "no-profiling",
-						       "own-entry",
-						       "profiled-ooo",
-						       "kernel-fault",
-						       "amd-clock",
-						       "serial-at-first"};
 	const char *wanted = getenv("FAULTS");
 
 	for (int i = 0; i < FAULT_COUNT; i++)
@@ -80,8 +81,8 @@ static void read_faults(void)
 		size_t length = strcspn(wanted, "=,");
 		int i = 0;
 
-		while (i < FAULT_COUNT &&
-		       (strlen(names[i]) != length || strncmp(names[i], wanted, length) != 0))
+		while (i < FAULT_COUNT && (strlen(fault_names[i]) != length ||
+					   strncmp(fault_names[i], wanted, length) != 0))
 			i++;
 		if (i == FAULT_COUNT)
 			abort();
