@@ -165,29 +165,21 @@ struct series variants_gains(const struct variant *alone, const struct variant *
 	return series_ratio(&alone->time_ns, &together->time_ns);
 }
 
-/* On a crowded CPU, the next round may be the first to get two cores, so a no is not final. */
-static bool is_decided(const struct variant *variants, size_t count)
+/*
+ * For some tenths of a second, a CPU's threads may share one core, with no other load in sight.
+ * Where there is other load, the next round may always be the first to get two cores.
+ */
+static bool needs_another_round(const struct probe_context *context, const struct variant *alone,
+				const struct variant *together, int64_t until_ns)
 {
-	for (size_t i = 1; i < count; i++) {
-		enum answer_status status = variants_decide(variants, &variants[i]);
+	enum answer_status status = variants_decide(alone, together);
+	unsigned rounds = alone->time_ns.count;
 
-		if (status == ANSWER_UNKNOWN || (status == ANSWER_NO && variants[i].crowded))
-			return false;
-	}
-	return true;
-}
-
-/* For some tenths of a second, a CPU's threads may share one core, with no other load in sight. */
-static bool is_no_too_early(const struct probe_context *context, const struct variant *variants,
-			    size_t count)
-{
-	if (!context->device->facts.cpu || context->units == 1 ||
-	    variants->time_ns.count >= CPU_NO_ROUNDS_LEAST)
-		return false;
-	for (size_t i = 1; i < count; i++)
-		if (variants_decide(variants, &variants[i]) == ANSWER_NO)
-			return true;
-	return false;
+	if (status == ANSWER_NO && context->device->facts.cpu && context->units > 1 &&
+	    rounds < CPU_NO_ROUNDS_LEAST)
+		return true;
+	return (status == ANSWER_UNKNOWN || (status == ANSWER_NO && together->crowded)) &&
+	       rounds < ROUNDS_MAX && clock_now_ns() < until_ns;
 }
 
 bool variants_run_until_decided(struct probe_context *context, struct variant *variants,
@@ -195,13 +187,16 @@ bool variants_run_until_decided(struct probe_context *context, struct variant *v
 {
 	if (!variants_run(context, variants, count, DECISION_ROUNDS_LEAST))
 		return false;
-	for (int64_t until_ns = clock_now_ns() + DECISION_TIMEOUT_NS;
-	     is_no_too_early(context, variants, count) ||
-	     (!is_decided(variants, count) && variants->time_ns.count < ROUNDS_MAX &&
-	      clock_now_ns() < until_ns);)
+	for (int64_t until_ns = clock_now_ns() + DECISION_TIMEOUT_NS;;) {
+		bool goes_on = false;
+
+		for (size_t i = 1; i < count; i++)
+			goes_on |= needs_another_round(context, variants, &variants[i], until_ns);
+		if (!goes_on)
+			return true;
 		if (!variants_run(context, variants, count, 1))
 			return false;
-	return true;
+	}
 }
 
 bool probe_context_measure_modes(struct probe_context *context)

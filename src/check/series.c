@@ -58,8 +58,10 @@ void series_limit_to_idle_cores(struct series *gains, const struct series *occup
 {
 	double most = series_at(occupancy_together, 1) / series_at(occupancy_alone, 1);
 
+	if (isnan(most))
+		return;
 	for (unsigned round = 0; round < gains->count; round++)
-		gains->values[round] = fmin(gains->values[round], most < 1 ? 1 : most);
+		gains->values[round] = fmin(gains->values[round], fmax(most, 1));
 }
 
 /* Noise can only slow a round down, so the quickest rounds count most. */

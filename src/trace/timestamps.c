@@ -32,8 +32,8 @@ int64_t timestamps_untimed_length(const struct device_facts *device, const struc
 			? CLAMP(returned_ns - span.start_ns, 0, REST_OF_CALL_MOST_NS)
 			: 0;
 
-	return MAX(span_length(span) - NVIDIA_EVENT_NS - rest_of_call_ns / NVIDIA_CALL_PARTS,
-		   span_length(span) / 4);
+	return span_length(span) - MIN(NVIDIA_EVENT_NS + rest_of_call_ns / NVIDIA_CALL_PARTS,
+				       (int64_t)(EVENT_SHARE_MOST * (double)span_length(span)));
 }
 
 bool timestamps_are_possible(struct span ran, const struct host_times *host)

@@ -112,6 +112,14 @@ static void a_cpu_that_is_serial_for_a_moment_is_not_blamed(void **state)
 	assert_lacks(text_at("devices.0.probes.out-of-order.text"), "one by one");
 }
 
+/* So it looks when load that no counter shows takes a core, after the queue modes were measured. */
+static void a_gain_that_goes_away_is_put_down_to_other_load(void **state)
+{
+	assert_status(check_until_decided(FAULTS("serial-later=20"), "out-of-order"), 0);
+	assert_has(text_at("devices.0.probes.saturation.text"), "; under other load");
+	assert_true(json_is_null(at("devices.0.probes.saturation.most_groups_tried")));
+}
+
 static void a_serial_device_is_healthy_unless_more_is_required(void **state)
 {
 	const struct ran *ran = shell("POCL_DEVICES=basic clgantt check --timeout 300");
@@ -243,6 +251,7 @@ static void bad_requests_are_refused_before_any_probe(void **state)
 TEST_MAIN(TEST(a_sound_driver_passes_every_probe),
 	  TEST(overlap_that_needs_profiling_off_is_not_blamed_on_the_driver),
 	  TEST(a_cpu_that_is_serial_for_a_moment_is_not_blamed),
+	  TEST(a_gain_that_goes_away_is_put_down_to_other_load),
 	  TEST(a_serial_device_is_healthy_unless_more_is_required),
 	  TEST(each_misbehaviour_is_named), TEST(the_message_of_a_failure_is_not_a_later_warning),
 	  TEST(a_blocked_command_and_a_shared_buffer_can_hold_others_up),

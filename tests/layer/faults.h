@@ -20,6 +20,7 @@
  *   serial-profiled  kernels run one by one where profiling is on
  *   profiled-ooo     the same, but only on an out-of-order queue, as on Intel's GPUs
  *   serial-at-first=N  the same, but only on the first N such queues
+ *   serial-later=N   kernels run one by one on the in-order queues that follow N such in a row
  *   serial-shared    kernels that are given a read-only buffer run one by one
  *   gate-holds-all   a kernel that waits for a user event holds up all later kernels
  *   noisy=N          the host stalls once on each of the first N profiled out-of-order queues
@@ -109,6 +110,7 @@ enum fault {
 	FAULT_KERNEL_FAULT,
 	FAULT_AMD_CLOCK,
 	FAULT_SERIAL_AT_FIRST,
+	FAULT_SERIAL_LATER,
 	FAULT_COUNT
 };
 

@@ -20,56 +20,60 @@ static struct {
 	int until_stall; /* launches; 0 for never */
 } queues[QUEUES_MAX];
 static unsigned queue_count;
+static long in_order_in_a_row; /* of the latest queues */
 static cl_event lanes[QUEUES_MAX];
 static cl_event gated; /* the latest kernel that waited for a user event */
 
-static const char *const fault_names[FAULT_COUNT] = {"batch",
-						     "early-start",
-						     "rate",
-						     "constant",
-						     "reversed",
-						     "zero-stamps",
-						     "stale-stamps",
-						     "untimed-free",
-						     "slow-enqueue",
-						     "drop-ooo",
-						     "refuse-ooo",
-						     "lanes",
-						     "serial-profiled",
-						     "sleep",
-						     "wrong-results",
-						     "disorder",
-						     "late-write",
-						     "early-finish",
-						     "unknown",
-						     "chatter",
-						     "error",
-						     "hang",
-						     "crash",
-						     "exit",
-						     "interrupted",
-						     "fail-call",
-						     "trace",
-						     "census",
-						     "extra-calls",
-						     "own-memory",
-						     "gpu",
-						     "serial-shared",
-						     "gate-holds-all",
-						     "noisy",
-						     "remote",
-						     "kernel-clock",
-						     "embedded",
-						     "no-compiler",
-						     "item-size",
-						     "watchdog",
-						     "rocm-queues",
-						     "no-profiling",
-						     "own-entry",
-						     "profiled-ooo",
-						     "kernel-fault",
-						     "amd-clock",
-						     "serial-at-first"};
+static const char *const fault_names[FAULT_COUNT] = {
+	[FAULT_BATCH] = "batch",
+	[FAULT_EARLY_START] = "early-start",
+	[FAULT_RATE] = "rate",
+	[FAULT_CONSTANT] = "constant",
+	[FAULT_REVERSED] = "reversed",
+	[FAULT_ZERO_STAMPS] = "zero-stamps",
+	[FAULT_STALE_STAMPS] = "stale-stamps",
+	[FAULT_UNTIMED_FREE] = "untimed-free",
+	[FAULT_SLOW_ENQUEUE] = "slow-enqueue",
+	[FAULT_DROP_OOO] = "drop-ooo",
+	[FAULT_REFUSE_OOO] = "refuse-ooo",
+	[FAULT_LANES] = "lanes",
+	[FAULT_SERIAL_PROFILED] = "serial-profiled",
+	[FAULT_SLEEP] = "sleep",
+	[FAULT_WRONG_RESULTS] = "wrong-results",
+	[FAULT_DISORDER] = "disorder",
+	[FAULT_LATE_WRITE] = "late-write",
+	[FAULT_EARLY_FINISH] = "early-finish",
+	[FAULT_UNKNOWN] = "unknown",
+	[FAULT_CHATTER] = "chatter",
+	[FAULT_ERROR] = "error",
+	[FAULT_HANG] = "hang",
+	[FAULT_CRASH] = "crash",
+	[FAULT_EXIT] = "exit",
+	[FAULT_INTERRUPTED] = "interrupted",
+	[FAULT_FAIL_CALL] = "fail-call",
+	[FAULT_TRACE] = "trace",
+	[FAULT_CENSUS] = "census",
+	[FAULT_EXTRA_CALLS] = "extra-calls",
+	[FAULT_OWN_MEMORY] = "own-memory",
+	[FAULT_GPU] = "gpu",
+	[FAULT_SERIAL_SHARED] = "serial-shared",
+	[FAULT_GATE_HOLDS_ALL] = "gate-holds-all",
+	[FAULT_NOISY] = "noisy",
+	[FAULT_REMOTE] = "remote",
+	[FAULT_KERNEL_CLOCK] = "kernel-clock",
+	[FAULT_EMBEDDED] = "embedded",
+	[FAULT_NO_COMPILER] = "no-compiler",
+	[FAULT_ITEM_SIZE] = "item-size",
+	[FAULT_WATCHDOG] = "watchdog",
+	[FAULT_ROCM_QUEUES] = "rocm-queues",
+	[FAULT_NO_PROFILING] = "no-profiling",
+	[FAULT_OWN_ENTRY] = "own-entry",
+	[FAULT_PROFILED_OOO] = "profiled-ooo",
+	[FAULT_KERNEL_FAULT] = "kernel-fault",
+	[FAULT_AMD_CLOCK] = "amd-clock",
+	[FAULT_SERIAL_AT_FIRST] = "serial-at-first",
+	[FAULT_SERIAL_LATER] = "serial-later",
+};
 
 static void read_faults(void)
 {
@@ -145,6 +149,9 @@ static cl_command_queue create_queue(cl_context context, cl_device_id device,
 					    (out_of_order && has(FAULT_PROFILED_OOO)));
 	if (profiled && out_of_order && faults[FAULT_SERIAL_AT_FIRST] > 0)
 		queues[index].serial = faults[FAULT_SERIAL_AT_FIRST]--;
+	in_order_in_a_row = out_of_order ? 0 : in_order_in_a_row + 1;
+	if (has(FAULT_SERIAL_LATER) && in_order_in_a_row > faults[FAULT_SERIAL_LATER])
+		queues[index].serial = true;
 	/* A queue's first launch is a warm-up, which nothing times. */
 	queues[index].until_stall =
 		profiled && out_of_order && faults[FAULT_NOISY] > 0 && faults[FAULT_NOISY]-- ? 3

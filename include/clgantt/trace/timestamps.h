@@ -29,6 +29,9 @@ enum { DRIFT_PARTS = 100 };
 /* Whether a command can have run for this span, given what the host saw of it. */
 bool timestamps_are_possible(struct span ran, const struct host_times *host);
 
+/* Even of an empty kernel's length, no more than this share is its event's. */
+#define EVENT_SHARE_MOST 0.75
+
 /* How long a timed command would have taken without an event. */
 int64_t timestamps_untimed_length(const struct device_facts *device, const struct command *command);
 

@@ -1,8 +1,7 @@
-/* Sets the layer's estimate of its own cost against the idle time that it could have caused. */
+/* Finds the layer's own cost in idle time, launch latency and kernels' lengths, and removes it. */
 #include "clgantt/analysis/findings/overhead.h"
 
-/* Even of an empty kernel's length, no more than this share is its event's. */
-#define IN_KERNELS_MOST 0.75
+#include "clgantt/trace/timestamps.h"
 
 /* The viewer computes about this many times as long as the layer does. */
 #define VIEWER_FACTOR 1.5
@@ -99,7 +98,7 @@ double overhead_remove(const struct observation *seen, struct adjusted *unwatche
 	adjusted_shorten(unwatched, idle_ns);
 
 	int64_t longer_ns = llround(
-		fmin(in_kernels_ns, IN_KERNELS_MOST * (double)time->parts[TIME_KERNELS].ns));
+		fmin(in_kernels_ns, EVENT_SHARE_MOST * (double)time->parts[TIME_KERNELS].ns));
 
 	return ratio(idle_ns + longer_ns, time->working_ns - longer_ns);
 }

@@ -3,8 +3,7 @@
 
 #include "clgantt/watch/layer/layer.h"
 
-/* The layer also evicts the program's and the driver's data from the caches, which no sample sees.
- */
+/* No sample sees that the layer evicts the program's and the driver's data from the caches. */
 #define CACHE_FACTOR 1.5
 
 /* A call's own cost that is larger than this was a first call's, or was preempted. */
@@ -59,19 +58,8 @@ void cost_resume_sample(void)
 	cost_sample.since_ns = clock_now_ns();
 }
 
-/* The intervals are random, so that no loop can keep step with them. */
-void cost_end_sample(void)
+static void count_sample(uint64_t commands)
 {
-	cost_pause_sample();
-
-	const struct shared_memory *shared = cost_sample.was_forwarded ? connection_memory() : NULL;
-	uint64_t commands = shared ? shared->commands : cost_sample.commands;
-
-	cost_sample.due_calls =
-		(int)(hash_word(1, (uint64_t)cost_sample.since_ns) %
-		      MIN(1 + commands / COMMANDS_PER_LONGER_INTERVAL, INTERVAL_MOST));
-	if (!shared)
-		return;
 	cost_sample.calls_without_command =
 		commands == cost_sample.commands
 			? cost_sample.calls_without_command + cost_sample.stands_for
@@ -81,4 +69,23 @@ void cost_end_sample(void)
 		cost_add((int64_t)(CACHE_FACTOR *
 				   (double)(cost_sample.stands_for *
 					    MIN(cost_sample.own_ns, SAMPLE_MOST_NS))));
+}
+
+/* The intervals are random, so that no loop can keep step with them. */
+static void schedule_sample(void)
+{
+	cost_sample.due_calls =
+		(int)(hash_word(1, (uint64_t)cost_sample.since_ns) %
+		      MIN(1 + cost_sample.commands / COMMANDS_PER_LONGER_INTERVAL, INTERVAL_MOST));
+}
+
+void cost_end_sample(void)
+{
+	cost_pause_sample();
+
+	const struct shared_memory *shared = cost_sample.was_forwarded ? connection_memory() : NULL;
+
+	if (shared)
+		count_sample(shared->commands);
+	schedule_sample();
 }

@@ -14,9 +14,7 @@ extern _Thread_local struct cost_sample {
 	bool is_running, was_forwarded;
 	int64_t since_ns, own_ns;
 	int64_t reading_ns; /* what it takes to read the clock */
-	/* The process's count of commands at the last sample, and the calls since that last rose.
-	 */
-	uint64_t commands;
+	uint64_t commands;  /* the process's count at the last sample */
 	int64_t calls_without_command;
 } cost_sample;
 

@@ -115,9 +115,8 @@ cl_int watch_clFlush(QUEUE)
 						(struct event_list){0});
 	struct queue *known = queues_find(queue);
 
-	if (known && known->flushed_ns > known->enqueued_ns)
+	if (!queues_flushed(known, call.report.record.called_ns))
 		cost_skip_call();
-	queues_flushed(known, call.report.record.called_ns);
 	spread_flush(known);
 	return end_if_done(&call, FORWARD(below.clFlush(queue)));
 }

@@ -89,12 +89,13 @@ struct queue *queues_watched(cl_command_queue handle)
 	return queue && queue->device >= 0 && connection_memory() ? queue : NULL;
 }
 
-void queues_flushed(struct queue *queue, int64_t called_ns)
+bool queues_flushed(struct queue *queue, int64_t called_ns)
 {
 	if (!queue || queue->flushed_ns > queue->enqueued_ns)
-		return;
+		return false;
 	queue->flushed_ns = called_ns;
 	stalls_note_progress();
+	return true;
 }
 
 struct report queues_describe(const struct queue *queue, enum command_kind kind, uint16_t name,

@@ -70,8 +70,8 @@ void queues_visit(void (*visit)(struct queue *queue));
 struct queue *queues_add(cl_command_queue handle);
 /* NULL unless its commands are to be reported. One that was made in an unknown way is added. */
 struct queue *queues_watched(cl_command_queue handle);
-/* Says that all that was enqueued on it before this time has been flushed. */
-void queues_flushed(struct queue *queue, int64_t called_ns);
+/* Notes that all that was enqueued before this time is flushed. False if that is nothing new. */
+bool queues_flushed(struct queue *queue, int64_t called_ns);
 /* The start of a record of something on this queue, which may be NULL. */
 struct report queues_describe(const struct queue *queue, enum command_kind kind, uint16_t name,
 			      struct event_list waits);
