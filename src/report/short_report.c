@@ -220,7 +220,7 @@ static int draw_doubts(struct area area, int y, const struct diagnosis *diagnosi
 		y = report_text_figure(area, y, "suppressed", "", ids);
 	if (diagnosis_is_slowed(diagnosis))
 		y = report_text_figure(area, y, "watching",
-				       units_label("+%.0f%%", 100 * diagnosis->overhead).text,
+				       units_label("~%.0f%%", 100 * diagnosis->overhead).text,
 				       "added to its time, which the findings leave out");
 	return y;
 }

@@ -260,9 +260,9 @@ void header_draw_tabs(struct area area, struct monitor *monitor, bool with_cavea
 	if (result->segment.has_settings && !result->segment.settings.profiling)
 		text_list(caveats, sizeof(caveats), "profiling off");
 	if (diagnosis_is_slowed(&result->diagnosis))
-		text_list(
-			caveats, sizeof(caveats),
-			units_label("watching adds %.0f%%", 100 * result->diagnosis.overhead).text);
+		text_list(caveats, sizeof(caveats),
+			  units_label("watching adds ~%.0f%%", 100 * result->diagnosis.overhead)
+				  .text);
 	TEXT_SET(padded, " %s ", caveats);
 
 	struct area key = area_part(border, x + 1, 0, border.box.width - x - 2, 1);

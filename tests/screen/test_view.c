@@ -1,5 +1,6 @@
 /* The screen of a trace file. */
 #include "../support/model_screen.h"
+#include "../support/shell.h"
 #include "../support/test.h"
 
 #include "clgantt/ui/common/chart_pane.h"
@@ -113,6 +114,21 @@ static void a_queue_that_only_transfers_is_busy_with_them(void **state)
 	model_free(model);
 }
 
+/* Without the 12us that watching took, the run's 33us would have been 21us. */
+static void the_cost_of_watching_is_marked_as_an_estimate(void **state)
+{
+	file_write("slowed.csv", "# format=2\n# records=waits setup\n# watching_host_ns=12000\n"
+				 "queue,kernel,queued,start,end\n"
+				 "0,a,0,1000,3000\n0,a,10000,11000,13000\n"
+				 "0,a,20000,21000,23000\n0,a,30000,31000,33000\n");
+
+	struct model_screen *model = model_of_file(80, 24, "slowed.csv");
+
+	assert_has(model_text(model), "watching adds ~57%");
+	assert_has(shell("clgantt report slowed.csv")->out, "watching       ~57%");
+	model_free(model);
+}
+
 static void a_wide_chart_from_block_summaries_is_the_chart_from_every_command(void **state)
 {
 	FILE *file = fopen("many.csv", "w");
@@ -151,4 +167,5 @@ TEST_MAIN(TEST(a_file_can_be_searched_and_its_gaps_visited),
 	  TEST(a_gap_is_placed_on_the_ruler_which_counts_the_set_up_too),
 	  TEST(devices_and_segments_are_kept_apart), TEST(b_follows_the_waits_back_to_the_host),
 	  TEST(a_queue_that_only_transfers_is_busy_with_them),
+	  TEST(the_cost_of_watching_is_marked_as_an_estimate),
 	  TEST(a_wide_chart_from_block_summaries_is_the_chart_from_every_command))
