@@ -17,10 +17,12 @@ enum { STAGE_DISCOVERY = -2, STAGE_OPENING, ATTEMPTS_MOST = 4 };
 
 /* Before measuring again, so that a burst of other load can pass. It grows with each attempt. */
 #define RETRY_PAUSE_NS (100 * MS)
+#define POLL_NS (10 * MS)
 
 /* Shared by a child and its parent. Until the child ends, the parent reads only the atomics. */
 struct shared_state {
-	atomic_int stage; /* a STAGE_ value or a probe_id */
+	atomic_int stage;  /* a STAGE_ value or a probe_id */
+	atomic_uint steps; /* begun so far: stages, builds and rounds */
 	atomic_bool finished;
 	bool failed, unmatched;
 	struct error error;
@@ -32,8 +34,19 @@ struct shared_state {
 	unsigned finding_count;
 };
 
+static void begin_step(void *shared, const char *doing)
+{
+	((struct shared_state *)shared)->steps++;
+}
+
+static void begin_stage(struct shared_state *shared, int stage)
+{
+	shared->stage = stage;
+	shared->steps++;
+}
+
 /* A required probe that says unknown would fail the device, so it is given further attempts. */
-static bool run_probe(struct probe_context *context, enum probe_id id, int64_t retry_until_ns,
+static bool run_probe(struct probe_context *context, enum probe_id id, bool required,
 		      struct answer *answer)
 {
 	for (int attempt = 1;; attempt++) {
@@ -43,8 +56,7 @@ static bool run_probe(struct probe_context *context, enum probe_id id, int64_t r
 		if ((measures && !probe_context_measure_modes(context)) ||
 		    !probes[id].run(context, answer))
 			return false;
-		if (answer->status != ANSWER_UNKNOWN || attempt == ATTEMPTS_MOST ||
-		    clock_now_ns() >= retry_until_ns)
+		if (answer->status != ANSWER_UNKNOWN || !required || attempt == ATTEMPTS_MOST)
 			return true;
 		clock_sleep(attempt * RETRY_PAUSE_NS);
 	}
@@ -53,14 +65,11 @@ static bool run_probe(struct probe_context *context, enum probe_id id, int64_t r
 static bool run_probes(const struct check_options *options, struct shared_state *shared,
 		       struct probe_context *context)
 {
-	/* The other half of the time is kept for the remaining probes. */
-	int64_t retry_until_ns = clock_now_ns() + options->timeout_ns / 2;
 	struct answer answer;
 
 	for (enum probe_id id = 0; id < PROBE_COUNT; id++) {
-		shared->stage = (int)id;
-		if (!run_probe(context, id, (options->required & 1U << id) ? retry_until_ns : 0,
-			       &answer))
+		begin_stage(shared, (int)id);
+		if (!run_probe(context, id, options->required & 1U << id, &answer))
 			return false;
 		shared->device.answers[id] = answer;
 		probe_count_results(context, &shared->device.answers[PROBE_RESULTS]);
@@ -87,10 +96,10 @@ static bool probe_device(const struct check_options *options, struct shared_stat
 
 	shared->index = (unsigned)(info - shared->list.devices);
 	shared->device.info = *info;
-	shared->stage = STAGE_OPENING;
+	begin_stage(shared, STAGE_OPENING);
 
 	struct device_context *device_context =
-		device_context_open(info, (struct progress){0}, &shared->error);
+		device_context_open(info, (struct progress){begin_step, shared}, &shared->error);
 
 	if (!device_context)
 		return false;
@@ -120,28 +129,35 @@ static void show_progress(FILE *terminal, int stage)
 	fflush(terminal);
 }
 
-/* A child that times out is killed but not waited for: it may be stuck in a system call. */
+/*
+ * Silence is counted in polls, so that time spent suspended is none. A child that times out is
+ * killed but not waited for: it may be stuck in a system call.
+ */
 static void wait_for_child(const struct check_options *options, struct shared_state *shared,
 			   pid_t child)
 {
-	int64_t until_ns = clock_now_ns() + options->timeout_ns;
+	int64_t silent_ns = 0;
+	unsigned steps = 0;
 	int shown = PROBE_COUNT;
 	int status = 0;
 
 	while (!shared->finished && waitpid(child, &status, WNOHANG) == 0) {
-		if (shown == STAGE_DISCOVERY && shared->stage != shown)
-			until_ns = clock_now_ns() + options->timeout_ns;
+		if (shared->steps != steps) {
+			steps = shared->steps;
+			silent_ns = 0;
+		}
 		if (shared->stage != shown)
 			show_progress(options->progress, shown = shared->stage);
-		if (clock_now_ns() > until_ns) {
+		if (silent_ns > options->timeout_ns) {
 			kill(child, SIGKILL);
-			shared->failed =
-				!error_set(&shared->error,
-					   "the driver hung, or took more than the --timeout of %s",
-					   units_time(options->timeout_ns).text);
+			shared->failed = !error_set(
+				&shared->error,
+				"the driver hung for %s; if it is only slow, raise --timeout",
+				units_time(options->timeout_ns).text);
 			return;
 		}
-		clock_sleep(10 * MS);
+		clock_sleep(POLL_NS);
+		silent_ns += POLL_NS;
 	}
 	if (!shared->finished && WIFSIGNALED(status))
 		shared->failed = !error_set(&shared->error, "the driver crashed (%s)",

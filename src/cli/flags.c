@@ -12,9 +12,7 @@ const struct flag_spec flag_specs[FLAG_COUNT] = {
 	[FLAG_BASELINE] =
 		{"baseline", 0, "FILE",
 		 "list what has changed since this JSON report, and fail on a lost capability"},
-	[FLAG_TIMEOUT] = {"timeout", 0, "S",
-			  "how long the driver may be silent in a run, or take over a device in a "
-			  "check (default 30)"},
+	[FLAG_TIMEOUT] = {"timeout", 0, "S", "how long the driver may be silent (default 30)"},
 	[FLAG_RECORD] = {"record", 0, "FILE",
 			 "write every command to a trace, which view and report open; in a folder, "
 			 "to a new file for each run"},

@@ -71,7 +71,8 @@ static int draw_lanes(struct area area, int y, const struct history *history, st
 			  &(struct gantt){history, &raster, 0, true, .colours = colours}, row);
 	}
 	if (rows > CHART_ROWS)
-		area_text(area, 0, y++, ROLE_DIM, "and %d more rows", rows - CHART_ROWS);
+		area_text(area, 0, y++, ROLE_DIM, "and %d more row%s", rows - CHART_ROWS,
+			  rows > CHART_ROWS + 1 ? "s" : "");
 	raster_free(&raster);
 	return y;
 }

@@ -314,8 +314,7 @@ static void print_panel(struct panel *panel)
 	if (panel->raster.row_count > rows)
 		print_paragraph(
 			panel, "",
-			units_label("%d more rows are not shown", panel->raster.row_count - rows)
-				.text);
+			units_label("%d of %d rows are shown", rows, panel->raster.row_count).text);
 	raster_free(&panel->raster);
 }
 

@@ -74,8 +74,9 @@ static int draw_lanes(struct area area, int y, int left, const struct gantt *gan
 				  &raster->rows[row], figures);
 	}
 	if (raster->row_count > CHART_ROWS_MAX)
-		area_text(area, 0, y++, ROLE_DIM, "and %d more rows",
-			  raster->row_count - CHART_ROWS_MAX);
+		area_text(area, 0, y++, ROLE_DIM, "and %d more row%s",
+			  raster->row_count - CHART_ROWS_MAX,
+			  raster->row_count > CHART_ROWS_MAX + 1 ? "s" : "");
 	if (figures->concurrency.peak < 0)
 		return y;
 	area_text(area, 0, y, ROLE_DIM, "running");

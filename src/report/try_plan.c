@@ -169,7 +169,6 @@ int plan_draw(struct area area, int y, const struct queue_plan *plan,
 		if (queues++ < QUEUES_SHOWN)
 			y = draw_queue(area, y + 1, queue, sites);
 	if (queues > QUEUES_SHOWN)
-		area_text(area, 0, y++, ROLE_DIM, "--json has the plans of %u more queues.",
-			  queues - QUEUES_SHOWN);
+		area_text(area, 0, y++, ROLE_DIM, "--json has the plans of all %u queues.", queues);
 	return y;
 }

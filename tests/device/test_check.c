@@ -233,6 +233,13 @@ static void a_driver_that_dies_costs_one_row(void **state)
 	assert_string_equal(text_at("devices.1.id"), "0:1");
 }
 
+/* The stalls add up to 10.5 s. On two cores, rusticl's whole check can take over 30 s. */
+static void only_a_silent_driver_is_called_hung(void **state)
+{
+	assert_status(shell(FAULTS("slow-queues=30") CHECK "--timeout 10"), 0);
+	assert_string_equal(answer("blocked-command"), "yes");
+}
+
 static void bad_requests_are_refused_before_any_probe(void **state)
 {
 	static const char *const cases[][2] = {
@@ -257,4 +264,5 @@ TEST_MAIN(TEST(a_sound_driver_passes_every_probe),
 	  TEST(a_blocked_command_and_a_shared_buffer_can_hold_others_up),
 	  TEST(a_required_probe_is_measured_again_after_noise),
 	  TEST(calls_that_return_early_are_not_taken_for_broken_order),
-	  TEST(a_driver_that_dies_costs_one_row), TEST(bad_requests_are_refused_before_any_probe))
+	  TEST(a_driver_that_dies_costs_one_row), TEST(only_a_silent_driver_is_called_hung),
+	  TEST(bad_requests_are_refused_before_any_probe))

@@ -10,6 +10,7 @@
  *   zero-stamps=N    every Nth command's stamps are 0
  *   stale-stamps     an event that is not complete gives the times of the last one read
  *   untimed-free     clEnqueueSVMFree gets no times
+ *   slow-queues=N    the host stalls while each of the first N queues is made
  *   slow-enqueue     a launch first waits, inside its call, for the kernel before it
  *   drop-ooo         the out-of-order flag is accepted and dropped
  *   refuse-ooo       it is refused
@@ -111,6 +112,7 @@ enum fault {
 	FAULT_AMD_CLOCK,
 	FAULT_SERIAL_AT_FIRST,
 	FAULT_SERIAL_LATER,
+	FAULT_SLOW_QUEUES,
 	FAULT_COUNT
 };
 

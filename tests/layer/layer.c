@@ -73,6 +73,7 @@ static const char *const fault_names[FAULT_COUNT] = {
 	[FAULT_AMD_CLOCK] = "amd-clock",
 	[FAULT_SERIAL_AT_FIRST] = "serial-at-first",
 	[FAULT_SERIAL_LATER] = "serial-later",
+	[FAULT_SLOW_QUEUES] = "slow-queues",
 };
 
 static void read_faults(void)
@@ -139,6 +140,8 @@ static cl_command_queue create_queue(cl_context context, cl_device_id device,
 		properties &= ~(cl_command_queue_properties)CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
 	if (faults[FAULT_DISORDER] == DISORDER_QUEUE)
 		properties |= CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+	if (faults[FAULT_SLOW_QUEUES] > queue_count)
+		usleep(STALL_US);
 
 	unsigned index = queue_count++ % QUEUES_MAX;
 	bool profiled = properties & CL_QUEUE_PROFILING_ENABLE;

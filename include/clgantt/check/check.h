@@ -38,7 +38,7 @@ struct check_report {
 
 struct check_options {
 	const char *device; /* the device setting; NULL for all devices */
-	int64_t timeout_ns; /* for each device, and for finding them */
+	int64_t timeout_ns; /* how long the driver may be silent */
 	unsigned required;  /* a bit for each probe that must say yes */
 	FILE *progress;     /* a terminal, or NULL */
 };
