@@ -70,6 +70,12 @@ static void say_how(struct device_check *device, bool queues, bool unordered)
 			    loses_at);
 }
 
+static bool overlaps_without_gain(const struct answer *answer)
+{
+	return answer_value(answer, "concurrency") >= OVERLAP_LEAST &&
+	       answer_value(answer, "gain") < GAIN_LEAST;
+}
+
 void check_summarise(struct device_check *device)
 {
 	enum answer_status queues = device->answers[PROBE_MULTI_QUEUE].status;
@@ -85,6 +91,10 @@ void check_summarise(struct device_check *device)
 			 queues == unordered
 				 ? ", but only with profiling off"
 				 : " with profiling off; with it on, noise hid the answer");
+	else if (overlaps_without_gain(&device->answers[PROBE_MULTI_QUEUE]))
+		TEXT_SET(device->summary,
+			 "Kernels overlapped on this device, but gained nothing by it: "
+			 "they shared its cores, with each other or with other work.");
 	else if (queues == ANSWER_NO && unordered == ANSWER_NO)
 		TEXT_SET(device->summary,
 			 "This device runs one kernel at a time, however they are "

@@ -62,8 +62,9 @@ static void add_round(struct probe_context *context, struct variant *variant,
 	const struct figures *figures = &result->figures;
 
 	series_add(&variant->time_ns, ratio(wall_ns(&result->device->history), variant->kernels));
-	variant->crowded |= context->device->facts.cpu &&
-			    cpu_load_measure(&context->load, clock_now_ns(), 0, true) > 0;
+	variant->on_cpu = context->device->facts.cpu;
+	variant->crowded |=
+		variant->on_cpu && cpu_load_measure(&context->load, clock_now_ns(), 0, true) > 0;
 	if (figures->evidence == EVIDENCE_DEVICE) {
 		series_add(&variant->at_once, figures->concurrency.mean);
 		series_add(&variant->plateau, figures->plateau);
@@ -147,8 +148,8 @@ bool variants_run(struct probe_context *context, struct variant *variants, size_
 
 enum answer_status variants_decide(const struct variant *alone, const struct variant *together)
 {
-	/* On a crowded CPU, kernels that overlap for no gain may have had to share one core. */
-	bool excused = together->crowded && series_at(&together->at_once, 1) >= OVERLAP_LEAST;
+	/* On a CPU, kernels that overlap for no gain have shared a core, perhaps only for now. */
+	bool excused = together->on_cpu && series_at(&together->at_once, 1) >= OVERLAP_LEAST;
 	enum answer_status status =
 		series_decide(&alone->time_ns, &together->time_ns, &together->at_once);
 

@@ -62,6 +62,26 @@ static void a_cpu_gains_no_more_than_its_idle_cores_allow(void **state)
 	assert_near(series_at(&gains, 0), 1);
 }
 
+/* For seconds on end, a virtual machine's two cores may be the two halves of one. */
+static void overlap_without_gain_on_a_cpu_says_nothing_of_the_driver(void **state)
+{
+	const struct variant alone = {.time_ns = series_of(100, 100)};
+	struct variant together = {.time_ns = series_of(93, 94), .at_once = series_of(2, 2)};
+	struct check_report report = report_of("Processor", ANSWER_UNKNOWN, 100);
+	struct answer *answer = &report.devices->answers[PROBE_MULTI_QUEUE];
+
+	assert_int_equal(variants_decide(&alone, &together), ANSWER_NO);
+	together.on_cpu = true;
+	assert_int_equal(variants_decide(&alone, &together), ANSWER_UNKNOWN);
+	answer_add_rounds(answer, "gain", variants_gains(&alone, &together));
+	answer_add_rounds(answer, "concurrency", together.at_once);
+	check_summarise(report.devices);
+	assert_has(report.devices->summary, "overlapped on this device, but gained nothing");
+	check_report_free(&report);
+	together.at_once = series_of(1, 1);
+	assert_int_equal(variants_decide(&alone, &together), ANSWER_NO);
+}
+
 static void save(struct check_report *report, const char *path)
 {
 	FILE *file = fopen(path, "w");
@@ -193,6 +213,7 @@ static void a_finding_is_printed_with_its_advice(void **state)
 }
 
 TEST_MAIN(TEST(a_cpu_gains_no_more_than_its_idle_cores_allow),
+	  TEST(overlap_without_gain_on_a_cpu_says_nothing_of_the_driver),
 	  TEST(the_first_sentence_gives_the_range_of_the_kinds),
 	  TEST(a_finding_is_printed_with_its_advice),
 	  TEST(noise_gives_unknown_and_short_gaps_are_no_overlap),

@@ -44,6 +44,7 @@ static const struct story stories[] = {
 	{"serial", "", .at_once = 1, .no_queued = true},
 	{"serial", "", .at_once = 1, .groups = UNITS - 1},
 	{"serial", "profiling-serialises", .at_once = 1, .twin = 3},
+	{"no-gain", "", .solo_ns = MS / 4, .twin = 3},
 	{"serial", "saturated", .at_once = 1, .groups = UNITS},
 	{"no-gain", "saturated", .groups = UNITS, .solo_ns = MS / 4},
 	{"loss", "saturated", .groups = UNITS, .solo_ns = MS * 85 / 400},

@@ -25,6 +25,7 @@ struct variant {
 	/* 1 plus the share of the transfers' time during which a kernel ran too. */
 	struct series transfer_overlap;
 	struct series latency_ns, batch;
+	bool on_cpu;
 	bool crowded;                  /* other programs took a CPU device's cores in some round */
 	unsigned raised[FINDINGS_MAX]; /* in how many rounds */
 	/* If not 0, the findings are given these speed-ups, which earlier rounds have measured. */

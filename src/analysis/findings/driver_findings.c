@@ -19,11 +19,14 @@ static bool gains_only_without_profiling(const struct observation *seen)
 {
 	double on = wall_speedup_with(seen, true);
 	double off = wall_speedup_with(seen, false);
+	bool is_profiled = is_set_to(seen, OPTION_PROFILING, true);
 	/* Kernels that are seen to run one by one can still gain a little from shorter gaps. */
-	bool serial = on < GAIN_LEAST ||
-		      (seen->verdict == VERDICT_SERIAL && is_set_to(seen, OPTION_PROFILING, true));
+	bool serial = on < GAIN_LEAST || (is_profiled && seen->verdict == VERDICT_SERIAL);
+	bool witnessed_overlap = is_profiled && seen->figures->evidence == EVIDENCE_DEVICE &&
+				 seen->figures->concurrency.mean >= OVERLAP_LEAST;
 
-	return serial && off >= GAIN_LEAST && off >= PROFILING_COST_FACTOR * on;
+	return serial && !witnessed_overlap && off >= GAIN_LEAST &&
+	       off >= PROFILING_COST_FACTOR * on;
 }
 
 /* Short kernels gain from having no profiling even if none overlap. */
