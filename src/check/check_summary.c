@@ -72,8 +72,8 @@ static void say_how(struct device_check *device, bool queues, bool unordered)
 
 static bool overlaps_without_gain(const struct answer *answer)
 {
-	return answer_value(answer, "concurrency") >= OVERLAP_LEAST &&
-	       answer_value(answer, "gain") < GAIN_LEAST;
+	return verdict_of_overlap(answer_value(answer, "concurrency"),
+				  answer_value(answer, "gain")) == VERDICT_NO_GAIN;
 }
 
 void check_summarise(struct device_check *device)
@@ -93,8 +93,8 @@ void check_summarise(struct device_check *device)
 				 : " with profiling off; with it on, noise hid the answer");
 	else if (overlaps_without_gain(&device->answers[PROBE_MULTI_QUEUE]))
 		TEXT_SET(device->summary,
-			 "Kernels overlapped on this device, but gained nothing by it: "
-			 "they shared its cores, with each other or with other work.");
+			 "Kernels overlapped on this device, but gained nothing by it. "
+			 "They may have shared a core, with each other or with other work.");
 	else if (queues == ANSWER_NO && unordered == ANSWER_NO)
 		TEXT_SET(device->summary,
 			 "This device runs one kernel at a time, however they are "

@@ -115,7 +115,8 @@ static void a_cpu_that_is_serial_for_a_moment_is_not_blamed(void **state)
 /* So it looks when load that no counter shows takes a core, after the queue modes were measured. */
 static void a_gain_that_goes_away_is_put_down_to_other_load(void **state)
 {
-	assert_status(check_until_decided(FAULTS("serial-later=20"), "out-of-order"), 0);
+	assert_status(check_until_decided(FAULTS("serial-later=20"), "out-of-order,multi-queue"),
+		      0);
 	assert_has(text_at("devices.0.probes.saturation.text"), "; under other load");
 	assert_true(json_is_null(at("devices.0.probes.saturation.most_groups_tried")));
 }
