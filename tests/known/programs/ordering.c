@@ -16,9 +16,17 @@ void two_queues(void)
 	int back = chained ? 1 : 2;
 	const void *input = pinned_memory(queues[2], UPLOAD_BYTES);
 	struct task tasks[KERNELS];
+	cl_event uploaded[KERNELS];
 	cl_event done[KERNELS];
 
 	tasks_lasting(tasks, KERNELS, KERNEL_NS);
+	/* The first kernel's upload goes last. So all have ended before a chain starts, however
+	 * long a CPU's thread waits for a core. */
+	for (int i = KERNELS - 1; uploads_first && i >= 0; i--) {
+		MUST(clEnqueueWriteBuffer(queues[2], tasks[i].buffer, CL_FALSE, 0, UPLOAD_BYTES,
+					  input, 0, NULL, &uploaded[i]));
+		MUST(clFlush(queues[2]));
+	}
 	for (int i = 0; i < KERNELS; i++) {
 		cl_command_queue queue = queues[i % 2];
 		cl_event waits[2] = {NULL};
@@ -30,11 +38,8 @@ void two_queues(void)
 			waits[count++] = done[i - back];
 		/* The upload comes last in the list and ends first, so it must not get the blame.
 		 */
-		if (uploads_first) {
-			MUST(clEnqueueWriteBuffer(queues[2], tasks[i].buffer, CL_FALSE, 0,
-						  UPLOAD_BYTES, input, 0, NULL, &waits[count++]));
-			MUST(clFlush(queues[2]));
-		}
+		if (uploads_first)
+			waits[count++] = uploaded[i];
 		done[i] = launch_after(queue, &tasks[i], count, waits);
 		if (by_marker) {
 			MUST(clEnqueueMarkerWithWaitList(queue, 0, NULL, &done[i]));
